@@ -1,0 +1,79 @@
+"""A scratch home directory, with the paths that the adapter uses in it."""
+
+import json
+import os
+import stat
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "tests" / "fixtures"
+TOKEN = "made-up-token-0123456789abcdef"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def agent_dir(self):
+        return self.path / ".prime" / "agent"
+
+    @property
+    def settings(self):
+        return self.agent_dir / "settings.json"
+
+    @property
+    def state_dir(self):
+        return self.agent_dir / ".dkg-adapter-prime-agent"
+
+    @property
+    def state_file(self):
+        return self.state_dir / "setup-state.json"
+
+    @property
+    def config(self):
+        return self.state_dir / "dkg.json"
+
+    @property
+    def sessions(self):
+        return self.state_dir / "sessions"
+
+    @property
+    def entry(self):
+        return self.state_dir / "adapter-prime-agent" / "index.ts"
+
+    @property
+    def dkg_home(self):
+        return self.path / ".dkg"
+
+    def environ(self, **extra):
+        """An environment built from nothing, so that no variable of the developer's leads out of this home."""
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
+        return {"HOME": str(self.path), "PATH": path, "LC_ALL": "C.UTF-8", **extra}
+
+    def snapshot(self):
+        """Every path below the home, with its mode and its bytes or link target."""
+        return {str(path.relative_to(self.path)): _describe(path) for path in self.path.rglob("*")}
+
+
+def _describe(path):
+    if path.is_symlink():
+        return "link", os.readlink(path)
+    return stat.S_IMODE(path.stat().st_mode), path.read_bytes() if path.is_file() else None
+
+
+def write(path, content, mode=None):
+    """Write text, bytes or a JSON value, making the folders on the way."""
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content, indent=2) + "\n"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    if mode is not None:
+        path.chmod(mode)
+    return path
+
+
+def read_json(path):
+    return json.loads(path.read_bytes())
