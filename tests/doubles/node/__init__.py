@@ -1,0 +1,24 @@
+"""A test double of the DKG V10 node: the real HTTP API on a loopback port, with its data in memory.
+
+    with DkgNode(home.dkg_home, home.agent_dir) as node:  # writes auth.token, api.port and daemon.pid
+        node.url, node.port, node.token
+        node.call("GET", "/api/agent/identity")           # -> (status, parsed body), as a client with the token
+        node.requests[-1].path                            # also .method, .headers (lower-case names), .body, .query
+        node.integration("prime-agent")["enabled"]
+        node.turns                                        # the chat turns that it has stored
+
+        node.inject("/api/status", status=503, times=1)   # a fault; the path may be a glob
+        node.inject("/api/query", delay=60)               # a delay, which stop() cuts short
+        node.faults.clear()
+
+        node.press_connect()                              # the buttons of the node's UI, which
+        node.press_disconnect()                           # edit the agent's files as upstream does
+        node.stop()                                       # the port refuses connections but stays reserved
+        node.start()                                      # same port, same data
+
+`python -m tests.doubles.node --dkg-home D --agent-dir A` runs one until SIGTERM.
+"""
+
+from .node import DkgNode
+
+__all__ = ["DkgNode"]
