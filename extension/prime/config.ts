@@ -1,0 +1,47 @@
+// Where this release is installed, and the settings beside it. They are read on each use, so edits need no reload.
+
+import { readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const releaseDir = dirname(fileURLToPath(import.meta.url));
+
+/** This file is <stateDir>/releases/<release>/config.ts. A worker's environment may be another shell's. */
+export const stateDir = dirname(dirname(releaseDir));
+export const release = basename(releaseDir);
+
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The JSON object in a file, or an empty one if the file is missing or holds anything else. */
+export function readObject(path: string): JsonObject {
+  try {
+    const value: unknown = JSON.parse(readText(path));
+    return isObject(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+/** dkg.json; empty once the adapter has been removed. */
+export function readConfig(): JsonObject {
+  return readObject(join(stateDir, "dkg.json"));
+}
+
+/** The node's own token, then the provisioned one, as far as they exist. */
+export function readTokens({ dkg_home, bridge_token }: JsonObject = readConfig()): string[] {
+  const lines = typeof dkg_home === "string" ? readText(join(dkg_home, "auth.token")).split("\n") : [];
+  const nodeToken = lines.map((line) => line.trim()).find((line) => line && !line.startsWith("#"));
+  return [nodeToken, bridge_token].map((token) => (typeof token === "string" ? token.trim() : "")).filter(Boolean);
+}
+
+function readText(path: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,8 @@
+// The entry of a release. Its folder may be deleted while sessions run, so every import here and below is static.
+
+import { registerBridge } from "./bridge/index.ts";
+import type { Host } from "./host.ts";
+
+export default function activate(host: Host): void {
+  registerBridge(host);
+}
