@@ -6,6 +6,7 @@
         node.requests[-1].path                            # also .method, .headers (lower-case names), .body, .query
         node.integration("prime-agent")["enabled"]
         node.turns                                        # the chat turns that it has stored
+        node.graphs, node.assets, node.published          # and the rest of its data
 
         node.inject("/api/status", status=503, times=1)   # a fault; the path may be a glob
         node.inject("/api/query", delay=60)               # a delay, which stop() cuts short

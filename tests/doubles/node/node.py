@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import about, prime_channel, registry, turns  # noqa: F401 (importing a module registers its routes)
+# Importing a module registers its routes.
+from . import about, assets, graphs, network, prime_channel, query, registry, turns, uploads  # noqa: F401
 from .server import Server, exchange
+from .triples import Triples
 from .wire import RefusalError, Reply, find_route, require
 
 UNAUTHORIZED = Reply(
@@ -40,7 +42,10 @@ class DkgNode:
         self.dkg_home, self.agent_dir = Path(dkg_home), Path(agent_dir)
         self.token = token or secrets.token_urlsafe(32)
         self.requests, self.faults, self.turns = [], [], []
-        self.integrations = {}
+        self.messages, self.balances, self.published = [], [], []
+        self.integrations, self.assets = {}, {}
+        self.graphs = graphs.of_a_fresh_node()
+        self.triples = Triples()
         self.lock = threading.RLock()
         self._stopped = threading.Event()
         self._stopped.set()

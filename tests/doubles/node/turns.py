@@ -3,13 +3,19 @@
 import hashlib
 import json
 import re
+import secrets
 import uuid
 from dataclasses import dataclass, field
 
+from . import assets, graphs
 from .bridges import memory_session_id
+from .triples import literal
 from .wire import now, require, route
 
 STATES = ["pending", "failed", "stored"]
+CHAT = "urn:dkg:chat:"
+PREFIXES = {"dkg": "http://dkg.io/ontology/", "schema": "http://schema.org/"}
+TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 
 
 @dataclass
@@ -20,18 +26,88 @@ class Turn:
     assistant: str
     state: str
     created: str = field(default_factory=now)
+    messages: list = field(default_factory=lambda: [f"{CHAT}msg:{secrets.token_hex(4)}" for _ in range(2)])
 
 
 def store(node, turn):
     """Store a turn once for each (session, turn id). Returns the flags of the answer."""
     known = next((t for t in node.turns if (t.session_id, t.turn_id) == (turn.session_id, turn.turn_id)), None)
     if known is None:
+        _write(node, _describe(turn))
         node.turns.append(turn)
         return {}
     if STATES.index(turn.state) <= STATES.index(known.state):
         return {"duplicate": True}
+    _write(node, _describe_transition(turn))
     known.state, known.assistant = turn.state, turn.assistant
     return {"transitioned": True}
+
+
+def _describe(turn):
+    session, (asked, answered) = f"{CHAT}session:{turn.session_id}", turn.messages
+    common = {**_stamp(turn), "schema:isPartOf": session}
+    message = {**common, TYPE: "schema:Message"}
+    return {
+        session: {TYPE: "schema:Conversation", "dkg:sessionId": literal(turn.session_id)},
+        asked: {**message, "schema:author": f"{CHAT}actor:user", "schema:text": literal(turn.user)},
+        answered: {
+            **message,
+            "schema:author": f"{CHAT}actor:agent",
+            "schema:text": literal(turn.assistant),
+            "dkg:replyTo": asked,
+        },
+        f"{CHAT}turn:{turn.turn_id}": {
+            **common,
+            TYPE: "dkg:ChatTurn",
+            "dkg:hasUserMessage": asked,
+            "dkg:hasAssistantMessage": answered,
+            "dkg:persistenceState": literal(turn.state),
+        },
+    }
+
+
+def _describe_transition(turn):
+    return {
+        f"{CHAT}turn-transition:{secrets.token_hex(4)}": {
+            **_stamp(turn),
+            TYPE: "dkg:ChatTurnPersistenceTransition",
+            "dkg:updatesTurn": f"{CHAT}turn:{turn.turn_id}",
+            "dkg:assistantReply": literal(turn.assistant),
+            "dkg:persistenceState": literal(turn.state),
+        }
+    }
+
+
+def _stamp(turn):
+    created = f'"{turn.created}"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
+    return {"dkg:turnId": literal(turn.turn_id), "schema:dateCreated": created}
+
+
+def _write(node, descriptions):
+    def expand(term):
+        return re.sub("^(dkg|schema):", lambda prefix: PREFIXES[prefix[1]], term)
+
+    if "agent-context" not in node.graphs:
+        graphs.add(node, "agent-context", "Agent Context", private=True)
+    quads = [
+        {"subject": subject, "predicate": expand(predicate), "object": expand(value)}
+        for subject, properties in descriptions.items()
+        for predicate, value in properties.items()
+    ]
+    assets.write(node, assets.locate(node, {"contextGraphId": "agent-context"}, "chat-turns"), quads)
+
+
+@route("GET", "/api/memory/sessions/*")
+def read_session(node, _request, session_id):
+    messages = [
+        {"uri": uri, "author": author, "text": text}
+        | {"ts": turn.created, "turnId": turn.turn_id, "persistStatus": turn.state}
+        for turn in node.turns
+        if turn.session_id == session_id
+        for uri, author, text in zip(turn.messages, ["user", "agent"], [turn.user, turn.assistant], strict=True)
+    ]
+    require(messages, "Session not found", 404)
+    return {"session": session_id, "messages": messages}
 
 
 @route("POST", "/api/prime-agent-channel/persist-turn")

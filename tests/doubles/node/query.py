@@ -1,0 +1,38 @@
+"""Read-only SPARQL over one memory layer of one context graph."""
+
+import re
+
+from .graphs import URI_PREFIX
+from .wire import MIB, require, route
+
+VIEWS = {"working-memory": "wm", "shared-working-memory": "swm", "verifiable-memory": "vm"}
+NOT_SYNTAX = re.compile(r'"(?:[^"\\]|\\.)*"|<[^<>\s]*>|#.*')
+READ_FORM = re.compile(r"\s*((PREFIX\s+\S*:|BASE)\s*)*(SELECT|CONSTRUCT|ASK|DESCRIBE)\b", re.IGNORECASE)
+# The real node refuses these words even as variable names. SERVICE is ours: it would make the double call out.
+FORBIDDEN = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD|SERVICE)\b", re.IGNORECASE)
+
+
+@route("POST", "/api/query", body_limit=10 * MIB)
+def query(node, request):
+    body = request.json()
+    sparql, view = body.get("sparql"), body.get("view")
+    require(sparql, 'Missing "sparql"')
+    require(view is None or view in VIEWS, f'Invalid view "{view}". Supported: {", ".join(VIEWS)}')
+    require(view is None or body.get("contextGraphId"), f"view '{view}' requires a contextGraphId to scope the query")
+    syntax = NOT_SYNTAX.sub(" ", sparql)
+    require(READ_FORM.match(syntax) and not FORBIDDEN.search(syntax), "SPARQL rejected: only reading is allowed")
+    return {"result": node.triples.query(sparql, _graphs(node, body)), "phases": {"execute": 0, "serverTotal": 0}}
+
+
+def _graphs(node, body):
+    layer = VIEWS.get(body.get("view"), "vm")
+    if layer == "wm" and body.get("agentAddress") != node.agent_address:
+        return []
+    graph_id = body.get("contextGraphId", "").removeprefix(URI_PREFIX)
+    return [
+        asset.layer(layer)
+        for asset in node.assets.values()
+        if graph_id in ("", asset.graph_id)
+        and body.get("assertionName") in (None, asset.name)
+        and body.get("subGraphName") in (None, asset.sub_graph)
+    ]
