@@ -2,7 +2,7 @@
 // An extension that fails to load stops the agent from starting, so no failure of a release may leave this file.
 
 type Context = { ui: { notify(message: string, level: "warning"): void } };
-type Host = { on(event: "session_start", handler: (event: unknown, context: Context) => void): void };
+type Host = { on(event: "agent_start", handler: (event: unknown, context: Context) => void): void };
 
 const ENTRY = "../releases/__RELEASE__/index.ts";
 
@@ -14,7 +14,11 @@ export default async function load(host: Host): Promise<void> {
   try {
     await (await release).default(host);
   } catch (error) {
-    const message = `The DKG adapter did not load; run the dkg.fleet.prime playbook again. ${error}`;
-    host.on("session_start", (_event, context) => context.ui.notify(message, "warning"));
+    // At the first run, because Prime Agent shows nothing that is said while a session starts.
+    let warned = false;
+    host.on("agent_start", (_event, { ui }) => {
+      if (!warned) ui.notify(`The DKG adapter did not load. Run the dkg.fleet.prime playbook. ${error}`, "warning");
+      warned = true;
+    });
   }
 }

@@ -18,6 +18,7 @@ export interface Bridge {
 export function registerBridge(host: Host): Bridge {
   // By session id, since a sub-agent may share this instance with its parent.
   const sessions = new Map<string, Session>();
+  let startFailure: string | undefined;
   const idOf = (context: Context) => context.sessionManager.getSessionId();
   const sessionOf = (context: Context) => sessions.get(idOf(context));
 
@@ -37,7 +38,16 @@ export function registerBridge(host: Host): Bridge {
   // Not in the factory: Prime Agent's terminal client runs that too, and has no session.
   listen(host, "session_start", async (_event, context) => {
     await close(context);
-    if (isTopLevel(context)) sessions.set(idOf(context), await openSession(host, context));
+    try {
+      if (isTopLevel(context)) sessions.set(idOf(context), await openSession(host, context));
+    } catch (error) {
+      startFailure = `Chat from the DKG node is off for this session. ${error}`;
+    }
+  });
+  // Prime Agent shows nothing that is said while a session starts.
+  listen(host, "agent_start", (_event, context) => {
+    if (startFailure) context.ui.notify(startFailure, "warning");
+    startFailure = undefined;
   });
   listen(host, "session_shutdown", (_event, context) => close(context));
 

@@ -24,7 +24,7 @@ export async function openSession(host: Host, context: Context): Promise<Session
     descriptor.write(sessionManager.getSessionName());
   } catch (error) {
     await server.close();
-    throw new Error(`chat from the node is off for this session: ${(error as Error).message}`);
+    throw error;
   }
 
   return {

@@ -1,0 +1,42 @@
+// The extension, laid out in a scratch folder as the role lays it out in a home.
+
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after, beforeEach } from "node:test";
+
+export const TOKEN = "made-up-token-0123456789abcdef";
+export const RELEASE = "0123456789abcdef";
+
+const source = join(import.meta.dirname, "../../extension/prime");
+const scratch = mkdtempSync(join(tmpdir(), "dkg-extension-"));
+const state = join(scratch, "a home #1", ".dkg-adapter-prime-agent");
+
+export const paths = {
+  state,
+  dkgHome: join(scratch, ".dkg"),
+  config: join(state, "dkg.json"),
+  sessions: join(state, "sessions"),
+  entry: join(state, "adapter-prime-agent", "index.ts"),
+  release: join(state, "releases", RELEASE),
+};
+
+export function write(path: string, content: string | object): string {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
+  return path;
+}
+
+export function readJson(path: string) {
+  return JSON.parse(readFileSync(path, "utf8"));
+}
+
+beforeEach(() => {
+  rmSync(scratch, { recursive: true });
+  cpSync(source, paths.release, { recursive: true });
+  write(paths.entry, readFileSync(join(source, "loader.ts"), "utf8").replace("__RELEASE__", RELEASE));
+  write(paths.config, { bridge_token: TOKEN, dkg_home: paths.dkgHome });
+  mkdirSync(paths.sessions);
+});
+
+after(() => rmSync(scratch, { recursive: true }));
