@@ -1,0 +1,127 @@
+"""Finding facts, past turns and documents. extension/prime/memory/recall.ts is the twin of `recall`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import filterfalse, islice
+from typing import TypeVar
+
+from . import facts
+from .client import Json, Node
+from .errors import DkgError
+from .question import Question
+from .words import terms
+
+TURNS_GRAPH, TURNS_ASSET = "agent-context", "chat-turns"
+"""Where the node keeps turns, whatever the configured graph."""
+
+RECALLED_FACTS, RECALLED_TURNS = 5, 3
+FACT_LENGTH, SIDE_LENGTH = 500, 250
+SHORTLIST = 200
+ECHO_TERMS = 3
+LAYERS = {"wm": ("working-memory", 1.0), "swm": ("shared-working-memory", 1.15), "vm": ("verifiable-memory", 1.3)}
+TURN_WEIGHT = 0.5
+"""A turn that merely asked the same question shares every term with it, and must not bury the answer."""
+
+_TURNS = """?answer <http://dkg.io/ontology/replyTo> ?s ; <http://schema.org/text> ?agent ;
+<http://schema.org/dateCreated> ?date . ?s <http://schema.org/text> ?user BIND(CONCAT(?user, " ", ?agent) AS ?text)"""
+_DOCUMENTS = f"""?s ?p ?text FILTER(isLiteral(?text) && !STRSTARTS(STR(?s), "urn:dkg:chat:")
+&& !STRSTARTS(STR(?p), "{facts.NAMESPACE}") && ?p != <{facts.UPSTREAM}>)"""
+
+Item = TypeVar("Item")
+
+
+def recall(node: Node, prompt: str) -> list[dict[str, str]]:
+    """The little that is worth showing a model before it answers a prompt: facts first, then past turns."""
+    question = Question(prompt)
+    if not question.terms:
+        return []
+    found, removed = facts.read(node, question.sparql_filter())
+    texts = list(dict.fromkeys(fact.text for fact in found))
+    best = islice(_ranked(texts, question.scores(texts)), RECALLED_FACTS)
+    turns = _turns(node, question)
+    past = (_show_turn(question, turn) for turn in _ranked(turns, question.scores(map(_turn_text, turns))))
+    safe = filterfalse(_echo_test(removed), past)
+    return [*({"fact": question.excerpt(text, FACT_LENGTH)} for text in best), *islice(safe, RECALLED_TURNS)]
+
+
+def search(node: Node, query: str, limit: int = 20, context_graph_id: str | None = None) -> Json:
+    if not 1 <= limit <= 100:
+        raise DkgError("limit must be from 1 to 100.")
+    question = Question(query)
+    rows = list(_candidates(node, question, context_graph_id)) if question.terms else []
+    scores = [score * row["weight"] for row, score in zip(rows, question.scores(row["text"] for row in rows))]
+    hits = [
+        {
+            "snippet": row.get("snippet") or question.excerpt(row["text"], FACT_LENGTH),
+            "source": row["source"],
+            "layer": row["layer"],
+            "score": round(score, 3),
+            "path": row["s"],
+            "predicate": row["p"],
+        }
+        for row, score in islice(_ranked(list(zip(rows, scores)), scores), limit)
+    ]
+    return {"query": query, "count": len(hits), "scope": context_graph_id or node.settings.context_graph, "hits": hits}
+
+
+def _candidates(node: Node, question: Question, project: str | None) -> Iterator[Json]:
+    found, removed = facts.read(node, question.sparql_filter())
+    echoes = _echo_test(removed)
+    working = {"layer": "agent-context-wm", "weight": 1.0}
+    for fact in {fact.text: fact for fact in found}.values():
+        yield {**working, "source": "fact", "s": fact.subject, "p": facts.NAMESPACE + fact.target, "text": fact.text}
+    for turn in _turns(node, question):
+        shown = _show_turn(question, turn)
+        if not echoes(shown):
+            place = {"source": "turn", "s": turn["s"], "p": "http://schema.org/text", "weight": TURN_WEIGHT}
+            snippet = "{date} user: {user} agent: {agent}".format(**shown)
+            yield {**working, **place, "text": _turn_text(turn), "snippet": snippet}
+    own = node.settings.context_graph
+    for graph in dict.fromkeys([own, project or own]):
+        for layer, (view, weight) in LAYERS.items():
+            label = f"{'agent-context' if graph == own else 'project'}-{layer}"
+            for row in facts.select(node, _shortlist("?s ?p ?text", _DOCUMENTS, question), graph, view):
+                yield {**row, "source": "document", "layer": label, "weight": weight}
+
+
+def _turns(node: Node, question: Question) -> list[dict[str, str]]:
+    sparql = _shortlist("?s ?date ?user ?agent", _TURNS, question)
+    rows = facts.select(node, sparql, TURNS_GRAPH, "working-memory", TURNS_ASSET)
+    return sorted(rows, key=lambda row: row["date"], reverse=True)
+
+
+def _shortlist(variables: str, pattern: str, question: Question) -> str:
+    """Turns and documents can run to megabytes, so the node ranks them roughly and sends only the best."""
+    where = f"{pattern} FILTER({question.sparql_filter()}) BIND({question.sparql_coverage()} AS ?coverage)"
+    return f"SELECT {variables} WHERE {{ {where} }} ORDER BY DESC(?coverage) STRLEN(?text) LIMIT {SHORTLIST}"
+
+
+def _ranked(items: list[Item], scores: list[float]) -> Iterator[Item]:
+    return (item for item, score in sorted(zip(items, scores), key=lambda pair: -pair[1]) if score > 0)
+
+
+def _turn_text(turn: dict[str, str]) -> str:
+    return f"{turn['user']} {turn['agent']}"
+
+
+def _show_turn(question: Question, turn: dict[str, str]) -> dict[str, str]:
+    return {
+        "date": turn["date"][:10],
+        **{side: question.excerpt(turn[side], SIDE_LENGTH) for side in ("user", "agent")},
+    }
+
+
+def _echo_test(removed: list[str]) -> Callable[[dict[str, str]], bool]:
+    """Tells whether a turn, as shown, may repeat a removed fact in some wording. It errs towards forgetting."""
+    statements = [stated for fact in removed if (stated := set(terms(fact)))]
+
+    def echoes(turn: dict[str, str]) -> bool:
+        said = set(terms(_turn_text(turn)))
+        # A number is often the whole point of a fact, so it counts twice.
+        return any(
+            sum(1 if term.isalpha() else 2 for term in stated & said) >= min(ECHO_TERMS, len(stated) / 2)
+            for stated in statements
+        )
+
+    return echoes
