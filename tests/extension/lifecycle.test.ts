@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { Server } from "node:http";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Client } from "./client.ts";
+import { Client, replyTo } from "./client.ts";
 import { paths, readJson, TOKEN, write } from "./installation.ts";
 import { loadExtension, startBridge, startSession } from "./stub-host.ts";
 
@@ -99,4 +99,17 @@ test("failures in handlers, timers and requests stay inside the extension", asyn
   await session.emit("session_start");
   session.ui.notify = () => assert.fail("A stale context");
   assert.equal(await new Client(readJson(session.descriptorPath).bridgeUrl).statusWith({}), 500);
+});
+
+test("a prompt whose body ends during shutdown is refused", async (t) => {
+  const { host, session, client } = await startBridge(t);
+  const sendUserMessage = t.mock.method(host, "sendUserMessage");
+  const late = client.open("POST", "/send", { expect: "100-continue" });
+  await once(late, "continue");
+  t.mock.timers.reset();
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const shutdown = session.emit("session_shutdown");
+  const { status } = await replyTo(late.end('{"text": "Hello", "correlationId": "c1"}'));
+  await shutdown;
+  assert.deepEqual([status, sendUserMessage.mock.callCount()], [503, 0]);
 });

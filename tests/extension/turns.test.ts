@@ -186,3 +186,17 @@ test("a prompt that the host drops or refuses fails, and frees the session", asy
   assert.deepEqual([refused.body.code, refused.raw.includes("sk-secret")], ["PRIME_AGENT_DELIVERY_FAILED", false]);
   assert.equal((await client.health()).busy, false);
 });
+
+test("an interrupt that surfaces as a provider error is still an abort", async (t) => {
+  const { session, post, wait } = await startBridge(t);
+  const { reply, prompt } = await post();
+  const run = new AbortController();
+  session.signal = run.signal;
+  await session.startRun(prompt);
+  run.abort();
+  session.signal = undefined;
+  await session.answer("", "error", { errorMessage: "This operation was aborted" });
+  await session.endRun("error");
+  wait(10);
+  assert.equal((await reply).body.code, "PRIME_AGENT_TURN_ABORTED");
+});

@@ -40,7 +40,6 @@ export async function serve(context: Context, conversation: Conversation): Promi
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     response.on("error", () => response.destroy());
-    response.on("close", () => server.listening || server.closeIdleConnections());
     try {
       await route(request, response);
     } catch (error) {
