@@ -1,0 +1,63 @@
+"""The extension inside a real agent: pi, or Prime Agent when PRIME_AGENT_BIN is set."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.doubles.model import Model
+from tests.support.agents import PRIME_AGENT_BIN, Agent
+from tests.support.bridge import Bridge
+from tests.support.homes import TOKEN, Home, write
+from tests.support.playbooks import provision
+
+collect_ignore = ["test_pi_only.py" if PRIME_AGENT_BIN else "test_prime_agent_only.py"]
+
+SETTINGS = {
+    "extensions": [str(Path(__file__).with_name("neighbour.ts"))],
+    "retry": {"baseDelayMs": 10, "maxRetries": 1, "provider": {"maxRetries": 0}},
+    "compaction": {"keepRecentTokens": 1},
+}
+
+
+def _provision(home):
+    write(home.settings, SETTINGS)
+    provision(home, prime_adapter_bridge_token=TOKEN, prime_adapter_register_with_node=False)
+    return home
+
+
+@pytest.fixture
+def provisioned(home):
+    return _provision(home)
+
+
+@pytest.fixture(scope="session")
+def shared_model():
+    with Model() as model:
+        yield model
+
+
+@pytest.fixture
+def model(shared_model):
+    yield shared_model
+    shared_model.reset()
+
+
+@pytest.fixture(scope="session")
+def shared_agent(tmp_path_factory, shared_model):
+    with Agent(_provision(Home(tmp_path_factory.mktemp("home"))), shared_model.url) as agent:
+        yield agent
+
+
+@pytest.fixture
+def agent(shared_agent, model):
+    """A new session in an agent that is already running, which is much cheaper than a new agent."""
+    shared_agent.call("new_session")
+    shared_agent.events.clear()
+    yield shared_agent
+    reports = [event for event in shared_agent.events if event["type"] in ("extension_error", "extension_ui_request")]
+    assert not [report for report in reports if report.get("extensionPath") != "<runtime>"], "The extension failed"
+
+
+@pytest.fixture
+def bridge(agent):
+    return Bridge(agent.home, agent.session_id)
