@@ -1,0 +1,15 @@
+"""The two ways in which a run stops short."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+class FleetError(Exception):
+    """A refusal or a failure. The message names the cause and the remedy, and never holds a secret."""
+
+    done: Sequence[str] = ()  # the steps that had been taken by then
+
+
+class StalePlanError(Exception):
+    """Somebody changed the machine after it was observed, so the rest of the plan has to be made again."""
