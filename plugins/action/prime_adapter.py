@@ -1,0 +1,24 @@
+"""Check the config, and send the extension along with the call."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils._sealed import seal
+from ..plugin_utils._action import ModuleAction
+from ..plugin_utils._config import checked_config
+from ..plugin_utils._payload import sealed_payload
+
+
+class ActionModule(ModuleAction):
+    def prepare(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return module_arguments(arguments)
+
+
+def module_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+    config = checked_config(arguments.get("config", {}), "prime-config.schema.json", "prime_adapter")
+    if "bridge_token" in config:
+        config["bridge_token"] = seal(config["bridge_token"])
+    is_present = arguments.get("state", "present") == "present"
+    payload = sealed_payload("prime", "prime_skill", "dkg_tools") if is_present else None
+    return {**arguments, "config": config, "_payload": payload}

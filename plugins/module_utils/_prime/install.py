@@ -1,0 +1,177 @@
+"""The plan for `present`: the snapshot, the backup, our files, and only then the developer's settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from .. import _files, _steps
+from .._clock import iso_stamp, unix_ms
+from .._config_diff import config_diff
+from .._errors import FleetError
+from .._json_document import encode
+from .._json_list import JsonList, Undo
+from .._node_access import NodeAccess
+from .._ownership import MARK
+from .._steps import Plan, Step
+from .._user_file import refuse_oversize
+from . import config, settings
+from .entries import Entries
+from .machine import Machine
+from .receipt import Receipt
+from .release import Release
+from .settings import Settings, quoted
+from .state import State, stored_form
+
+
+@dataclass(frozen=True)
+class Install:
+    machine: Machine
+    release: Release
+    node: NodeAccess
+    config: Mapping[str, Any]
+    now: datetime
+
+    def plan(self) -> Plan:
+        self._refuse_what_is_unsafe()
+        hook_up = list(self._hook_up())
+        steps = [*self._record_intent(), *self._back_up(), *self._place_files(), *hook_up, *self._clear_old_releases()]
+        backup_path = self._new_state.backup_path(self.machine.layout)
+        has_backup = backup_path and (self.machine.backup_path or self._needs_backup)
+        return Plan(steps, list(self._problems()), result={"backup_path": str(backup_path) if has_backup else None})
+
+    def _refuse_what_is_unsafe(self) -> None:
+        installed, state_dir = self.machine.installed, self.machine.layout.state_dir
+        installed.refuse_foreign_config()
+        if installed.exists and not installed.tree.has_folder(state_dir):
+            raise FleetError(f"{state_dir} is a link or a file, and the token would go there. Move it away first.")
+        if self.node.token and self.node.token.flaw:
+            raise FleetError(f"{self.node.token.flaw} Give the node's whole token and run again.")
+
+    def _record_intent(self) -> Iterator[Step]:
+        machine, layout, tree = self.machine, self.machine.layout, self.machine.installed.tree
+        if self._needs_edit or not machine.installed.exists:
+            machine.require_writable_agent_dir()
+        yield from (_steps.create_folder(path) for path in machine.missing_folders if path != layout.skill.parent)
+        yield from _steps.ensure_folder(tree, layout.state_dir)
+        yield from _steps.ensure_json(tree, layout.state, self._new_state.stored)
+        if layout.parked_state in tree:
+            yield _steps.remove(layout.parked_state)
+
+    def _back_up(self) -> Iterator[Step]:
+        path, content = self._new_state.backup_path(self.machine.layout), self.machine.settings.file.content
+        if self._needs_backup and path and content is not None:
+            yield Step(f"back up {self.machine.layout.settings}", [partial(_files.write, path, content)])
+
+    def _place_files(self) -> Iterator[Step]:
+        layout, installed, release = self.machine.layout, self.machine.installed, self.release
+        tree, skill = installed.tree, {} if self._skill_problem else release.skill
+        files = {**release.files, layout.loader: release.loader, **skill}
+        receipt = Receipt.of(layout, release.digest, config.policy_of(self.config), files)
+        yield from _steps.ensure_json(tree, layout.receipt, receipt.stored)
+        # Some people keep the whole agent folder in a repository.
+        yield from _steps.ensure_file(tree, layout.state_dir / ".gitignore", b"*\n")
+        diff = config_diff(layout.config, installed.config or {}, self.config, config.KEYS)
+        yield from _steps.ensure_json(tree, layout.config, self.config, diff)
+        yield from _steps.ensure_folder(tree, layout.sessions)
+        yield from _steps.merged(
+            f"install release {release.digest}", _steps.ensure_files(tree, layout.state_dir, release.files)
+        )
+        yield from _steps.ensure_files(tree, layout.state_dir, {layout.loader: release.loader})
+        if skill:
+            yield from _steps.merged(f"install the skill in {layout.skill}", self._place_skill())
+
+    def _place_skill(self) -> Iterator[Step]:
+        layout = self.machine.layout
+        if layout.skill.parent in self.machine.missing_folders:
+            yield _steps.create_folder(layout.skill.parent)
+        # The agent finds a skill by its SKILL.md, so that comes last.
+        files = dict(sorted(self.release.skill.items(), key=lambda file: file[0].name == "SKILL.md"))
+        yield from self.machine.skill.install(files, {"config": str(layout.config)})
+
+    def _hook_up(self) -> Iterator[Step]:
+        if self._needs_edit:
+            entries = self.machine.installed.entries
+            by_hand = f'Make {quoted(entries.ours)} the one DKG entry in its "extensions" yourself'
+            summary = f"add the adapter to {entries.layout.settings}"
+            yield settings.edit_step(summary, self.machine.settings, entries, partial(_hooked, entries), by_hand)
+
+    def _clear_old_releases(self) -> Iterator[Step]:
+        old = set(self.machine.installed.tree.children(self.machine.layout.releases)) - {self.release.folder}
+        return map(_steps.remove, sorted(old))
+
+    def _problems(self) -> Iterator[str]:
+        extensions, entries = self.machine.settings.extensions, self.machine.installed.entries
+        reasons = [*settings.reasons_to_be_ignored(extensions, entries), settings.reason_to_be_off(extensions, entries)]
+        yield from (" ".join(reason).strip() for reason in reasons if reason)
+        if self._skill_problem:
+            yield f"The kernel skill was not installed, because {self._skill_problem}. Mend that and run again."
+
+    @cached_property
+    def _skill_problem(self) -> str | None:
+        if self.machine.skill.is_in_the_way_of(self.release.skill):
+            return f"{self.machine.layout.skill} holds something else in its place"
+        return self.machine.skill_obstacle
+
+    @cached_property
+    def _needs_edit(self) -> bool:
+        entries = self.machine.installed.entries
+        found = [item for item in self.machine.settings.extensions.items if entries.is_adapter(item)]
+        return len(found) != 1 or not entries.is_ours(found[0])
+
+    @property
+    def _needs_backup(self) -> bool:
+        """Also when the state names a backup that a killed run, or upstream's setup, never made."""
+        is_missing = self.machine.backup_path != self._new_state.backup_path(self.machine.layout)
+        return self._needs_edit and is_missing and self.machine.settings.file.content is not None
+
+    @cached_property
+    def _new_state(self) -> State:
+        layout, old = self.machine.layout, self.machine.installed.state
+        created: list[Path] = sorted({*old.created_folders(layout), *self.machine.missing_folders})
+        return State(
+            {
+                **MARK,
+                "status": "configured",
+                "extensionPath": self.machine.installed.entries.ours,
+                "installedAt": old.text("installedAt") or iso_stamp(self.now),
+                "daemonUrl": self.node.url,
+                "daemonUrlGuessed": self.node.guessed,
+                "dkgHome": str(self.node.dkg_home),
+                "createdFolders": [str(path) for path in created],
+                **self._snapshot(),
+            }
+        )
+
+    def _snapshot(self) -> dict[str, Any]:
+        """The first snapshot wins."""
+        old, file = self.machine.installed.state, self.machine.settings.file
+        kept = {key: value for key, value in old.stored.items() if old.prior and key in ("priorSettings", "laterUndo")}
+        if not self._needs_edit or (old.prior and not (old.is_disconnected and old.undo)):
+            return kept
+        bare = _without_adapters(self.machine.installed.entries, self.machine.settings.extensions)
+        undo = stored_form(bare.undo, file_existed=file.content is not None)
+        if old.prior:
+            return kept if undo == old.stored_undo else {**kept, "laterUndo": undo}
+        backup_path = self.machine.layout.stamped_copy("bak", unix_ms(self.now))
+        prior = {
+            "extensionsSnapshot": [item for item in bare.items if isinstance(item, str)],
+            "settingsBackupPath": None if file.content is None else str(backup_path),
+            "capturedAt": iso_stamp(self.now),
+            "undo": undo,
+        }
+        return {"priorSettings": prior}
+
+
+def _without_adapters(entries: Entries, extensions: JsonList) -> JsonList:
+    return extensions.filtered([not entries.is_adapter(item) for item in extensions.items], Undo())
+
+
+def _hooked(entries: Entries, current: Settings) -> bytes:
+    content = encode(_without_adapters(entries, current.extensions).appended(entries.ours).text)
+    refuse_oversize(current.file.path, content)
+    return content

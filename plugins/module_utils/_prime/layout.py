@@ -1,0 +1,46 @@
+"""Where everything lives in one account's Prime Agent folder."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from .._account import Account, refuse_root_in
+from .._locks import FolderLock
+
+AGENT_DIR_VARIABLE = "PRIME_AGENT_CODING_AGENT_DIR"
+
+
+class Layout:
+    def __init__(self, account: Account, agent_dir: Path) -> None:
+        self.account = account
+        self.agent_dir = agent_dir
+        self.settings = agent_dir / "settings.json"
+        self.settings_lock = FolderLock(agent_dir / "settings.json.lock")
+        self.skill = agent_dir / "skills" / "dkg"
+        self.unsent = agent_dir / "dkg-unsent"
+        self.state_dir = agent_dir / ".dkg-adapter-prime-agent"
+        self.state = self.state_dir / "setup-state.json"
+        self.parked_state = self.state_dir / "setup-state.parked.json"
+        self.receipt = self.state_dir / "installed.json"
+        self.config = self.state_dir / "dkg.json"
+        self.sessions = self.state_dir / "sessions"
+        self.releases = self.state_dir / "releases"
+        # The node's Connect and Disconnect buttons know this folder's name, so they never leave two bridges loaded.
+        self.loader = self.state_dir / "adapter-prime-agent" / "index.ts"
+
+    @classmethod
+    def find(cls, agent_dir: str | None, user: str | None) -> Layout:
+        account = Account.current(user)
+        if agent_dir:
+            folder = account.expand(agent_dir, "agent_dir")
+        else:
+            folder = account.expand(os.environ.get(AGENT_DIR_VARIABLE) or "~/.prime/agent", AGENT_DIR_VARIABLE)
+        refuse_root_in(folder)
+        return cls(account, folder)
+
+    def relative(self, path: Path) -> str:
+        return str(path.relative_to(self.agent_dir))
+
+    def stamped_copy(self, kind: str, unix_ms: int) -> Path:
+        return self.agent_dir / f"{self.settings.name}.{kind}.{unix_ms}"

@@ -1,0 +1,120 @@
+"""Prime Agent's settings.json: reading it beside the agent, judging it, and the step that edits it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from .._errors import FleetError
+from .._json_document import BYTE_ORDER_MARK, DocumentError, decode
+from .._json_list import JsonList
+from .._locks import wait_until
+from .._steps import Diff, Step
+from .._user_file import UserFile
+from .entries import Entries
+from .layout import Layout
+
+
+@dataclass(frozen=True)
+class Settings:
+    file: UserFile
+    parsed: JsonList | DocumentError
+
+    @classmethod
+    def observe(cls, layout: Layout) -> Settings:
+        """Read without the agent's lock, since taking that is a write.
+
+        An agent that saves in place is seen with half a file or an empty one, so such a reading has to stand still.
+        """
+        seen = cls.of(UserFile.observe(layout.settings))
+
+        def has_settled() -> bool:
+            nonlocal seen
+            if seen.file.content is None or (isinstance(seen.parsed, JsonList) and seen.parsed.root):
+                return True
+            busy = layout.settings_lock.is_held()
+            again = UserFile.observe(layout.settings)
+            if again == seen.file:
+                return not busy
+            seen = cls.of(again)
+            return False
+
+        wait_until(has_settled, layout.settings_lock.still_held)
+        return seen
+
+    @classmethod
+    def of(cls, file: UserFile) -> Settings:
+        return cls(file, parse(file.content or b""))
+
+    @property
+    def extensions(self) -> JsonList:
+        if isinstance(self.parsed, DocumentError):
+            raise FleetError(f"{self.file.path}, {self.parsed}, and run again.")
+        return self.parsed
+
+
+def parse(content: bytes) -> JsonList | DocumentError:
+    try:
+        return JsonList.parse(decode(content), "extensions")
+    except DocumentError as error:
+        return error
+
+
+def edit_step(
+    summary: str, settings: Settings, entries: Entries, edit: Callable[[Settings], bytes | None], by_hand: str
+) -> Step:
+    """`edit` runs now, so that it can refuse before any write, and again under the lock if the file has changed."""
+    layout = entries.layout
+
+    def checked_edit(current: Settings) -> bytes | None:
+        if current.file.obstacle:
+            raise FleetError(f"Cannot edit {layout.settings}: {current.file.obstacle}. {by_hand}, and run again.")
+        return edit(current)
+
+    if layout.settings_lock.is_jammed():
+        raise FleetError(jammed_lock(layout))
+    planned = checked_edit(settings)
+    before, after = (_adapter_items(side, entries) for side in (settings.parsed, parse(planned or b"")))
+    rewrite = partial(
+        settings.file.rewrite, planned, lambda file: checked_edit(Settings.of(file)), layout.settings_lock
+    )
+    return Step(summary, [rewrite], Diff(str(layout.settings), before, after))
+
+
+def reasons_to_be_ignored(extensions: JsonList, entries: Entries) -> Iterator[tuple[str, str]]:
+    """Why the agent would not take these settings, each with its fix."""
+    path = entries.layout.settings
+    if extensions.text.startswith(BYTE_ORDER_MARK):
+        yield f"{path} starts with a byte order mark (BOM), so Prime Agent ignores it.", "Save it as UTF-8 without one."
+    if not all(isinstance(item, str) for item in extensions.items):
+        yield f'"extensions" in {path} has an item that is not a string, so Prime Agent cannot start.', "Remove it."
+    if entries.layout.settings_lock.is_jammed():
+        yield jammed_lock(entries.layout), ""
+
+
+def reason_to_be_off(extensions: JsonList, entries: Entries) -> tuple[str, str] | None:
+    item = entries.switched_off_by(extensions.items)
+    if item is None:
+        return None
+    path = entries.layout.settings
+    if item.startswith("-"):
+        return f"The toggle {quoted(item)} in {path} switches the adapter off.", 'Remove it from "extensions".'
+    return (
+        f"The glob {quoted(item)} in {path} is a filter that switches the adapter off.",
+        f'Add {quoted("+" + entries.ours)} to "extensions".',
+    )
+
+
+def jammed_lock(layout: Layout) -> str:
+    return f"The lock {layout.settings_lock.path} is a file, so Prime Agent cannot read its settings. Remove that file."
+
+
+def quoted(item: str) -> str:
+    return json.dumps(item, ensure_ascii=False)
+
+
+def _adapter_items(parsed: JsonList | DocumentError, entries: Entries) -> dict[str, list[str]]:
+    items = parsed.items if isinstance(parsed, JsonList) else []
+    return {"extensions": [item for item in items if entries.is_adapter_or_its_toggle(item)]}

@@ -1,0 +1,45 @@
+"""Checking a dkg.json against its schema, on the controller, before any host is touched."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.module_utils.basic import missing_required_lib
+
+from ..module_utils._errors import FleetError
+from ..module_utils._files import load_object
+from ..module_utils._ownership import MANAGED_BY
+from ._payload import COLLECTION_ROOT
+
+# Imported here, once, rather than in each host's fork.
+try:
+    from jsonschema import Draft202012Validator
+except ImportError:
+    HAS_JSONSCHEMA = False
+else:
+    HAS_JSONSCHEMA = True
+
+
+def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any]:
+    """The keys that are set. A refusal never quotes a value, as jsonschema's own messages do: it may be the token."""
+    if not HAS_JSONSCHEMA:
+        raise FleetError(missing_required_lib("jsonschema", reason="on the controller"))
+    if isinstance(config, str):
+        config = load_object(config.encode())
+    if not isinstance(config, Mapping):
+        raise FleetError(f"config must be a dictionary, or a JSON object. Check {role}_config_template.")
+    trimmed = {key: value.strip() if isinstance(value, str) else value for key, value in config.items()}
+    given = {key: value for key, value in trimmed.items() if value not in (None, "")}
+
+    schema = json.loads((COLLECTION_ROOT / "schemas" / schema_name).read_bytes())
+    rules = schema["properties"]
+    errors = Draft202012Validator(schema).iter_errors({**given, "managedBy": MANAGED_BY})
+    wrong = sorted({error.path[0] for error in errors})
+    complaints = [f"{role}_{key} (config.{key}) must be {rules[key]['description']}." for key in wrong]
+    complaints += [f"config has no key {key}; its keys are {', '.join(rules)}." for key in given if key not in rules]
+    if complaints:
+        raise FleetError(" ".join(complaints))
+    given.pop("managedBy", None)
+    return given

@@ -1,0 +1,20 @@
+"""The files under extension/, packed to travel with a module call."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..module_utils._sealed import seal
+
+COLLECTION_ROOT = Path(__file__).parents[2]
+
+_SOURCE_SUFFIXES = {".md", ".py", ".toml", ".ts", ".yaml"}
+
+
+def sealed_payload(*folders: str) -> str:
+    return seal({name: _sources(COLLECTION_ROOT / "extension" / name) for name in folders})
+
+
+def _sources(folder: Path) -> dict[str, str]:
+    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix in _SOURCE_SUFFIXES)
+    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in paths}

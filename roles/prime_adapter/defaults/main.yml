@@ -1,0 +1,20 @@
+---
+# meta/argument_specs.yml describes each variable. Null leaves the choice to the host.
+prime_adapter_state: present
+prime_adapter_users: []
+prime_adapter_agent_dir: null
+prime_adapter_preserve_settings: false
+prime_adapter_register_with_node: true
+
+# dkg.json
+prime_adapter_config_template: dkg.json.j2
+prime_adapter_config: {}
+prime_adapter_daemon_url: null
+prime_adapter_dkg_home: null
+prime_adapter_bridge_token: null
+prime_adapter_context_graph: null
+prime_adapter_memory_assertion: null
+prime_adapter_memory_mode: null
+prime_adapter_allow_direct_publish: false
+prime_adapter_allow_context_graph_admin_tools: false
+prime_adapter_import_roots: []

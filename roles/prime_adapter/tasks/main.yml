@@ -1,0 +1,31 @@
+---
+- name: Converge the adapter
+  block:
+    - name: Converge the adapter for the account that the task runs as
+      dkg.fleet.prime_adapter: &arguments
+        state: "{{ prime_adapter_state }}"
+        user: "{{ __prime_adapter_user | default(omit) }}"
+        agent_dir: "{{ prime_adapter_agent_dir }}"
+        config: >-
+          {{ lookup('ansible.builtin.template', prime_adapter_config_template)
+             | from_json | combine(prime_adapter_config) }}
+        preserve_settings: "{{ prime_adapter_preserve_settings }}"
+        register_with_node: "{{ prime_adapter_register_with_node }}"
+      when: __prime_adapter_users == []
+      register: __prime_adapter_own
+
+    - name: Converge the adapter for each listed account
+      dkg.fleet.prime_adapter: *arguments
+      loop: "{{ __prime_adapter_users }}"
+      loop_control:
+        loop_var: __prime_adapter_user
+      # Variables, because an inventory's ansible_become_user would beat the keyword.
+      vars:
+        ansible_become: true
+        ansible_become_user: "{{ __prime_adapter_user | default('') }}"
+      register: __prime_adapter_listed
+
+  always:
+    - name: Publish the results
+      ansible.builtin.set_fact:
+        prime_adapter_result: "{{ __prime_adapter_listed.results if __prime_adapter_users else [__prime_adapter_own] }}"

@@ -1,0 +1,2 @@
+---
+__prime_adapter_users: "{{ [prime_adapter_users] | flatten }}"
