@@ -1,2 +1,8 @@
 ---
 requires_ansible: ">=2.19.0"
+action_groups:
+  # These all take agent_dir and user.
+  prime:
+    - prime_adapter
+    - prime_health
+    - prime_message

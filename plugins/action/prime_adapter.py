@@ -11,14 +11,11 @@ from ..plugin_utils._payload import sealed_payload
 
 
 class ActionModule(ModuleAction):
-    def prepare(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return module_arguments(arguments)
-
-
-def module_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
-    config = checked_config(arguments.get("config", {}), "prime-config.schema.json", "prime_adapter")
-    if "bridge_token" in config:
-        config["bridge_token"] = seal(config["bridge_token"])
-    is_present = arguments.get("state", "present") == "present"
-    payload = sealed_payload("prime", "prime_skill", "dkg_tools") if is_present else None
-    return {**arguments, "config": config, "_payload": payload}
+    @staticmethod
+    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+        config = checked_config(arguments.get("config", {}), "prime-config.schema.json", "prime_adapter")
+        if "bridge_token" in config:
+            config["bridge_token"] = seal(config["bridge_token"])
+        is_present = arguments.get("state", "present") == "present"
+        payload = sealed_payload("prime", "prime_skill", "dkg_tools") if is_present else None
+        return {**arguments, "config": config, "_payload": payload}

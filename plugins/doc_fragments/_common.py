@@ -39,3 +39,16 @@ options:
       - The default is E(PRIME_AGENT_CODING_AGENT_DIR) in the task's environment, else C(~/.prime/agent).
     type: str
 """
+
+    HEALTH = r"""
+options:
+  timeout:
+    description: Seconds for all the probes together; they run side by side.
+    type: float
+    default: 10
+  require:
+    description: The statuses that pass. Without it, the module reports and does not fail.
+    type: list
+    elements: str
+    choices: [ready, idle, degraded, drifted, disconnected, absent]
+"""

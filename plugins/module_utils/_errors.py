@@ -1,8 +1,14 @@
-"""The two ways in which a run stops short."""
+"""How trouble is told: as a fault that is reported, or as an error that stops the run."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    detail: str
+    fix: str
 
 
 class FleetError(Exception):

@@ -55,6 +55,10 @@ class NodeAccess:
         unique = {token.value: token for token in (self.own_token, self.token) if token and not token.flaw}
         return sorted(unique.values(), key=lambda token: token != self.token)
 
+    @property
+    def first_usable_token(self) -> Token | None:
+        return next(iter(self.usable_tokens), None)
+
 
 def find_node(
     account: Account, given: Mapping[str, Any], on_host: Mapping[str, Any], *, confirmed_url: str | None
@@ -75,12 +79,26 @@ def find_node(
     if given.get("daemon_url") and not is_node_url(given["daemon_url"]):
         raise FleetError(f"daemon_url is not a usable address. Give one such as {DEFAULT_URL}.")
     known = given.get("daemon_url") or read_announced_url(dkg_home)
-    url = (known or (on_host["daemon_url"] if is_node_url(on_host.get("daemon_url")) else DEFAULT_URL)).rstrip("/")
-    guessed = not known and is_guess(url, confirmed_url)
+    url = known.rstrip("/") if known else _stored_url(on_host)
+    guessed = not known and _is_guess(url, confirmed_url)
     return NodeAccess(dkg_home, url, guessed, next(filter(None, candidates), None), own_token)
 
 
-def is_guess(url: str, confirmed_url: str | None) -> bool:
+def installed_node(account: Account, config: Mapping[str, Any], *, confirmed_url: str | None) -> NodeAccess:
+    """The node as the agent will find it from this dkg.json: the task's tokens play no part."""
+    dkg_home = find_dkg_home(account, config.get("dkg_home"))
+    url = _stored_url(config)
+    announced = read_announced_url(dkg_home) if _is_guess(url, confirmed_url) else None
+    guessed = not announced and _is_guess(url, confirmed_url)
+    token = Token.found("dkg.json", config.get("bridge_token"))
+    return NodeAccess(dkg_home, announced or url, guessed, token, read_own_token(dkg_home))
+
+
+def _stored_url(config: Mapping[str, Any]) -> str:
+    return str(config["daemon_url"]).rstrip("/") if is_node_url(config.get("daemon_url")) else DEFAULT_URL
+
+
+def _is_guess(url: str, confirmed_url: str | None) -> bool:
     return url == DEFAULT_URL != confirmed_url
 
 

@@ -39,9 +39,9 @@ def no_token(node: NodeAccess) -> NodeError:
 
 
 def require_token(node: NodeAccess) -> Token:
-    if not node.usable_tokens:
+    if node.first_usable_token is None:
         raise no_token(node)
-    return node.usable_tokens[0]
+    return node.first_usable_token
 
 
 def call(
@@ -52,10 +52,7 @@ def call(
     try:
         reply = _http.call(method, node.url + route, headers=headers, timeout=timeout, body=body)
     except _http.NoAnswerError as error:
-        raise NodeError(
-            f"The DKG node at {node.url} is not reachable ({error}).",
-            "Start it with `dkg start`, or correct daemon_url, and run the playbook again.",
-        ) from None
+        raise unreachable(node, str(error)) from None
     if token and reply.status in (401, 403):
         raise TokenRefusedError(
             f"The DKG node at {node.url} refused the token in {token.source}.",
@@ -72,5 +69,16 @@ def call(
 def integration_in(body: dict[str, Any], node: NodeAccess) -> dict[str, Any]:
     record = body.get("integration")
     if not isinstance(record, dict):
-        raise NodeError(f"The server at {node.url} does not answer like a DKG node.", "Correct daemon_url.")
+        raise not_a_node(node)
     return record
+
+
+def unreachable(node: NodeAccess, cause: str) -> NodeError:
+    return NodeError(
+        f"The DKG node at {node.url} is not reachable ({cause}).",
+        "Start it with `dkg start`, or correct daemon_url, and run the playbook again.",
+    )
+
+
+def not_a_node(node: NodeAccess) -> NodeError:
+    return NodeError(f"The server at {node.url} does not answer like a DKG node.", "Correct daemon_url.")

@@ -15,7 +15,10 @@ _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")
 
 
 class ModuleAction(ActionBase):  # type: ignore[misc]
-    def prepare(self, arguments: dict[str, Any]) -> dict[str, Any]:
+    _supports_async = True
+
+    @staticmethod
+    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
         return arguments
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -27,10 +30,12 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
             arguments = {**self.prepare(arguments), "_host": task_vars.get("inventory_hostname")}
         except FleetError as error:
             raise AnsibleActionFail(str(error)) from None
+        is_async = bool(self._task.async_val)
         try:
-            return {**result, **self._execute_module(module_args=arguments, task_vars=task_vars)}
+            return {**result, **self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=is_async)}
         finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+            if not is_async:
+                self._remove_tmp_path(self._connection._shell.tmpdir)
 
 
 def _check_account_name(user: object) -> None:

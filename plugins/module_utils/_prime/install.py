@@ -106,8 +106,8 @@ class Install:
 
     def _problems(self) -> Iterator[str]:
         extensions, entries = self.machine.settings.extensions, self.machine.installed.entries
-        reasons = [*settings.reasons_to_be_ignored(extensions, entries), settings.reason_to_be_off(extensions, entries)]
-        yield from (" ".join(reason).strip() for reason in reasons if reason)
+        yield from map(" ".join, settings.reasons_to_be_ignored(extensions, entries))
+        yield from map(" ".join, settings.reasons_to_be_off(extensions, entries))
         if self._skill_problem:
             yield f"The kernel skill was not installed, because {self._skill_problem}. Mend that and run again."
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import _files, _secrets, _steps
 from .._errors import FleetError
+from .._node_access import NodeAccess, installed_node
 from .._owned_files import OwnedFiles
 from .._ownership import MANAGED_BY
 from .._steps import Step
@@ -62,6 +63,11 @@ class Installation:
         if self.receipt is None or config.get("managedBy") == MANAGED_BY:
             return config
         return {**config, **self.receipt.config}
+
+    def node(self) -> NodeAccess:
+        """A dkg.json that was edited by hand does not get to say where health sends the token."""
+        config = {**(self.config or {}), **(self.receipt.config if self.receipt else {})}
+        return installed_node(self.layout.account, config, confirmed_url=self.state.confirmed_url)
 
     @property
     def has_foreign_config(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from .._errors import FleetError
+from .._errors import Fault, FleetError
 from .._json_document import BYTE_ORDER_MARK, DocumentError, decode
 from .._json_list import JsonList
 from .._locks import wait_until
@@ -74,7 +74,7 @@ def edit_step(
         return edit(current)
 
     if layout.settings_lock.is_jammed():
-        raise FleetError(jammed_lock(layout))
+        raise FleetError(" ".join(_jammed_lock(layout)))
     planned = checked_edit(settings)
     before, after = (_adapter_items(side, entries) for side in (settings.parsed, parse(planned or b"")))
     rewrite = partial(
@@ -83,32 +83,31 @@ def edit_step(
     return Step(summary, [rewrite], Diff(str(layout.settings), before, after))
 
 
-def reasons_to_be_ignored(extensions: JsonList, entries: Entries) -> Iterator[tuple[str, str]]:
-    """Why the agent would not take these settings, each with its fix."""
+def reasons_to_be_ignored(extensions: JsonList, entries: Entries) -> Iterator[Fault]:
+    """Why the agent would not take these settings at all."""
     path = entries.layout.settings
     if extensions.text.startswith(BYTE_ORDER_MARK):
-        yield f"{path} starts with a byte order mark (BOM), so Prime Agent ignores it.", "Save it as UTF-8 without one."
+        detail = f"{path} starts with a byte order mark (BOM), so Prime Agent ignores it."
+        yield Fault(detail, "Save it as UTF-8 without one.")
     if not all(isinstance(item, str) for item in extensions.items):
-        yield f'"extensions" in {path} has an item that is not a string, so Prime Agent cannot start.', "Remove it."
+        detail = f'"extensions" in {path} has an item that is not a string, so Prime Agent cannot start.'
+        yield Fault(detail, "Remove that item.")
     if entries.layout.settings_lock.is_jammed():
-        yield jammed_lock(entries.layout), ""
+        yield _jammed_lock(entries.layout)
 
 
-def reason_to_be_off(extensions: JsonList, entries: Entries) -> tuple[str, str] | None:
-    item = entries.switched_off_by(extensions.items)
-    if item is None:
-        return None
-    path = entries.layout.settings
-    if item.startswith("-"):
-        return f"The toggle {quoted(item)} in {path} switches the adapter off.", 'Remove it from "extensions".'
-    return (
-        f"The glob {quoted(item)} in {path} is a filter that switches the adapter off.",
-        f'Add {quoted("+" + entries.ours)} to "extensions".',
-    )
+def reasons_to_be_off(extensions: JsonList, entries: Entries) -> Iterator[Fault]:
+    item, path = entries.switched_off_by(extensions.items), entries.layout.settings
+    if item and item.startswith("-"):
+        yield Fault(f"The toggle {quoted(item)} in {path} switches the adapter off.", 'Remove it from "extensions".')
+    elif item:
+        detail = f"The glob {quoted(item)} in {path} is a filter that switches the adapter off."
+        yield Fault(detail, f'Add {quoted("+" + entries.ours)} to "extensions".')
 
 
-def jammed_lock(layout: Layout) -> str:
-    return f"The lock {layout.settings_lock.path} is a file, so Prime Agent cannot read its settings. Remove that file."
+def _jammed_lock(layout: Layout) -> Fault:
+    detail = f"The lock {layout.settings_lock.path} is a file, so Prime Agent cannot read its settings."
+    return Fault(detail, "Remove that file.")
 
 
 def quoted(item: str) -> str:

@@ -1,0 +1,129 @@
+#!/usr/bin/python
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: prime_health
+short_description: Find out whether chat with Prime Agent works, and what mends it if not
+version_added: 1.0.0
+author: The dkg.fleet maintainers (!UNKNOWN)
+description:
+  - Compares the files with what was installed, and asks the node and the bridge of every live session.
+  - Writes nothing, unless it is asked to O(prune).
+extends_documentation_fragment:
+  - dkg.fleet._common
+  - dkg.fleet._common.attributes
+  - dkg.fleet._common.prime
+  - dkg.fleet._common.health
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: full
+    details: Lists the descriptors that O(prune) deletes.
+  idempotent:
+    support: full
+options:
+  session_id:
+    description: The session to return as RV(elected). If it is not live, the module fails.
+    type: str
+  prune:
+    description: Delete the descriptors of sessions whose process is gone, once they are 30 seconds old.
+    type: bool
+    default: false
+notes:
+  - With psutil on the target, a recycled pid, a zombie, and a port that another process has taken are caught before
+    the token is sent. Without it, RV(skipped_checks) says so.
+seealso:
+  - module: dkg.fleet.prime_adapter
+  - module: dkg.fleet.prime_message
+"""
+
+EXAMPLES = r"""
+- name: Ask how the adapter is
+  dkg.fleet.prime_health:
+  register: health
+
+- name: Clear out dead sessions, and fail unless all is well
+  dkg.fleet.prime_health:
+    prune: true
+    require: [ready, idle]
+"""
+
+RETURN = r"""
+status:
+  description: V(idle) is all well with no agent running. V(drifted) is files that are not as installed.
+  returned: success, or a failure of O(require)
+  type: str
+  choices: [ready, idle, degraded, drifted, disconnected, absent]
+checks:
+  description: Each has a C(name) and C(ok), and for people to read a C(detail) and, if it failed, a C(fix).
+  returned: success, or a failure of O(require)
+  type: list
+  elements: dict
+skipped_checks:
+  description: The checks that could not be made, each with a C(name) and a C(reason).
+  returned: success, or a failure of O(require)
+  type: list
+  elements: dict
+sessions:
+  description:
+    - In election order, and those whose process has ended last.
+    - Each has C(session_id), C(bridge_url), C(pid), C(started_at), C(last_active_at), C(alive), C(healthy), C(busy)
+      and C(detail).
+  returned: success, or a failure of O(require)
+  type: list
+  elements: dict
+elected:
+  description: The one of RV(sessions) that the node would route to, even if it is sick; or null.
+  returned: success, or a failure of O(require)
+  type: dict
+pruned:
+  description: The ids of the sessions whose descriptors were deleted.
+  returned: success, or a failure of O(require)
+  type: list
+  elements: str
+unsent_turns:
+  description: How many turns wait on disk for the node.
+  returned: success, or a failure of O(require)
+  type: int
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._checks import HEALTH_OPTIONS
+from ..module_utils._module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._prime.health import examine
+from ..module_utils._prime.layout import Layout
+
+ARGUMENT_SPEC = {
+    **COMMON_OPTIONS,
+    **HEALTH_OPTIONS,
+    "agent_dir": {"type": "str"},
+    "session_id": {"type": "str"},
+    "prune": {"type": "bool", "default": False},
+}
+
+
+def report(module: AnsibleModule) -> Outcome:
+    params = module.params
+    health = examine(
+        Layout.find(params["agent_dir"], params["user"]),
+        session_id=params["session_id"],
+        timeout=params["timeout"],
+        prune=params["prune"],
+        check_mode=module.check_mode,
+    )
+    if module._diff and health.result["pruned"]:
+        health.result["diff"] = {"prepared": "".join(f"prune session {one}\n" for one in health.result["pruned"])}
+    return health.outcome(params["require"])
+
+
+def main() -> None:
+    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), report)
+
+
+if __name__ == "__main__":
+    main()
