@@ -1,9 +1,26 @@
 PYTHON ?= python3
 VENV ?= .venv
+PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: setup lock
+.PHONY: run test test-fast test-extension lint setup lock
+
+test: lint test-extension
+	$(PYTEST)
+
+test-fast: test-extension
+	$(PYTEST) -m "not slow"
+
+test-extension: setup
+	node --test --test-reporter=dot "tests/extension/**/*.test.ts"
+
+lint: setup
+	ruff check .
+	ruff format --check .
+	mypy
+	tsc
+	biome ci .
 
 setup: $(VENV)/.installed node_modules/.installed
 

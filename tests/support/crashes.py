@@ -1,0 +1,41 @@
+"""Killing a module before each of its changes in turn."""
+
+import itertools
+import os
+import shutil
+import time
+
+from tests.support.modules import run_module
+
+
+def killed_runs(name, home, *, reset=lambda: None, **arguments):
+    """Put the home back as it was, call `reset`, and kill a run one change later; yields until a run survives."""
+    saved = copy_of(home, "before")
+    for number in itertools.count(1):
+        put_back(saved, home)
+        reset()
+        if run_module(name, home, kill_at=number, **arguments) is not None:
+            assert number > 1, "The run changed nothing"
+            return
+        yield number
+
+
+def copy_of(home, label):
+    copy = home.path.with_name(f"{home.path.name}-{label}")
+    shutil.rmtree(copy, ignore_errors=True)
+    return shutil.copytree(home.path, copy, symlinks=True)
+
+
+def put_back(copy, home):
+    shutil.rmtree(home.path)
+    shutil.copytree(copy, home.path, symlinks=True)
+
+
+def age(path, seconds):
+    """Make a file or a lock older, in place of waiting."""
+    then = time.time() - seconds
+    os.utime(path, (then, then))
+
+
+def litter(home):
+    return [path for path in home.snapshot() if path.endswith((".tmp", ".lock", ".parked.json"))]

@@ -1,0 +1,107 @@
+"""Calling a module as a task does, action plugin included, without the second that a playbook takes to start.
+
+result = run_module("prime_adapter", home, state="absent")       # `result["status"]`, `result.warnings`
+result = converge("prime_adapter", home)                         # also proves check mode and idempotence
+message = refusal("prime_adapter", home)                         # also proves that nothing was written
+"""
+
+import atexit
+import functools
+import importlib
+import json
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import ansible
+
+from plugins.module_utils._errors import FleetError
+from tests.support.playbooks import TARGET_PYTHON, link_collection
+
+
+class Result(dict):
+    @property
+    def failed(self):
+        return self.get("failed", False)
+
+    @property
+    def warnings(self):
+        return " ".join(one if isinstance(one, str) else one["event"]["msg"] for one in self.get("warnings", ()))
+
+    def succeeded(self):
+        assert not self.failed, self["msg"]
+        return self
+
+
+def run_module(name, home, *, check=False, environment=None, umask=0o022, uid=None, kill_at=None, **arguments):
+    """With `kill_at`, the module is killed just before its Nth change to a file or the node, and None comes back."""
+    action = importlib.import_module(f"plugins.action.{name}").ActionModule
+    try:
+        arguments = action.prepare({key: value for key, value in arguments.items() if value is not None})
+    except FleetError as error:
+        return Result(failed=True, msg=str(error))
+    request = {
+        "module": name,
+        "arguments": {**arguments, "_ansible_check_mode": check, "_ansible_diff": True},
+        "environment": home.environ(**(environment or {})),
+        "umask": umask,
+        "uid": uid,
+        "kill_at": kill_at,
+    }
+    with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as reply:
+        connection.connect(_server())
+        connection.sendall(json.dumps(request).encode() + b"\n")
+        output = reply.read()
+    if kill_at and not output:
+        return None
+    result = Result(json.loads(output))
+    assert "crash" not in result, result["crash"]
+    return result
+
+
+def converge(name, home, **arguments):
+    """Check mode writes nothing and predicts the run, and a second run finds nothing to do."""
+    before = home.snapshot()
+    predicted = run_module(name, home, check=True, **arguments).succeeded()
+    assert home.snapshot() == before
+    result = run_module(name, home, **arguments).succeeded()
+    for key in ("changed", "steps", "status", "restore", "diff"):
+        assert predicted.get(key) == result.get(key), key
+    after = home.snapshot()
+    assert run_module(name, home, **arguments).succeeded()["steps"] == []
+    assert home.snapshot() == after
+    return result
+
+
+def refusal(name, home, **arguments):
+    """The message with which check mode and the real run both refuse, having written nothing."""
+    before = home.snapshot()
+    results = [run_module(name, home, check=check, **arguments) for check in (True, False)]
+    assert all(result.failed for result in results), results
+    assert results[0]["msg"] == results[1]["msg"]
+    assert home.snapshot() == before
+    return results[1]["msg"]
+
+
+@functools.cache
+def _server():
+    scratch = tempfile.TemporaryDirectory(prefix="modules-")
+    folder = link_collection(Path(scratch.name))
+    (folder / "ansible").symlink_to(Path(ansible.__file__).parent)
+    address = str(folder / "socket")
+    with socket.create_server(address, family=socket.AF_UNIX) as listener:
+        process = subprocess.Popen(
+            [TARGET_PYTHON, Path(__file__).with_name("module_server.py"), str(listener.fileno())],
+            env={"PYTHONPATH": str(folder), "PYTHONDONTWRITEBYTECODE": "1", "LC_ALL": "C.UTF-8"},
+            cwd="/",
+            pass_fds=[listener.fileno()],
+        )
+
+    @atexit.register
+    def stop():
+        process.kill()
+        process.wait()
+        scratch.cleanup()
+
+    return address
