@@ -9,7 +9,9 @@ from collections.abc import Iterable
 
 from .words import related_terms, terms
 
+END_LENGTH = 2000
 MOST_TERMS = 24
+LONGEST_TERM = 40
 RELATED_WEIGHT = 0.6
 LENGTH_WEIGHT = 0.2
 LEAD_IN_WORDS = 8
@@ -17,8 +19,10 @@ LEAD_IN_WORDS = 8
 
 class Question:
     def __init__(self, text: str) -> None:
-        asked = list(dict.fromkeys(terms(text)))
-        if len(asked) > MOST_TERMS:  # a long prompt says what it wants at the start or at the end
+        # A long prompt says what it wants at the start or at the end.
+        ends = f"{text[:END_LENGTH]} {text[-END_LENGTH:]}" if len(text) > 2 * END_LENGTH else text
+        asked = [term for term in dict.fromkeys(terms(ends)) if len(term) <= LONGEST_TERM]
+        if len(asked) > MOST_TERMS:
             asked = asked[: MOST_TERMS // 2] + asked[-MOST_TERMS // 2 :]
         self.topics = [[term, *related_terms().get(term, [])] for term in asked]
         """For each term of the question: that term, then those related to it."""
@@ -55,7 +59,7 @@ class Question:
 
     def sparql_filter(self) -> str:
         """True for each ?text that has a score, and for a few more."""
-        return _mentions(sorted(self.terms)) if self.terms else "false"
+        return _mentions(sorted(self.terms))
 
     def sparql_coverage(self) -> str:
         """How many of the question's terms ?text holds."""

@@ -60,7 +60,9 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # Chinese and Japanese put no space between words, so there each pair of characters counts as one.
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|(?=([{_UNSPACED}]{{2}}))")
 _HYPHENATED = re.compile("(?<![a-z])[a-z]+(?:-[a-z]+)+")
-_ENDINGS = [re.compile(f"(?<=...)({end})$") for end in ("ing|ed|(?<!s)s", "ment|ion|ly", "[eiy]+", r"(?<=([a-z]))\2")]
+_ENDINGS = [
+    re.compile(f"(?<=...)({end})$") for end in ("ing|ed|(?<!s)s", "ment|ion|ly", "[eiy]{1,3}", r"(?<=([a-z]))\2")
+]
 
 
 def terms(text: str) -> list[str]:

@@ -38,7 +38,8 @@ export function readTokens({ dkg_home, bridge_token }: JsonObject = readConfig()
   return [nodeToken, bridge_token].map((token) => (typeof token === "string" ? token.trim() : "")).filter(Boolean);
 }
 
-function readText(path: string): string {
+/** A file's text, or nothing if it cannot be read. */
+export function readText(path: string): string {
   try {
     return new TextDecoder().decode(readFileSync(path));
   } catch {

@@ -8,6 +8,7 @@ export interface Block {
 export interface Message {
   role: string;
   content?: string | Block[];
+  timestamp?: number;
   customType?: string;
   stopReason?: string;
   errorMessage?: string;
@@ -20,7 +21,7 @@ export interface Context {
     getSessionName(): string | undefined;
     getHeader(): { rlmDepth?: number } | null;
   };
-  ui: { notify(message: string, level: "warning"): void };
+  ui: { notify(message: string, level: "info" | "warning"): void };
   signal?: AbortSignal;
   isIdle(): boolean;
   abort(): void;
@@ -50,9 +51,17 @@ export interface Events {
 
 export type Handler<Name extends keyof Events> = (event: Events[Name], context: Context) => unknown;
 
+export interface Command {
+  description: string;
+  handler(text: string, context: Context): Promise<unknown>;
+}
+
 export interface Host {
   on<Name extends keyof Events>(name: Name, handler: Handler<Name>): void;
   sendUserMessage(text: string, options: { deliverAs: "followUp" }): void;
+  /** Adds a line to the transcript that the model never sees. */
+  appendEntry(customType: string, data: object): void;
+  registerCommand(name: string, command: Command): void;
 }
 
 /** Sub-agents load extensions too, and may even share their parent's instance. */

@@ -2,7 +2,8 @@
 
 import { registerBridge } from "./bridge/index.ts";
 import type { Host } from "./host.ts";
+import { registerMemory } from "./memory/index.ts";
 
 export default function activate(host: Host): void {
-  registerBridge(host);
+  registerMemory(host, registerBridge(host));
 }

@@ -3,12 +3,14 @@
 import { join } from "node:path";
 import type { TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
-import type { Context, Events, Handler, Host, Message } from "../../extension/prime/host.ts";
+import type { Command, Context, Events, Handler, Host, Message } from "../../extension/prime/host.ts";
 import { Client } from "./client.ts";
 import { paths, readJson } from "./installation.ts";
 
 export class StubHost implements Host {
   readonly handlers: [string, Handler<never>][] = [];
+  readonly commands = new Map<string, Command>();
+  readonly entries: object[] = [];
   private readonly sent: string[] = [];
   private onSent = () => {};
 
@@ -20,6 +22,14 @@ export class StubHost implements Host {
     if (options.deliverAs !== "followUp") throw new Error("A prompt must be a follow-up");
     this.sent.push(text);
     this.onSent();
+  }
+
+  appendEntry(customType: string, data: object): void {
+    this.entries.push({ customType, data });
+  }
+
+  registerCommand(name: string, command: Command): void {
+    this.commands.set(name, command);
   }
 
   async nextPrompt(): Promise<string> {
