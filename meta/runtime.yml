@@ -6,3 +6,7 @@ action_groups:
     - prime_adapter
     - prime_health
     - prime_message
+  # These take url and user.
+  prismer:
+    - prismer_dispatch
+    - prismer_health

@@ -26,6 +26,10 @@ class TimedOutError(NoAnswerError):
         super().__init__("no answer in time")
 
 
+class RefusedError(NoAnswerError):
+    """Nothing listens on the port, so nothing was sent."""
+
+
 class Reply(NamedTuple):
     status: int
     body: dict[str, Any]  # empty unless the reply was a JSON object
@@ -62,7 +66,8 @@ def exchange(
     except (OSError, http.client.HTTPException, NoAnswerError) as error:
         if time.monotonic() >= deadline:
             raise TimedOutError from None
-        raise NoAnswerError(_cause(error)) from None
+        kind = RefusedError if isinstance(error, ConnectionRefusedError) else NoAnswerError
+        raise kind(_cause(error)) from None
     if time.monotonic() >= deadline:  # being cut off looks like the end of the reply
         raise TimedOutError
 
