@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import SplitResult, urlencode, urlsplit
 
 from .errors import DkgError, NodeUnavailableError, OutcomeUnknownError
 from .settings import Settings
@@ -83,8 +83,15 @@ class Node:
         advice = f"Check {self.settings.role}_dkg_home and {self.settings.role}_bridge_token."
         raise DkgError(f"The DKG node accepts no token that this machine has. {advice}", 401)
 
+    def _address(self) -> SplitResult:
+        with contextlib.suppress(ValueError):
+            url = urlsplit(self.settings.node_url())
+            if url.scheme in ("http", "https") and url.hostname and url.port != 0 and " " not in url.netloc:
+                return url
+        raise DkgError(f"The node's address is not usable. The operator can set {self.settings.role}_daemon_url.")
+
     def _exchange(self, request: Request, token: str) -> Response:
-        url = urlsplit(self.settings.node_url())
+        url = self._address()
         connect = HTTPSConnection if url.scheme == "https" else HTTPConnection
         headers = {"Content-Type": request.content_type, **({"Authorization": f"Bearer {token}"} if token else {})}
         with contextlib.closing(connect(url.netloc, timeout=self.timeout)) as connection:

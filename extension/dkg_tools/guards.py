@@ -41,10 +41,10 @@ def require_open(guard: str, settings: Settings) -> None:
 def read_importable(file_path: str, settings: Settings) -> bytes:
     """The content of a file that really lies under an import root and does not look like a secret."""
     path = _resolved(file_path)
-    # A relative root would move with the agent's working directory.
-    roots = [_resolved(root) for root in map(str, settings.import_roots) if os.path.isabs(os.path.expanduser(root))]
-    if not any(map(path.is_relative_to, roots)):
+    if not _is_under(path, settings.import_roots):
         raise GuardError(f"{path} is under no import root. The operator can add one to {settings.role}_{IMPORT}.")
+    if (narrowed := os.environ.get("DKG_IMPORT_ROOTS")) and not _is_under(path, narrowed.split(os.pathsep)):
+        raise GuardError(f"{path} is outside the folders that DKG_IMPORT_ROOTS names in this agent's environment.")
     secret = GuardError(f"{file_path} may hold a secret, and is refused whatever {settings.role}_{IMPORT} says.")
     if _is_secret(Path(file_path)) or _is_secret(path) or _is_ours(path, settings):
         raise secret
@@ -55,7 +55,15 @@ def read_importable(file_path: str, settings: Settings) -> bytes:
 
 
 def _resolved(path: str) -> Path:
+    if "\0" in path:
+        raise DkgError(f"{path!r} is not a path.")
     return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def _is_under(path: Path, roots: list[str]) -> bool:
+    # A relative root would move with the agent's working directory.
+    absolute = (root for root in map(str, roots) if os.path.isabs(os.path.expanduser(root)))
+    return any(path.is_relative_to(_resolved(root)) for root in absolute)
 
 
 def _is_secret(path: Path) -> bool:

@@ -30,6 +30,11 @@ def text_of(term: str) -> str:
     return str(json.loads(term[: term.rindex('"') + 1], strict=False)) if term.startswith('"') else term
 
 
+def require_whole_characters(text: str) -> None:
+    if re.search("[\ud800-\udfff]", text):
+        raise DkgError("The text holds half of a surrogate pair, which the node cannot store.")
+
+
 def quads(given: list[Any]) -> list[dict[str, str]]:
     """A caller's quads in the node's form. An object that is not a whole, valid term is text."""
     if not given:
@@ -44,6 +49,7 @@ def quads(given: list[Any]) -> list[dict[str, str]]:
 
 
 def _iri(term: str) -> str:
+    require_whole_characters(term)
     if not _IRI.fullmatch(term):
         raise DkgError(f"{term!r:.200} is not an absolute IRI, such as urn:example:thing or http://schema.org/name.")
     return term.strip("<>")
@@ -60,8 +66,7 @@ def _value(term: str) -> str:
 
 
 def _within_limit(term: str) -> str:
-    if re.search("[\ud800-\udfff]", term):
-        raise DkgError("The text holds half of a surrogate pair, which the node cannot store.")
+    require_whole_characters(term)
     # The node counts as Java does: six bytes, not four, for a character outside the basic plane.
     size = len(term.encode()) + 2 * len(re.findall("[\U00010000-\U0010ffff]", term))
     if size > LITERAL_LIMIT:

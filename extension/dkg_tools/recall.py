@@ -23,8 +23,13 @@ LAYERS = {"wm": ("working-memory", 1.0), "swm": ("shared-working-memory", 1.15),
 TURN_WEIGHT = 0.5
 """A turn that merely asked the same question shares every term with it, and must not bury the answer."""
 
-_TURNS = """?answer <http://dkg.io/ontology/replyTo> ?s ; <http://schema.org/text> ?agent ;
-<http://schema.org/dateCreated> ?date . ?s <http://schema.org/text> ?user BIND(CONCAT(?user, " ", ?agent) AS ?text)"""
+# A message with its reply. One that the node has not linked to another stands alone.
+_TURNS = """?s <http://schema.org/text> ?said ; <http://schema.org/author> ?by ; <http://schema.org/dateCreated> ?date
+FILTER NOT EXISTS { ?s <http://dkg.io/ontology/replyTo> ?prompt }
+OPTIONAL { ?answer <http://dkg.io/ontology/replyTo> ?s ; <http://schema.org/text> ?reply }
+BIND(IF(?by = <urn:dkg:chat:actor:user>, ?said, "") AS ?user)
+BIND(COALESCE(?reply, IF(?by = <urn:dkg:chat:actor:user>, "", ?said)) AS ?agent)
+BIND(CONCAT(?user, " ", ?agent) AS ?text)"""
 _DOCUMENTS = f"""?s ?p ?text FILTER(isLiteral(?text) && !STRSTARTS(STR(?s), "urn:dkg:chat:")
 && !STRSTARTS(STR(?p), "{facts.NAMESPACE}") && ?p != <{facts.UPSTREAM}>)"""
 

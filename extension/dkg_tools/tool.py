@@ -49,6 +49,10 @@ class Parameter:
     def check(self, value: Any) -> None:
         if type(value) is not getattr(self.type, "__origin__", self.type):
             raise DkgError(f"{self.name} must be of type {_TYPES[self.type]['type']}, not {type(value).__name__}.")
+        if self.type is str:
+            rdf.require_whole_characters(value)
+        if self.type == list[str] and not all(isinstance(item, str) for item in value):
+            raise DkgError(f"{self.name} must be a list of strings.")
         if self.choices and value not in self.choices:
             raise DkgError(f"{self.name} must be one of {', '.join(self.choices)}.")
 
@@ -77,7 +81,7 @@ class Tool:
             if guard in (guards.PUBLISH, guards.ADMIN):
                 guards.require_open(guard, settings)
         self._check(arguments)
-        if self.route.startswith("POST /api/knowledge-assets"):
+        if self.route.startswith("POST /api/knowledge-assets") and "name" in arguments:
             _protect_memory(settings, arguments)
         return (self.handler or Call.send)(Call(self, Node(settings), arguments))
 
@@ -125,7 +129,7 @@ class Call:
 def _protect_memory(settings: Settings, arguments: Json) -> None:
     """Sealing or sharing these assets would stop every later write, and discarding one would erase it."""
     graph = arguments["context_graph_id"].strip().removeprefix("did:dkg:context-graph:")
-    asset = arguments.get("name", "").strip()
+    asset = arguments["name"].strip()
     reserved = [(settings.context_graph, settings.memory_assertion), (TURNS_GRAPH, TURNS_ASSET)]
     if (graph, asset) in reserved and not arguments.get("sub_graph_name"):
         raise GuardError(f"{asset} in {graph} holds the agents' memory. Use dkg_memory, or an asset of another name.")

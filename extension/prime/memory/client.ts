@@ -4,7 +4,9 @@ import { request as http, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { type JsonObject, readText, readTokens } from "../config.ts";
+import { type JsonObject, readObject, readText, readTokens, stateDir } from "../config.ts";
+
+const DEFAULT_URL = "http://127.0.0.1:9200";
 
 export type Row<Name extends string> = Record<Name, string>;
 
@@ -62,13 +64,19 @@ export class NodeClient {
   }
 
   private baseUrl(): string {
-    const { daemon_url, daemon_url_guessed, dkg_home } = this.config;
-    if (typeof daemon_url === "string" && !daemon_url_guessed) return daemon_url.replace(/\/+$/, "");
+    const { daemon_url, dkg_home } = this.config;
+    if (typeof daemon_url === "string" && !isGuess(daemon_url)) return daemon_url.replace(/\/+$/, "");
     // A guessed port may be another user's node, which must not see our token.
     const port = typeof dkg_home === "string" ? readText(join(dkg_home, "api.port")).trim() : "";
     if (!/^\d+$/.test(port)) throw new Error("the DKG node is not running");
     return `http://127.0.0.1:${port}`;
   }
+}
+
+/** What setup recorded about this address. Where it recorded nothing, the default address is a guess. */
+function isGuess(url: string): boolean {
+  const { daemonUrl = url, daemonUrlGuessed } = readObject(join(stateDir, "setup-state.json"));
+  return daemonUrl === url && typeof daemonUrlGuessed === "boolean" ? daemonUrlGuessed : url === DEFAULT_URL;
 }
 
 /** The node escapes a literal as JSON does, except that it leaves tabs and the like raw. */

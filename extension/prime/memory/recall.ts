@@ -7,8 +7,13 @@ import { terms } from "./words.ts";
 const NAMESPACE = "urn:dkg-fleet:v1:";
 const REMOVED = `${NAMESPACE}removed`;
 const UPSTREAM = "urn:hermes:content";
-const TURNS = `?answer <http://dkg.io/ontology/replyTo> ?s ; <http://schema.org/text> ?agent ;
-<http://schema.org/dateCreated> ?date . ?s <http://schema.org/text> ?user BIND(CONCAT(?user, " ", ?agent) AS ?text)`;
+// A message with its reply. One that the node has not linked to another stands alone.
+const TURNS = `?s <http://schema.org/text> ?said ; <http://schema.org/author> ?by ; <http://schema.org/dateCreated> ?date
+FILTER NOT EXISTS { ?s <http://dkg.io/ontology/replyTo> ?prompt }
+OPTIONAL { ?answer <http://dkg.io/ontology/replyTo> ?s ; <http://schema.org/text> ?reply }
+BIND(IF(?by = <urn:dkg:chat:actor:user>, ?said, "") AS ?user)
+BIND(COALESCE(?reply, IF(?by = <urn:dkg:chat:actor:user>, "", ?said)) AS ?agent)
+BIND(CONCAT(?user, " ", ?agent) AS ?text)`;
 
 const RECALLED_FACTS = 5;
 const RECALLED_TURNS = 3;

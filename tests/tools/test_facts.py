@@ -1,0 +1,123 @@
+"""Memory that can forget, on a node that can only append."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from dkg_tools import DkgError, rdf
+
+from tests.support.tools import TRIPLE, store_quads, store_turn
+
+FACT, QUESTION = "Staging runs on Postgres 16", "which database does staging use?"
+
+
+def upstream_fact(target, text):
+    subject = f"urn:hermes:research:{target}"
+    return {"subject": subject, "predicate": "urn:hermes:content", "object": rdf.literal(f"[{target}]\n{text}")}
+
+
+def test_the_first_fact_makes_a_private_graph_and_a_repeat_writes_nothing(dkg, node):
+    assert dkg.found(QUESTION) == []
+    assert [dkg.memory("add", FACT)["entries"] for _ in range(2)] == [1, 1]
+    assert node.graphs["agent-context"].listing["accessPolicy"] == "private"
+    assert dkg.knowledge_asset_query("agent-context", "memory")["count"] == 1
+    assert (dkg.found(QUESTION), dkg.recall(QUESTION)) == ([FACT], [{"fact": FACT}])
+
+
+def test_a_removed_fact_is_gone_with_the_turns_that_repeat_it_until_it_is_added_again(dkg, node):
+    dkg.memory("add", FACT)
+    store_turn(node, "Remember that staging is on Postgres 16", "Noted.")
+    assert len(dkg.found(QUESTION)) == 2
+    assert dkg.memory("remove", "postgres  16")["removed"] == [FACT]
+    assert (dkg.found(QUESTION), dkg.recall(QUESTION)) == ([], [])
+    assert dkg.found(FACT, context_graph_id="agent-context") == []
+    dkg.memory("add", FACT)
+    assert dkg.found(QUESTION) == [FACT]
+
+
+def test_replace_keeps_the_target_and_is_one_write(dkg, node):
+    dkg.memory("add", "The user edits in vim", "user")
+    node.requests.clear()
+    assert dkg.memory("replace", "The user edits in emacs", old_text="vim")["target"] == "user"
+    assert sum(request.path.endswith("/write") for request in node.requests) == 1
+    assert dkg.found("which editor?") == ["The user edits in emacs"]
+
+
+def test_an_unclear_edit_changes_nothing(dkg):
+    facts = [FACT, f"{FACT} with PostGIS"]
+    for fact in facts:
+        dkg.memory("add", fact)
+    for arguments, message in [
+        (("replace", "New", None, "Postgres"), "2 facts contain"),
+        (("replace", "New"), "old_text must not be blank"),
+        (("remove", " "), "content must not be blank"),
+        (("remove", "MySQL"), "No fact contains"),
+        (("remove", FACT, "user"), "No fact contains"),
+    ]:
+        with pytest.raises(DkgError, match=message):
+            dkg.memory(*arguments)
+    assert dkg.found(QUESTION) == facts
+    assert dkg.memory("remove", FACT)["removed"] == [FACT]
+
+
+def test_upstreams_facts_are_read_and_stay_removed_when_it_writes_its_list_again(dkg, node):
+    path = r"Staging logs are in C:\logs\new"
+    stored = [upstream_fact("memory", FACT), upstream_fact("memory", path), upstream_fact("user", "Likes tea")]
+    store_quads(node, stored)
+    assert dkg.found(QUESTION) == [FACT, path]
+    dkg.memory("remove", FACT)
+    dkg.memory("remove", "tea", "user")
+    store_quads(node, stored)
+    assert dkg.found("staging tea") == [path]
+
+
+def test_concurrent_writers_lose_nothing(dkg):
+    def work(writer):
+        dkg.memory("add", f"Ledger draft w{writer}")
+        dkg.memory("add", f"Ledger note w{writer}")
+        dkg.memory("replace", f"Ledger final w{writer}", old_text=f"draft w{writer}")
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(8)))
+    assert set(dkg.found("ledger")) == {f"Ledger {kind} w{writer}" for kind in ("note", "final") for writer in range(8)}
+
+
+def test_syntax_in_a_fact_or_a_question_is_text(dkg):
+    fact = r'Quote "a\b" } UNION { ?s ?p ?o } # <urn:x:y> DELETE (.*'
+    dkg.memory("add", fact)
+    dkg.memory("add", FACT)
+    assert dkg.found(fact) == [fact]
+    assert dkg.found('")) } #') == []
+    assert dkg.memory("remove", '"a\\b" }')["removed"] == [fact]
+
+
+def test_ranking_comes_before_the_limit(dkg, node):
+    store_quads(node, [upstream_fact("memory", f"A staging note, number {number}") for number in range(300)])
+    dkg.memory("add", FACT)
+    for number in range(210):
+        store_turn(node, f"Restart staging worker {number}", "Done.")
+    store_turn(node, "Why was the staging ledger slow last night, during the long import?", "A missing index.")
+    assert dkg.found(QUESTION, limit=1) == [FACT]
+    assert dkg.recall("slow staging ledger")[5]["agent"] == "A missing index."
+
+
+def test_a_message_that_is_linked_to_no_other_is_found(dkg, node):
+    store_turn(node, "Which port has the ledger?", "The ledger has 7070.")
+    node.triples.store.update("DELETE WHERE { GRAPH ?g { ?answer <http://dkg.io/ontology/replyTo> ?prompt } }")
+    sides = {(turn["user"], turn["agent"]) for turn in dkg.recall("ledger")}
+    assert sides == {("Which port has the ledger?", ""), ("", "The ledger has 7070.")}
+
+
+def test_a_projects_documents_are_searched_with_the_more_trusted_layer_first(dkg, team):
+    dkg.knowledge_asset_write(team, "draft", [TRIPLE])
+    dkg.knowledge_asset_create(team, "shared", [TRIPLE], also_share_swm=True)
+    assert dkg.found("ledger") == []
+    hits = dkg.memory_search("ledger", context_graph_id=team)["hits"]
+    assert [hit["layer"] for hit in hits] == ["project-swm", "project-wm"]
+
+
+def test_a_sealed_memory_names_the_way_out(dkg, node):
+    dkg.memory("add", FACT)
+    node.call("POST", "/api/knowledge-assets/memory/wm/finalize", {"contextGraphId": "agent-context"})
+    with pytest.raises(DkgError, match="prime_adapter_memory_assertion"):
+        dkg.memory("add", "Another")
+    assert dkg.configure(memory_assertion="memory-2").memory("add", "Another")["entries"] == 1
