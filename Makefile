@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+HERMES_VENV = .build/hermes
+LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
@@ -22,14 +24,17 @@ lint: setup
 	tsc
 	biome ci .
 
-setup: $(VENV)/.installed node_modules/.installed
+setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed
 
 lock: $(VENV)/.installed
-	uv pip compile --quiet --group dev --universal --python-version 3.11 --no-header --no-annotate -o requirements-dev.lock
+	$(LOCK) --group dev -o requirements-dev.lock
+	$(LOCK) --group hermes -o requirements-hermes.lock
 
 $(VENV)/.installed: requirements-dev.lock
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+$(HERMES_VENV)/.installed: requirements-hermes.lock
+$(VENV)/.installed $(HERMES_VENV)/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
 node_modules/.installed: package-lock.json | $(VENV)/.installed
