@@ -17,6 +17,7 @@ export const paths = {
   dkgHome: join(scratch, ".dkg"),
   config: join(state, "dkg.json"),
   sessions: join(state, "sessions"),
+  unsent: join(dirname(state), "dkg-unsent"),
   entry: join(state, "adapter-prime-agent", "index.ts"),
   release: join(state, "releases", RELEASE),
 };

@@ -40,10 +40,11 @@ test("a stream in mid-turn does not keep the process alive, even without a shutd
   const script = `
     import { readFileSync } from "node:fs";
     import { request } from "node:http";
-    const handlers = {};
-    await (await import(process.argv[1])).default({ on: (name, run) => (handlers[name] = run), sendUserMessage() {} });
+    const starts = [];
+    const on = (name, run) => name === "session_start" && starts.push(run);
+    await (await import(process.argv[1])).default({ on, sendUserMessage() {}, registerCommand() {} });
     const sessionManager = { getSessionId: () => "s", getSessionName() {}, getHeader() {} };
-    await handlers.session_start({}, { sessionManager, isIdle: () => true });
+    for (const start of starts) await start({}, { sessionManager, isIdle: () => true });
     const { bridgeUrl } = JSON.parse(readFileSync(process.argv[2] + "/s.json"));
     request(bridgeUrl + "/stream", { method: "POST", headers: { "x-dkg-bridge-token": "${TOKEN}" } }, (response) => {
       response.on("data", (data) => process.stdout.write(data)).socket.unref();

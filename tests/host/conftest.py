@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.doubles.model import Model
+from tests.doubles.node import DkgNode
 from tests.support.agents import PRIME_AGENT_BIN, Agent
 from tests.support.bridge import Bridge
 from tests.support.homes import TOKEN, Home, write
+from tests.support.modules import run_module
 from tests.support.playbooks import provision
 
 collect_ignore = ["test_pi_only.py" if PRIME_AGENT_BIN else "test_prime_agent_only.py"]
@@ -28,6 +30,20 @@ def _provision(home):
 @pytest.fixture
 def provisioned(home):
     return _provision(home)
+
+
+@pytest.fixture
+def node(home):
+    with DkgNode(home.dkg_home, home.agent_dir) as node:
+        yield node
+
+
+@pytest.fixture
+def connected(home, node):
+    """A home whose adapter has found the node and registered with it."""
+    write(home.settings, SETTINGS)
+    run_module("prime_adapter", home).succeeded()
+    return home
 
 
 @pytest.fixture(scope="session")

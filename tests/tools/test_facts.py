@@ -3,16 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from dkg_tools import DkgError, rdf
+from dkg_tools import DkgError
 
-from tests.support.tools import TRIPLE, store_quads, store_turn
+from tests.support.tools import TRIPLE, store_quads, store_turn, upstream_fact
 
 FACT, QUESTION = "Staging runs on Postgres 16", "which database does staging use?"
-
-
-def upstream_fact(target, text):
-    subject = f"urn:hermes:research:{target}"
-    return {"subject": subject, "predicate": "urn:hermes:content", "object": rdf.literal(f"[{target}]\n{text}")}
 
 
 def test_the_first_fact_makes_a_private_graph_and_a_repeat_writes_nothing(dkg, node):

@@ -1,6 +1,6 @@
 // Relevance: how well a text answers a question. extension/dkg_tools/question.py is its twin.
 
-import { RELATED_TERMS, terms } from "./words.ts";
+import { relatedTerms, terms } from "./words.ts";
 
 const END_LENGTH = 2000;
 const MOST_TERMS = 24;
@@ -19,7 +19,7 @@ export class Question {
     const ends = text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)} ${text.slice(-END_LENGTH)}` : text;
     const asked = [...new Set(terms(ends))].filter((term) => term.length <= LONGEST_TERM);
     asked.splice(MOST_TERMS / 2, asked.length - MOST_TERMS);
-    this.topics = asked.map((term) => [term, ...(RELATED_TERMS.get(term) ?? [])]);
+    this.topics = asked.map((term) => [term, ...relatedTerms(term)]);
     this.terms = new Set(this.topics.flat());
   }
 

@@ -1,5 +1,5 @@
 // Turns on their way to the node, one file each. All sessions share the folder, and any of them may send any file:
-// the node stores a turn once, however often it arrives.
+// the node stores a turn once, however often it arrives. The format is schemas/prime-unsent-turn.schema.json.
 
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -13,7 +13,8 @@ const HOLD_MS = 600_000;
 const SEND_TIMEOUT_MS = 30_000;
 const FLUSH_MS = 1000;
 const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 60_000;
+const LONGEST_RETRY_MS = 15_000;
+const LONGEST_RETRY_AFTER_MS = 300_000;
 const MOST_FAULTS_IN_A_PASS = 3;
 
 const folder = join(dirname(stateDir), "dkg-unsent");
@@ -31,14 +32,14 @@ export interface Turn {
 /** A held turn is safe from a kill but not yet sent, since a better version may replace it. */
 export function enqueue(name: string, turn: Turn, { hold }: { hold: boolean }): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (readdirSync(folder).length >= MOST_FILES) {
+  // Two names, or a session that is just sending the held version would delete the final one.
+  const held = join(folder, `${name}-held.json`);
+  if (readdirSync(folder).length >= MOST_FILES && !existsSync(held)) {
     throw new Error(`this turn was not stored: ${MOST_FILES} are already waiting for the node in ${folder}.`);
   }
   const temporary = join(folder, `.${name}.tmp`);
   const record = { formatVersion: FORMAT_VERSION, ...(hold && { holdUntil: Date.now() + HOLD_MS }), turn };
   writeFileSync(temporary, `${JSON.stringify(record)}\n`, { mode: 0o600, flush: true });
-  // Two names, or a session that is just sending the held version would delete the final one.
-  const held = join(folder, `${name}-held.json`);
   renameSync(temporary, hold ? held : join(folder, `${name}.json`));
   if (!hold) rmSync(held, { force: true });
 }
@@ -47,6 +48,7 @@ export function enqueue(name: string, turn: Turn, { hold }: { hold: boolean }): 
 export class Sender {
   private readonly settings: () => JsonObject | undefined;
   private readonly closed = new AbortController();
+  private readonly faulty = new Set<string>();
   private passes = Promise.resolve();
   private retryMs = FIRST_RETRY_MS;
   private timer: NodeJS.Timeout | undefined;
@@ -69,12 +71,14 @@ export class Sender {
 
   private async sendAll(): Promise<void> {
     let faults = 0;
-    for (const path of waiting()) {
+    // Turns that the node has tripped over go last, so that they block no others.
+    for (const path of waiting().sort((a, b) => Number(this.faulty.has(a)) - Number(this.faulty.has(b)))) {
       const config = this.settings();
       if (!config || this.closed.signal.aborted) return;
       await this.send(path, config).catch((error) => {
-        // A turn that the node trips over must not block those behind it.
-        if (!(error instanceof NodeRefusal && error.status === 500) || ++faults === MOST_FAULTS_IN_A_PASS) throw error;
+        if (!(error instanceof NodeRefusal && error.status === 500)) throw error;
+        this.faulty.add(path);
+        if (++faults === MOST_FAULTS_IN_A_PASS) throw error;
       });
     }
     if (waiting().length > 0) this.retryLater();
@@ -98,8 +102,8 @@ export class Sender {
     clearTimeout(this.timer);
     if (this.closed.signal.aborted) return;
     const asked = error instanceof NodeRefusal ? error.retryAfterSeconds * 1000 : 0;
-    this.timer = setTimeout(() => this.wake(), Math.min(Math.max(this.retryMs, asked), LONGEST_RETRY_MS)).unref();
-    this.retryMs *= 2;
+    this.timer = setTimeout(() => this.wake(), Math.max(this.retryMs, Math.min(asked, LONGEST_RETRY_AFTER_MS))).unref();
+    this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
   }
 }
 

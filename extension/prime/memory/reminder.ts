@@ -40,8 +40,8 @@ export class Reminder {
     if (this.latest?.prompt === key) {
       // A further request for the same prompt: its tools may just have removed a fact.
       const { recollection } = this.latest;
-      if (recollection.items().length > 0) await this.facts.attempt(deadline, () => recollection.learnRemovals(node));
-      return recollection.items();
+      if (recollection.items().length === 0) return [];
+      return (await this.facts.attempt(deadline, () => recollection.learnRemovals(node))) ? recollection.items() : [];
     }
     const question = new Question(text);
     const recollection = new Recollection(question);

@@ -61,6 +61,7 @@ const ENDINGS = ["ing|ed|(?<!s)s", "ment|ion|ly", "[eiy]{1,3}", "(?<=([a-z]))\\2
 const MOST_STEMS_KEPT = 50_000;
 
 const stems = new Map<string, string>();
+let related: Map<string, string[]> | undefined;
 
 export function terms(text: string): string[] {
   const lower = text.toLowerCase();
@@ -76,8 +77,10 @@ function stem(word: string): string {
   return found;
 }
 
-export const RELATED_TERMS = new Map(
-  RELATED_WORDS.split("\n").flatMap((line) =>
-    terms(line.replace(/:.*/, "")).map((term) => [term, terms(line).filter((other) => other !== term)] as const),
-  ),
-);
+export function relatedTerms(term: string): string[] {
+  // On first use, which keeps it out of the agent's start.
+  related ??= new Map(
+    RELATED_WORDS.split("\n").flatMap((line) => terms(line.replace(/:.*/, "")).map((head) => [head, terms(line)])),
+  );
+  return (related.get(term) ?? []).filter((other) => other !== term);
+}

@@ -1,0 +1,134 @@
+"""The memory hooks in a real agent, against the node's double."""
+
+import stat
+from pathlib import Path
+
+import jsonschema
+import psutil
+import pytest
+
+from tests.doubles.model import Answer
+from tests.support.agents import Agent, run_once, tool_call, wait_for
+from tests.support.bridge import Bridge
+from tests.support.homes import ROOT, read_json
+from tests.support.modules import run_module
+from tests.support.tools import Tools
+
+pytestmark = pytest.mark.slow
+
+FACT, OTHER_FACT = "Staging runs on Postgres 16", "Staging is rebuilt on Sundays"
+QUESTION = "which database does staging use?"
+
+
+def unsent(home):
+    return sorted((home.agent_dir / "dkg-unsent").glob("[!.]*.json"))
+
+
+def stored(home, node, count):
+    """The node's turns, once it has that many and nothing is left to send."""
+    wait_for(lambda: len(node.turns) >= count and not unsent(home), f"{count} turn(s)")
+    return [(turn.user, turn.assistant, turn.state) for turn in node.turns]
+
+
+def ask_with_recall(agent, model, answer):
+    """The model's request for QUESTION. On a loaded machine recall can miss its deadline; a new session tries again."""
+    for _ in range(10):
+        model.script(Answer(answer))
+        agent.ask(QUESTION)
+        if OTHER_FACT in (request := str(model.requests[-1].body)):
+            return request
+        agent.call("new_session")
+    raise AssertionError("Nothing was recalled")
+
+
+def test_a_fact_reaches_the_next_session_until_it_is_removed(connected, node, model):
+    dkg = Tools(connected.config)
+    skill = connected.agent_dir / "skills" / "dkg" / "src"
+    code = f"import asyncio, dkg; asyncio.run(dkg.memory('add', '{FACT}'))"
+    model.script(Answer(tool=tool_call(f'PYTHONPATH={skill} python -c "{code}"')), Answer("Noted."))
+    assert run_once(connected, model.url, f"Remember: {FACT}").returncode == 0
+    dkg.memory("add", OTHER_FACT)
+
+    with Agent(connected, model.url) as agent:
+        assert f'{{"fact":"{FACT}"}}' in ask_with_recall(agent, model, "I would rather not say.")
+        assert model.requests[-1].prompt == QUESTION
+        assert "recalled-memory" not in Path(agent.call("get_state")["sessionFile"]).read_text()
+        agent.prompt(f"/dkg {QUESTION}")
+        assert FACT in agent.wait_for_event("extension_ui_request", method="notify")["message"]
+
+        dkg.memory("remove", FACT)
+        assert "Postgres" not in ask_with_recall(agent, model, "I do not know.")
+        agent.call("new_session")
+        assert "Postgres" not in ask_with_recall(agent, model, "I do not know.")
+        assert {user for user, *_ in stored(connected, node, 4)} == {f"Remember: {FACT}", QUESTION}
+
+
+def test_each_prompt_is_stored_once(connected, node, model):
+    with Agent(connected, model.url) as agent:
+        bridge = Bridge(connected, agent.session_id, node.token)
+        model.script(
+            Answer("Looking.", tool=tool_call("true")), Answer(status=500, error="Overloaded"), Answer("Done.")
+        )
+        agent.prompt("Tool and retry")
+        stored(connected, node, 1)
+        bridge.wait_until_free()
+        model.script(Answer(status=400, error="prompt is too long: 9 tokens > 1 maximum"), Answer("Compacted."))
+        agent.prompt("Overflow")
+        stored(connected, node, 2)
+        assert model.side_requests, "It did not compact"
+
+        bridge.wait_until_free()
+        chat = {"text": "From the UI", "correlationId": "ui-1"}
+        assert node.call("POST", "/api/prime-agent-channel/send", chat)[0] == 200
+        bridge.wait_until_free()
+        first = agent.call("get_state")["sessionFile"]
+        agent.call("fork", entryId=agent.call("get_fork_messages")["messages"][-1]["entryId"])
+        agent.ask("Forked")
+        agent.call("switch_session", sessionPath=first)
+        agent.ask("Resumed")
+        assert stored(connected, node, 5) == [
+            ("Tool and retry", "Looking.\n\nDone.", "stored"),
+            ("Overflow", "Compacted.", "stored"),
+            *((prompt, f"Echo: {prompt}", "stored") for prompt in ("From the UI", "Forked", "Resumed")),
+        ]
+
+
+def test_a_turn_made_while_the_node_is_down_survives_a_kill_and_arrives_once(connected, node, model):
+    node.stop()
+    with Agent(connected, model.url) as agent:
+        agent.ask("While it was down")
+        (path,) = wait_for(lambda: unsent(connected), "the turn to be queued")
+        psutil.Process(Bridge(connected, agent.session_id).descriptor["pid"]).kill()
+    jsonschema.validate(read_json(path), read_json(ROOT / "schemas" / "prime-unsent-turn.schema.json"))
+    assert [stat.S_IMODE(each.stat().st_mode) for each in (path.parent, path)] == [0o700, 0o600]
+    assert run_module("prime_health", connected)["unsent_turns"] == 1
+    assert "1 unsent turn" in run_module("prime_adapter", connected, state="absent").succeeded().warnings
+    assert unsent(connected) == [path]
+
+    node.start()
+    run_module("prime_adapter", connected).succeeded()
+    node.stop()
+    with Agent(connected, model.url) as agent:
+        agent.ask("Still down")
+        node.inject("*/persist-turn", drop=True, handled=True, times=1)
+        node.start()
+        assert [user for user, *_ in stored(connected, node, 2)] == ["While it was down", "Still down"]
+    assert run_module("prime_health", connected)["unsent_turns"] == 0
+    assert not run_module("prime_adapter", connected, state="absent").succeeded().warnings
+    assert not path.parent.exists()
+
+
+def test_a_hanging_node_does_not_hold_up_a_prompt(connected, node, model):
+    node.inject("/api/*", delay=3600)
+    result = run_once(connected, model.url, QUESTION)
+    assert (result.returncode, result.stdout, result.stderr) == (0, f"Echo: {QUESTION}\n", "")
+    assert len(unsent(connected)) == 1
+
+
+def test_tools_only_neither_recalls_nor_stores_nor_advertises_memory(connected, node, model):
+    assert node.integration("prime-agent")["capabilities"]["dkgPrimaryMemory"] is True
+    run_module("prime_adapter", connected, config={"memory_mode": "tools-only"}).succeeded()
+    assert node.integration("prime-agent")["capabilities"]["dkgPrimaryMemory"] is False
+    node.requests.clear()
+    assert run_once(connected, model.url, QUESTION).returncode == 0
+    assert (node.requests, unsent(connected)) == ([], [])
