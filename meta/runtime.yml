@@ -5,7 +5,9 @@ action_groups:
   prime:
     - prime_adapter
     - prime_health
+    - prime_history
     - prime_message
+    - prime_transcripts_info
   # These take url and user.
   prismer:
     - prismer_dispatch

@@ -1,0 +1,59 @@
+"""What the entries of a transcript say. Any part of one may have the wrong shape."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+from .transcript import Entry
+
+Message = dict[str, Any]
+
+# A bridge marks the prompts that it injects, and OriginTrail's leaves the mark in the transcript.
+_BRIDGE_TAG = re.compile("\u2063dkg-(?:fleet|bridge)-turn:[0-9a-f-]{36}\u2063")
+
+
+class Change(NamedTuple):
+    path: str
+    old: str
+    new: str
+
+
+def message_in(entry: Entry, depth: int = 0) -> Message | None:
+    """A sub-agent has no user: its prompts come from its parent. What other agents say has the role `agent`."""
+    kind = entry["type"]
+    if kind == "message":
+        message = entry.get("message")
+        return message if isinstance(message, dict) else None
+    if kind == "custom_message" and entry.get("customType") == "agent_message":
+        details = as_object(entry.get("details"))
+        is_task = depth and details.get("fromRelationship", "parent") == "parent"
+        return {"role": "user" if is_task else "agent", "content": details.get("message") or entry.get("content")}
+    return None
+
+
+def text_of(message: Message) -> str:
+    """Without thinking, tool calls and images."""
+    content = message.get("content")
+    text = content if isinstance(content, str) else ""
+    if isinstance(content, list):
+        for block in content:
+            if isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str):
+                text += block["text"]
+    return _BRIDGE_TAG.sub("", text) if "\u2063" in text and message.get("role") == "user" else text
+
+
+def changes_in(result: Message) -> list[Change]:
+    diffs = as_object(result.get("details")).get("diffs")
+    if not isinstance(diffs, list):
+        return []
+    edits = (diff for diff in map(as_object, diffs) if as_text(diff.get("path")))
+    return [Change(diff["path"], as_text(diff.get("oldStr")), as_text(diff.get("newStr"))) for diff in edits]
+
+
+def as_object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,88 @@
+#!/usr/bin/python
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: prime_history
+short_description: Store Prime Agent's past turns in the developer's own DKG node
+version_added: 1.0.0
+author: The dkg.fleet maintainers (!UNKNOWN)
+description:
+  - Stores each past prompt with its answer in the node's Working Memory, where recall finds it, as the adapter's hooks
+    would have. The text goes from the transcript to the node, and never to the controller.
+  - A turn that the node has already, from the hooks, its UI, a fork or an earlier run, is not stored again. So a run
+    that was interrupted is finished by the next.
+  - Obvious credentials are masked. Thinking, tool calls, their output and the transcripts of sub-agents are left out.
+extends_documentation_fragment:
+  - dkg.fleet._common
+  - dkg.fleet._common.attributes
+  - dkg.fleet._common.prime
+  - dkg.fleet._transcripts
+attributes:
+  check_mode:
+    support: full
+    details: Asks the node, and counts exactly.
+  diff_mode:
+    support: none
+    details: A diff would show the conversations.
+  idempotent:
+    support: full
+notes:
+  - The node and its token are those that M(dkg.fleet.prime_adapter) installed, or else those of the account's DKG home.
+    The node has to be running, unless there are no transcripts.
+  - The node has no call that deletes a turn, and removing the adapter leaves the turns there.
+seealso:
+  - module: dkg.fleet.prime_transcripts_info
+"""
+
+EXAMPLES = r"""
+- name: Count what an import of one project's recent turns would store
+  dkg.fleet.prime_history:
+    cwd: /home/dev/project
+    since: "2026-11-01"
+  check_mode: true
+
+- name: Let memory start full
+  dkg.fleet.prime_history:
+"""
+
+RETURN = r"""
+imported:
+  description: How many turns were stored, or would be. One that forks repeat counts once.
+  returned: success, or a failure of the node
+  type: int
+already_present:
+  description: How many of the selected turns the node had already.
+  returned: success, or a failure of the node
+  type: int
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._prime.history.importer import Importer
+from ..module_utils._prime.layout import Layout
+from ..module_utils._prime.machine import Installation
+from ..module_utils._prime.transcripts.damage import Damage
+from ..module_utils._prime.transcripts.places import Places
+from ..module_utils._prime.transcripts.selection import SELECTION_OPTIONS, Selection
+
+ARGUMENT_SPEC = {**COMMON_OPTIONS, **SELECTION_OPTIONS}
+
+
+def bring_in(module: AnsibleModule) -> Outcome:
+    params, damage = module.params, Damage()
+    layout = Layout.find(params["agent_dir"], params["user"])
+    selection = Selection.of(layout.account, params["since"], params["cwd"])
+    importer = Importer(Installation.observe(layout), selection, damage, check_mode=module.check_mode)
+    return importer.run(Places(layout, params["session_dir"], damage))
+
+
+def main() -> None:
+    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), bring_in)
+
+
+if __name__ == "__main__":
+    main()
