@@ -1,0 +1,58 @@
+"""A pinned version of the `dkg` command, from npm."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from .. import _files
+from .._account import refuse_root_in
+from .._errors import FleetError
+from .._steps import Step
+from .commands import Commands
+
+PACKAGE = "@origintrail-official/dkg"
+
+_VERSION_SECONDS = 60
+_INSTALL_SECONDS = 1800
+_NODE_NEEDED = "Node.js 22.13 or a later 22, or 23.4 or later"
+
+
+def steps(commands: Commands, version: str | None) -> Iterator[Step]:
+    if version is None:
+        return
+    refuse_root_in(commands.prefix)
+    if _installed_version(commands) == version:
+        return
+    _require_suitable_node(commands)
+    commands.require("npm", "Install npm")
+    nearest = _files.nearest_existing(commands.prefix)
+    if not _files.is_writable(nearest):
+        raise FleetError(f"Cannot install the dkg command: {nearest} is read-only. Make it writable and run again.")
+    yield Step(f"install {PACKAGE}@{version} in {commands.prefix}", [partial(_install, commands, version)])
+
+
+def _installed_version(commands: Commands) -> str | None:
+    return commands.run("dkg", "--version", timeout=_VERSION_SECONDS).output.strip() if commands.find("dkg") else None
+
+
+def _require_suitable_node(commands: Commands) -> None:
+    """npm only warns about an old Node.js, and the node then fails for want of node:sqlite."""
+    node = commands.require("node", f"Install {_NODE_NEEDED}")
+    match = re.match(r"v(\d+)\.(\d+)\.\d+", commands.run("node", "--version", timeout=_VERSION_SECONDS).output)
+    release = (int(match[1]), int(match[2])) if match else (0, 0)
+    if release < (22, 13) or (23, 0) <= release < (23, 4):
+        raise FleetError(
+            f"The dkg command needs {_NODE_NEEDED}, but {node} is {match[0] if match else 'of an unknown version'}. "
+            "Upgrade it, or name the folder of a newer one in bin_dirs."
+        )
+
+
+def _install(commands: Commands, version: str) -> None:
+    options = ("--global", f"--prefix={commands.prefix}", "--no-audit", "--no-fund", "--loglevel=error")
+    failure = commands.run("npm", "install", *options, f"{PACKAGE}@{version}", timeout=_INSTALL_SECONDS).failure
+    if failure:
+        raise FleetError(f"{failure} Check cli_version and this account's npm settings, and run again.")
+    if _installed_version(commands) != version:
+        raise FleetError(f"npm succeeded, but `dkg --version` does not say {version}. Run it on the host to see why.")

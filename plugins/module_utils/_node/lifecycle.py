@@ -1,0 +1,149 @@
+"""dkg_node: the steps from the node as it is to the node as it is wanted."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+
+from .. import _executor, _files, _steps
+from .._errors import FleetError
+from .._parallel import Deadline
+from .._steps import Plan, Step
+from . import install
+from .commands import Commands
+from .config import TESTNET, Config
+from .daemon import Daemon
+from .funding import Funding
+
+# `dkg start` itself waits for up to 15 seconds.
+_COMMAND_SECONDS = 20
+_EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    state: str
+    public_name: str | None
+    network: str | None
+    port: int | None
+    cli_version: str | None
+    fund: bool
+    faucet_url: str
+    timeout: float
+
+    def __post_init__(self) -> None:
+        Deadline(self.timeout)  # refuses a senseless one
+        if self.port is not None and not 0 < self.port < 65536:
+            raise FleetError(f"port is {self.port}. Give one from 1 to 65535.")
+        if self.public_name is not None and not (self.public_name.strip() and self.public_name.isprintable()):
+            raise FleetError("public_name must be one line of text. Give one, or leave it unset.")
+        # npm would also take a tag, a range, a folder or a URL, none of which pins anything.
+        if self.cli_version is not None and not _EXACT_VERSION.fullmatch(self.cli_version):
+            raise FleetError("cli_version must be an exact version, such as 10.0.18. Give one, or leave it unset.")
+
+
+def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
+    funding = Funding(wanted.faucet_url)
+    plans: list[Plan] = []
+
+    def make_plan() -> Plan:
+        plans.append(_plan(wanted, commands, funding))
+        return plans[-1]
+
+    done = _executor.converge(commands.dkg_home, make_plan, check_mode=check_mode)
+    asked_in_vain = funding.was_tried and not funding.funded
+    return replace(
+        done,
+        steps=[step for step in done.steps if not (asked_in_vain and step.summary == funding.summary)],
+        notes=[*done.notes, *filter(None, [funding.warning])],
+        # The last look at the machine is the one that saw which port the node took.
+        result={**plans[-1].result, "funded_wallets": funding.funded},
+    )
+
+
+def _plan(wanted: Wanted, commands: Commands, funding: Funding) -> Plan:
+    dkg_home = commands.dkg_home
+    config = _find_config(wanted, commands)
+    daemon = Daemon.observe(config)
+    if wanted.state == "started" and daemon.is_running and not daemon.answers:
+        daemon = _wait_for_boot(daemon, wanted.timeout)
+    is_started = {"started": True, "stopped": False}.get(wanted.state, daemon.is_running)
+    plan = Plan(result={"daemon_url": daemon.url, "started": is_started})
+
+    plan.steps += install.steps(commands, wanted.cli_version)
+    if plan.steps and daemon.is_running and is_started:
+        plan.notes.append(f"The node keeps running its old version. Stop and start it to run {wanted.cli_version}.")
+    if is_started != daemon.is_running and not plan.steps:
+        commands.require("dkg", "Set cli_version to have it installed")
+
+    plan.steps += (_steps.remove(dkg_home / name) for name in _files.names_in(dkg_home) if _files.is_temporary(name))
+    if wanted.state != "stopped":
+        plan.steps += config.steps()
+        plan.problems += config.warnings(name=wanted.public_name, network=wanted.network, port=wanted.port)
+    if is_started != daemon.is_running:
+        plan.steps.append(_switch(daemon, commands, wanted.timeout))
+        plan.problems += filter(None, [daemon.port_conflict()])
+    if wanted.state == "started" and wanted.fund and config.network == TESTNET:
+        plan.steps += funding.steps(config, has_started=daemon.is_running)
+    return plan
+
+
+def _find_config(wanted: Wanted, commands: Commands) -> Config:
+    try:
+        found = Config.observe(commands.dkg_home)
+    except FleetError:
+        if wanted.state != "stopped":
+            raise
+        found = None  # a damaged config must not keep a node from being stopped
+    return found or Config.fresh(
+        commands.dkg_home,
+        name=wanted.public_name,
+        network=wanted.network,
+        port=wanted.port,
+        pinned=bool(wanted.cli_version),
+    )
+
+
+def _wait_for_boot(daemon: Daemon, timeout: float) -> Daemon:
+    daemon = daemon.wait_until(lambda now: now.answers or not now.is_running, timeout)
+    if daemon.is_running and not daemon.answers:
+        raise FleetError(f"{_silence(daemon, timeout)} {_if_recycled(daemon)}")
+    return daemon
+
+
+def _switch(daemon: Daemon, commands: Commands, timeout: float) -> Step:
+    if daemon.is_running:
+        return Step(f"stop the node in {daemon.dkg_home}", [partial(_stop, daemon, commands, timeout)])
+    return Step(
+        f"start the node in {daemon.dkg_home}", [daemon.clear_stale_files, partial(_start, daemon, commands, timeout)]
+    )
+
+
+def _start(daemon: Daemon, commands: Commands, timeout: float) -> None:
+    failure = commands.run("dkg", "start", timeout=_COMMAND_SECONDS + timeout).failure
+    if failure and not Daemon.observe(daemon.config).is_running:  # the developer may have been a moment quicker
+        raise FleetError(f"{failure} {daemon.port_conflict() or _see_log(daemon)}")
+    # `dkg start` succeeds as soon as there is a process.
+    daemon = daemon.wait_until(lambda now: now.answers, timeout)
+    if not daemon.answers:
+        raise FleetError(f"{_silence(daemon, timeout)} {daemon.port_conflict()}".strip())
+
+
+def _stop(daemon: Daemon, commands: Commands, timeout: float) -> None:
+    failure = commands.run("dkg", "stop", timeout=_COMMAND_SECONDS + timeout).failure
+    if daemon.wait_until(lambda now: not now.is_running, 0 if failure else timeout).is_running:
+        cause = failure or f"The node was still running {timeout:g} seconds after `dkg stop`."
+        raise FleetError(f"{cause} {_see_log(daemon)} {_if_recycled(daemon)}")
+
+
+def _silence(daemon: Daemon, timeout: float) -> str:
+    return f"The node did not answer at {daemon.url}/api/status within {timeout:g} seconds. {_see_log(daemon)}"
+
+
+def _see_log(daemon: Daemon) -> str:
+    return f"See {daemon.dkg_home / 'daemon.log'}."
+
+
+def _if_recycled(daemon: Daemon) -> str:
+    return f"If the process that {daemon.dkg_home / 'daemon.pid'} names is not the node, remove that file."
