@@ -1,0 +1,34 @@
+---
+- name: Converge the node
+  block:
+    - name: Converge the node of the account that the task runs as
+      dkg.fleet.dkg_node: &arguments
+        state: "{{ dkg_node_state }}"
+        user: "{{ __dkg_node_user | default(omit) }}"
+        dkg_home: "{{ dkg_node_dkg_home }}"
+        timeout: "{{ dkg_node_timeout }}"
+        network: "{{ dkg_node_network }}"
+        port: "{{ dkg_node_user_ports.get(__dkg_node_user | default(''), dkg_node_port) }}"
+        public_name: "{{ dkg_node_public_name }}"
+        fund: "{{ dkg_node_fund }}"
+        faucet_url: "{{ dkg_node_faucet_url }}"
+        cli_version: "{{ dkg_node_cli_version }}"
+        bin_dirs: "{{ dkg_node_bin_dirs }}"
+      when: not dkg_node_users
+      register: __dkg_node_own
+
+    - name: Converge the node of each listed account
+      dkg.fleet.dkg_node: *arguments
+      loop: "{{ __dkg_node_users }}"
+      loop_control:
+        loop_var: __dkg_node_user
+      # Variables, because an inventory's ansible_become_user would beat the keyword.
+      vars:
+        ansible_become: true
+        ansible_become_user: "{{ __dkg_node_user | default('') }}"
+      register: __dkg_node_listed
+
+  always:
+    - name: Publish the results
+      ansible.builtin.set_fact:
+        dkg_node_result: "{{ __dkg_node_listed.results if __dkg_node_users else [__dkg_node_own] }}"

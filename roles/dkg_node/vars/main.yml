@@ -1,0 +1,2 @@
+---
+__dkg_node_users: "{{ [dkg_node_users] | flatten }}"
