@@ -2,7 +2,10 @@ import os
 
 import pytest
 
+from tests.doubles.node import DkgNode
 from tests.support.homes import Home
+
+pytest.register_assert_rewrite("tests.support.modules", "tests.support.prime")
 
 
 @pytest.fixture
@@ -10,6 +13,12 @@ def home(tmp_path):
     path = tmp_path / "home"
     path.mkdir()
     return Home(path)
+
+
+@pytest.fixture
+def node(home):
+    with DkgNode(home.dkg_home, home.agent_dir) as running:
+        yield running
 
 
 @pytest.hookimpl(wrapper=True)

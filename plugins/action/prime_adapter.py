@@ -9,6 +9,9 @@ from ..plugin_utils._action import ModuleAction
 from ..plugin_utils._config import checked_config
 from ..plugin_utils._payload import sealed_payload
 
+# Packed when Ansible loads this plugin, which is once, before it forks for each host.
+_PAYLOAD = sealed_payload("prime", "prime_skill", "dkg_tools")
+
 
 class ActionModule(ModuleAction):
     @staticmethod
@@ -17,5 +20,4 @@ class ActionModule(ModuleAction):
         if "bridge_token" in config:
             config["bridge_token"] = seal(config["bridge_token"])
         is_present = arguments.get("state", "present") == "present"
-        payload = sealed_payload("prime", "prime_skill", "dkg_tools") if is_present else None
-        return {**arguments, "config": config, "_payload": payload}
+        return {**arguments, "config": config, "_payload": _PAYLOAD if is_present else None}

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ._account import Account
 from ._errors import Fault
 from ._module import Outcome
 
@@ -56,6 +57,7 @@ class Health:
         result = {
             "changed": False,
             "status": self.status,
+            "user": Account.current().name,
             "checks": [{"name": c.name, "ok": c.ok, "detail": c.detail, "fix": c.fix} for c in self.checks],
             "skipped_checks": [finding._asdict() for finding in self.findings if isinstance(finding, Skipped)],
             **self.result,

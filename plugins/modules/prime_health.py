@@ -58,6 +58,10 @@ status:
   returned: success, or a failure of O(require)
   type: str
   choices: [ready, idle, degraded, drifted, disconnected, absent]
+user:
+  description: The account that was examined.
+  returned: success, or a failure of O(require)
+  type: str
 checks:
   description: Each has a C(name) and C(ok), and for people to read a C(detail) and, if it failed, a C(fix).
   returned: success, or a failure of O(require)

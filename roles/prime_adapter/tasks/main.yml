@@ -11,7 +11,7 @@
              | from_json | combine(prime_adapter_config) }}
         preserve_settings: "{{ prime_adapter_preserve_settings }}"
         register_with_node: "{{ prime_adapter_register_with_node }}"
-      when: __prime_adapter_users == []
+      when: not prime_adapter_users
       register: __prime_adapter_own
 
     - name: Converge the adapter for each listed account

@@ -1,0 +1,12 @@
+---
+- name: Report on the fleet
+  hosts: "{{ dkg_hosts | default('all') }}"
+  gather_facts: false
+  vars:
+    ansible_pipelining: "{{ dkg_pipelining | default(true) | bool }}"
+  tasks:
+    - name: Examine each host
+      ansible.builtin.import_tasks: tasks/health.yml
+
+    - name: Report
+      ansible.builtin.import_tasks: tasks/report.yml

@@ -1,0 +1,32 @@
+"""Check a rollout's variables before any host is changed, and say which hosts are online."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, ClassVar
+
+from ..module_utils._checks import STATUSES
+from ..module_utils._errors import FleetError
+from ..plugin_utils._fleet_action import FleetAction, Hosts
+from ..plugin_utils._report.rows import is_offline, rows_of
+
+_BATCH_SIZE = re.compile(r"[1-9][0-9]*%?")
+
+
+class ActionModule(FleetAction):
+    ARGUMENT_SPEC: ClassVar[dict[str, Any]] = {
+        "batches": {"type": "list", "elements": "raw", "default": [1, "10%", "25%", "100%"]},
+        "max_fail_percentage": {"type": "float", "default": 0},
+        "require": {"type": "list", "elements": "str", "choices": STATUSES, "default": ["ready", "idle"]},
+    }
+
+    def work(self, options: dict[str, Any], hosts: Hosts) -> dict[str, Any]:
+        batches = [str(size).strip() for size in options["batches"]]
+        if not batches or not all(map(_BATCH_SIZE.fullmatch, batches)):
+            raise FleetError("dkg_rollout_batches must be a list of counts or percentages, such as [1, 10%, 100%].")
+        if not 0 <= options["max_fail_percentage"] <= 100:
+            raise FleetError("dkg_rollout_max_fail_percentage must be a number from 0 to 100.")
+        if not options["require"]:
+            raise FleetError("dkg_rollout_require must name at least one status, or no host could pass.")
+        online = [host for host, variables in hosts.items() if not is_offline(rows_of(host, variables))]
+        return {**options, "batches": batches, "online": online}

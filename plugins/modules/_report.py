@@ -1,0 +1,39 @@
+#!/usr/bin/python
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _report
+short_description: Print and write the fleet's report
+version_added: 1.0.0
+author: The dkg.fleet maintainers (!UNKNOWN)
+description:
+  - Private to the C(dkg.fleet.report) and C(dkg.fleet.rollout) playbooks. Runs on the controller, and may change in any release.
+extends_documentation_fragment:
+  - dkg.fleet._common.attributes
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
+  idempotent:
+    support: full
+options:
+  dir:
+    description: The folder for C(report.json) and C(report.html).
+    type: path
+    required: true
+  require:
+    description: The statuses that let the task succeed. Without it, any does.
+    type: list
+    elements: str
+    choices: [failed, unreachable, drifted, degraded, absent, disconnected, idle, ready]
+  rollout:
+    description: Add how each host fared in the rollout.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = ""

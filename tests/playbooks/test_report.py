@@ -1,0 +1,81 @@
+import getpass
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.fleet import Fleet, edit_json
+from tests.support.homes import read_json
+
+pytestmark = pytest.mark.slow
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+MARKUP = "</details><img src=x onerror=alert(1)>{{ 7*7 }}\x1b[2J"
+
+
+@pytest.fixture(scope="module")
+def reported(tmp_path_factory):
+    with Fleet(tmp_path_factory.mktemp("fleet")) as fleet:
+        fleet.add_offline("away", prime_adapter_users=["dev", "ops"])
+        fleet.add("well", installed=True)
+        edit_json(fleet.add("edited", installed=True).config, allow_direct_publish=True, context_graph=MARKUP)
+        fleet.add("new")
+        fleet.add("mistaken", prime_adapter_agent_dir=MARKUP.replace("{{ 7*7 }}", ""))
+        before = {name: home.snapshot() for name, home in fleet.homes.items()}
+        fleet.run = fleet.playbook("dkg.fleet.report").succeeded()
+        assert {name: home.snapshot() for name, home in fleet.homes.items()} == before
+        yield fleet
+
+
+def test_every_host_and_user_has_a_row_worst_first(reported):
+    me = getpass.getuser()
+    assert [(row["host"], row["user"], row["status"]) for row in reported.report()["rows"]] == [
+        ("mistaken", None, "failed"),
+        ("away", "dev", "unreachable"),
+        ("away", "ops", "unreachable"),
+        ("edited", me, "drifted"),
+        ("new", me, "absent"),
+        ("well", me, "idle"),
+    ]
+    assert "1 failed, 2 unreachable, 1 drifted, 1 absent, 1 idle" in reported.run.output
+    assert "config: A guard was opened: allow_direct_publish" in reported.run.output
+
+
+def test_no_token_is_in_it(reported):
+    everything = "".join(path.read_text() for path in reported.report_dir.iterdir()) + reported.run.output
+    assert read_json(reported.homes["edited"].config)["bridge_token"] not in everything
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+def test_the_page_filters_opens_and_keeps_text_as_text(reported):
+    address = (reported.report_dir / "report.html").as_uri()
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        requests, errors = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(address)
+        shown = page.locator("details:visible summary b")
+
+        expect(shown).to_have_count(6)
+        page.get_by_role("button", name="2 unreachable").click()
+        expect(shown).to_have_text(["away", "away"])
+        page.get_by_role("button", name="2 unreachable").click()
+        page.get_by_role("searchbox").fill("GUARD opened")
+        expect(shown).to_have_text(["edited"])
+        expect(page.locator("dd:visible")).to_have_count(0)
+        shown.click()
+        expect(page.locator("dd:visible")).to_contain_text("<img src=x onerror=alert(1)>{{ 7*7 }}")
+        expect(page.locator("dd:visible")).to_contain_text("Fix: Run the dkg.fleet.prime playbook")
+        page.get_by_role("searchbox").fill("no such thing")
+        expect(page.get_by_text("No row matches.")).to_be_visible()
+        assert (page.locator("img").count(), requests, errors) == (0, [address], [])
+
+
+@pytest.mark.parametrize(("require", "status"), [(["ready", "idle"], 2), ("idle,unreachable", 0)])
+def test_the_exit_status_can_gate_a_pipeline(fleet, require, status):
+    fleet.add_offline("away")
+    fleet.add("well", installed=True)
+    run = fleet.playbook("dkg.fleet.report", dkg_report_require=require)
+    assert run.status == status, run.output
+    assert len(fleet.report()["rows"]) == 2

@@ -1,0 +1,58 @@
+"""A few scratch homes as a fleet, each with the node's double."""
+
+import contextlib
+import json
+
+import jsonschema
+
+from tests.doubles.node import DkgNode
+from tests.support.homes import ROOT, Home, read_json, write
+from tests.support.modules import run_module
+from tests.support.playbooks import TARGET_PYTHON, Controller
+
+# ssh gives up on this host without opening a socket.
+OFFLINE = {"ansible_connection": "ssh", "ansible_ssh_args": "-F /dev/null -o ProxyCommand=false"}
+
+
+class Fleet(contextlib.ExitStack):
+    """Its hosts are reached through `ssh`, an SshHosts, if there is one."""
+
+    def __init__(self, path, ssh=None):
+        super().__init__()
+        self.path, self.ssh = path, ssh
+        self.controller = Controller(path / "controller")
+        self.homes, self.nodes = {}, {}
+
+    def add(self, name, *, installed=False, python=TARGET_PYTHON, **variables):
+        home = self.homes[name] = Home(self.path / name)
+        self.nodes[name] = self.enter_context(DkgNode(home.dkg_home, home.agent_dir))
+        if self.ssh:
+            self.controller.hosts[name] = {**self.ssh.start(home, python), **variables}
+        else:
+            self.controller.add_host(name, home, python=python, **variables)
+        if installed:
+            run_module("prime_adapter", home).succeeded()
+        return home
+
+    def add_offline(self, name, **variables):
+        self.controller.hosts[name] = {**(self.ssh.offline() if self.ssh else OFFLINE), **variables}
+
+    def playbook(self, *arguments, **variables):
+        return self.controller.playbook(*arguments, **variables)
+
+    @property
+    def report_dir(self):
+        return self.controller.path / "dkg-report"
+
+    def report(self):
+        report = read_json(self.report_dir / "report.json")
+        validate(report, "report")
+        return report
+
+
+def validate(value, schema):
+    jsonschema.validate(value, json.loads((ROOT / "schemas" / f"{schema}.schema.json").read_bytes()))
+
+
+def edit_json(path, **changes):
+    write(path, {**read_json(path), **changes})
