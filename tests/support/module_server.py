@@ -9,10 +9,10 @@ import os
 import signal
 import socket
 import sys
-import tempfile  # noqa: F401  (Python cannot import once a fork has given up root)
 import traceback
 
 from ansible.module_utils import basic
+from ansible.module_utils.common.json import Direction, get_module_decoder, get_module_encoder
 
 _CHANGES = {"os.chmod", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink", "tempfile.mkstemp"}
 
@@ -69,7 +69,10 @@ def _answer(connection):
 
 
 def main():
-    "".encode("idna"), b"".decode("utf-8-sig")  # loaded now, for the same reason
+    # A fork that has given up root may be unable to import, so what is loaded on first use is loaded now.
+    "".encode("idna"), b"".decode("utf-8-sig")
+    get_module_decoder("legacy", Direction.CONTROLLER_TO_MODULE)
+    get_module_encoder("legacy", Direction.MODULE_TO_CONTROLLER)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     listener = socket.socket(fileno=int(sys.argv[1]))
     while True:

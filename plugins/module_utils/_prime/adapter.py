@@ -40,6 +40,7 @@ class Adapter:
             found = agent.find_agent(self.layout.account.home, _AGENT_TIMEOUT_SECONDS)
             if found and found.problem:
                 plan.problems.append(f"{found.problem} {agent.FIX}")
+            plan.notes += self.layout.notes
             plan.result["status"] = "degraded" if plan.problems else "configured"
         elif plan.steps or plan.result["status"] == "disconnected":  # else there was nothing to tell the node
             plan.problems += self._registration.unfinished_removal() if self._registration else []

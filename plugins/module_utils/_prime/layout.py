@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._account import Account, refuse_root_in
@@ -12,8 +13,9 @@ AGENT_DIR_VARIABLE = "PRIME_AGENT_CODING_AGENT_DIR"
 
 
 class Layout:
-    def __init__(self, account: Account, agent_dir: Path) -> None:
+    def __init__(self, account: Account, agent_dir: Path, notes: Sequence[str] = ()) -> None:
         self.account = account
+        self.notes = notes  # on how the folder was named
         self.agent_dir = agent_dir
         self.settings = agent_dir / "settings.json"
         self.settings_lock = FolderLock(agent_dir / "settings.json.lock")
@@ -32,12 +34,13 @@ class Layout:
     @classmethod
     def find(cls, agent_dir: str | None, user: str | None) -> Layout:
         account = Account.current(user)
-        if agent_dir:
-            folder = account.expand(agent_dir, "agent_dir")
-        else:
-            folder = account.expand(os.environ.get(AGENT_DIR_VARIABLE) or "~/.prime/agent", AGENT_DIR_VARIABLE)
+        named = None if agent_dir else os.environ.get(AGENT_DIR_VARIABLE)
+        folder = account.expand(agent_dir or named or "~/.prime/agent", AGENT_DIR_VARIABLE if named else "agent_dir")
         refuse_root_in(folder)
-        return cls(account, folder)
+        if named is None or os.path.isabs(named):
+            return cls(account, folder)
+        note = f"{AGENT_DIR_VARIABLE} is {named!r}, and the node takes it literally. Set it to {folder} for the node."
+        return cls(account, folder, [note])
 
     def relative(self, path: Path) -> str:
         return str(path.relative_to(self.agent_dir))
