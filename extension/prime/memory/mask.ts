@@ -1,4 +1,5 @@
-// Takes obvious credentials out of a text. Every pattern runs in linear time; tests/vectors/recall-masking.json has cases.
+// Takes obvious credentials out of a text. Every pattern runs in linear time.
+// plugins/module_utils/_masking.py is its twin; tests/vectors/masking.json holds both.
 
 const MASK = "[masked]";
 
@@ -7,10 +8,11 @@ const TOKEN_SHAPES = [
   /(?:AKIA|ASIA)[A-Z0-9]{16}/, // AWS
   /(?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|AIza|xox[abeprs]-|[rs]k_(?:live|test)_)[\w-]{16,}/,
   /(?:npm|hf)_[A-Za-z0-9]{30,}/,
-  /sk-(?=[\w-]{0,60}\d)[\w-]{20,}/, // OpenAI, Anthropic
+  /sk-(?=[\w-]{0,60}(?:\d|[A-Za-z]{20}))[\w-]{20,}/, // OpenAI, Anthropic
   /eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/, // JSON Web Token
 ];
-const TOKEN = new RegExp(`(?<![\\w-])(?:${TOKEN_SHAPES.map(({ source }) => source).join("|")})`, "g");
+// Pasted JSON has a written \n before the token.
+const TOKEN = new RegExp(`(?:(?<![\\w-])|(?<=\\\\n))(?:${TOKEN_SHAPES.map(({ source }) => source).join("|")})`, "g");
 // In these, the first group is a label that stays. A value needs a digit, so that `token = read_token()` stays too.
 const LABELLED = [
   /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g,

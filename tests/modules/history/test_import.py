@@ -1,0 +1,245 @@
+import itertools
+import json
+import time
+
+import jsonschema
+import pytest
+
+from plugins.module_utils._prime.history.turns import prompt_id
+from tests.doubles.node import DkgNode
+from tests.modules.history.sessions import (
+    PERSIST,
+    Session,
+    bodies,
+    copy_fixtures,
+    counts,
+    history,
+    import_once,
+    spoil_unnoticed,
+    stored,
+)
+from tests.support import prime
+from tests.support.homes import ROOT, TOKEN, read_json, write
+from tests.support.tools import Tools
+
+
+def store(node, session_id, turn_id, prompt, reply="Done."):
+    turn = {"sessionId": session_id, "turnId": turn_id, "userMessage": prompt, "assistantReply": reply}
+    assert node.call("POST", PERSIST, turn)[0] == 200
+
+
+def bridged(session, correlation_id, prompt):
+    """A turn as our hooks leave it in the transcript when it came through the bridge."""
+    session.say("user", prompt)
+    data = {"formatVersion": 1, "promptId": prompt_id(session.lines[-1]["message"]), "turnId": correlation_id}
+    return session.add("custom", customType="dkg.turn-id", data=data).answer("Done.")
+
+
+def test_the_samples_are_stored_where_recall_finds_them(installed, node):
+    copy_fixtures(installed)
+    assert import_once(installed, node) == (9, 0)
+    assert [(turn.user, turn.assistant, turn.state) for turn in node.turns[4:6]] == [
+        ("CUT once", "echo: CUT once", "stored"),
+        ("SLOW answer", "w0 w1 w2", "failed"),
+    ]
+    assert stored(node)[0] == ("01a2ae34-b69b-7049-9969-109ae7994762", "RECALL Which database does staging use?")
+    assert not any(text in json.dumps(bodies(node)) for text in ("Postgres 16", "Let me think", "from child"))
+    tools, question = Tools(installed.config), "What about the migration notes?"
+    assert tools.recall(question)[0]["user"].startswith("Carry on with the migration notes")
+    assert tools.recall_in_typescript([question])[0]["items"] == tools.recall(question)
+
+
+def test_the_result_is_only_counts_and_every_token_is_masked(home, root, node):
+    write(home.dkg_home / "auth.token", f"{node.token}\n{TOKEN}\n")
+    Session("s").turn(f"Use {node.token}", f"Or {TOKEN}").save(root)
+    result = history(home)
+    assert result.keys() - {"invocation"} == {"changed", "imported", "already_present"}
+    assert [(turn.user, turn.assistant) for turn in node.turns] == [("Use [masked]", "Or ********")]
+
+
+def test_since_selects_turns_and_cwd_sessions(installed, root, node):
+    session = Session("long").turn("January")
+    session.clock += 40 * 86400
+    session.turn("February").save(root)
+    Session("other", day=45, cwd="/elsewhere").turn("Elsewhere").save(root)
+    assert import_once(installed, node, since="2026-02-01", cwd="/work") == (1, 0)
+    assert stored(node) == [("long", "February")]
+    assert import_once(installed, node) == (2, 1)
+
+
+def test_forks_and_copies_repeat_no_turn(installed, root, node):
+    first = Session("first").turn("One").turn("Two")
+    second = first.fork("second", day=1).turn("Three")
+    second.fork("third", day=2).turn("Four").save(root)
+    second.save(root)
+    first.save(installed.path / ".pi/agent")
+    first.turn("Later").save(root)
+    assert import_once(installed, node) == (5, 0)
+    assert [session for session, _ in stored(node)] == ["first", "first", "first", "second", "third"]
+    second.turn("Five").save(root)
+    assert import_once(installed, node) == (1, 5)
+
+
+def test_a_fork_whose_parent_is_gone_repeats_no_turn(installed, root, node):
+    parent = bridged(Session("parent").turn("One"), "c1", "Two")
+    path = parent.save(root, "named-otherwise")
+    assert import_once(installed, node) == (2, 0)
+    path.unlink()
+    fork = parent.fork("fork", day=1).turn("Three")
+    fork.lines[0]["parentSession"] = str(path)
+    fork.save(root)
+    assert import_once(installed, node) == (1, 2)
+
+
+def test_a_gap_in_a_line_of_forks_is_counted_exactly(home, root, node):
+    first = Session("first").turn("One")
+    first.save(root)
+    first.fork("deleted", day=1).turn("Two").fork("third", day=2).save(root)
+    assert import_once(home, node) == (2, 0)
+
+
+def test_unrelated_sessions_keep_their_own_turns(home, root, node):
+    for name in ("a", "b"):
+        bridged(Session(name).turn("Same words, same millisecond"), "c1", f"To {name}").save(root)
+    store(node, "a", "c1", "To a")
+    assert import_once(home, node) == (3, 1)
+
+
+@pytest.mark.parametrize("correlation_id", ["c1", "1767225600000-0123456789abcdef"])
+def test_a_bridged_turn_keeps_its_correlation_id(home, root, node, correlation_id):
+    bridged(Session("s"), correlation_id, "One").save(root)
+    assert import_once(home, node) == (1, 0)
+    assert node.turns[0].turn_id == correlation_id
+
+
+def test_a_correlation_id_that_was_used_twice_loses_no_turn(home, root, node):
+    bridged(bridged(Session("s"), "c1", "One"), "c1", "Two").save(root)
+    assert import_once(home, node) == (2, 0)
+
+
+def test_a_turn_from_the_ui_before_our_hooks_is_known_by_its_text(home, root, node):
+    tag = "\u2063dkg-bridge-turn:0f0e0d0c-0b0a-4908-8706-050403020100\u2063"
+    session = Session("s").turn("Go on", "Typed locally.").say("user", f"{tag}Go on").answer("From", "toolUse")
+    session.answer("the UI.").turn("Cut short \u00e9", "All of it.").fork("fork", day=1).turn("Go on").save(root)
+    session.save(root)
+    store(node, "s", "ui-1", " Go on\n", "Fromthe UI.")
+    store(node, "s", "ui-2", "Cut short \u00e9", "All")
+    assert import_once(home, node) == (2, 2)
+    assert [turn.assistant for turn in node.turns[2:]] == ["Typed locally.", "Done."]
+
+
+def test_a_turn_that_is_still_being_answered_waits(installed, root, node):
+    session = Session("s")
+    session.clock = time.time() - 60
+    steps = [("user", "Go", None), ("assistant", "Looking.", "toolUse"), ("assistant", "Fo", "error")]
+    for role, text, stop_reason in steps:
+        session.say(role, text, stopReason=stop_reason).save(root)
+        assert import_once(installed, node) == (0, 0)
+    assert read_json(installed.state_dir / "history.json")["families"]["s"]["turns"] == 0
+    session.answer("Found.").save(root)
+    assert import_once(installed, node) == (1, 0)
+    assert node.turns[0].assistant == "Looking.\n\nFound."
+
+
+def test_an_old_failure_is_stored_as_one(home, root, node):
+    Session("s").say("user", "Go").answer("", "error").save(root)
+    assert import_once(home, node) == (1, 0)
+    assert node.turns[0].state == "failed"
+
+
+def test_when_nothing_is_new_no_conversation_is_read_and_the_node_is_asked_twice(installed, root, node):
+    paths = [Session(f"s{day}", day=day).turn("Hello").save(root) for day in range(5)]
+    history(installed).succeeded()
+    for path in paths:
+        spoil_unnoticed(path)
+    node.requests.clear()
+    result = history(installed)
+    assert (counts(result), result.warnings, len(node.requests)) == ((0, 5), "", 2)
+
+
+def test_the_ledger_is_private_no_drift_and_goes_with_the_adapter(installed, root, node):
+    paths = [Session(name).turn("Zebra").save(root) for name in ("kept", "deleted")]
+    history(installed, umask=0).succeeded()
+    paths[1].unlink()
+    history(installed).succeeded()
+    ledger = installed.state_dir / "history.json"
+    jsonschema.validate(read_json(ledger), read_json(ROOT / "schemas/prime-history.schema.json"))
+    assert (ledger.stat().st_mode & 0o777, list(read_json(ledger)["families"])) == (0o600, ["kept"])
+    assert prime.health(installed)["status"] == "idle"
+    assert not prime.run(installed)["changed"]
+    prime.converge(installed, state="absent")
+    assert import_once(installed, node) == (0, 1)
+    assert not installed.state_dir.exists()
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"formatVersion": 1, "families": {"s": {"held": 7}}}'])
+def test_a_lost_ledger_changes_nothing(installed, root, node, content):
+    Session("s").turn("Hello").save(root)
+    history(installed).succeeded()
+    write(installed.state_dir / "history.json", content)
+    assert import_once(installed, node) == (0, 1)
+
+
+def test_a_node_that_was_reset_is_filled_again(home, root):
+    parent = Session("parent").turn("One")
+    path = parent.save(root)
+    parent.fork("fork", day=1).save(root)
+    for _ in range(3):
+        with DkgNode(home.dkg_home, home.agent_dir) as node:
+            prime.run(home).succeeded()
+            assert import_once(home, node) == (1, 0)
+            path.unlink(missing_ok=True)
+            assert import_once(home, node) == (0, 1)
+
+
+def test_a_run_that_is_killed_at_any_point_is_finished_by_the_next(installed, root, node):
+    for number in itertools.count(1):
+        Session(f"s{number}", day=number).turn("One").turn("Two").save(root)
+        survived = history(installed, kill_at=number)
+        assert sum(import_once(installed, node)) == len(node.turns) == 2 * number
+        if survived:
+            break
+    assert number > 5
+
+
+def test_an_answer_that_was_lost_stores_the_turn_once(home, root, node):
+    Session("s").turn("One").save(root)
+    node.inject(PERSIST, drop=True, handled=True, times=1)
+    assert (counts(history(home).succeeded()), len(node.turns)) == ((1, 0), 1)
+
+
+def test_a_turn_that_the_node_trips_over_blocks_no_other(installed, root, node):
+    Session("s").turn("One").turn("Two").save(root)
+    node.inject(PERSIST, status=500, times=2)
+    result = history(installed)
+    assert (result.failed, result["changed"], counts(result)) == (True, True, (1, 0))
+    assert "HTTP 500" in result["msg"]
+    assert import_once(installed, node) == (1, 1)
+
+
+def test_a_node_that_refuses_all_is_soon_left_alone(home, root, node):
+    Session("s").turn("1").turn("2").turn("3").turn("4").save(root)
+    node.inject(PERSIST, status=404)
+    assert "Upgrade the node" in history(home)["msg"]
+    assert "4" not in [body["userMessage"] for body in bodies(node)]
+
+
+def test_a_rotated_token_is_followed(installed, root, node):
+    Session("s").turn("Hello").save(root)
+    write(installed.dkg_home / "auth.token", TOKEN)
+    assert import_once(installed, node) == (1, 0)
+
+
+def test_without_a_node_only_an_empty_history_succeeds(installed, root, node):
+    node.stop()
+    assert counts(history(installed).succeeded()) == (0, 0)
+    Session("s").turn("Hello").save(root)
+    assert "dkg start" in history(installed)["msg"]
+
+
+def test_an_id_that_the_node_would_refuse_spoils_only_its_session(home, root, node):
+    Session("> } #").turn("One").save(root, "odd")
+    bridged(Session("s", parentSession="> } #.jsonl"), '" }', "Two").save(root)
+    result = history(home).succeeded()
+    assert stored(node) == [("s", "Two")]
+    assert "odd.jsonl" in result.warnings
