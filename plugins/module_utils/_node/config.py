@@ -76,17 +76,23 @@ class Config:
 
     @property
     def port(self) -> int:
-        port = str(self.values.get("apiPort"))
-        return int(port) if re.fullmatch("[0-9]{1,5}", port) and int(port) < 65536 else DEFAULT_PORT
+        return DEFAULT_PORT if self._stated_port is None else self._stated_port
+
+    @property
+    def _stated_port(self) -> int | None:
+        match = re.fullmatch(r"([0-9]{1,5})(\.0+)?", str(self.values.get("apiPort")))
+        return int(match[1]) if match and int(match[1]) < 65536 else None
 
     def _text(self, key: str) -> str | None:
         value = self.values.get(key)
         return value if isinstance(value, str) and value else None
 
     def warnings(self, **asked: str | int | None) -> Iterator[str]:
-        """Where the node differs from the `name`, `network` and `port` that were asked for."""
+        """What is odd about the file, and where it differs from the `name`, `network` and `port` asked for."""
         if self.has_byte_order_mark:
             yield f"{self.path} starts with a byte order mark, which the node may not read. Save it without one."
+        if "apiPort" in self.values and self._stated_port is None:
+            yield f"apiPort in {self.path} cannot be read as a port, so {DEFAULT_PORT} is assumed. Make it a number."
         for option, value in asked.items():
             if value is not None and value != (own := getattr(self, option)):
                 yield (
@@ -136,6 +142,7 @@ def _json_object(path: Path, text: str) -> dict[str, Any]:
 
 def _yaml_scalars(text: str) -> dict[str, Any]:
     """A target need not have a YAML parser. A key that is not a plain line at the top level is None, never guessed."""
+    text = "\n".join(text.splitlines())
     matches = {key: re.search(_YAML_SCALAR.format(key=key), text, re.MULTILINE) for key in _YAML_KEYS}
     uncommented = re.sub(r"(?m)^[ \t]*#.*", "", text)
     return {key: match and match[2] for key, match in matches.items() if key in uncommented}

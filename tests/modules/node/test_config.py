@@ -52,7 +52,8 @@ def test_the_home_is_the_option_else_the_environment_and_never_a_source_checkout
     ("name", "text", "network"),
     [
         ("config.json", '{"networkConfig":"mainnet-base",\r\n\t"apiPort":9300}', "mainnet-base"),
-        ("config.json", '{"apiPort": 9300}', "testnet"),
+        ("config.json", '{"apiPort": 9300.0}', "testnet"),
+        ("config.yaml", "networkConfig: mainnet-base\rapiPort: 9300\r", "mainnet-base"),
         ("config.yaml", "networkConfig: mainnet-base\napiPort: 9300", "mainnet-base"),
         ("config.yaml", "\ufeffnetworkConfig : 'mainnet-base' # ours\r\n\"apiPort\": 9300\r\n", "mainnet-base"),
         ("config.yaml", "# networkConfig: mainnet-base\napiPort: 9300\n", "testnet"),
@@ -75,6 +76,11 @@ def test_an_existing_node_keeps_its_own_and_a_mismatch_is_a_warning(machine, nam
 def test_the_address_follows_the_configs_host(machine, host, url):
     write(machine.config, {"apiHost": host, "apiPort": 9300})
     assert configure(machine)["daemon_url"] == url
+
+
+def test_a_port_that_is_no_number_is_reported(machine):
+    write(machine.config, {"apiPort": "n/a"})
+    assert "cannot be read as a port" in configure(machine, port=None).warnings
 
 
 def test_a_byte_order_mark_is_read_and_reported(machine):
