@@ -199,7 +199,7 @@ def test_a_run_that_is_killed_at_any_point_is_finished_by_the_next(installed, ro
         assert sum(import_once(installed, node)) == len(node.turns) == 2 * number
         if survived:
             break
-    assert number > 5
+    assert number > 3  # more from Python 3.10 on, which also tells of each request
 
 
 def test_an_answer_that_was_lost_stores_the_turn_once(home, root, node):

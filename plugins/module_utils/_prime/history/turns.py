@@ -70,7 +70,7 @@ def turns_of(transcript: Transcript, now: float) -> tuple[list[Turn], bool]:
             answers.append((offset if has_text else None, stop_reason))
             last_answered_at = last_answered_at or _time_of(entry)
         elif role == "user":
-            parts = [part for part, _ in reversed(answers) if part is not None]
+            parts = [part for part, _reason in reversed(answers) if part is not None]
             turns.append(
                 Turn(prompt_id(message), _time_of(entry), [offset, *parts], answers[0][1] if answers else None)
             )

@@ -38,10 +38,11 @@ class Listing:
             newest = sorted(islice(sightings, limit), key=lambda sighting: -sighting.last_activity)
             records = [self._record(sighting, quotation, None, self.damage) for sighting in newest]
         elif quotation is None:
-            records = [record for _, record in self._ranked(sightings, query)[:limit]]
+            records = [record for _sighting, record in self._ranked(sightings, query)[:limit]]
         else:  # only the winners are worth their text, so they are read again
             records = [
-                self._record(one, quotation, query, Damage()) for one, _ in self._ranked(sightings, query)[:limit]
+                self._record(one, quotation, query, Damage())
+                for one, _first_reading in self._ranked(sightings, query)[:limit]
             ]
         return [record for record in records if record]
 
@@ -54,7 +55,7 @@ class Listing:
             candidates.append((sighting, record if any(tally.counts) else None))
             tallies.append(tally)
         best_first = sorted(zip(scores(tallies), candidates), key=lambda pair: -pair[0])
-        return [(sighting, record) for _, (sighting, record) in best_first if record]
+        return [(sighting, record) for _score, (sighting, record) in best_first if record]
 
     def _record(
         self, sighting: Sighting, quotation: Quotation | None, query: Query | None, damage: Damage

@@ -61,7 +61,7 @@ def newest_first(sources: Iterable[Source], selection: Selection, damage: Damage
     heapq.heapify(queue)
     seen = set()
     while queue:
-        _, rank, item = heapq.heappop(queue)
+        _bound, rank, item = heapq.heappop(queue)
         if isinstance(item, Source):
             sighting = read(item, damage, lambda found: _sight(found) if selection.includes(found.header) else None)
             if sighting and sighting.last_activity >= selection.since:
@@ -73,7 +73,7 @@ def newest_first(sources: Iterable[Source], selection: Selection, damage: Damage
 
 def _sight(transcript: Transcript) -> Sighting:
     """Only a message is activity: status lines are appended long after a conversation has stopped."""
-    for _, entry in transcript.branch(quietly=True):
+    for _offset, entry in transcript.branch(quietly=True):
         stamp = as_text(entry.get("timestamp"))
         if message_in(entry) and (moment := unix_seconds(stamp)) is not None:
             return Sighting(transcript.source, transcript.header, stamp, moment)
