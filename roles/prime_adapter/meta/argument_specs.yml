@@ -27,6 +27,10 @@ argument_specs:
         description: Tell the node of the change. It passes no chat to an agent that is not registered.
         type: bool
         default: true
+      prime_adapter_import_history:
+        description: Also run M(dkg.fleet.prime_history), which stores past turns in the node. That cannot be undone.
+        type: bool
+        default: false
       prime_adapter_config_template:
         description: The template of C(dkg.json), rendered on the controller.
         type: str

@@ -29,3 +29,7 @@
     - name: Publish the results
       ansible.builtin.set_fact:
         prime_adapter_result: "{{ __prime_adapter_listed.results if __prime_adapter_users else [__prime_adapter_own] }}"
+
+- name: Import past sessions
+  ansible.builtin.include_tasks: history.yml
+  when: prime_adapter_import_history | bool and prime_adapter_state == 'present'
