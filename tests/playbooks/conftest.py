@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from tests.support.examples import tap_syslog
 from tests.support.fleet import Fleet
 
 
@@ -7,3 +10,12 @@ from tests.support.fleet import Fleet
 def fleet(tmp_path):
     with Fleet(tmp_path) as hosts:
         yield hosts
+
+
+@pytest.fixture
+def syslog(tmp_path):
+    """Give its `environment` to a host."""
+    environment, log = tap_syslog(tmp_path / "log")
+    return SimpleNamespace(
+        environment=environment, text=log.read_text, runs=lambda: log.read_text().count("Invoked with")
+    )

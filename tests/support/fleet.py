@@ -23,13 +23,13 @@ class Fleet(contextlib.ExitStack):
         self.controller = Controller(path / "controller")
         self.homes, self.nodes = {}, {}
 
-    def add(self, name, *, installed=False, python=TARGET_PYTHON, **variables):
+    def add(self, name, *, installed=False, python=TARGET_PYTHON, environment=None, **variables):
         home = self.homes[name] = Home(self.path / name)
         self.nodes[name] = self.enter_context(DkgNode(home.dkg_home, home.agent_dir))
         if self.ssh:
             self.controller.hosts[name] = {**self.ssh.start(home, python), **variables}
         else:
-            self.controller.add_host(name, home, python=python, **variables)
+            self.controller.add_host(name, home, python=python, environment=environment, **variables)
         if installed:
             run_module("prime_adapter", home).succeeded()
         return home

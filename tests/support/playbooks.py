@@ -57,6 +57,7 @@ class Controller:
             "ANSIBLE_INVENTORY": str(write(self.path / "inventory.json", {"all": {"hosts": self.hosts}})),
             "ANSIBLE_REMOTE_TMP": str(self.path / "remote"),
             "ANSIBLE_NOCOLOR": "1",
+            "PYTHONWARNINGS": "ignore:DSA is deprecated",  # ansible-core 2.19 beside a newer cryptography
             **environment,
         }
         done = subprocess.run(

@@ -3,6 +3,7 @@
 import functools
 import os
 
+from plugins.module_utils._tree import fingerprint
 from tests.support import modules
 from tests.support.homes import read_json, write
 
@@ -45,8 +46,10 @@ def make_older_release(home):
     """Turn an installation into one that an earlier collection made."""
     (release,) = (home.state_dir / "releases").iterdir()
     older = release.rename(release.with_name("0123456789abcdef"))
-    for path in (home.entry, home.state_dir / "installed.json"):
-        write(path, path.read_text().replace(release.name, older.name))
+    receipt, loader = home.state_dir / "installed.json", home.entry.read_bytes()
+    write(home.entry, loader.replace(release.name.encode(), older.name.encode()))
+    text = receipt.read_text().replace(fingerprint(loader), fingerprint(home.entry.read_bytes()))
+    write(receipt, text.replace(release.name, older.name))
     return older
 
 

@@ -1,0 +1,3 @@
+---
+prime_adapter_import_roots:
+  - ~/src

@@ -1,0 +1,46 @@
+"""The recipes under examples/."""
+
+import pytest
+
+from tests.support.homes import ROOT, TOKEN, Home, read_json, write
+from tests.support.packages import commit_all
+
+pytestmark = pytest.mark.slow
+
+EXAMPLES = ROOT / "examples"
+
+
+def test_the_inventory_gives_each_group_its_policy_and_one_host_its_token(fleet):
+    homes = [fleet.add(f"laptop-{number}") for number in (1, 2, 3)]
+    password = write(fleet.controller.path / "password", "example")
+    inventories = ("-i", "inventory.json", "-i", EXAMPLES / "inventory")
+
+    fleet.playbook("dkg.fleet.prime", *inventories, f"--vault-password-file={password}").succeeded()
+
+    assert [(c["memory_mode"], c["import_roots"], c["bridge_token"]) for c in (read_json(h.config) for h in homes)] == [
+        ("hooks", [str(homes[0].path / "src")], fleet.nodes["laptop-1"].token),
+        ("hooks", [str(homes[1].path / "src")], "made-up-token-of-one-laptop"),
+        ("tools-only", [], fleet.nodes["laptop-3"].token),
+    ]
+
+
+def test_token_rotation(fleet):
+    home = fleet.add("laptop", installed=True)
+    write(home.dkg_home / "auth.token", TOKEN)
+    fleet.playbook(EXAMPLES / "rotate-token.yml").succeeded()
+    assert read_json(home.config)["bridge_token"] == TOKEN
+
+
+def test_offboarding(fleet):
+    leaver, other = fleet.add("leaver", installed=True), fleet.add("other", installed=True)
+    assert "no hosts matched" in fleet.playbook(EXAMPLES / "offboard.yml").output
+    fleet.playbook(EXAMPLES / "offboard.yml", leaver="leaver").succeeded()
+    assert (leaver.agent_dir.exists(), other.entry.exists()) == (False, True)
+
+
+def test_ansible_pull(fleet, tmp_path):
+    repository = write(tmp_path / "repository/local.yml", (EXAMPLES / "pull/local.yml").read_bytes()).parent
+    commit_all(repository)
+    fleet.controller.run("ansible-pull", "--url", repository.as_uri(), "--inventory", "localhost,").succeeded()
+    home = Home(fleet.controller.path)
+    assert read_json(home.config)["import_roots"] == [str(home.path / "src")]

@@ -1,0 +1,57 @@
+import shutil
+
+import pytest
+
+from tests.support.homes import FIXTURES, read_json, write
+
+pytestmark = pytest.mark.slow
+
+
+def test_one_module_run_for_each_host_first_run_or_not(fleet, syslog):
+    fleet.add("laptop", environment=syslog.environment)
+    assert "changed=1" in fleet.playbook("dkg.fleet.prime").succeeded().output
+    assert syslog.runs() == 1
+    assert "changed=0" in fleet.playbook("dkg.fleet.prime").succeeded().output
+    assert syslog.runs() == 2
+    fleet.playbook("dkg.fleet.report").succeeded()
+    assert syslog.runs() == 3
+
+
+def test_the_role_takes_a_template_of_the_users_and_leaves_a_list_of_results(fleet):
+    home = fleet.add("laptop")
+    write(fleet.controller.path / "templates/mine.j2", '{"context_graph": {{ inventory_hostname | to_json }}}')
+    role = {"include_role": {"name": "dkg.fleet.prime_adapter"}}
+    check = {"assert": {"that": "prime_adapter_result | map(attribute='status') | list == ['configured']"}}
+    plays = [{"hosts": "all", "gather_facts": False, "tasks": [task]} for task in (role, check)]
+    fleet.playbook(plays, prime_adapter_config_template="mine.j2").succeeded()
+    assert read_json(home.config)["context_graph"] == "laptop"
+
+
+def test_variables_from_the_command_line_mean_what_they_say(fleet):
+    home = fleet.add("laptop")
+    settings = "prime_adapter_allow_direct_publish=false prime_adapter_allow_context_graph_admin_tools=yes"
+    fleet.playbook("dkg.fleet.prime", "-e", f"{settings} prime_adapter_import_history=no").succeeded()
+    config = read_json(home.config)
+    assert (config["allow_direct_publish"], config["allow_context_graph_admin_tools"]) == (False, True)
+
+
+def test_a_wrong_value_fails_its_own_host_and_is_named(fleet):
+    wrong = {
+        "prime_adapter_daemon_url": "localhost:9200",
+        "prime_adapter_allow_direct_publish": "perhaps",
+        "prime_adapter_state": "gone",
+    }
+    homes = [fleet.add(f"host{number}", **{name: wrong[name]}) for number, name in enumerate(wrong)]
+    well = fleet.add("well")
+    run = fleet.playbook("dkg.fleet.prime")
+    assert all(variable in run.output for variable in wrong)
+    assert [home.agent_dir.exists() for home in (*homes, well)] == [False, False, False, True]
+
+
+def test_history_is_imported_only_when_asked_and_waits_for_a_node_that_is_down(fleet):
+    for name in ("default", "asked", "down"):
+        home = fleet.add(name, **({} if name == "default" else {"prime_adapter_import_history": True}))
+        shutil.copytree(FIXTURES / "prime-transcripts", home.agent_dir)
+    fleet.nodes["down"].stop()
+    fleet.playbook("dkg.fleet.prime").succeeded()
+    assert [bool(node.turns) for node in fleet.nodes.values()] == [False, True, False]
