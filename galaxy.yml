@@ -29,7 +29,7 @@ build_ignore:
   - package-lock.json
   - package.json
   - pyproject.toml
-  - requirements-dev.lock
+  - requirements-*.lock
   - tests
   - tsconfig.json
   - venv

@@ -1,0 +1,44 @@
+---
+- name: Report on three accounts
+  ansible.builtin.import_playbook: dkg.fleet.report
+  vars:
+    prime_adapter_users: [ada, grace, ops]
+    dkg_report_dir: /run/report
+
+- name: See that each file is where it belongs
+  hosts: all
+  gather_facts: false
+  vars:
+    ansible_pipelining: true
+    rows: "{{ (lookup('ansible.builtin.file', '/run/report/report.json') | from_json).rows }}"
+  tasks:
+    - name: Compare the statuses, which are degraded for want of a node
+      ansible.builtin.assert:
+        that: "rows | items2dict('user', 'status') == {'ada': 'degraded', 'grace': 'degraded', 'ops': 'absent'}"
+
+    - name: Look for files in a home that are not its owner's
+      ansible.builtin.command:
+        argv: [find, "/run/homes/{{ item }}'s home", -not, -user, "{{ item }}"]
+      loop: [ada, grace, ops]
+      register: strays
+      changed_when: false
+      failed_when: strays.rc != 0 or strays.stdout != ''
+
+    - name: See that root is refused in somebody else's folder
+      dkg.fleet.prime_adapter:
+        agent_dir: /run/homes/ada's home/.prime/agent
+      register: as_root
+      failed_when: "'become_user: ada' not in as_root.msg | default('')"
+
+    - name: Remove it for one account
+      ansible.builtin.import_role:
+        name: dkg.fleet.prime_adapter
+      vars:
+        prime_adapter_users: [ada]
+        prime_adapter_state: absent
+
+    - name: See that the other still has it
+      ansible.builtin.command: find /run/homes -name .prime
+      register: found
+      changed_when: false
+      failed_when: found.stdout_lines != ["/run/homes/grace's home/.prime"]

@@ -1,0 +1,60 @@
+"""The collection as users get it: outside the checkout, from a tarball or a git URL."""
+
+import tarfile
+
+import pytest
+
+from tests.support.fleet import Fleet
+from tests.support.homes import write
+from tests.support.packages import commit_all, copy_checkout
+from tests.support.prime import health
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as hosts:
+        hosts.controller.collections = tmp_path / "installed"
+        yield hosts
+
+
+def build(fleet, source):
+    output = source.with_name(f"{source.name}-built")
+    fleet.controller.run("ansible-galaxy", "collection", "build", source, "--output-path", output).succeeded()
+    return next(output.iterdir())
+
+
+def install(fleet, source):
+    fleet.controller.run("ansible-galaxy", "collection", "install", "--offline", "--force", source).succeeded()
+
+
+def test_from_a_git_url(fleet, tmp_path):
+    home, source = fleet.add("laptop"), copy_checkout(tmp_path / "source")
+    commit_all(source)
+    install(fleet, f"git+{source.as_uri()}")
+    fleet.playbook("dkg.fleet.prime").succeeded()
+    assert health(home)["status"] == "idle"
+
+
+def test_the_tarball_holds_nothing_of_development(fleet, tmp_path):
+    source = copy_checkout(tmp_path / "source")
+    for name in (".venv", ".build", ".sandbox", "node_modules", "plugins/modules/__pycache__"):
+        write(source / name / "stray", "")
+    with tarfile.open(build(fleet, source)) as tarball:
+        names = tarball.getnames()
+    assert "extension/prime/loader.ts" in names
+    assert [name for name in names if name.startswith("tests") or name.endswith(("stray", ".lock"))] == []
+
+
+def test_a_rollout_from_a_tarball_can_go_forward_and_back(fleet, tmp_path):
+    home, source = fleet.add("laptop"), copy_checkout(tmp_path / "earlier")
+    later = copy_checkout(tmp_path / "later")
+    write(later / "extension/prime/feature.ts", "export {};\n")
+    write(later / "extension/dkg_tools/feature.py", "")
+    tarballs, snapshots = [build(fleet, source), build(fleet, later)], []
+    for tarball in (*tarballs, tarballs[0]):
+        install(fleet, tarball)
+        fleet.playbook("dkg.fleet.rollout").succeeded()
+        snapshots.append(home.snapshot())
+    assert snapshots[0] == snapshots[2] != snapshots[1]
