@@ -1,18 +1,35 @@
 PYTHON ?= python3
 VENV ?= .venv
 HERMES_VENV = .build/hermes
+NEWEST_VENV = .build/newest
 LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: run test test-fast test-extension lint setup lock
+.PHONY: run test test-fast test-oldest-target test-newest-core test-extension lint bench setup lock
+
+run: setup
+ifdef INVENTORY
+	$(VENV)/bin/ansible-galaxy collection install --force --collections-path .build/collections .
+	ANSIBLE_COLLECTIONS_PATH=.build/collections $(VENV)/bin/ansible-playbook dkg.fleet.prime --inventory "$(INVENTORY)" --diff $(ARGS)
+else
+	$(VENV)/bin/python -m tests.sandbox
+endif
 
 test: lint test-extension
 	$(PYTEST)
 
 test-fast: test-extension
 	$(PYTEST) -m "not slow"
+
+# TARGET_PYTHON names a Python 3.9.
+test-oldest-target: setup
+	TARGET_PYTHON="$(TARGET_PYTHON)" $(PYTEST) tests/modules -m "not slow"
+
+# PYTHON names a Python 3.13, for which the lock file has the newest ansible-core.
+test-newest-core: $(NEWEST_VENV)/.installed
+	$(NEWEST_VENV)/bin/$(PYTEST) -k "secret or token or rollout or examples" tests/playbooks tests/modules
 
 test-extension: setup
 	node --test --test-reporter=dot "tests/extension/**/*.test.ts"
@@ -24,15 +41,18 @@ lint: setup
 	tsc
 	biome ci .
 
+bench: setup
+	$(VENV)/bin/python -m benchmarks.fleet $(ARGS)
+
 setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed
 
 lock: $(VENV)/.installed
 	$(LOCK) --group dev -o requirements-dev.lock
 	$(LOCK) --group hermes -o requirements-hermes.lock
 
-$(VENV)/.installed: requirements-dev.lock
+$(VENV)/.installed $(NEWEST_VENV)/.installed: requirements-dev.lock
 $(HERMES_VENV)/.installed: requirements-hermes.lock
-$(VENV)/.installed $(HERMES_VENV)/.installed:
+$(VENV)/.installed $(NEWEST_VENV)/.installed $(HERMES_VENV)/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
