@@ -34,7 +34,7 @@ def require_address(node: NodeAccess) -> None:
 def no_token(node: NodeAccess) -> NodeError:
     return NodeError(
         f"There is no token for the DKG node, in {node.dkg_home / 'auth.token'} or anywhere else.",
-        "Start the node once with `dkg start`, or set bridge_token, and run the playbook again.",
+        "Start the node once with `dkg start`, or correct dkg_home, and run the playbook again.",
     )
 
 

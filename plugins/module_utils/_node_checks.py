@@ -24,7 +24,7 @@ class NodeChecks:
         self._status = self._probe("/api/status", None)
         # The status is public, so it takes another route to prove a token.
         self._identity = self._probe("/api/agent/identity", node.first_usable_token)
-        self._record = self.ask(f"{REGISTRY}/{agent_id}")
+        self.record = self.ask(f"{REGISTRY}/{agent_id}")
 
     def ask(self, route: str) -> Probe[Answer]:
         """With each token in turn, so that a stale one hides nothing else."""
@@ -47,7 +47,7 @@ class NodeChecks:
 
         yield Check.of("node", self._node_faults(), f"The node answers at {self._node.url}.")
         yield self._token_check()
-        yield self.judge("registration", self._record, record_faults, f"The integration {self._agent_id} is enabled.")
+        yield self.judge("registration", self.record, record_faults, f"The integration {self._agent_id} is enabled.")
 
     def _node_faults(self) -> list[Fault]:
         status = self._status.result()

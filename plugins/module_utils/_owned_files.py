@@ -18,6 +18,8 @@ from ._tree import Tree
 class OwnedFiles:
     root: Path
     tree: Tree
+    marker_name: str = ".dkg-fleet.json"
+    adopted: list[Path] | None = None  # the files that are known to be ours even without the marker
 
     @classmethod
     def observe(cls, root: Path) -> OwnedFiles:
@@ -25,14 +27,14 @@ class OwnedFiles:
 
     @property
     def marker(self) -> Path:
-        return self.root / ".dkg-fleet.json"
+        return self.root / self.marker_name
 
     @property
     def listed(self) -> list[Path] | None:
         """Our files that are there; None if the folder is not marked as ours."""
         marker = _files.load_object(self.tree.content(self.marker)) or {}
         if marker.get("managedBy") != MANAGED_BY or not isinstance(marker.get("files"), list):
-            return None
+            return self.adopted
         paths = (self.root / str(name) for name in marker["files"])
         return [path for path in paths if path in self.tree and not self.tree.has_folder(path)]
 

@@ -21,6 +21,7 @@ class UserFile:
     content: bytes | None
     stamp: tuple[int, int] | None  # differs once anybody has written the file or changed its mode
     obstacle: str | None  # why it cannot be edited safely
+    mode: int | None
 
     @classmethod
     def observe(cls, path: Path) -> UserFile:
@@ -30,7 +31,8 @@ class UserFile:
             status = target.stat()
         content = _files.read(path, SIZE_LIMIT)
         stamp = (status.st_ino, status.st_ctime_ns) if status else None
-        return cls(path, target, content, stamp, _obstacle(path, target, status))
+        mode = status.st_mode & 0o777 if status else None
+        return cls(path, target, content, stamp, _obstacle(path, target, status), mode)
 
     @property
     def is_link(self) -> bool:

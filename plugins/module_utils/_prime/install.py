@@ -9,21 +9,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from .. import _files, _steps
-from .._clock import iso_stamp, unix_ms
-from .._config_diff import config_diff
-from .._errors import FleetError
+from .. import _backups, _steps
+from .._clock import iso_stamp
 from .._json_document import encode
 from .._json_list import JsonList, Undo
 from .._node_access import NodeAccess
-from .._ownership import MARK
+from .._release import Release
 from .._steps import Plan, Step
 from .._user_file import refuse_oversize
-from . import config, settings
+from . import settings
 from .entries import Entries
 from .machine import Machine
-from .receipt import Receipt
-from .release import Release
 from .settings import Settings, quoted
 from .state import State, stored_form
 
@@ -31,57 +27,40 @@ from .state import State, stored_form
 @dataclass(frozen=True)
 class Install:
     machine: Machine
-    release: Release
     node: NodeAccess
     config: Mapping[str, Any]
+    release: Release
+    skill: Mapping[Path, bytes]
     now: datetime
 
     def plan(self) -> Plan:
-        self._refuse_what_is_unsafe()
+        machine, installed = self.machine, self.machine.installed
+        installed.refuse_to_install_over(self.node)
         hook_up = list(self._hook_up())
-        steps = [*self._record_intent(), *self._back_up(), *self._place_files(), *hook_up, *self._clear_old_releases()]
-        backup_path = self._new_state.backup_path(self.machine.layout)
-        has_backup = backup_path and (self.machine.backup_path or self._needs_backup)
+        if self._needs_edit or not installed.exists:
+            machine.surroundings.require_writable()
+        steps = [
+            *installed.record_intent(self._new_state.stored, machine.missing_folders),
+            *self._back_up(),
+            *self._place_files(),
+            *hook_up,
+            *self.release.clear_others(installed.tree),
+        ]
+        backup_path = self._new_state.backup_path(machine.layout)
+        has_backup = backup_path and (machine.backup.path or self._needs_backup)
         return Plan(steps, list(self._problems()), result={"backup_path": str(backup_path) if has_backup else None})
-
-    def _refuse_what_is_unsafe(self) -> None:
-        installed, state_dir = self.machine.installed, self.machine.layout.state_dir
-        installed.refuse_foreign_config()
-        if installed.exists and not installed.tree.has_folder(state_dir):
-            raise FleetError(f"{state_dir} is a link or a file, and the token would go there. Move it away first.")
-        if self.node.token and self.node.token.flaw:
-            raise FleetError(f"{self.node.token.flaw} Give the node's whole token and run again.")
-
-    def _record_intent(self) -> Iterator[Step]:
-        machine, layout, tree = self.machine, self.machine.layout, self.machine.installed.tree
-        if self._needs_edit or not machine.installed.exists:
-            machine.require_writable_agent_dir()
-        yield from (_steps.create_folder(path) for path in machine.missing_folders if path != layout.skill.parent)
-        yield from _steps.ensure_folder(tree, layout.state_dir)
-        yield from _steps.ensure_json(tree, layout.state, self._new_state.stored)
-        if layout.parked_state in tree:
-            yield _steps.remove(layout.parked_state)
 
     def _back_up(self) -> Iterator[Step]:
         path, content = self._new_state.backup_path(self.machine.layout), self.machine.settings.file.content
         if self._needs_backup and path and content is not None:
-            yield Step(f"back up {self.machine.layout.settings}", [partial(_files.write, path, content)])
+            yield _backups.back_up(self.machine.layout, path, content)
 
     def _place_files(self) -> Iterator[Step]:
-        layout, installed, release = self.machine.layout, self.machine.installed, self.release
-        tree, skill = installed.tree, {} if self._skill_problem else release.skill
-        files = {**release.files, layout.loader: release.loader, **skill}
-        receipt = Receipt.of(layout, release.digest, config.policy_of(self.config), files)
-        yield from _steps.ensure_json(tree, layout.receipt, receipt.stored)
-        # Some people keep the whole agent folder in a repository.
-        yield from _steps.ensure_file(tree, layout.state_dir / ".gitignore", b"*\n")
-        diff = config_diff(layout.config, installed.config or {}, self.config, config.KEYS)
-        yield from _steps.ensure_json(tree, layout.config, self.config, diff)
-        yield from _steps.ensure_folder(tree, layout.sessions)
-        yield from _steps.merged(
-            f"install release {release.digest}", _steps.ensure_files(tree, layout.state_dir, release.files)
-        )
-        yield from _steps.ensure_files(tree, layout.state_dir, {layout.loader: release.loader})
+        layout, installed = self.machine.layout, self.machine.installed
+        loader, skill = {layout.loader: self.release.loader}, {} if self._skill_problem else self.skill
+        yield from installed.place(self.config, self.release, {**loader, **skill})
+        yield from _steps.ensure_folder(installed.tree, layout.sessions)
+        yield from _steps.ensure_files(installed.tree, layout.state_dir, loader)
         if skill:
             yield from _steps.merged(f"install the skill in {layout.skill}", self._place_skill())
 
@@ -90,7 +69,7 @@ class Install:
         if layout.skill.parent in self.machine.missing_folders:
             yield _steps.create_folder(layout.skill.parent)
         # The agent finds a skill by its SKILL.md, so that comes last.
-        files = dict(sorted(self.release.skill.items(), key=lambda file: file[0].name == "SKILL.md"))
+        files = dict(sorted(self.skill.items(), key=lambda file: file[0].name == "SKILL.md"))
         yield from self.machine.skill.install(files, {"config": str(layout.config)})
 
     def _hook_up(self) -> Iterator[Step]:
@@ -99,10 +78,6 @@ class Install:
             by_hand = f'Make {quoted(entries.ours)} the one DKG entry in its "extensions" yourself'
             summary = f"add the adapter to {entries.layout.settings}"
             yield settings.edit_step(summary, self.machine.settings, entries, partial(_hooked, entries), by_hand)
-
-    def _clear_old_releases(self) -> Iterator[Step]:
-        old = set(self.machine.installed.tree.children(self.machine.layout.releases)) - {self.release.folder}
-        return map(_steps.remove, sorted(old))
 
     def _problems(self) -> Iterator[str]:
         extensions, entries = self.machine.settings.extensions, self.machine.installed.entries
@@ -113,7 +88,7 @@ class Install:
 
     @cached_property
     def _skill_problem(self) -> str | None:
-        if self.machine.skill.is_in_the_way_of(self.release.skill):
+        if self.machine.skill.is_in_the_way_of(self.skill):
             return f"{self.machine.layout.skill} holds something else in its place"
         return self.machine.skill_obstacle
 
@@ -126,26 +101,15 @@ class Install:
     @property
     def _needs_backup(self) -> bool:
         """Also when the state names a backup that a killed run, or upstream's setup, never made."""
-        is_missing = self.machine.backup_path != self._new_state.backup_path(self.machine.layout)
+        is_missing = self.machine.backup.path != self._new_state.backup_path(self.machine.layout)
         return self._needs_edit and is_missing and self.machine.settings.file.content is not None
 
     @cached_property
     def _new_state(self) -> State:
-        layout, old = self.machine.layout, self.machine.installed.state
-        created: list[Path] = sorted({*old.created_folders(layout), *self.machine.missing_folders})
-        return State(
-            {
-                **MARK,
-                "status": "configured",
-                "extensionPath": self.machine.installed.entries.ours,
-                "installedAt": old.text("installedAt") or iso_stamp(self.now),
-                "daemonUrl": self.node.url,
-                "daemonUrlGuessed": self.node.guessed,
-                "dkgHome": str(self.node.dkg_home),
-                "createdFolders": [str(path) for path in created],
-                **self._snapshot(),
-            }
-        )
+        old = self.machine.installed.state
+        created = [*self.machine.created_folders, *self.machine.missing_folders]
+        entry = {"extensionPath": self.machine.installed.entries.ours}
+        return State({**old.configured(self.node, created, self.now), **entry, **self._snapshot()})
 
     def _snapshot(self) -> dict[str, Any]:
         """The first snapshot wins."""
@@ -157,7 +121,7 @@ class Install:
         undo = stored_form(bare.undo, file_existed=file.content is not None)
         if old.prior:
             return kept if undo == old.stored_undo else {**kept, "laterUndo": undo}
-        backup_path = self.machine.layout.stamped_copy("bak", unix_ms(self.now))
+        backup_path = _backups.new_path(self.machine.layout, self.now)
         prior = {
             "extensionsSnapshot": [item for item in bare.items if isinstance(item, str)],
             "settingsBackupPath": None if file.content is None else str(backup_path),

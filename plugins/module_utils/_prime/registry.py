@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from .. import _files
 from .._ownership import MANAGED_BY
 from .._registration import Registration, contains
 from .._steps import Step
@@ -28,16 +27,8 @@ def register(registration: Registration, installed: Installation, memory_mode: s
 def deregister(registration: Registration, installed: Installation) -> Iterator[Step]:
     # With our files gone, only the signature shows a record that an earlier removal could not reach.
     is_ours = installed.exists or contains(registration.record, {"metadata": _signature(installed)})
-    if not (registration.is_enabled and is_ours):
-        return
-    layout = installed.layout
-    actions = [registration.disconnect]
-    if layout.state in installed.tree:
-        # If it finds a state file, the node runs upstream's restore, which reformats the settings, and swaps in the
-        # old backup for any that it cannot read. So the file is out of its sight for the length of the call.
-        park = partial(_files.rename, layout.state, layout.parked_state)
-        actions = [park, *actions, partial(_files.rename, layout.parked_state, layout.state)]
-    yield Step(f"deregister from the node at {registration.node.url}", actions)
+    if registration.is_enabled and is_ours:
+        yield installed.deregister(registration)
 
 
 def _signature(installed: Installation) -> dict[str, str]:

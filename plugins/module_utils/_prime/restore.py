@@ -6,11 +6,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
-from .. import _files
-from .._clock import unix_ms
+from .. import _backups, _files
 from .._errors import FleetError, StalePlanError
 from .._json_document import NotJsonError, encode
 from .._json_list import JsonList, Undo
@@ -36,13 +35,11 @@ class Restore:
         if self.method == "noop":
             return
         machine, path = self.machine, self.machine.layout.settings
-        machine.require_writable_agent_dir()
+        machine.surroundings.require_writable()
         summary, edit = f"remove the adapter from {path}", self._unhooked
         if self.method == "backup-file":
             summary, edit = f"restore {path} from its backup", self._from_backup
-            rejected = machine.layout.stamped_copy("rejected", unix_ms(self.now))
-            keep = partial(_files.write, rejected, machine.settings.file.content or b"")
-            yield Step(f"keep the broken {path} as {path.name}.rejected.*", [keep])
+            yield _backups.keep_rejected(machine.layout, machine.settings.file.content or b"", self.now)
         by_hand = f'Take {quoted(machine.installed.entries.ours)} out of its "extensions" yourself'
         step = settings.edit_step(summary, machine.settings, machine.installed.entries, edit, by_hand)
         yield Step(step.summary, [*step.actions, self.confirm], step.diff)
@@ -85,7 +82,8 @@ class Restore:
 
     @cached_property
     def _backup(self) -> JsonList | None:
-        parsed = None if self.machine.backup is None else settings.parse(self.machine.backup)
+        content = self.machine.backup.content
+        parsed = None if content is None else settings.parse(content)
         return parsed.filtered(self._keep(parsed), Undo()) if isinstance(parsed, JsonList) else None
 
     @staticmethod

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .._files import load_object
-from .._ownership import MARK, refuse_newer_format
-from .._tree import Tree, fingerprint
-from .layout import Layout
+from ._files import load_object
+from ._layout import AgentLayout
+from ._ownership import MARK, refuse_newer_format
+from ._tree import Tree, fingerprint
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Receipt:
     files: dict[str, str]  # fingerprints, by path below the agent's folder
 
     @classmethod
-    def of(cls, layout: Layout, release: str, config: Mapping[str, Any], files: Mapping[Path, bytes]) -> Receipt:
+    def of(cls, layout: AgentLayout, release: str, config: Mapping[str, Any], files: Mapping[Path, bytes]) -> Receipt:
         return cls(release, dict(config), {layout.relative(path): fingerprint(data) for path, data in files.items()})
 
     @classmethod
-    def read(cls, tree: Tree, layout: Layout) -> Receipt | None:
+    def read(cls, tree: Tree, layout: AgentLayout) -> Receipt | None:
         stored = load_object(tree.content(layout.receipt)) or {}
         refuse_newer_format(layout.receipt, stored)
         release, config, files = stored.get("release"), stored.get("config"), stored.get("files")

@@ -1,0 +1,63 @@
+"""What every adapter module does around its plan: apply it, ask the node once, and say how things stand."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from . import _node_api
+from ._executor import converge
+from ._installation import OurFiles
+from ._layout import AgentLayout
+from ._node_access import NodeAccess, find_node
+from ._registration import Registration
+from ._release import Payload
+from ._steps import Plan
+
+STATES = ["present", "disconnected", "absent"]
+
+
+@dataclass
+class AgentAdapter(ABC):
+    agent_id: ClassVar[str]
+
+    layout: AgentLayout
+    state: str
+    config: Mapping[str, Any]
+    payload: Payload
+    register_with_node: bool
+    _registration: Registration | None = field(default=None, init=False)
+
+    @abstractmethod
+    def plan(self) -> Plan:
+        """Look at the machine, and say what takes it to the wanted state."""
+
+    def last_problems(self) -> Iterator[str]:
+        """Those that cost too much to look for in each plan."""
+        return iter(())
+
+    def converge(self, *, check_mode: bool) -> Plan:
+        plan = converge(self.layout.agent_dir, self.plan, check_mode=check_mode)
+        if self.state == "present":
+            plan.problems += self.last_problems()
+            plan.result["status"] = "degraded" if plan.problems else "configured"
+        elif plan.steps or plan.result["status"] == "disconnected":  # else there was nothing to tell the node
+            plan.problems += self._registration.unfinished_removal() if self._registration else []
+        return plan
+
+    def find_node(self, installed: OurFiles) -> NodeAccess:
+        on_host = {} if installed.has_foreign_config else installed.config_in_force
+        return find_node(self.layout.account, self.config, on_host, confirmed_url=installed.state.confirmed_url)
+
+    def node_problems(self, node: NodeAccess) -> list[str]:
+        if self._registration:
+            return self._registration.problems
+        return [] if node.token else [str(_node_api.no_token(node))]
+
+    def ask_node(self, node: NodeAccess) -> Registration | None:
+        """Once in a run, so that a node that hangs is waited for once."""
+        if self.register_with_node and self._registration is None:
+            self._registration = Registration.observe(node, self.agent_id)
+        return self._registration
