@@ -41,6 +41,11 @@
           ansible.builtin.import_role:
             name: dkg.fleet.prime_adapter
           when: "'prime' in dkg_agents | default('prime')"
+
+        - name: Set up Hermes' adapter
+          ansible.builtin.import_role:
+            name: dkg.fleet.hermes_adapter
+          when: "'hermes' in dkg_agents | default('prime')"
       rescue:
         - name: Remember the failure
           ansible.builtin.set_fact:

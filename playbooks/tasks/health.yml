@@ -7,3 +7,13 @@
   when: "'prime' in dkg_agents | default('prime')"
   ignore_errors: true # noqa: ignore-errors
   ignore_unreachable: true
+
+- name: Examine Hermes' adapter
+  ansible.builtin.import_role:
+    name: dkg.fleet.hermes_adapter
+    tasks_from: health
+  when:
+    - "'hermes' in dkg_agents | default('prime')"
+    - __prime_adapter_own_health is reachable # or an offline laptop would be waited for twice
+  ignore_errors: true # noqa: ignore-errors
+  ignore_unreachable: true

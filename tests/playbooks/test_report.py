@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.fleet import Fleet, edit_json
-from tests.support.homes import read_json
+from tests.support.homes import read_json, write
 
 pytestmark = pytest.mark.slow
 
@@ -79,3 +79,23 @@ def test_the_exit_status_can_gate_a_pipeline(fleet, require, status):
     run = fleet.playbook("dkg.fleet.report", dkg_report_require=require)
     assert run.status == status, run.output
     assert len(fleet.report()["rows"]) == 2
+
+
+def test_each_agent_and_profile_has_its_own_row(fleet):
+    both = {"dkg_agents": ["prime", "hermes"], "hermes_adapter_profiles": ["default", "work"]}
+    fleet.add_offline("away", **both)
+    fleet.add_offline("shared", dkg_agents="hermes", hermes_adapter_users=["dev"], hermes_adapter_profile="work")
+    write(fleet.add("laptop", **both).path / ".hermes/profiles/work/config.yaml", "model: scripted\n")
+
+    fleet.playbook("dkg.fleet.rollout").succeeded()
+
+    me = getpass.getuser()
+    assert [(r["host"], r["user"], r["agent"], r["profile"], r["status"]) for r in fleet.report()["rows"]] == [
+        ("away", None, "prime", None, "unreachable"),
+        ("away", None, "hermes", "default", "unreachable"),
+        ("away", None, "hermes", "work", "unreachable"),
+        ("shared", "dev", "hermes", "work", "unreachable"),
+        ("laptop", me, "prime", None, "idle"),
+        ("laptop", me, "hermes", "default", "idle"),
+        ("laptop", me, "hermes", "work", "idle"),
+    ]

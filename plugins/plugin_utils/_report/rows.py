@@ -48,7 +48,11 @@ def _agents_of(host: str, variables: Mapping[str, Any]) -> list[str]:
 def _results(agent: str, variables: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     for accounts in ("own", "listed"):
         registered = variables[f"__{agent}_adapter_{accounts}_health"]
-        yield from (result for result in registered.get("results", [registered]) if not result.get("skipped"))
+        for result in registered.get("results", [registered]):
+            if not result.get("skipped"):
+                yield result
+            elif "results" in registered:  # skipped because the host had not answered the first task
+                yield {**result, **variables["__prime_adapter_own_health"]}
 
 
 def _row(host: str, agent: str, result: Mapping[str, Any]) -> Row:
@@ -57,11 +61,14 @@ def _row(host: str, agent: str, result: Mapping[str, Any]) -> Row:
         status, checks = "unreachable", [failed_check("connection", result, "unreachable")]
     elif result.get("failed"):
         status, checks = "failed", [failed_check("module", result)]
+    # Where the module did not get to say whom it examined, the loop's variables do.
+    user, profile = (result.get(f"__{agent}_adapter_{name}") for name in ("user", "profile"))
+    user, profile = result.get(f"__{agent}_adapter_pair", (user, profile))
     return {
         "host": host,
-        "user": result.get("user") or result.get(f"__{agent}_adapter_user"),
+        "user": result.get("user", user),
         "agent": agent,
-        "profile": result.get("profile"),
+        "profile": result.get("profile", profile) or None,
         "status": status,
         "checks": checks,
         "skipped_checks": result.get("skipped_checks", []),
