@@ -25,6 +25,7 @@ from tests.support.homes import Home
 from tests.support.tools import Tools, store_quads, store_turn
 
 QUESTIONS = json.loads(Path(__file__).with_name("recall_questions.json").read_text())["questions"]
+PARTS = ("tuning", "held-out", "conversational")
 LEAST_HIT_RATE = 0.8
 DEADLINE_MS = 500
 
@@ -64,7 +65,7 @@ def measure(home: Home, size: int, turns: int) -> bool:
     typescript_ms = [answer["ms"] for answer in typescript]
     same = recalled == [answer["items"] for answer in typescript]
     upstream = [upstream_recall(facts, prompt) for prompt in prompts]
-    rates = [f"{rate:.0%}" for rate in (hit_rate(recalled), hit_rate(recalled, "held-out"), hit_rate(upstream))]
+    rates = [f"{rate:.0%}" for rate in (*(hit_rate(recalled, part) for part in (None, *PARTS)), hit_rate(upstream))]
     times = [f"{statistics.median(ms):.0f} / {max(ms):.0f}" for ms in (typescript_ms, python_ms)]
     print(f"| {size:,} |", " | ".join([*rates, *times, "yes" if same else "NO"]), "|")
     return same and hit_rate(recalled) >= LEAST_HIT_RATE and max(typescript_ms + python_ms) <= DEADLINE_MS
@@ -76,8 +77,8 @@ def main() -> int:
     parser.add_argument("--turns", type=int, default=1000, help="past turns beside the facts")
     options = parser.parse_args()
     print(f"{len(QUESTIONS)} questions, {options.turns:,} past turns. Times are median / worst, in ms.\n")
-    print("| Facts | In top five | Held-out questions | Upstream's rule | TypeScript | Python | Both agree |")
-    print("|---|---|---|---|---|---|---|")
+    columns = ["Facts", "In top five", *PARTS, "Upstream's rule", "TypeScript", "Python", "Both agree"]
+    print("|", " | ".join(columns), "|\n|" + "---|" * len(columns))
     met = []
     for size in options.facts:
         with tempfile.TemporaryDirectory() as scratch:
