@@ -4,6 +4,8 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+const SHORTEST_SPARE_TOKEN = 16;
+
 const releaseDir = dirname(fileURLToPath(import.meta.url));
 
 /** This file is <stateDir>/releases/<release>/config.ts. A worker's environment may be another shell's. */
@@ -33,9 +35,24 @@ export function readConfig(): JsonObject {
 
 /** The node's own token, then the provisioned one, as far as they exist. */
 export function readTokens({ dkg_home, bridge_token }: JsonObject = readConfig()): string[] {
-  const lines = typeof dkg_home === "string" ? readText(join(dkg_home, "auth.token")).split("\n") : [];
-  const nodeToken = lines.map((line) => line.trim()).find((line) => line && !line.startsWith("#"));
-  return [nodeToken, bridge_token].map((token) => (typeof token === "string" ? token.trim() : "")).filter(Boolean);
+  return trimmed([nodeTokens(dkg_home)[0], bridge_token]);
+}
+
+/** Every token that opens the node or the bridge. Longest first, since one may hold another. */
+export function readSecrets({ dkg_home, bridge_token }: JsonObject = readConfig()): string[] {
+  // As in the history import: masking a stray short line would damage innocent text.
+  const [own, ...others] = nodeTokens(dkg_home);
+  const secrets = [own, bridge_token, ...others.filter(({ length }) => length >= SHORTEST_SPARE_TOKEN)];
+  return trimmed(secrets).sort((a, b) => b.length - a.length);
+}
+
+function nodeTokens(dkgHome: unknown): string[] {
+  const lines = typeof dkgHome === "string" ? readText(join(dkgHome, "auth.token")).split("\n") : [];
+  return trimmed(lines).filter((line) => !line.startsWith("#"));
+}
+
+function trimmed(values: unknown[]): string[] {
+  return values.map((value) => (typeof value === "string" ? value.trim() : "")).filter(Boolean);
 }
 
 /** A file's text, or nothing if it cannot be read. */

@@ -109,6 +109,20 @@ test("a hanging node holds up no turn, and the next session sends what is left",
   );
 });
 
+test("every token in auth.token is masked, though only the first opens the bridge", async (t) => {
+  const node = await StubNode.start(t);
+  const tokens = ["first-made-up-value", "second-made-up-value", "first-made-up-value-and-more"];
+  write(join(paths.dkgHome, "auth.token"), ["# A comment of some length", ...tokens, "", "x"].join(" \r\n"));
+  const { session, client } = await startBridge(t);
+  await session.run(tokens.join(" "), `# A comment of some length: ${tokens[1]} exists`);
+  await drained();
+  assert.deepEqual(said(node), [
+    ["[masked] [masked] [masked]", "# A comment of some length: [masked] exists", "stored"],
+  ]);
+  const statuses = [TOKEN, ...tokens].map((token) => client.statusWith({ "x-dkg-bridge-token": token }));
+  assert.deepEqual(await Promise.all(statuses), [200, 200, 401, 401]);
+});
+
 for (const [status, wait] of [
   [503, 1000],
   [429, 60_000],

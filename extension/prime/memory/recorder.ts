@@ -1,7 +1,7 @@
 // Makes one turn of each prompt, however many model calls, retries and compactions it takes.
 
 import { createHash } from "node:crypto";
-import { readTokens } from "../config.ts";
+import { readSecrets } from "../config.ts";
 import { type Message, textOf } from "../host.ts";
 import { masked } from "./mask.ts";
 import type { Turn } from "./queue.ts";
@@ -48,7 +48,7 @@ export class OpenTurn {
   toTurn(): Turn | undefined {
     if (this.stopReason === "aborted" && this.replies.length === 0) return undefined;
     const failed = this.stopReason === "aborted" || this.stopReason === "error";
-    const secrets = readTokens();
+    const secrets = readSecrets();
     return {
       ...this.ids,
       // The node refuses a blank prompt, which an image alone would be.
