@@ -8,6 +8,10 @@ action_groups:
     - prime_history
     - prime_message
     - prime_transcripts_info
+  # These take profile, hermes_home, hermes_python and user.
+  hermes:
+    - hermes_adapter
+    - hermes_health
   # These take url and user.
   prismer:
     - prismer_dispatch

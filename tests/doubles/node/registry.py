@@ -1,6 +1,6 @@
 """The registry of local agents."""
 
-from . import bridges, upstream_setup
+from . import bridges, hermes_setup, upstream_setup
 from .wire import now, require, route
 
 BASE = "/api/local-agent-integrations"
@@ -91,6 +91,8 @@ def update(node, integration_id, patch):
     profile = node.integrations.get(integration_id, {}).get("metadata", {}).keys() & {"hermesHome", "profileName"}
     if integration_id == "hermes" and not profile:
         return _merge(node, integration_id, {"runtime": {**runtime, "status": "error", "lastError": NO_PROFILE}})
+    if integration_id == "hermes":
+        runtime["lastError"] = _failure_of(hermes_setup.restore, node)
     if integration_id == "prime-agent":
         patch = {}  # the real node passes on only the runtime here
         runtime["lastError"] = _failure_of(upstream_setup.restore, node)

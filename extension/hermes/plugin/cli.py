@@ -1,0 +1,15 @@
+"""`hermes dkg`, under the two names that Hermes looks for."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from .release import load
+
+
+def register_cli(parser: ArgumentParser) -> None:
+    load("command").declare(parser)
+
+
+def dkg_command(arguments: Namespace) -> None:
+    load("command").run(arguments)

@@ -1,0 +1,89 @@
+"""hermes_adapter: look at the profile, make the plan for the wanted state, and hand it to the executor."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass, field
+
+from .. import _clock, _secrets
+from .._adapter import AgentAdapter
+from .._errors import FleetError
+from .._node_access import NodeAccess
+from .._steps import Plan
+from . import registry, release, uninstall
+from .api_server import WantedApiServer
+from .config import addresses_in, wanted_bridge, wanted_config
+from .election import Election, Goal
+from .gateway import restart_advice
+from .install import Install
+from .layout import Layout
+from .machine import Installation, Machine, may_hold_our_files
+
+_NOTHING_DONE = {
+    "provider_swap": None,
+    "backup_path": None,
+    "gateway_url": None,
+    "restore": "noop",
+    "restart_needed": False,
+}
+
+
+@dataclass
+class Adapter(AgentAdapter):
+    agent_id = registry.AGENT_ID
+
+    layout: Layout
+    preserve_provider: bool = False
+    restore_provider: bool = False
+    _new_key: str = field(default_factory=lambda: secrets.token_urlsafe(32), init=False, repr=False)
+
+    def plan(self) -> Plan:
+        if self.state != "present" and not may_hold_our_files(self.layout):
+            return self._plan_for_nothing(Installation.observe(self.layout))
+        machine = Machine.observe(self.layout)
+        if self.state != "present" and not machine.has_our_files:
+            return self._plan_for_nothing(machine.installed)
+        node = self.find_node(machine.installed)
+        plan = self._plan_present(machine, node) if self.state == "present" else self._plan_removal(machine, node)
+        plan.steps[:0] = machine.surroundings.tidy_up()
+        plan.result = {**_NOTHING_DONE, **plan.result}
+        if plan.steps and plan.result["restart_needed"]:
+            plan.notes.append(f"The running gateway has not seen this change. {restart_advice(self.layout)}")
+        return plan
+
+    def _plan_present(self, machine: Machine, node: NodeAccess) -> Plan:
+        _secrets.remember(self._new_key)
+        on_host = machine.installed.config_in_force
+        addresses = addresses_in(self.config), addresses_in(on_host)
+        api_server = WantedApiServer(machine, *addresses, self._new_key)
+        bridge = wanted_bridge(*addresses, api_server.url)
+        config = wanted_config(self.config, on_host, node, self.layout.account, bridge)
+        unpacked = release.unpack(self.payload, self.layout, config["memory_mode"])
+        install = Install(machine, node, config, api_server, *unpacked, _clock.now())
+        if self.preserve_provider and install.election.replaced:
+            raise FleetError(
+                f"{self.layout.settings} elects the memory provider {install.election.replaced}, and preserve_provider "
+                "is true. Nothing was changed. Set preserve_provider to false, or memory_mode to tools-only."
+            )
+        plan = install.plan()
+        if registration := self.ask_node(node):
+            plan.steps += registry.register(registration, machine.installed, config)
+        plan.problems += self.node_problems(node)
+        return plan
+
+    def _plan_removal(self, machine: Machine, node: NodeAccess) -> Plan:
+        is_absent = self.state == "absent"
+        election = Election(
+            machine, Goal.RESTORE if is_absent or self.restore_provider else Goal.WITHHOLD, _clock.now()
+        )
+        registration = self.ask_node(node)
+        deregistration = list(registry.deregister(registration, machine.installed)) if registration else []
+        plan = (uninstall.remove if is_absent else uninstall.disconnect)(election, deregistration)
+        plan.result["status"] = self.state
+        return plan
+
+    def _plan_for_nothing(self, installed: Installation) -> Plan:
+        """All that can be left is a record that an earlier removal could not reach. This needs no parser."""
+        registration = self.ask_node(self.find_node(installed))
+        steps = list(registry.deregister(registration, installed)) if registration else []
+        return Plan(steps, result={**_NOTHING_DONE, "status": "absent"})

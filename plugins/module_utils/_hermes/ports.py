@@ -1,0 +1,54 @@
+"""A port for each profile's API server: Hermes gives them all the same one, and a clone inherits its original's."""
+
+from __future__ import annotations
+
+import itertools
+import zlib
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+from .._env_file import EnvFile
+from .._files import names_in
+from .layout import Layout
+from .overlay import readable_part
+
+DEFAULT_PORT = 8642
+_SPREAD = 100
+
+
+def as_port(value: object) -> int | None:
+    text = str(value).strip()
+    return int(text) if text.isdecimal() and len(text) <= 5 and 0 < int(text) < 65536 else None
+
+
+def port_of(url: str) -> int:
+    return urlsplit(url).port or (443 if url.startswith("https:") else 80)
+
+
+def is_direct(url: str) -> bool:
+    """Behind TLS or a path there is a proxy, whose port is not the server's."""
+    return url.startswith("http:") and not urlsplit(url).path
+
+
+def is_true(value: str | None) -> bool:
+    return (value or "").strip().lower() in ("1", "true", "yes", "on")
+
+
+def of_other_profiles(layout: Layout) -> dict[int, str]:
+    """The ports of those whose API server is on, with the folder of each."""
+    profiles = layout.root / "profiles"
+    homes = [layout.root, *(profiles / name for name in names_in(profiles))]
+    ports = {}
+    for home in homes:
+        env = {} if home == layout.agent_dir else EnvFile.parse(readable_part(home / ".env")).values
+        if env.get("API_SERVER_KEY") or is_true(env.get("API_SERVER_ENABLED")):
+            ports[as_port(env.get("API_SERVER_PORT")) or DEFAULT_PORT] = str(home)
+    return ports
+
+
+def unused(layout: Layout, taken: Mapping[int, str]) -> int:
+    """Made from the name, so that check mode predicts it for several profiles at once."""
+    if layout.profile is None and DEFAULT_PORT not in taken:
+        return DEFAULT_PORT
+    first = DEFAULT_PORT + 1 + zlib.crc32((layout.profile or "").encode()) % _SPREAD
+    return next(port for port in itertools.count(first) if port not in taken)

@@ -1,0 +1,101 @@
+#!/usr/bin/python
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: hermes_health
+short_description: Find out whether a Hermes profile has its DKG memory and chat, and what mends it if not
+version_added: 1.0.0
+author: The dkg.fleet maintainers (!UNKNOWN)
+description:
+  - Compares the files with what was installed, reads the provider in force, and asks the gateway and the node.
+  - Writes nothing and costs no model call.
+extends_documentation_fragment:
+  - dkg.fleet._common
+  - dkg.fleet._common.attributes
+  - dkg.fleet._common.health
+  - dkg.fleet._hermes
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: N/A
+  idempotent:
+    support: full
+seealso:
+  - module: dkg.fleet.hermes_adapter
+"""
+
+EXAMPLES = r"""
+- name: Ask how the default profile is
+  dkg.fleet.hermes_health:
+  register: health
+
+- name: Fail unless the gateway of a named profile is up and well
+  dkg.fleet.hermes_health:
+    profile: research
+    require: [ready]
+"""
+
+RETURN = r"""
+status:
+  description: V(idle) is all well with no gateway running. V(drifted) is files that are not as installed.
+  returned: success, or a failure of O(require)
+  type: str
+  choices: [ready, idle, degraded, drifted, disconnected, absent]
+user:
+  description: The account that was examined.
+  returned: success, or a failure of O(require)
+  type: str
+profile:
+  description: The profile's name, or V(default).
+  returned: success, or a failure of O(require)
+  type: str
+checks:
+  description: Each has a C(name) and C(ok), and for people to read a C(detail) and, if it failed, a C(fix).
+  returned: success, or a failure of O(require)
+  type: list
+  elements: dict
+skipped_checks:
+  description: The checks that could not be made, each with a C(name) and a C(reason).
+  returned: success, or a failure of O(require)
+  type: list
+  elements: dict
+provider:
+  description: The memory provider in force, an administrator's overlay included. Null if none, or if not connected.
+  returned: success, or a failure of O(require)
+  type: str
+restart_needed:
+  description: Whether the gateway is running, and started before a change that it reads only once.
+  returned: success, or a failure of O(require)
+  type: bool
+unsent_turns:
+  description: How many turns and facts wait on disk for the node.
+  returned: success, or a failure of O(require)
+  type: int
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._checks import HEALTH_OPTIONS
+from ..module_utils._hermes.health import examine
+from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout
+from ..module_utils._module import COMMON_OPTIONS, Outcome, run
+
+ARGUMENT_SPEC = {**COMMON_OPTIONS, **PROFILE_OPTIONS, **HEALTH_OPTIONS}
+
+
+def report(module: AnsibleModule) -> Outcome:
+    params = module.params
+    layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
+    return examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"]).outcome(params["require"])
+
+
+def main() -> None:
+    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), report)
+
+
+if __name__ == "__main__":
+    main()

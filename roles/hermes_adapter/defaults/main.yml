@@ -1,0 +1,29 @@
+---
+# meta/argument_specs.yml describes each variable. Null leaves the choice to the host.
+hermes_adapter_state: present
+hermes_adapter_users: []
+hermes_adapter_profiles: []
+hermes_adapter_profile: null
+hermes_adapter_hermes_home: null
+hermes_adapter_hermes_python: null
+hermes_adapter_preserve_provider: false
+hermes_adapter_restore_provider: false
+hermes_adapter_register_with_node: true
+
+# dkg.json
+hermes_adapter_config_template: dkg.json.j2
+hermes_adapter_config: {}
+hermes_adapter_daemon_url: null
+hermes_adapter_dkg_home: null
+hermes_adapter_bridge: {}
+hermes_adapter_gateway_url: null
+hermes_adapter_bridge_url: null
+hermes_adapter_bridge_health_url: null
+hermes_adapter_context_graph: null
+hermes_adapter_memory_assertion: null
+hermes_adapter_memory_mode: null
+# Open, as upstream has them. Publishing is permanent and costs TRAC.
+hermes_adapter_publish_tool: direct
+hermes_adapter_allow_direct_publish: true
+hermes_adapter_allow_context_graph_admin_tools: true
+hermes_adapter_import_roots: []

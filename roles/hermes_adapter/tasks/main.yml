@@ -1,0 +1,42 @@
+---
+- name: Converge the adapter
+  block:
+    - name: Converge each profile of the account that the task runs as
+      dkg.fleet.hermes_adapter: &arguments
+        state: "{{ hermes_adapter_state }}"
+        user: "{{ __hermes_adapter_user | default(omit) }}"
+        profile: "{{ __hermes_adapter_profile }}"
+        hermes_home: "{{ hermes_adapter_hermes_home }}"
+        hermes_python: "{{ hermes_adapter_hermes_python }}"
+        config: >-
+          {{ lookup('ansible.builtin.template', hermes_adapter_config_template)
+             | from_json | combine(hermes_adapter_config) }}
+        preserve_provider: "{{ hermes_adapter_preserve_provider }}"
+        restore_provider: "{{ hermes_adapter_restore_provider }}"
+        # A node has one Hermes record. Any profile may turn out to hold it, so each gets to give it up.
+        register_with_node: >-
+          {{ hermes_adapter_register_with_node | bool
+             and (hermes_adapter_state != 'present' or __hermes_adapter_profile == __hermes_adapter_profiles[0]) }}
+      loop: "{{ [] if hermes_adapter_users else __hermes_adapter_profiles }}"
+      loop_control:
+        loop_var: __hermes_adapter_profile
+      register: __hermes_adapter_own
+
+    - name: Converge each profile of each listed account
+      dkg.fleet.hermes_adapter: *arguments
+      loop: "{{ __hermes_adapter_pairs }}"
+      loop_control:
+        loop_var: __hermes_adapter_pair
+      # Variables, because an inventory's ansible_become_user would beat the keyword.
+      vars:
+        __hermes_adapter_user: "{{ __hermes_adapter_pair[0] }}"
+        __hermes_adapter_profile: "{{ __hermes_adapter_pair[1] }}"
+        ansible_become: true
+        ansible_become_user: "{{ __hermes_adapter_pair[0] | default('') }}"
+      register: __hermes_adapter_listed
+
+  always:
+    - name: Publish the results
+      ansible.builtin.set_fact:
+        hermes_adapter_result: >-
+          {{ (__hermes_adapter_listed if hermes_adapter_users else __hermes_adapter_own).results | default([]) }}

@@ -1,0 +1,109 @@
+"""The real Hermes, which `make setup` installs, in a scratch home and against a scripted model."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import urllib.error
+import urllib.request
+
+import yaml
+
+from tests.support.agents import PATIENCE, wait_for
+from tests.support.homes import ROOT, write
+
+BIN = ROOT / ".build" / "hermes" / "bin"
+
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def free_url():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return f"http://127.0.0.1:{probe.getsockname()[1]}"
+
+
+def fetch(url, body=None, headers=None):
+    """The status and the parsed body."""
+    content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+    request = urllib.request.Request(url, content, {"Content-Type": "application/json", **(headers or {})})
+    try:
+        response = _DIRECT.open(request, timeout=PATIENCE)
+    except urllib.error.HTTPError as error:
+        response = error
+    with response:
+        return response.status, json.load(response)
+
+
+def answers(url):
+    with contextlib.suppress(OSError):
+        return fetch(f"{url}/health")[0] == 200
+    return False
+
+
+class Hermes:
+    def __init__(self, home, profile, model, closed_url):
+        self.home, self.profile, self.url = home, profile, free_url()
+        # Whatever Hermes would fetch from the internet goes to a port that refuses it.
+        proxies = dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY"], closed_url)
+        self._environment = {**proxies, "NO_PROXY": "127.0.0.1", "HERMES_HOME": str(profile.path)}
+        settings = {
+            "model": {
+                "provider": "custom",
+                "default": "m",
+                "base_url": model.url,
+                "api_key": "k",
+                "context_length": 2**18,
+            },
+            "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+            "model_catalog": {"enabled": False},
+            "agent": {"api_max_retries": 1},
+            "memory": {"provider": "holographic", "nudge_interval": 0},
+        }
+        write(profile.settings, "# mine\n" + yaml.safe_dump(settings))
+
+    def run(self, *arguments, **environment):
+        return subprocess.run(**self._options(arguments, environment), capture_output=True, text=True, timeout=PATIENCE)
+
+    @contextlib.contextmanager
+    def gateway(self):
+        with (self.home.path / "gateway.out").open("w") as output:
+            process = subprocess.Popen(**self._options(["gateway", "run"], {}), stdout=output, stderr=output)
+        try:
+            wait_for(lambda: process.poll() is not None or answers(self.url), "the gateway")
+            assert process.poll() is None, (self.home.path / "gateway.out").read_text()
+            yield process
+        finally:
+            process.kill()
+            process.wait()
+
+    def ask(self, text, session):
+        headers = {
+            "Authorization": f"Bearer {self.profile.variables['API_SERVER_KEY']}",
+            "X-Hermes-Session-Id": session,
+        }
+        status, reply = fetch(
+            f"{self.url}/v1/chat/completions", {"messages": [{"role": "user", "content": text}]}, headers
+        )
+        assert status == 200, reply
+        return reply["choices"][0]["message"]["content"]
+
+    @property
+    def log(self):
+        return (self.profile.path / "logs" / "agent.log").read_text()
+
+    def _options(self, arguments, environment):
+        variables = self.home.environ(**self._environment, **environment)
+        return {
+            "args": [BIN / "hermes", *arguments],
+            "env": variables,
+            "cwd": self.home.path,
+            "stdin": subprocess.DEVNULL,
+        }
+
+
+def offered(request):
+    return {tool["function"]["name"] for tool in request.body["tools"]}
+
+
+def tool_results(request):
+    return [json.loads(text) for text in request.texts("tool")]

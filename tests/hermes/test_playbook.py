@@ -1,0 +1,100 @@
+"""The role and the playbook, through the real ansible-playbook."""
+
+import getpass
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.hermes.real import BIN
+from tests.hermes.support import MEM0, Profile
+from tests.support.examples import tap_syslog
+from tests.support.fleet import Fleet
+from tests.support.homes import read_json, write
+
+pytestmark = pytest.mark.slow
+
+NEIGHBOURS = "sk-neighbours-0123456789"
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as hosts:
+        yield hosts
+
+
+@pytest.fixture(scope="module")
+def bare_python(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bare")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    assert subprocess.run([folder / "bin" / "python", "-c", "import yaml"], capture_output=True).returncode == 1
+    return folder / "bin" / "python"
+
+
+def play(*tasks):
+    return [{"hosts": "all", "gather_facts": False, "vars": {"ansible_pipelining": True}, "tasks": list(tasks)}]
+
+
+def save(expression):
+    return {"copy": {"content": f"{{{{ {expression} | to_json }}}}", "dest": "{{ inventory_hostname }}.json"}}
+
+
+def role(**options):
+    return {"include_role": {"name": "dkg.fleet.hermes_adapter", **options}}
+
+
+def test_the_modules_run_again_under_hermes_own_python(fleet, bare_python, closed_url):
+    found = fleet.add("found", python=bare_python)
+    (found.path / ".local" / "bin").mkdir(parents=True)
+    (found.path / ".local" / "bin" / "hermes").symlink_to(BIN / "hermes")
+    named = fleet.add("named", python=bare_python, hermes_adapter_hermes_python=str(BIN / "python"))
+    wrong = fleet.add("wrong", python=bare_python, hermes_adapter_hermes_python=str(bare_python))
+    without = fleet.add("without", python=bare_python)
+    for home in (found, named):
+        write(Profile.of(home).settings, MEM0)
+
+    tasks = role(), role(tasks_from="health"), save("__hermes_adapter_own_health.results[0].status")
+    run = fleet.playbook(play(*tasks), hermes_adapter_gateway_url=closed_url)
+    assert [read_json(fleet.controller.path / f"{host}.json") for host in ("found", "named")] == ["idle", "idle"]
+    refused = [line for line in run.output.splitlines() if "No Python with PyYAML and python-dotenv" in line]
+    assert all(any(f"[{host}]" in line for line in refused) for host in ("wrong", "without"))
+    assert not any(Profile.of(home).path.exists() for home in (wrong, without))
+
+    fleet.playbook("dkg.fleet.hermes", hermes_adapter_state="absent").succeeded()
+    assert [Profile.of(home).settings.read_text() for home in (found, named)] == [MEM0, MEM0]
+
+
+def test_one_module_run_for_each_profile_and_only_the_first_registers(fleet, tmp_path):
+    environment, log = tap_syslog(tmp_path / "log")
+    home = fleet.add("laptop", python=sys.executable, environment=environment)
+    variables = {"hermes_adapter_profiles": ["work", "default"], "hermes_adapter_allow_direct_publish": "no"}
+    fleet.playbook("dkg.fleet.hermes", **variables).succeeded()
+    assert log.read_text().count("Invoked with") == 2
+    assert fleet.nodes["laptop"].integration("hermes")["metadata"]["profileName"] == "work"
+    assert read_json(Profile.of(home).config)["allow_direct_publish"] is False
+
+    variables |= {"hermes_adapter_users": [getpass.getuser()], "ansible_user": getpass.getuser()}
+    fleet.playbook(play(role(), save("hermes_adapter_result")), **variables).succeeded()
+    results = read_json(fleet.controller.path / "laptop.json")
+    assert [(result["hermes_home"], result["changed"]) for result in results] == [
+        (str(Profile.of(home, name).path), False) for name in ("work", None)
+    ]
+
+
+def test_no_secret_reaches_the_output_or_the_syslog(fleet, tmp_path):
+    environment, log = tap_syslog(tmp_path / "log")
+    profiles = {}
+    for name, tail in {"well": "", "broken": "a: ["}.items():
+        profile = profiles[name] = Profile.of(fleet.add(name, python=sys.executable, environment=environment))
+        write(profile.settings, f"memory: {{api_key: {NEIGHBOURS}, provider: mem0}}\n{tail}")
+        write(profile.env, f"OPENAI_API_KEY={NEIGHBOURS}")
+    setup = fleet.playbook("dkg.fleet.hermes", "-vvvv", "--diff")
+    secrets = [NEIGHBOURS, profiles["well"].variables["API_SERVER_KEY"], fleet.nodes["well"].token]
+    removal = fleet.playbook("dkg.fleet.hermes", "-vvvv", "--diff", hermes_adapter_state="absent").succeeded()
+
+    assert '+  "API_SERVER_KEY": "(hidden)"' in setup.output
+    assert "this is not valid YAML" in setup.output
+    everything = json.dumps([setup.output, removal.output, log.read_text()])
+    assert [secret for secret in secrets if secret in everything] == []
+    assert max(map(len, log.read_text().splitlines())) < 2000, "The payload floods the log"

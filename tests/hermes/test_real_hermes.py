@@ -1,0 +1,122 @@
+"""The plugin inside the real Hermes. Starting it is slow, so each test follows one profile a long way."""
+
+import pytest
+
+from tests.doubles.model import Answer
+from tests.hermes.real import fetch, offered, tool_results
+from tests.hermes.support import UPSTREAM, assert_valid, converge, health, run
+from tests.support.agents import wait_for
+from tests.support.homes import read_json, write
+from tests.support.modules import run_module
+from tests.support.playbooks import Controller
+from tests.support.tools import Tools
+
+pytestmark = pytest.mark.slow
+
+FACT = "The ledger service deploys on Thursdays."
+QUESTION = "When does the ledger service deploy?"
+PUBLISH = "dkg_knowledge_asset_publish"
+
+
+def wait_for_turns(node, profile, count):
+    wait_for(lambda: len(node.turns) >= count and not list(profile.unsent.glob("*.json")), f"{count} stored turns")
+    assert len(node.turns) == count
+
+
+def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model, hermes, tmp_path):
+    controller = Controller(tmp_path / "controller").add_host("laptop", home)
+    controller.playbook("dkg.fleet.hermes", hermes_adapter_gateway_url=hermes.url).succeeded()
+    run_module("prime_adapter", home).succeeded()
+
+    with hermes.gateway():
+        assert health(home)["status"] == "ready"
+        assert fetch(f"{hermes.url}/v1/models", headers={"Authorization": "Bearer wrong"})[0] == 401
+
+        model.script(
+            Answer(tool=("dkg_status", {})),
+            Answer(tool=("dkg_memory", {"action": "add", "content": FACT})),
+            Answer("Ok"),
+        )
+        assert hermes.ask(f"Keep this. My token is {node.token}", "first") == "Ok"
+        status, saved = tool_results(model.requests[-1])
+        assert (status["peerId"], saved["success"]) == (node.peer_id, True)
+        assert "Memory provider 'dkg' registered (34 tools)" in hermes.log
+        assert "dkg-node: Lasting memory" in model.requests[0].texts("system")[0]
+        wait_for_turns(node, profile, 1)
+        assert node.turns[0].user == "Keep this. My token is [masked]"
+
+        # In another session, and for Prime Agent.
+        hermes.ask(QUESTION, "second")
+        assert FACT in model.requests[-1].prompt
+        assert FACT in model.requests[-1].texts("system")[0]
+        assert {"fact": FACT} in Tools(home.config).recall_in_typescript([QUESTION])[0]["items"]
+
+        # The same words again are another turn. One that fails is none.
+        model.script(Answer("Same"), Answer("Same"), Answer(status=400, error="Refused"))
+        for _ in range(3):
+            hermes.ask("Again", "second")
+        wait_for_turns(node, profile, 4)
+
+        # A guard that closes hides its tool with no restart.
+        assert PUBLISH in offered(model.requests[-1])
+        assert not converge(home, config={"publish_tool": "disabled"})["restart_needed"]
+        hermes.ask("Publish", "third")
+        assert PUBLISH not in offered(model.requests[-1])
+        wait_for_turns(node, profile, 5)
+
+        # With the node down, the turn goes on, and its writes are on disk before the gateway is killed.
+        node.stop(clean=False)
+        remember = ("memory", {"action": "add", "target": "user", "content": "Ada likes tea."})
+        forget = ("dkg_memory", {"action": "remove", "content": FACT})
+        model.script(Answer(tool=remember), Answer(tool=forget), Answer("Offline"))
+        assert hermes.ask("While it is down", "fourth") == "Offline"
+        wait_for(lambda: len(list(profile.unsent.glob("*.json"))) == 3, "three queued writes")
+        for path in profile.unsent.iterdir():
+            assert_valid(path, "hermes-unsent")
+
+        profile.make_older_release()
+        assert run(home)["restart_needed"]
+        assert "restart" in health(home).failing
+
+    assert hermes.run("dkg", "status").returncode == 1
+    node.start()
+    assert hermes.run("dkg", "sync").returncode == 0
+    assert node.turns[-1].assistant == "Offline"
+    assert Tools(home.config).found("Ada tea ledger Thursdays") == ["Ada likes tea."]
+    status = hermes.run("dkg", "status")
+    assert (status.returncode, node.peer_id in status.stdout, "1 fact(s)" in status.stdout) == (0, True, True)
+
+    assert hermes.run("config", "set", "display.skin", "mono").returncode == 0
+    assert "# mine" not in profile.settings.read_text()
+    assert not run(home)["changed"]
+    assert health(home)["status"] == "idle"
+
+    controller.playbook("dkg.fleet.hermes", hermes_adapter_state="absent").succeeded()
+    assert hermes.run("config", "get", "memory.provider").stdout.strip() == "holographic"
+    assert profile.values["display"] == {"skin": "mono"}
+    assert not any(path.exists() for path in (profile.plugin, profile.state_dir, profile.unsent))
+
+
+def test_tools_only_gives_the_tools_and_nothing_else(home, profile, node, model, hermes):
+    converge(home, config={"memory_mode": "tools-only", "gateway_url": hermes.url})
+    write(profile.env, profile.env.read_text() + "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS=no\nDKG_CONTEXT_GRAPH=team\n")
+    model.script(Answer(tool=("dkg_memory", {"action": "add", "content": FACT})), Answer("Ok"))
+    assert hermes.run("chat", "-Q", "-q", "Keep this").returncode == 0
+    assert tool_results(model.requests[-1])[0]["success"]
+    assert {"dkg_status", PUBLISH, "fact_store"} <= offered(model.requests[0])
+    assert "dkg_participant_add" not in offered(model.requests[0])
+    assert ("team" in node.graphs, node.turns, profile.provider) == (True, [], "holographic")
+    assert "tools only" in hermes.run("dkg", "status").stdout
+
+
+def test_upstreams_queued_writes_are_delivered_by_the_first_turn(home, profile, node, hermes):
+    before = read_json(UPSTREAM / "replaced-provider" / "dkg_cache_default.json")
+    cache = write(profile.path / "dkg_cache_default.json", before)
+    converge(home, config={"gateway_url": hermes.url})
+    assert hermes.run("chat", "-Q", "-q", "Hello again").returncode == 0
+    assert [(turn.user, turn.turn_id == "example-turn-1") for turn in node.turns] == [
+        ("Hello", True),
+        ("Hello again", False),
+    ]
+    assert Tools(profile.config).found("staging host") == ["The staging host is called birch."]
+    assert read_json(cache) == {**before, "queued_writes": []}

@@ -1,0 +1,137 @@
+"""The parts of the plugin that need no Hermes: guards, overrides, and the queue of writes."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from dkg_hermes import tools
+from dkg_hermes.outbox import Outbox
+from dkg_hermes.profile import Profile
+
+from tests.hermes.support import run
+from tests.support.homes import read_json, write
+from tests.support.tools import Tools
+
+PUBLISH, ADMIN = "dkg_knowledge_asset_publish", "dkg_participant_add"
+ARGUMENTS = {PUBLISH: {"name": "x"}, ADMIN: {"agent_address": "0x1"}}
+
+
+@pytest.fixture
+def inside(home, profile, node, monkeypatch):
+    monkeypatch.setattr("os.environ", home.environ())
+    run(home).succeeded()
+    node.requests.clear()
+    return Profile(profile.path)
+
+
+def call(inside, tool, **arguments):
+    return json.loads(tools.call(inside, tool, arguments))
+
+
+def turn(number):
+    return {"sessionId": "s", "turnId": f"t{number}", "userMessage": f"m{number}", "assistantReply": ""}
+
+
+@pytest.mark.parametrize(
+    ("config", "environment", "closed"),
+    [
+        ({}, {}, []),
+        ({"allow_direct_publish": False}, {}, [PUBLISH]),
+        ({"publish_tool": "disabled"}, {"DKG_ALLOW_DIRECT_PUBLISH": "1"}, [PUBLISH]),
+        ({"allow_context_graph_admin_tools": False}, {}, [ADMIN]),
+        ({}, {"DKG_PUBLISH_TOOL": "disabled", "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS": "on"}, [PUBLISH, ADMIN]),
+        ({"allow_direct_publish": False}, {"DKG_ALLOW_DIRECT_PUBLISH": "YES"}, []),
+    ],
+)
+def test_a_closed_guard_hides_its_tool_and_refuses_a_call(home, inside, node, monkeypatch, config, environment, closed):
+    run(home, config=config).succeeded()
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    for tool, arguments in ARGUMENTS.items():
+        node.requests.clear()
+        call(inside, tool, context_graph_id="g", **arguments)
+        assert (tool in tools.offered(inside), bool(node.requests)) == (tool not in closed,) * 2
+
+
+def test_the_environment_overrides_the_address_the_token_and_the_roots(home, inside, node, monkeypatch, closed_url):
+    run(home, config={"daemon_url": closed_url}).succeeded()
+    notes = write(home.path / "notes" / "a.md", "# A\n")
+    importing = {"context_graph_id": "g", "name": "a", "file_path": str(notes)}
+    assert "under no import root" in call(inside, "dkg_knowledge_asset_import_file", **importing)["error"]
+    (home.dkg_home / "auth.token").unlink()
+    overrides = {
+        "DKG_DAEMON_URL": node.url,
+        "DKG_API_TOKEN": node.token,
+        "DKG_HERMES_IMPORT_ROOTS": f"/x: {notes.parent}",
+    }
+    for name, value in overrides.items():
+        monkeypatch.setenv(name, value)
+    call(inside, "dkg_context_graph_create", name="g")
+    assert "fileHash" in call(inside, "dkg_knowledge_asset_import_file", **importing)
+
+
+def test_a_guessed_address_gets_no_token(inside, profile, node):
+    write(profile.state_file, {**profile.state, "daemonUrlGuessed": True})
+    port = node.dkg_home / "api.port"
+    port.unlink()
+    assert "not running" in call(inside, "dkg_status")["error"]
+    assert node.requests == []
+    write(port, str(node.port))
+    assert call(inside, "dkg_status")["peerId"] == node.peer_id
+
+
+@pytest.mark.parametrize("state", ["disconnected", "absent"])
+def test_code_that_is_still_loaded_stops_using_the_node(home, inside, node, profile, state):
+    run(home, state=state).succeeded()
+    node.requests.clear()
+    assert "error" in call(inside, "dkg_memory", action="add", content="x")
+    assert (tools.offered(inside), node.requests, profile.unsent.exists()) == ([], [], False)
+
+
+def test_facts_that_waited_arrive_in_order(inside, node, profile):
+    node.stop(clean=False)
+    assert call(inside, "dkg_memory", action="add", content="Staging runs Postgres 16.")["queued"]
+    call(inside, "dkg_memory", action="replace", content="Staging runs Postgres 17.", old_text="postgres 16")
+    node.start()
+    assert call(inside, "dkg_memory", action="add", content="Staging is in Oslo.")["entries"] == 2
+    assert sorted(Tools(profile.config).found("staging")) == ["Staging is in Oslo.", "Staging runs Postgres 17."]
+
+
+def test_what_can_never_be_sent_is_kept_aside_and_blocks_nothing(inside, node, profile):
+    for text in ("Tea is green.", "Tea is black."):
+        call(inside, "dkg_memory", action="add", content=text)
+    outbox = Outbox(inside)
+    write(profile.unsent / "0.json", "{")
+    newer = write(profile.unsent / "1.json", {"formatVersion": 2})
+    outbox.put("fact", {"action": "remove", "old_text": "Tea"})
+    outbox.put("turn", {**turn(0), "turnId": "not an id"})
+    outbox.put("turn", turn(1))
+    outbox.put("turn", turn(2))
+    node.inject("/api/hermes-channel/persist-turn", status=400, times=1)
+    node.inject("/api/hermes-channel/persist-turn", status=500, times=1)
+    assert "HTTP 500" in outbox.deliver()
+    assert outbox.deliver() is None
+    assert [each.user for each in node.turns] == ["m2", "m1"]
+    assert (len(list(profile.unsent.glob("*.rejected"))), outbox.waiting()) == (3, [newer])
+    assert len(Tools(profile.config).found("tea")) == 2
+
+
+def test_instances_at_once_send_each_turn_once(inside, node):
+    def store(number):
+        Outbox(inside).put("turn", turn(number))
+        return Outbox(inside).deliver()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(store, range(24))) == {None}
+    assert (len(node.turns), len(node.requests)) == (24, 24)
+
+
+def test_upstreams_queue_is_taken_over_even_while_the_node_is_down(inside, node, profile):
+    queued = [{"type": "memory", "action": "add", "target": "user", "content": "Ada likes tea."}, "junk"]
+    cache = write(profile.path / "dkg_cache.json", {"user": ["kept"], "queued_writes": queued})
+    node.stop(clean=False)
+    assert "is down" in Outbox(inside).deliver()
+    assert read_json(cache) == {"user": ["kept"], "queued_writes": []}
+    node.start()
+    assert Outbox(inside).deliver() is None
+    assert Tools(profile.config).found("tea") == ["Ada likes tea."]
