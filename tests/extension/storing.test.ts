@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
+import { queryObjects } from "node:v8";
 import { paths, readJson, TOKEN, write } from "./installation.ts";
 import { loadExtension, message, startBridge, startSession } from "./stub-host.ts";
 import { StubNode, until } from "./stub-node.ts";
@@ -140,6 +141,41 @@ for (const [status, wait] of [
     assert.equal(node.turns.length, 1);
   });
 }
+
+test("a sent turn leaves no timer behind", async (t) => {
+  const { session } = await start(t);
+  const sample = setTimeout(() => {});
+  clearTimeout(sample);
+  const timers = () => queryObjects(sample.constructor, { format: "count" });
+  const before = timers();
+  for (let turn = 0; turn < 30; turn++) {
+    await session.run(`Turn ${turn}`, "Done");
+    await drained();
+  }
+  assert.ok(timers() < before + 10); // the stub node has a few of its own
+});
+
+test("new turns do not cut short the wait that the node asked for", async (t) => {
+  const { node, session } = await start(t);
+  const timers = t.mock.method(globalThis, "setTimeout");
+  node.fault = () => 429;
+  await session.run("First", "Hi");
+  await until(() => timers.mock.calls.some((call) => call.arguments[1] === 60_000));
+  await session.run("Second", "Hi");
+  await session.emit("session_shutdown");
+  assert.deepEqual([node.requests, queued().length], [1, 2]);
+});
+
+test("turns made during a slow request do not each queue up another try", async (t) => {
+  const { node, session } = await start(t);
+  node.fault = () => "hang";
+  for (let turn = 0; turn < 10; turn++) await session.run(`Turn ${turn}`, "Done");
+  await until(() => node.requests === 1);
+  node.fault = () => 503;
+  node.hangUp();
+  await session.emit("session_shutdown");
+  assert.ok(node.requests <= 3, `${node.requests} requests`);
+});
 
 test("what the node cannot take is kept, and blocks nothing behind it", async (t) => {
   const node = await StubNode.start(t);

@@ -19,6 +19,8 @@ export class StubNode {
   /** A status to answer with, "hang", or undefined for the usual answer. */
   fault: (body: Body) => number | "hang" | undefined = () => undefined;
 
+  hangUp = () => {};
+
   /** A node that dkg.json points at, with the hooks on. */
   static async start(t: TestContext): Promise<StubNode> {
     const node = new StubNode();
@@ -31,7 +33,8 @@ export class StubNode {
       response.end(JSON.stringify(status === 200 ? node.answer(body) : {}));
     });
     await once(server.listen(0, "127.0.0.1").unref(), "listening");
-    t.after(() => server.closeAllConnections());
+    node.hangUp = () => server.closeAllConnections();
+    t.after(node.hangUp);
     node.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     node.configure();
     return node;

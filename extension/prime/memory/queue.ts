@@ -50,8 +50,11 @@ export class Sender {
   private readonly closed = new AbortController();
   private readonly faulty = new Set<string>();
   private passes = Promise.resolve();
+  private isPassDue = false;
+  private isToldToWait = false;
   private retryMs = FIRST_RETRY_MS;
   private timer: NodeJS.Timeout | undefined;
+  private request: AbortController | undefined;
 
   /** `settings` gives dkg.json, or undefined while nothing may be sent. */
   constructor(settings: () => JsonObject | undefined) {
@@ -59,6 +62,8 @@ export class Sender {
   }
 
   wake(): void {
+    if (this.isPassDue) return;
+    this.isPassDue = true;
     this.passes = this.passes.then(() => this.sendAll()).catch((error) => this.retryLater(error));
   }
 
@@ -66,10 +71,13 @@ export class Sender {
   async close(): Promise<void> {
     await Promise.race([this.passes, sleep(FLUSH_MS, undefined, { signal: this.closed.signal })]);
     this.closed.abort();
+    this.request?.abort();
     clearTimeout(this.timer);
   }
 
   private async sendAll(): Promise<void> {
+    this.isPassDue = false;
+    if (this.isToldToWait) return;
     let faults = 0;
     // Turns that the node has tripped over go last, so that they block no others.
     for (const path of waiting().sort((a, b) => Number(this.faulty.has(a)) - Number(this.faulty.has(b)))) {
@@ -89,12 +97,18 @@ export class Sender {
     const { formatVersion = FORMAT_VERSION, holdUntil, turn } = readObject(path);
     if (formatVersion !== FORMAT_VERSION || Number(holdUntil) > Date.now()) return;
     if (!isObject(turn)) return setAside(path);
-    const node = new NodeClient(config, AbortSignal.any([this.closed.signal, AbortSignal.timeout(SEND_TIMEOUT_MS)]));
+    // Not AbortSignal.timeout, whose timer would outlive the request and the session.
+    const request = new AbortController();
+    const deadline = setTimeout(() => request.abort(), SEND_TIMEOUT_MS).unref();
+    this.request = request;
+    const node = new NodeClient(config, request.signal);
     try {
       if ((await node.call("/api/prime-agent-channel/persist-turn", turn)).ok === true) rmSync(path, { force: true });
     } catch (error) {
       if (!(error instanceof NodeRefusal && [400, 413].includes(error.status))) throw error;
       setAside(path);
+    } finally {
+      clearTimeout(deadline);
     }
   }
 
@@ -102,7 +116,12 @@ export class Sender {
     clearTimeout(this.timer);
     if (this.closed.signal.aborted) return;
     const asked = error instanceof NodeRefusal ? error.retryAfterSeconds * 1000 : 0;
-    this.timer = setTimeout(() => this.wake(), Math.max(this.retryMs, Math.min(asked, LONGEST_RETRY_AFTER_MS))).unref();
+    const retry = () => {
+      this.isToldToWait = false;
+      this.wake();
+    };
+    this.isToldToWait = asked > 0;
+    this.timer = setTimeout(retry, Math.max(this.retryMs, Math.min(asked, LONGEST_RETRY_AFTER_MS))).unref();
     this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
   }
 }
