@@ -22,6 +22,8 @@ REMOVED = f"{NAMESPACE}removed"
 UPSTREAM = "urn:hermes:content"
 """OriginTrail's Hermes provider gives all facts of a target one subject, and starts each text with "[target]"."""
 PREDICATES = [*(NAMESPACE + target for target in TARGETS), UPSTREAM]
+DEFAULT_MEMORY = ("agent-context", "memory")
+"""All agents share the turns, so those with another graph or asset for their facts keep their removals here too."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,26 @@ def read(node: Node, condition: str = "true") -> tuple[list[Fact], list[str]]:
     predicates = ", ".join(f"<{predicate}>" for predicate in PREDICATES)
     wanted = f"?p = <{REMOVED}> || (?p IN ({predicates}) && {condition})"
     sparql = f"SELECT ?s ?p ?text WHERE {{ ?s ?p ?text FILTER({wanted}) }}"
-    rows = select(node, sparql, node.settings.context_graph, "working-memory", node.settings.memory_assertion)
-    removed = {(row["s"], row["text"]) for row in rows if row["p"] == REMOVED}
-    stated = sorted((_fact(row) for row in rows if row["p"] != REMOVED), key=_age, reverse=True)
-    return [fact for fact in stated if (fact.subject, fact.text) not in removed], [text for _, text in removed]
+    rows = _select_in(node, _memory(node), sparql)
+    if _memory(node) != DEFAULT_MEMORY:
+        rows += _select_in(node, DEFAULT_MEMORY, f"SELECT ?s ?p ?text WHERE {{ ?s ?p ?text FILTER(?p = <{REMOVED}>) }}")
+    removals = [row for row in rows if row["p"] == REMOVED]
+    subjects, texts = {row["s"] for row in removals}, {_loosely(row["text"]) for row in removals}
+
+    def in_force(fact: Fact) -> bool:
+        # Upstream's provider writes what it has read back again, under any agent's name.
+        return fact.subject not in subjects if fact.subject.startswith(NAMESPACE) else _loosely(fact.text) not in texts
+
+    stated = (_fact(row) for row in rows if row["p"] != REMOVED)
+    return sorted(filter(in_force, stated), key=_age, reverse=True), list(texts)
+
+
+def _memory(node: Node) -> tuple[str, str]:
+    return node.settings.context_graph, node.settings.memory_assertion
+
+
+def _select_in(node: Node, memory: tuple[str, str], sparql: str) -> list[dict[str, str]]:
+    return select(node, sparql, memory[0], "working-memory", memory[1])
 
 
 def _fact(row: dict[str, str]) -> Fact:
@@ -72,7 +90,7 @@ def edit(node: Node, action: str, content: str, target: str | None = None, old_t
     texts = list(dict.fromkeys(fact.text for fact in gone))
     if action == "remove" and not gone:
         raise DkgError("No fact contains that text. Find its wording with memory_search.")
-    if action == "replace" and len(texts) > 1:
+    if action == "replace" and len(set(map(_loosely, texts))) > 1:
         raise DkgError(f"{len(texts)} facts contain old_text. Give the whole text of one; among them: {texts[:5]}")
 
     target = target or (gone[0].target if gone else "memory")
@@ -83,22 +101,33 @@ def edit(node: Node, action: str, content: str, target: str | None = None, old_t
         quads.append(Fact(subject, target, content).quad(NAMESPACE + target))
         kept.add(content)
     if quads:
-        _append(node, quads)
+        _append(node, _memory(node), quads)
+    if gone and _memory(node) != DEFAULT_MEMORY:
+        _tell_other_agents(node, gone)
     return {"success": True, "action": action, "target": target, "entries": len(kept), "removed": texts}
 
 
 def _matching(facts: list[Fact], text: str) -> list[Fact]:
-    """The facts with exactly that text or, if there is none, those that contain it."""
-    exact = [fact for fact in facts if fact.text == text]
-    return exact or [fact for fact in facts if _loosely(text) in _loosely(fact.text)]
+    """The facts with that text, case and spacing aside, or, if there is none, those that contain it."""
+    sought = _loosely(text)
+    containing = [fact for fact in facts if sought in _loosely(fact.text)]
+    return [fact for fact in containing if _loosely(fact.text) == sought] or containing
 
 
 def _loosely(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(text.lower().split())
 
 
-def _append(node: Node, quads: list[dict[str, str]]) -> None:
-    graph, asset = node.settings.context_graph, node.settings.memory_assertion
+def _tell_other_agents(node: Node, gone: list[Fact]) -> None:
+    try:
+        _append(node, DEFAULT_MEMORY, [fact.quad(REMOVED) for fact in gone])
+    except DkgError as error:
+        if error.status != 409:  # A sealed default is the usual reason to have another memory.
+            raise DkgError(f"The edit was made, but other agents may still recall turns about it. {error}") from None
+
+
+def _append(node: Node, memory: tuple[str, str], quads: list[dict[str, str]]) -> None:
+    graph, asset = memory
     path, body = f"/api/knowledge-assets/{quote(asset, safe='')}/wm/write", {"contextGraphId": graph, "quads": quads}
     try:
         node.call("POST", path, body)

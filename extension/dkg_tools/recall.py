@@ -45,9 +45,9 @@ def recall(node: Node, prompt: str) -> list[dict[str, str]]:
     texts = list(dict.fromkeys(fact.text for fact in found))
     best = islice(_ranked(texts, question.scores(texts)), RECALLED_FACTS)
     turns = _turns(node, question)
-    past = (_show_turn(question, turn) for turn in _ranked(turns, question.scores(map(_turn_text, turns))))
-    safe = filterfalse(_echo_test(removed), past)
-    return [*({"fact": question.excerpt(text, FACT_LENGTH)} for text in best), *islice(safe, RECALLED_TURNS)]
+    safe = filterfalse(_echo_test(question, removed), _ranked(turns, question.scores(map(_turn_text, turns))))
+    past = (_show_turn(question, turn) for turn in islice(safe, RECALLED_TURNS))
+    return [*({"fact": question.excerpt(text, FACT_LENGTH)} for text in best), *past]
 
 
 def search(node: Node, query: str, limit: int = 20, context_graph_id: str | None = None) -> Json:
@@ -72,16 +72,13 @@ def search(node: Node, query: str, limit: int = 20, context_graph_id: str | None
 
 def _candidates(node: Node, question: Question, project: str | None) -> Iterator[Json]:
     found, removed = facts.read(node, question.sparql_filter())
-    echoes = _echo_test(removed)
     working = {"layer": "agent-context-wm", "weight": 1.0}
     for fact in {fact.text: fact for fact in found}.values():
         yield {**working, "source": "fact", "s": fact.subject, "p": facts.NAMESPACE + fact.target, "text": fact.text}
-    for turn in _turns(node, question):
-        shown = _show_turn(question, turn)
-        if not echoes(shown):
-            place = {"source": "turn", "s": turn["s"], "p": "http://schema.org/text", "weight": TURN_WEIGHT}
-            snippet = "{date} user: {user} agent: {agent}".format(**shown)
-            yield {**working, **place, "text": _turn_text(turn), "snippet": snippet}
+    for turn in filterfalse(_echo_test(question, removed), _turns(node, question)):
+        place = {"source": "turn", "s": turn["s"], "p": "http://schema.org/text", "weight": TURN_WEIGHT}
+        snippet = "{date} user: {user} agent: {agent}".format(**_show_turn(question, turn))
+        yield {**working, **place, "text": _turn_text(turn), "snippet": snippet}
     own = node.settings.context_graph
     for graph in dict.fromkeys([own, project or own]):
         for layer, (view, weight) in LAYERS.items():
@@ -117,16 +114,19 @@ def _show_turn(question: Question, turn: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _echo_test(removed: list[str]) -> Callable[[dict[str, str]], bool]:
+def _echo_test(question: Question, removed: list[str]) -> Callable[[dict[str, str]], bool]:
     """Tells whether a turn, as shown, may repeat a removed fact in some wording. It errs towards forgetting."""
     statements = [stated for fact in removed if (stated := set(terms(fact)))]
 
     def echoes(turn: dict[str, str]) -> bool:
-        said = set(terms(_turn_text(turn)))
-        # A number is often the whole point of a fact, so it counts twice.
+        shown = set(terms(_turn_text(_show_turn(question, turn))))
+        touched = [stated for stated in statements if not stated.isdisjoint(shown)]
+        said = set(terms(_turn_text(turn))) if touched else shown
+        # A cut may leave just one word of a quotation. A number is often the whole point, so it counts twice.
         return any(
-            sum(1 if term.isalpha() else 2 for term in stated & said) >= min(ECHO_TERMS, len(stated) / 2)
-            for stated in statements
+            stated <= said
+            or sum(1 if term.isalpha() else 2 for term in stated & shown) >= min(ECHO_TERMS, len(stated) / 2)
+            for stated in touched
         )
 
     return echoes

@@ -65,6 +65,48 @@ def test_upstreams_facts_are_read_and_stay_removed_when_it_writes_its_list_again
     assert dkg.found("staging tea") == [path]
 
 
+def recalled(dkg, prompt):
+    """By every route."""
+    (typescript,) = dkg.recall_in_typescript([prompt])
+    return [*dkg.found(prompt), *dkg.recall(prompt), *typescript["items"]]
+
+
+def test_a_fact_goes_with_its_copies_in_another_case_or_spacing(dkg, node):
+    store_quads(node, [upstream_fact("memory", f"{FACT}\n")])
+    for action, arguments in [("replace", ("Ledger", None, FACT)), ("remove", (FACT,))]:
+        dkg.memory("add", FACT)
+        dkg.memory("add", FACT.lower().replace(" ", "  "))
+        dkg.memory(action, *arguments)
+        assert recalled(dkg, QUESTION) == []
+
+
+def test_upstream_cannot_bring_a_removed_fact_back_under_another_agents_name(dkg, node):
+    dkg.memory("add", FACT)
+    dkg.memory("remove", FACT)
+    store_quads(node, [upstream_fact("memory", FACT), upstream_fact("user", f"{FACT.upper()} ")])
+    assert recalled(dkg, QUESTION) == []
+
+
+def test_no_part_of_a_quoted_fact_shows_where_a_long_turn_is_cut(dkg, node):
+    fact = "The spare key to the server room is with Ingrid"
+    dkg.memory("add", fact)
+    store_turn(node, f"{fact}. And so on to the ledger. {'More. ' * 50}", "Noted.")
+    assert "Ingrid" in dkg.recall("ledger")[0]["user"]
+    dkg.memory("remove", fact)
+    assert recalled(dkg, "ledger") == []
+
+
+def test_agents_with_separate_facts_share_turns_and_so_forget_together(dkg, node):
+    memories = [("agent-context", "memory"), ("team", "memory"), ("agent-context", "other")]
+    for (graph, asset), fact in zip(memories, ["Likes tea", "Uses vim", "Owns billing"], strict=True):
+        store_turn(node, fact, "Noted.")
+        dkg.configure(context_graph=graph, memory_assertion=asset).memory("add", fact)
+        dkg.memory("remove", fact)
+        for other_graph, other_asset in memories:
+            dkg.configure(context_graph=other_graph, memory_assertion=other_asset)
+            assert recalled(dkg, fact) == []
+
+
 def test_concurrent_writers_lose_nothing(dkg):
     def work(writer):
         dkg.memory("add", f"Ledger draft w{writer}")
@@ -116,3 +158,4 @@ def test_a_sealed_memory_names_the_way_out(dkg, node):
     with pytest.raises(DkgError, match="prime_adapter_memory_assertion"):
         dkg.memory("add", "Another")
     assert dkg.configure(memory_assertion="memory-2").memory("add", "Another")["entries"] == 1
+    assert dkg.memory("remove", "Another")["entries"] == 0

@@ -7,6 +7,7 @@ import { terms } from "./words.ts";
 const NAMESPACE = "urn:dkg-fleet:v1:";
 const REMOVED = `${NAMESPACE}removed`;
 const UPSTREAM = "urn:hermes:content";
+const [DEFAULT_GRAPH, DEFAULT_ASSET] = ["agent-context", "memory"];
 // A message with its reply. One that the node has not linked to another stands alone.
 const TURNS = `?s <http://schema.org/text> ?said ; <http://schema.org/author> ?by ; <http://schema.org/dateCreated> ?date
 FILTER NOT EXISTS { ?s <http://dkg.io/ontology/replyTo> ?prompt }
@@ -70,35 +71,51 @@ export class Recollection {
     const { question } = this;
     const statements = this.removed.map(({ text }) => [...new Set(terms(text))]).filter(({ length }) => length > 0);
     const turns: Turn[] = [];
-    for (const { date, user, agent } of this.turns) {
+    for (const turn of this.turns) {
+      const { date, user, agent } = turn;
       const clip = (side: string) => question.excerpt(side, SIDE_LENGTH);
       const shown = { date: date.slice(0, 10), user: clip(user), agent: clip(agent) };
-      if (!echoes(shown, statements) && turns.push(shown) === RECALLED_TURNS) break;
+      if (!echoes(turn, shown, statements) && turns.push(shown) === RECALLED_TURNS) break;
     }
     return [...this.inForce(this.facts).map(({ text }) => ({ fact: question.excerpt(text, FACT_LENGTH) })), ...turns];
   }
 
   private async readMemory(node: NodeClient, condition: string): Promise<Row<"s" | "p" | "text">[]> {
-    const sparql = `SELECT ?s ?p ?text WHERE { ?s ?p ?text FILTER(?p = <${REMOVED}> || (${condition})) }`;
-    const { context_graph, memory_assertion } = node.config;
-    const rows = await node.select(sparql, context_graph ?? "agent-context", memory_assertion ?? "memory");
-    this.removed = rows.filter(({ p }) => p === REMOVED) as Fact[];
-    return rows as Row<"s" | "p" | "text">[];
+    const select = (graph: unknown, asset: unknown, wanted: string) => {
+      const sparql = `SELECT ?s ?p ?text WHERE { ?s ?p ?text FILTER(?p = <${REMOVED}> || (${wanted})) }`;
+      return node.select<"s" | "p" | "text">(sparql, graph, asset);
+    };
+    const [graph, asset] = [node.config.context_graph ?? DEFAULT_GRAPH, node.config.memory_assertion ?? DEFAULT_ASSET];
+    const own = await select(graph, asset, condition);
+    const isDefault = graph === DEFAULT_GRAPH && asset === DEFAULT_ASSET;
+    const rows = isDefault ? own : own.concat(await select(DEFAULT_GRAPH, DEFAULT_ASSET, "false"));
+    this.removed = rows.filter(({ p }) => p === REMOVED);
+    return rows;
   }
 
   private inForce(facts: Fact[]): Fact[] {
-    const key = ({ s, text }: Fact) => `${s} ${text}`;
-    const removed = new Set(this.removed.map(key));
-    return facts.filter((fact) => !removed.has(key(fact)));
+    const subjects = new Set(this.removed.map(({ s }) => s));
+    const texts = new Set(this.removed.map(({ text }) => loosely(text)));
+    // Upstream's provider writes what it has read back again, under any agent's name.
+    return facts.filter(({ s, text }) => !(s.startsWith(NAMESPACE) ? subjects.has(s) : texts.has(loosely(text))));
   }
 }
 
 /** Whether a turn, as shown, may repeat a removed fact in some wording. It errs towards forgetting. */
-function echoes(turn: Turn, statements: string[][]): boolean {
-  const said = new Set(terms(turnText(turn)));
-  // A number is often the whole point of a fact, so it counts twice.
-  const weigh = (term: string) => (!said.has(term) ? 0 : /^\p{L}+$/u.test(term) ? 1 : 2);
-  return statements.some((stated) => sum(stated.map(weigh)) >= Math.min(ECHO_TERMS, stated.length / 2));
+function echoes(whole: Turn, excerpt: Turn, statements: string[][]): boolean {
+  const shown = new Set(terms(turnText(excerpt)));
+  const touched = statements.filter((stated) => stated.some((term) => shown.has(term)));
+  const said = touched.length > 0 ? new Set(terms(turnText(whole))) : shown;
+  // A cut may leave just one word of a quotation. A number is often the whole point, so it counts twice.
+  const weigh = (term: string) => (!shown.has(term) ? 0 : /^\p{L}+$/u.test(term) ? 1 : 2);
+  return touched.some(
+    (stated) =>
+      stated.every((term) => said.has(term)) || sum(stated.map(weigh)) >= Math.min(ECHO_TERMS, stated.length / 2),
+  );
+}
+
+function loosely(text: string): string {
+  return text.toLowerCase().trim().replace(/\s+/g, " ");
 }
 
 function turnText({ user, agent }: Turn): string {
