@@ -1,0 +1,142 @@
+"""What each playbook costs on real ssh hosts, against one `ping` and against a role of built-in modules."""
+
+from __future__ import annotations
+
+import argparse
+import resource
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import ansible_mitogen
+
+from benchmarks.cpu import adopt_orphans, descendants_cpu_seconds
+from tests.support.fleet import Fleet
+from tests.support.homes import TOKEN, write
+from tests.support.sshd import SshHosts
+
+BASELINE = str(Path(__file__).parent / "baseline" / "stock.yml")
+FLOOR = [{"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.ping": None}]}]
+MITOGEN = {
+    "ANSIBLE_STRATEGY": "mitogen_linear",
+    "ANSIBLE_STRATEGY_PLUGINS": str(Path(ansible_mitogen.__file__).parent / "plugins" / "strategy"),
+}
+
+
+def forget_ours(fleet: Fleet) -> None:
+    for name, home in fleet.homes.items():
+        shutil.rmtree(home.agent_dir, ignore_errors=True)
+        write(home.settings, {"theme": "dark"})
+        fleet.nodes[name].integrations.pop("prime-agent", None)
+
+
+def forget_baseline(fleet: Fleet) -> None:
+    for home in fleet.homes.values():
+        shutil.rmtree(home.path / "baseline", ignore_errors=True)
+        write(home.path / "baseline" / "settings.json", {"theme": "dark"})
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    playbook: str
+    target: float | None = None
+    prepare: Callable[[Fleet], None] | None = None
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+class Sample(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+JOBS = [
+    Job("ping", "floor.yml"),
+    Job("prime, first run", "dkg.fleet.prime", 1.8, forget_ours),
+    Job("prime, no change", "dkg.fleet.prime", 1.6),
+    Job("hermes, no change", "dkg.fleet.hermes", 2.0),
+    Job("report, both agents", "dkg.fleet.report", 2.8),
+    Job("prime with Mitogen, no change", "dkg.fleet.prime", environment=MITOGEN),
+    Job("baseline, first run", BASELINE, prepare=forget_baseline),
+    Job("baseline, no change", BASELINE),
+    Job("baseline with Mitogen, first run", BASELINE, prepare=forget_baseline, environment=MITOGEN),
+    Job("baseline with Mitogen, no change", BASELINE, environment=MITOGEN),
+]
+
+# Runs ansible-playbook in this process, so that the peak is the controller's and not a fork's or a module's.
+_MEASURED = """
+import atexit, os, resource, sys
+from ansible.cli.playbook import main
+controller = os.getpid()
+atexit.register(lambda: os.getpid() == controller and print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
+main(["ansible-playbook", *sys.argv[1:]])
+"""
+
+
+def measure(fleet: Fleet, job: Job) -> Sample:
+    if job.prepare:
+        job.prepare(fleet)
+    command = (sys.executable, "-c", _MEASURED, job.playbook)
+    wall, cpu = time.monotonic(), descendants_cpu_seconds()
+    run = fleet.controller.run(*command, ANSIBLE_PIPELINING="1", **job.environment).succeeded()
+    return Sample(time.monotonic() - wall, descendants_cpu_seconds() - cpu, int(run.output.split()[-1]) / 1024)
+
+
+def module_runs(fleet: Fleet, job: Job) -> int | str:
+    """On one host. Mitogen does not announce them."""
+    if job.environment:
+        return "-"
+    if job.prepare:
+        job.prepare(fleet)
+    run = fleet.controller.run("ansible-playbook", job.playbook, "--limit=h0", "-vvv", ANSIBLE_PIPELINING="1")
+    return run.succeeded().output.count("Using module file")
+
+
+def build(fleet: Fleet, options: argparse.Namespace) -> None:
+    write(fleet.controller.path / "floor.yml", FLOOR)
+    for number in range(options.hosts):
+        variables: dict[str, Any] = {"agent_dir": str(fleet.path / f"h{number}" / "baseline"), "bridge_token": TOKEN}
+        home = fleet.add(f"h{number}", python=options.python, dkg_agents=["prime", "hermes"], **variables)
+        write(home.path / ".hermes" / "config.yaml", "model: scripted\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hosts", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--python", default=sys.executable, help="the targets' interpreter")
+    parser.add_argument("--only", nargs="+", default=[""], help="run ping, and the jobs whose names start so")
+    options = parser.parse_args()
+    jobs = [JOBS[0], *(job for job in JOBS[1:] if job.name.startswith(tuple(options.only)))]
+    adopt_orphans()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+
+    samples: dict[str, list[Sample]] = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder, SshHosts() as ssh, Fleet(Path(folder), ssh) as fleet:
+        build(fleet, options)
+        for job in jobs:  # opens the ssh connections, and installs what "no change" needs
+            measure(fleet, job)
+        for _ in range(options.rounds):
+            for job in jobs:
+                samples[job.name].append(measure(fleet, job))
+        runs = {job.name: module_runs(fleet, job) for job in jobs}
+
+    print(f"| {options.hosts} hosts | Wall s | CPU s | CPU, times ping | Target | Module runs | Controller MB |")
+    floor = statistics.median(sample.cpu for sample in samples["ping"])
+    for job in jobs:
+        wall, cpu, megabytes = map(statistics.median, zip(*samples[job.name], strict=True))
+        target = f"{job.target}, {'met' if cpu / floor <= job.target else 'missed'}" if job.target else ""
+        figures = f"{wall:.1f} | {cpu:.1f} | {cpu / floor:.2f}"
+        print(f"| {job.name} | {figures} | {target} | {runs[job.name]} | {megabytes:.0f} |")
+
+
+if __name__ == "__main__":
+    main()
