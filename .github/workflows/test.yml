@@ -1,0 +1,22 @@
+---
+name: Test
+"on":
+  push:
+    branches: [main]
+  pull_request:
+  schedule:
+    - cron: 17 5 * * 1
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    container:
+      image: python:3.11-bookworm
+      options: --privileged # the scenario with several accounts makes namespaces
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$PWD"
+      - run: apt-get update && apt-get install -y acl chromium iproute2 openssh-server strace sudo && mkdir -p /run/sshd
+      - run: make test
