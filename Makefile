@@ -7,7 +7,7 @@ PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: run test test-fast test-oldest-target test-newest-core test-extension lint bench setup lock
+.PHONY: run test test-fast test-oldest-target test-newest-core test-extension lint bench docs setup lock
 
 run: setup
 ifdef INVENTORY
@@ -43,6 +43,10 @@ lint: setup
 
 bench: setup
 	$(VENV)/bin/python -m benchmarks.fleet $(ARGS)
+
+docs: setup
+	$(VENV)/bin/python -m tests.collection.variables
+	PYTHONPATH=extension $(VENV)/bin/python -m tests.tools.reference
 
 setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed
 
