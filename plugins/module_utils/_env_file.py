@@ -65,7 +65,7 @@ class EnvFile:
             comment = re.search(r"\s+#[^\"']*$", old)
             return self.replaced(at, f"{old[: old.index('=')]}={value}{comment[0] if comment else ''}")
         newline = b"\r\n" if b"\r\n" in self.content else b"\n"
-        is_open = self.content[-1:] not in (b"", b"\n")
+        is_open = self.content[-1:] not in (b"", b"\n", b"\r")
         return self.parse(self.content + newline * is_open + f"{name}={value}".encode() + newline)
 
     def replaced(self, at: int, text: str | None) -> EnvFile:

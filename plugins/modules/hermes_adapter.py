@@ -113,6 +113,27 @@ options:
     description: Tell the node of the change. It has one Hermes record, and sends its chat to the profile named there.
     type: bool
     default: true
+  mode_b:
+    description:
+      - A server for Prismer's Mode B contract, which runs inside the profile's gateway.
+      - B(It asks for no key, and the agent has a terminal.) It answers only this account, on 127.0.0.1.
+    type: dict
+    default: {}
+    suboptions:
+      enabled:
+        description: Install it. Otherwise one that is installed is removed, and refuses all requests at once.
+        type: bool
+        default: false
+      port:
+        description: Its port.
+        type: int
+        default: 8765
+      allow_unverified_peers:
+        description:
+          - Enable it even where the account behind a connection cannot be told, which is anywhere but Linux and WSL2.
+          - Every local user can then use the agent. Where the account can be told, others are still refused.
+        type: bool
+        default: false
   _payload:
     description: Private. The action plugin passes the plugin's files.
     type: str
@@ -132,6 +153,11 @@ EXAMPLES = r"""
     register_with_node: false
     config:
       memory_mode: tools-only
+
+- name: Let Prismer hand tasks to Hermes
+  dkg.fleet.hermes_adapter:
+    mode_b:
+      enabled: true
 
 - name: Take it all out again
   dkg.fleet.hermes_adapter:
@@ -187,6 +213,7 @@ restart_needed:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._adapter import STATES
+from ..module_utils._hermes import mode_b
 from ..module_utils._hermes.adapter import Adapter
 from ..module_utils._hermes.interpreter import handed_over_payload, require_parsers
 from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout
@@ -220,6 +247,7 @@ ARGUMENT_SPEC = {
     "preserve_provider": {"type": "bool", "default": False},
     "restore_provider": {"type": "bool", "default": False},
     "register_with_node": {"type": "bool", "default": True},
+    "mode_b": {"type": "dict", "default": {}, "options": mode_b.OPTIONS},
     "_payload": {"type": "str", "no_log": True},
 }
 
@@ -237,6 +265,7 @@ def converge(module: AnsibleModule) -> Outcome:
         register_with_node=params["register_with_node"],
         preserve_provider=params["preserve_provider"],
         restore_provider=params["restore_provider"],
+        mode_b_option=params["mode_b"],
     )
     plan = adapter.converge(check_mode=module.check_mode)
     plan.result["hermes_home"] = str(layout.agent_dir)

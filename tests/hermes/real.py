@@ -91,6 +91,10 @@ class Hermes:
     def log(self):
         return (self.profile.path / "logs" / "agent.log").read_text()
 
+    @property
+    def gateway_log(self):
+        return (self.profile.path / "logs" / "gateway.log").read_text()
+
     def _options(self, arguments, environment):
         variables = self.home.environ(**self._environment, **environment)
         return {

@@ -13,15 +13,16 @@ from tests.support.homes import write
 pytestmark = pytest.mark.slow
 
 ENV = b"A=secret\r\nAPI_SERVER_ENABLED=false"
+MODE_B = {"mode_b": {"enabled": True, "allow_unverified_peers": True}}
 
 # What comes first, and then the run that is killed.
 JOURNEYS = {
-    "install": ([], {}),
-    "upgrade": ([{}], {}),
+    "install": ([], MODE_B),
+    "upgrade": ([MODE_B], {}),
     "change of mode": ([{}], {"config": {"memory_mode": "tools-only"}}),
     "disconnect": ([{}], {"state": "disconnected"}),
     "reconnect": ([{}, {"state": "disconnected"}], {}),
-    "removal": ([{}], {"state": "absent"}),
+    "removal": ([MODE_B], {"state": "absent"}),
     "removal after a disconnect": ([{}, {"state": "disconnected"}], {"state": "absent"}),
 }
 

@@ -19,6 +19,7 @@ OWN_KEY = "the-developers-own-key-0123"
         b"",
         b"A=secret",
         b"A=secret\r\nB=2\r\n",
+        b"A=secret\rB=2\r",
         b"\xef\xbb\xbfA=secret\n\n\n",
         b"A=secret\nB=Zo\xeb\n# end",
         b'A=secret\nPEM="one\nAPI_SERVER_KEY=inside-a-value\nthree"\n',

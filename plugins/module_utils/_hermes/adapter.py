@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from .. import _clock, _secrets
 from .._adapter import AgentAdapter
 from .._errors import FleetError
 from .._node_access import NodeAccess
 from .._steps import Plan
-from . import registry, release, uninstall
+from . import mode_b, registry, release, uninstall
 from .api_server import WantedApiServer
 from .config import addresses_in, wanted_bridge, wanted_config
 from .election import Election, Goal
@@ -35,6 +37,7 @@ class Adapter(AgentAdapter):
     layout: Layout
     preserve_provider: bool = False
     restore_provider: bool = False
+    mode_b_option: Mapping[str, Any] = field(default_factory=dict)
     _new_key: str = field(default_factory=lambda: secrets.token_urlsafe(32), init=False, repr=False)
 
     def plan(self) -> Plan:
@@ -58,8 +61,9 @@ class Adapter(AgentAdapter):
         api_server = WantedApiServer(machine, *addresses, self._new_key)
         bridge = wanted_bridge(*addresses, api_server.url)
         config = wanted_config(self.config, on_host, node, self.layout.account, bridge)
-        unpacked = release.unpack(self.payload, self.layout, config["memory_mode"])
-        install = Install(machine, node, config, api_server, *unpacked, _clock.now())
+        server = mode_b.wanted_settings(self.mode_b_option, api_server)
+        unpacked = release.unpack(self.payload, self.layout, config["memory_mode"], with_hook=server is not None)
+        install = Install(machine, node, config, api_server, server, *unpacked, _clock.now())
         if self.preserve_provider and install.election.replaced:
             raise FleetError(
                 f"{self.layout.settings} elects the memory provider {install.election.replaced}, and preserve_provider "

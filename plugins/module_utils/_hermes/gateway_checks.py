@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Union
 
 from .. import _http
@@ -21,8 +20,6 @@ from .gateway import restart_advice
 from .machine import Machine
 
 Answer = Union[_http.Reply, _http.NoAnswerError]
-
-_LISTENING = "0A"
 
 
 class GatewayChecks:
@@ -147,8 +144,4 @@ def _body(probe: Probe[Answer] | None) -> dict[str, object]:
 
 def _other_owner(port: int) -> int | None:
     """The account behind a port, if Linux shows that it is neither this one nor root. The key opens a terminal."""
-    for table in (Path("/proc/net/tcp"), Path("/proc/net/tcp6")):
-        for row in map(str.split, table.read_text().splitlines()[1:] if os.access(table, os.R_OK) else ()):
-            if row[3] == _LISTENING and row[1].endswith(f":{port:04X}") and int(row[7]) not in (0, os.geteuid()):
-                return int(row[7])
-    return None
+    return min(ports.listening_accounts(port) - {0, os.geteuid()}, default=None)

@@ -14,7 +14,7 @@ from .._json_document import DocumentError
 from .._parallel import Deadline
 from .._registration import contains
 from .._tree import Tree
-from . import env, ports, registry
+from . import env, mode_b, ports, registry
 from .config import PRIMARY
 from .gateway import restart_advice
 from .gateway_checks import GatewayChecks
@@ -56,6 +56,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         *_file_checks(machine),
         *_election_checks(machine),
         *gateway.findings(),
+        *mode_b.checks(installed, gateway),
         *node.findings({"enabled": True}, installed.playbook),
         node.judge("routing", node.record, lambda answer: _routing_faults(installed, answer), _WELL_ROUTED),
         restart,

@@ -28,6 +28,7 @@ class Install:
     node: NodeAccess
     config: Mapping[str, Any]
     api_server: WantedApiServer
+    mode_b: Mapping[str, Any] | None
     release: Release
     files: Mapping[Path, Mapping[Path, bytes]]  # for each of our places
     now: datetime
@@ -73,7 +74,8 @@ class Install:
 
     @cached_property
     def _fill_places(self) -> list[Step]:
-        steps: list[Step] = []
+        unwanted = (place for root, place in self.machine.places.items() if root not in self.files)
+        steps = [step for place in unwanted for step in place.uninstall()]
         for root, files in self._placeable.items():
             parent = [_steps.create_folder(root.parent)] if root.parent in self.machine.missing_folders else []
             steps += _steps.merged(f"install {root}", [*parent, *self.machine.places[root].install(files, {})])
@@ -103,7 +105,8 @@ class Install:
             "memoryMode": self.config["memory_mode"],
         }
         is_enabling = self.election.goal is Goal.TOOLS_ONLY and self.election.method != "noop"
-        needs_restart = self._fill_places or self.api_server.changes or is_enabling
+        is_starting = self.mode_b and (self.mode_b["port"] != old.part("modeB").get("port") or old.is_disconnected)
+        needs_restart = self._fill_places or self.api_server.changes or is_enabling or is_starting
         return {
             **old.configured(self.node, created, self.now),
             "profile": profile,
@@ -113,6 +116,7 @@ class Install:
             "apiServerKeyConfigured": self.api_server.has_key,
             "restartAfter": iso_stamp(self.now) if needs_restart else old.text("restartAfter"),
             "env": self._env_record,
+            **({"modeB": self.mode_b} if self.mode_b else {}),
         }
 
     def _faults(self) -> Iterator[Fault]:

@@ -28,12 +28,14 @@ class Layout(AgentLayout):
         self.config = home / "dkg.json"
         self.plugin = home / "plugins" / "dkg"
         self.skill = home / "skills" / "dkg-node"
+        self.hook = home / "hooks" / "dkg-mode-b"
         self.unsent = home / "dkg-unsent"
         self.state_dir = home / ".dkg-adapter-hermes"
         self.state = self.state_dir / "setup-state.json"
         self.parked_state = self.state_dir / "setup-state.parked.json"
         self.receipt = self.state_dir / "installed.json"
         self.releases = self.state_dir / "releases"
+        self.dispatches = self.state_dir / "mode-b"
 
     @classmethod
     def find(cls, hermes_home: str | None, profile: str | None, user: str | None) -> Layout:
@@ -56,7 +58,7 @@ class Layout(AgentLayout):
     @property
     def places(self) -> list[Path]:
         """Our folders among the developer's."""
-        return [self.plugin, self.skill]
+        return [self.hook, self.plugin, self.skill]
 
     @property
     def command(self) -> str:

@@ -34,7 +34,8 @@ class Installation(OurFiles):
 
     @classmethod
     def observe(cls, layout: Layout) -> Installation:
-        tree = Tree({**Tree.scan(layout.state_dir), **Tree.scan(layout.config, closed={layout.config})})
+        closed = {layout.dispatches, layout.config}
+        tree = Tree({**Tree.scan(layout.state_dir, closed=closed), **Tree.scan(layout.config, closed=closed)})
         return cls(layout, tree, State.read(tree, layout), Receipt.read(tree, layout), cls.read_config(tree, layout))
 
     @property

@@ -13,7 +13,9 @@ _PACKAGES = ("hermes/dkg_hermes", "dkg_tools")
 _LOADER = "release.py"
 
 
-def unpack(payload: Payload, layout: Layout, memory_mode: str) -> tuple[Release, dict[Path, dict[Path, bytes]]]:
+def unpack(
+    payload: Payload, layout: Layout, memory_mode: str, *, with_hook: bool
+) -> tuple[Release, dict[Path, dict[Path, bytes]]]:
     """The release, and the files for each of our places, in an order in which Hermes can start at any moment."""
     plugin = dict(payload["hermes/plugin"])
     sources = {f"{Path(folder).name}/{name}": text for folder in _PACKAGES for name, text in payload[folder].items()}
@@ -23,4 +25,5 @@ def unpack(payload: Payload, layout: Layout, memory_mode: str) -> tuple[Release,
     return release, {
         layout.plugin: {layout.plugin / _LOADER: release.loader, **placed(plugin, layout.plugin)},
         layout.skill: placed(payload["hermes/skill"], layout.skill),
+        **({layout.hook: placed(payload["hermes/hook"], layout.hook)} if with_hook else {}),
     }

@@ -9,6 +9,10 @@ hermes_adapter_hermes_python: null
 hermes_adapter_preserve_provider: false
 hermes_adapter_restore_provider: false
 hermes_adapter_register_with_node: true
+hermes_adapter_mode_b:
+  enabled: false
+  port: 8765
+  allow_unverified_peers: false
 
 # dkg.json
 hermes_adapter_config_template: dkg.json.j2

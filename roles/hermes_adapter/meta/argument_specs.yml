@@ -42,6 +42,13 @@ argument_specs:
         description: Tell the node of the change. It passes no chat to an agent that is not registered.
         type: bool
         default: true
+      hermes_adapter_mode_b:
+        description: A server for Prismer's Mode B in the first profile's gateway. The module describes the three keys.
+        type: dict
+        default:
+          enabled: false
+          port: 8765
+          allow_unverified_peers: false
       hermes_adapter_config_template:
         description: The template of C(dkg.json), rendered on the controller.
         type: str

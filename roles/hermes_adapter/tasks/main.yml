@@ -13,6 +13,8 @@
              | from_json | combine(hermes_adapter_config) }}
         preserve_provider: "{{ hermes_adapter_preserve_provider }}"
         restore_provider: "{{ hermes_adapter_restore_provider }}"
+        # It has one port, so it goes to the first profile.
+        mode_b: "{{ hermes_adapter_mode_b if __hermes_adapter_profile == __hermes_adapter_profiles[0] else {} }}"
         # A node has one Hermes record. Any profile may turn out to hold it, so each gets to give it up.
         register_with_node: >-
           {{ hermes_adapter_register_with_node | bool

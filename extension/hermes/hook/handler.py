@@ -1,0 +1,11 @@
+"""Starts the Mode B server with the gateway, from the release that the plugin is on."""
+
+from __future__ import annotations
+
+import runpy
+from pathlib import Path
+
+
+def handle(_event: str, _context: object) -> None:
+    loader = runpy.run_path(str(Path(__file__).parents[2] / "plugins" / "dkg" / "release.py"))
+    loader["load"]("mode_b.server").start()

@@ -1,0 +1,252 @@
+"""The Mode B server: its option, its guards, and tasks through the real Hermes."""
+
+import contextlib
+import os
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+from dkg_hermes.mode_b import peers
+from dkg_hermes.mode_b.dispatcher import MOST_IN_FLIGHT, Dispatcher
+from dkg_hermes.mode_b.gateway import Gateway
+from dkg_hermes.mode_b.server import BODY_LIMIT, Server
+from dkg_hermes.profile import Profile
+
+from plugins.module_utils._errors import FleetError
+from plugins.module_utils._hermes import mode_b, ports
+from tests.doubles.model import Answer
+from tests.hermes import gateway_double
+from tests.hermes.real import answers, fetch, free_url
+from tests.hermes.support import assert_valid, converge, health, refusal, round_trip, run
+from tests.support.agents import wait_for
+from tests.support.crashes import age
+from tests.support.modules import run_module
+from tests.support.playbooks import Controller
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows who is at the other end")
+
+TASK = {"taskId": "t", "prompt": "Hello"}
+NOBODY = 65534
+
+
+def enabled_at(url, **more):
+    return {"enabled": True, "port": ports.port_of(url), **more}
+
+
+def in_ms(seconds):
+    return int((time.time() + seconds) * 1000)
+
+
+class HeldGateway:
+    """Answers each task with its prompt, once it is let go."""
+
+    def __init__(self):
+        self.ran, self.let_go = [], threading.Event()
+        self.let_go.set()
+
+    def trouble(self, *_):
+        return None
+
+    def run(self, task):
+        self.ran.append(task.prompt)
+        self.let_go.wait()
+        return task.succeeded(task.prompt, {})
+
+
+@contextlib.contextmanager
+def serving(home, profile, gateway, **option):
+    inside = Profile(profile.path)
+    with Server(inside, 0, Dispatcher(inside, gateway)) as server:
+        url = f"http://127.0.0.1:{server.address[1]}"
+        run(home, mode_b=enabled_at(url, **option)).succeeded()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield url
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def front(home, profile):
+    gateway = HeldGateway()
+    with serving(home, profile, gateway) as url:
+        yield SimpleNamespace(url=url, gateway=gateway, send=lambda **task: fetch(f"{url}/dispatch", TASK | task))
+        gateway.let_go.set()
+
+
+def test_it_is_off_by_default_and_is_installed_and_removed_like_the_rest(home, profile, node, closed_url):
+    hook = profile.path / "hooks" / "dkg-mode-b"
+    round_trip(home, profile, mode_b={"enabled": True})
+    converge(home, mode_b={"enabled": True}, config={"gateway_url": closed_url})
+    assert profile.state["modeB"] == {"port": 8765, "allowUnverifiedPeers": False}
+    (hook / "handler.py").unlink()
+    assert list(health(home).failing) == ["files"]
+    converge(home)
+    assert (hook.exists(), "modeB" in profile.state, health(home)["status"]) == (False, False, "idle")
+
+
+@pytest.mark.parametrize(
+    ("port", "config", "cause"),
+    [(0, {}, "mode_b.port"), (8642, {}, "mode_b.port"), (8765, {"gateway_url": "http://h.invalid"}, "on loopback")],
+)
+def test_an_option_that_cannot_work_is_refused(home, port, config, cause):
+    assert cause in refusal(home, mode_b={"enabled": True, "port": port}, config=config)
+
+
+def test_where_peers_cannot_be_seen_it_takes_the_operators_word(home, profile, monkeypatch, tmp_path):
+    monkeypatch.setattr(ports, "_SOCKET_TABLES", (tmp_path / "missing",))
+    monkeypatch.setattr(peers, "TABLES", (tmp_path / "missing",))
+    api_server = SimpleNamespace(url="http://127.0.0.1:8642", is_local=True)
+    option = {"enabled": True, "port": 8765, "allow_unverified_peers": False}
+    with pytest.raises(FleetError, match="allow_unverified_peers"):
+        mode_b.wanted_settings(option, api_server)
+    assert mode_b.wanted_settings(option | {"allow_unverified_peers": True}, api_server)
+    for allowed in (False, True):
+        with serving(home, profile, HeldGateway(), allow_unverified_peers=allowed) as url:
+            assert fetch(f"{url}/dispatch", TASK)[0] == (200 if allowed else 403)
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "status", "error"),
+    [
+        (TASK, {"Host": "rebound.invalid"}, 403, "foreign_host"),
+        (TASK, {"Origin": "null"}, 403, "origin_not_allowed"),
+        (TASK, {"Content-Type": "text/plain"}, 415, "content_type_not_json"),
+        (TASK | {"prompt": "x" * 4 * BODY_LIMIT}, {}, 413, "body_too_large"),
+        (b"{", {}, 400, "invalid_json:"),
+        ([], {}, 400, "body_not_object"),
+        ({"prompt": "x"}, {}, 400, "missing_taskId"),
+        (TASK | {"prompt": " "}, {}, 400, "missing_prompt"),
+        (TASK | {"stepIdx": "1"}, {}, 400, "invalid_stepIdx"),
+        (TASK | {"deadlineAt": float("nan")}, {}, 400, "invalid_deadlineAt"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_request_never_reaches_the_agent(front, body, headers, status, error):
+    found, answer = fetch(f"{front.url}/dispatch", body, headers)
+    assert (found, answer["ok"], front.gateway.ran) == (status, False, [])
+    assert answer["error"].startswith(f"hermes_agent_error:{error}")
+
+
+@pytest.mark.parametrize("change", [{}, {"state": "disconnected"}, {"state": "absent"}])
+def test_switching_it_off_holds_without_a_restart(home, front, change):
+    run(home, **change).succeeded()
+    assert (front.send()[0], fetch(f"{front.url}/health")[0], front.gateway.ran) == (503, 503, [])
+
+
+def test_tasks_in_flight_are_capped_and_a_repeat_waits_for_the_first(front):
+    front.gateway.let_go.clear()
+    with ThreadPoolExecutor(MOST_IN_FLIGHT) as pool:
+        first = pool.submit(front.send)
+        wait_for(lambda: front.gateway.ran, "the first task")
+        assert "deadline_exceeded" in front.send(stepIdx=1, deadlineAt=in_ms(0.1))[1]["error"]
+        others = [pool.submit(front.send, taskId=name) for name in ("t", "b", "c")]
+        wait_for(lambda: fetch(f"{front.url}/health")[0] == 503, "the cap")
+        assert front.send(taskId="d")[0] == 429
+        front.gateway.let_go.set()
+        results = [each.result()[1] for each in (first, *others)]
+    assert [result["metadata"].get("replayed") for result in results] == [None, True, None, None]
+    assert len(front.gateway.ran) == 3
+
+
+def test_odd_ids_make_safe_sessions_and_old_results_are_forgotten(front, profile):
+    sessions = {front.send(taskId=name)[1]["metadata"]["sessionId"] for name in ("../a", "..\\a", "a\r\nb", "a" * 999)}
+    assert (len(sessions), {len(session) for session in sessions}) == (4, {41})
+    for record in (profile.state_dir / "mode-b").iterdir():
+        assert_valid(record, "hermes-dispatch")
+        age(record, 8 * 24 * 3600)
+    front.send()
+    assert len(list((profile.state_dir / "mode-b").iterdir())) == 1
+
+
+def test_health_is_red_and_no_task_is_spent_while_the_gateway_cannot_work(home, profile, closed_url):
+    with gateway_double.Gateway() as rejecting:
+        for url, state, cause in [
+            (rejecting.url, "retrying", "api_server_not_running"),
+            (rejecting.url, "connected", "gateway_http_401"),
+            (closed_url, "connected", "gateway_unreachable"),
+        ]:
+            gateway_double.announce(profile, platforms={"api_server": {"state": state}})
+            with serving(home, profile, Gateway(Profile(profile.path), url, "key")) as front:
+                refused = (503, {"ok": False, "error": f"hermes_agent_error:{cause}"})
+                assert fetch(f"{front}/dispatch", TASK) == refused
+                assert fetch(f"{front}/health")[0] == 503
+    assert not (profile.state_dir / "mode-b").exists()
+
+
+def test_hermes_health_names_a_server_that_is_missing_or_not_ours(home, profile, node, closed_url):
+    with gateway_double.Gateway() as gateway, gateway_double.Gateway() as stranger:
+        for url, cause in ((closed_url, "does not answer"), (stranger.url, "Another program")):
+            run(home, config={"gateway_url": gateway.url}, mode_b=enabled_at(url)).succeeded()
+            assert cause in health(home).failing["mode_b"]["detail"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs a second account")
+@pytest.mark.parametrize("allowed", [False, True])
+def test_another_local_user_is_refused(home, profile, allowed):
+    gateway = HeldGateway()
+    with serving(home, profile, gateway, allow_unverified_peers=allowed) as url:
+        result = run_module("prismer_dispatch", home, uid=NOBODY, url=url, task_id="t", capability="llm", prompt="Hi")
+    assert ("mode_b_403" in result["error"], "peer_is_another_user" in result["error"]) == (True, True)
+    assert gateway.ran == []
+
+
+@pytest.mark.slow
+def test_tasks_through_the_real_hermes(home, profile, node, model, hermes, tmp_path):
+    url = free_url()
+    variables = {"hermes_adapter_gateway_url": hermes.url, "hermes_adapter_mode_b": enabled_at(url)}
+    Controller(tmp_path / "controller").add_host("laptop", home).playbook("dkg.fleet.hermes", **variables).succeeded()
+
+    def dispatch(task_id, prompt="Go", **more):
+        arguments = {"task_id": task_id, "capability": "llm", "prompt": prompt, "timeout": 90}
+        return run_module("prismer_dispatch", home, url=url, **arguments, **more)
+
+    with ThreadPoolExecutor(1) as pool, hermes.gateway():
+        wait_for(lambda: answers(url), "the Mode B server")
+        wait_for(lambda: health(home)["status"] == "ready", "health")
+        assert "mode_b" in [check["name"] for check in health(home)["checks"]]
+
+        model.script(Answer("Let me look.", tool=("dkg_status", {})), Answer("The node is up."))
+        first = dispatch("one", "Is the node up?", step_idx=0).succeeded()
+        assert (first["output"], first["metadata"]["sessionId"]) == ("The node is up.", "dispatch-one")
+        wait_for(lambda: node.turns, "the turn in DKG memory")
+        assert (node.turns[0].user, node.turns[0].assistant) == ("Is the node up?", "The node is up.")
+
+        dispatch("one", "And now?", step_idx=1).succeeded()
+        assert "The node is up." in model.requests[-1].texts("assistant")
+
+        asked = len(model.requests)
+        assert dispatch("one", "Is the node up?", step_idx=0)["output"] == "The node is up."
+        assert "deadline_exceeded" in dispatch("late", deadline_at=in_ms(-1))["error"]
+        assert len(model.requests) == asked
+
+        model.script(Answer(status=400, error="No such model"))
+        failed = dispatch("two")
+        assert (failed.failed, "No such model" in failed["error"]) == (True, True)
+
+        # The answer came with a tool call, and nothing after it, so the end of the stream has no text.
+        note = ("memory", {"action": "add", "target": "user", "content": "Ada likes tea."})
+        model.script(Answer("Noted.", tool=note), Answer(""))
+        assert dispatch("quiet")["output"] == "Noted."
+
+        held = Answer(hold=True)
+        model.script(held)
+        dying = pool.submit(dispatch, "three")
+        assert held.reached.wait(90)
+
+    assert dying.result()["error"].startswith("mode_b_network:")
+    assert run_module("prismer_health", home, url=url)["reason"] == "not_found:refused"
+    with hermes.gateway():
+        wait_for(lambda: answers(url), "the Mode B server")
+        assert dispatch("three")["error"] == "hermes_agent_error:interrupted"
+        assert dispatch("one", step_idx=0)["output"] == "The node is up."
+
+        # A turn that outlives its deadline is hung up on, which Hermes notices at its next output.
+        slow = Answer(hold=True, tool=("dkg_status", {}))
+        model.script(slow, Answer(hold=True))
+        assert "deadline_exceeded" in fetch(f"{url}/dispatch", TASK | {"deadlineAt": in_ms(3)})[1]["error"]
+        slow.release()
+        wait_for(lambda: "interrupted agent task" in hermes.log + hermes.gateway_log, "the interrupt")
