@@ -116,9 +116,9 @@ def test_a_node_that_is_down_is_a_warning_and_a_later_run_finishes(home, profile
     assert not node.integration("hermes")["enabled"]
 
 
-@pytest.mark.parametrize("take_over", [True, False])
+@pytest.mark.parametrize("first", ["present", "disconnected", "absent"])
 @pytest.mark.parametrize("name", sorted(path.name for path in UPSTREAM.iterdir() if path.is_dir()))
-def test_each_of_upstreams_profiles_is_taken_over_and_removed(home, node, name, take_over):
+def test_each_of_upstreams_profiles_is_taken_over_and_removed(home, node, name, first):
     profile = set_up_by_upstream(home, name)
     where = {"hermes_home": str(profile.path)}
     env, prior, before = (
@@ -126,7 +126,10 @@ def test_each_of_upstreams_profiles_is_taken_over_and_removed(home, node, name, 
         profile.state.get("priorMemoryProvider"),
         profile.settings.read_text(),
     )
-    if take_over:
+    if first == "disconnected":
+        converge(home, state=first, **where)
+        assert profile.provider != "dkg"
+    if first == "present":
         assert converge(home, **where)["status"] == "configured"
         assert profile.provider == ("honcho" if name == "tools-only" else "dkg")
         assert (profile.state["managedBy"], profile.state.get("priorMemoryProvider")) == ("dkg.fleet", prior)

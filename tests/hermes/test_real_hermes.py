@@ -3,8 +3,8 @@
 import pytest
 
 from tests.doubles.model import Answer
-from tests.hermes.real import fetch, offered, tool_results
-from tests.hermes.support import UPSTREAM, assert_valid, converge, health, run
+from tests.hermes.real import Hermes, fetch, offered, tool_results
+from tests.hermes.support import UPSTREAM, Profile, assert_valid, converge, health, run
 from tests.support.agents import wait_for
 from tests.support.homes import read_json, write
 from tests.support.modules import run_module
@@ -109,11 +109,17 @@ def test_tools_only_gives_the_tools_and_nothing_else(home, profile, node, model,
     assert "tools only" in hermes.run("dkg", "status").stdout
 
 
-def test_upstreams_queued_writes_are_delivered_by_the_first_turn(home, profile, node, hermes):
+def test_a_named_profile_delivers_upstreams_queued_writes_with_its_first_turn(home, node, model, closed_url):
+    profile = Profile.of(home, "research")
+    hermes = Hermes(home, profile, model, closed_url)
     before = read_json(UPSTREAM / "replaced-provider" / "dkg_cache_default.json")
     cache = write(profile.path / "dkg_cache_default.json", before)
-    converge(home, config={"gateway_url": hermes.url})
-    assert hermes.run("chat", "-Q", "-q", "Hello again").returncode == 0
+    converge(home, profile="research", config={"gateway_url": hermes.url})
+    with hermes.gateway():
+        assert health(home, profile="research")["status"] == "ready"
+        hermes.ask("Hello again", "first")
+        wait_for_turns(node, profile, 2)
+    assert node.turns[1].session_id.startswith("hermes:dkg:profile-research:")
     assert [(turn.user, turn.turn_id == "example-turn-1") for turn in node.turns] == [
         ("Hello", True),
         ("Hello again", False),
