@@ -51,7 +51,7 @@ class Node:
     @cached_property
     def agent_address(self) -> str:
         """Working memory is found only under this exact spelling; any other gives no rows and no error."""
-        return str(self.call("GET", "/api/agent/identity")["agentAddress"])
+        return str(part_of(self.call("GET", "/api/agent/identity"), "agentAddress"))
 
     def call(self, method: str, path: str, values: Json | None = None, *, slow: bool = False) -> Json:
         """Send `values`, less those that are None, as the query of a GET or the body of anything else."""
@@ -80,7 +80,10 @@ class Node:
             response = self._exchange(request, token)
             if response.status != 401:
                 return response
-        advice = f"Check {self.settings.role}_dkg_home and {self.settings.role}_bridge_token."
+        role = self.settings.role
+        # Only Prime Agent's dkg.json holds a token.
+        other = f"{role}_bridge_token" if role == "prime_adapter" else "DKG_API_TOKEN in this agent's environment"
+        advice = f"Check {role}_dkg_home and {other}."
         raise DkgError(f"The DKG node accepts no token that this machine has. {advice}", 401)
 
     def _address(self) -> SplitResult:
@@ -110,6 +113,16 @@ class Node:
                 raise _unanswered(request, str(error)) from None
         wait = response.getheader("Retry-After", "") if response.status in (429, 503) else ""
         return Response(response.status, _parse(content), int(wait) if wait.isdecimal() else None)
+
+
+def part_of(answer: Json, *path: str) -> Any:
+    """A part that the node's answer always has."""
+    value: Any = answer
+    for name in path:
+        if not isinstance(value, dict) or value.get(name) is None:
+            raise DkgError(f"The answer has no {'.'.join(path)}; is this a DKG node?", answer=answer)
+        value = value[name]
+    return value
 
 
 def _parse(content: bytes) -> Json:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from . import rdf
-from .client import Json, Node
+from .client import Json, Node, part_of
 from .errors import DkgError
 
 TARGETS = ("memory", "user")
@@ -39,7 +39,7 @@ class Fact:
 def select(node: Node, sparql: str, graph: str, view: str, asset: str | None = None) -> list[dict[str, str]]:
     """The rows of a query, with each term as its text."""
     scope = {"contextGraphId": graph, "view": view, "assertionName": asset, "agentAddress": node.agent_address}
-    rows = node.call("POST", "/api/query", {"sparql": sparql, **scope})["result"]["bindings"]
+    rows = part_of(node.call("POST", "/api/query", {"sparql": sparql, **scope}), "result", "bindings")
     return [{name: rdf.text_of(term) for name, term in row.items()} for row in rows]
 
 

@@ -49,7 +49,7 @@ def read_importable(file_path: str, settings: Settings) -> bytes:
     if _is_secret(Path(file_path)) or _is_secret(path) or _is_ours(path, settings):
         raise secret
     content = _read(path)
-    if any(mark.encode() in content for mark in ["PRIVATE KEY-----", *settings.tokens()]):
+    if any(mark.encode() in content for mark in ["PRIVATE KEY-----", *settings.secrets()]):
         raise secret
     return content
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from . import facts, guards, recall
-from .client import Json, Request
+from .client import Json, Request, part_of
 from .errors import DkgError
 from .tool import Call
 
@@ -38,7 +38,7 @@ def status(call: Call) -> Json:
 
 
 def list_graphs(call: Call) -> Json:
-    graphs = call.send({})["contextGraphs"]
+    graphs = part_of(call.send({}), "contextGraphs")
     if call.arguments.get("scope") != "all":
         graphs = [graph for graph in graphs if not graph.get("isSystem") and graph.get("callerInvolved") is not False]
     return {"contextGraphs": graphs, "count": len(graphs)}
@@ -54,7 +54,7 @@ def create_graph(call: Call) -> Json:
     except DkgError as error:
         if error.status != 409:
             raise
-        graphs = call.node.call("GET", "/api/context-graph/list")["contextGraphs"]
+        graphs = part_of(call.node.call("GET", "/api/context-graph/list"), "contextGraphs")
         access = next((graph.get("accessPolicy") for graph in graphs if graph["id"] == values["id"]), None)
         raise DkgError(f"{values['id']} already exists and was left as it is: {access or 'unlisted'}.", 409) from None
 

@@ -57,10 +57,16 @@ class Settings:
 
     def tokens(self) -> list[str]:
         """The provisioned token, then the node's current one, as far as they exist and differ."""
-        lines = (line.strip() for line in self._home_file("auth.token").splitlines())
-        current = next((line for line in lines if line and not line.startswith("#")), "")
-        tokens = dict.fromkeys([self.bridge_token.strip(), current])
+        tokens = dict.fromkeys([self.bridge_token.strip(), *self._node_tokens()[:1]])
         return [token for token in tokens if token and token.isascii() and token.isprintable()]
+
+    def secrets(self) -> list[str]:
+        """Every token that the node accepts, which must never be stored. Longest first, as one may contain another."""
+        return sorted({self.bridge_token.strip(), *self._node_tokens()} - {""}, key=len, reverse=True)
+
+    def _node_tokens(self) -> list[str]:
+        lines = (line.strip() for line in self._home_file("auth.token").splitlines())
+        return [line for line in lines if line and not line.startswith("#")]
 
     def _home_file(self, name: str) -> str:
         with contextlib.suppress(OSError, ValueError):

@@ -37,13 +37,15 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
             Answer(tool=("dkg_memory", {"action": "add", "content": FACT})),
             Answer("Ok"),
         )
-        assert hermes.ask(f"Keep this. My token is {node.token}", "first") == "Ok"
+        write(home.dkg_home / "auth.token", f"{node.token}\n{node.token}-second\nand-a-third-made-up-one\n")
+        prompt = f"Keep this. Mine are {node.token}, {node.token}-second, and-a-third-made-up-one"
+        assert hermes.ask(prompt, "first") == "Ok"
         status, saved = tool_results(model.requests[-1])
         assert (status["peerId"], saved["success"]) == (node.peer_id, True)
         assert "Memory provider 'dkg' registered (34 tools)" in hermes.log
         assert "dkg-node: Lasting memory" in model.requests[0].texts("system")[0]
         wait_for_turns(node, profile, 1)
-        assert node.turns[0].user == "Keep this. My token is [masked]"
+        assert node.turns[0].user == "Keep this. Mine are [masked], [masked], [masked]"
 
         # In another session, and for Prime Agent.
         hermes.ask(QUESTION, "second")

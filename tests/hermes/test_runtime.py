@@ -7,6 +7,7 @@ import pytest
 from dkg_hermes import tools
 from dkg_hermes.outbox import Outbox
 from dkg_hermes.profile import Profile
+from dkg_tools import DkgError
 
 from tests.hermes.support import run
 from tests.support.homes import read_json, write
@@ -70,6 +71,13 @@ def test_the_environment_overrides_the_address_the_token_and_the_roots(home, ins
     assert "fileHash" in call(inside, "dkg_knowledge_asset_import_file", **importing)
 
 
+def test_a_rejected_token_is_explained_in_terms_that_hermes_has(home, inside, node):
+    node.inject("/api/status", 401)
+    error = call(inside, "dkg_status")["error"]
+    assert "hermes_adapter_dkg_home and DKG_API_TOKEN" in error
+    assert "bridge_token" not in error
+
+
 def test_a_guessed_address_gets_no_token(inside, profile, node):
     write(profile.state_file, {**profile.state, "daemonUrlGuessed": True})
     port = node.dkg_home / "api.port"
@@ -114,6 +122,20 @@ def test_what_can_never_be_sent_is_kept_aside_and_blocks_nothing(inside, node, p
     assert [each.user for each in node.turns] == ["m2", "m1"]
     assert (len(list(profile.unsent.glob("*.rejected"))), outbox.waiting()) == (3, [newer])
     assert len(Tools(profile.config).found("tea")) == 2
+
+
+def test_a_full_queue_refuses_more_only_until_the_node_is_back(inside, node, monkeypatch):
+    monkeypatch.setattr("dkg_hermes.outbox.MOST_FILES", 2)
+    outbox = Outbox(inside)
+    node.stop(clean=False)
+    for number in range(2):
+        outbox.put("turn", turn(number))
+    with pytest.raises(DkgError, match="already waiting"):
+        outbox.put("turn", turn(2))
+    node.start()
+    outbox.put("turn", turn(3))
+    assert outbox.deliver() is None
+    assert [each.user for each in node.turns] == ["m0", "m1", "m3"]
 
 
 def test_instances_at_once_send_each_turn_once(inside, node):

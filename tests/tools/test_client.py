@@ -82,6 +82,23 @@ def test_a_rejected_token_is_not_quoted(dkg, home):
     assert "made-up" not in str(refused.value)
 
 
+@pytest.mark.parametrize(
+    ("route", "answer"),
+    [
+        ("/api/query", {"peerId": "x"}),
+        ("/api/query", {"result": None}),
+        ("/api/query", {"result": []}),
+        ("/api/agent/identity", {"peerId": "x"}),
+        ("/api/context-graph/list", {"peerId": "x"}),
+    ],
+)
+def test_an_answer_without_its_content_is_explained(dkg, node, route, answer):
+    node.inject(route, 200, answer)
+    call = dkg.list_context_graphs if route.endswith("list") else lambda: dkg.memory("add", "A fact")
+    with pytest.raises(DkgError, match="is this a DKG node"):
+        call()
+
+
 @pytest.mark.parametrize("url", ["127.0.0.1", "http://127.0.0.1:port", "http://[", "http://a b"])
 def test_an_address_that_was_mistyped_by_hand_is_explained(dkg, monkeypatch, url):
     monkeypatch.delattr(socket, "create_connection")

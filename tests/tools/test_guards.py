@@ -122,6 +122,11 @@ def test_our_own_files_and_copies_of_the_token_are_refused(dkg, home, node, note
         assert "secret" in refusal(path)
 
 
+def test_a_copy_of_any_of_the_nodes_tokens_is_refused(home, node, notes, refusal):
+    write(home.dkg_home / "auth.token", f"# two\r\n{node.token}\r\n a-second-made-up-token \r\n")
+    assert "secret" in refusal(write(notes / "copy.md", "token: a-second-made-up-token"))
+
+
 def test_what_is_no_file_or_too_large_is_refused(notes, refusal):
     with (notes / "large.md").open("wb") as file:
         file.truncate(25 * 2**20 + 1)

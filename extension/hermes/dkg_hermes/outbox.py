@@ -47,8 +47,10 @@ class Outbox:
 
     def put(self, kind: str, write: Json, name: str | None = None) -> None:
         """`kind` is `turn` or `fact`."""
-        if name is None and len(self.waiting()) >= MOST_FILES:
-            raise DkgError(f"This was not stored: {MOST_FILES} writes are already waiting in {self.folder}.")
+        if name is None and self._is_full():
+            self.deliver()  # the node may be back, and a refused write would not get as far as finding out
+            if self._is_full():
+                raise DkgError(f"This was not stored: {MOST_FILES} writes are already waiting in {self.folder}.")
         name = name or f"{time.time_ns()}-{secrets.token_hex(4)}"
         write_object(self.folder / f"{name}.json", {"formatVersion": FORMAT_VERSION, kind: write})
 
@@ -64,6 +66,9 @@ class Outbox:
             _log.info("Writes wait for the DKG node: %s", error)
             return str(error)
         return None
+
+    def _is_full(self) -> bool:
+        return len(self.waiting()) >= MOST_FILES
 
     @contextlib.contextmanager
     def _alone(self) -> Iterator[None]:
@@ -118,7 +123,7 @@ def _from_upstream(write: Any, digest: str, node: Node) -> tuple[str, Json]:
     if write.get("type") == "turn":
         ids = str(write.get("session_id") or "hermes:dkg"), str(write.get("turn_id") or digest)
         texts = str(write.get("user") or ""), str(write.get("assistant") or "")
-        return "turn", turns.body(*ids, texts, node.settings.tokens())
+        return "turn", turns.body(*ids, texts, node.settings.secrets())
     return "fact", write
 
 

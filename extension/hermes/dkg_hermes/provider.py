@@ -72,7 +72,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         number = self._turn_number if at is None else self._started[at][0]
         del self._started[: 0 if at is None else at + 1]
         if self._profile.is_connected and (user_content or assistant_content):
-            texts, tokens = (user_content, assistant_content), self._profile.settings().tokens()
+            texts, tokens = (user_content, assistant_content), self._profile.settings().secrets()
             outbox = Outbox(self._profile)
             outbox.put("turn", turns.turn(self._profile, session_id or self._session_id, number, texts, tokens))
             outbox.deliver()
