@@ -3,3 +3,8 @@
   ansible.builtin.import_playbook: dkg.fleet.prime
   vars:
     prime_adapter_users: [ada, grace]
+
+- name: Connect Hermes for the same two
+  ansible.builtin.import_playbook: dkg.fleet.hermes
+  vars:
+    hermes_adapter_users: [ada, grace]

@@ -13,6 +13,12 @@ for account in ops ada grace; do
 done
 echo 'ops ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/ops
 
+# The system's Python need not have Hermes' parsers, and the accounts may not reach the checkout's.
+/usr/bin/python3 -m venv --without-pip /run/hermes
+for package in yaml dotenv; do
+  cp -R "$(python -c "import $package; print($package.__path__[0])")" /run/hermes/lib/python*/site-packages
+done
+
 ip link set lo up
 ssh-keygen -qt ed25519 -N '' -f /run/key
 echo "* $(cat /run/key.pub)" >/etc/ssh/ssh_known_hosts
@@ -23,6 +29,7 @@ shared ansible_host=127.0.0.1 ansible_user=ops ansible_python_interpreter=/usr/b
 [all:vars]
 ansible_ssh_private_key_file=/run/key
 ansible_ssh_args=-F /dev/null -o ControlMaster=auto -o ControlPersist=60 -o ControlPath=/run/ssh-socket
+hermes_adapter_hermes_python=/run/hermes/bin/python
 ansible_become=true
 ansible_become_user=root
 INVENTORY

@@ -42,3 +42,16 @@
       register: found
       changed_when: false
       failed_when: found.stdout_lines != ["/run/homes/grace's home/.prime"]
+
+    - name: Remove Hermes' adapter for the other account
+      ansible.builtin.import_role:
+        name: dkg.fleet.hermes_adapter
+      vars:
+        hermes_adapter_users: [grace]
+        hermes_adapter_state: absent
+
+    - name: See that the first still has it
+      ansible.builtin.command: find /run/homes -name .hermes
+      register: found
+      changed_when: false
+      failed_when: found.stdout_lines != ["/run/homes/ada's home/.hermes"]

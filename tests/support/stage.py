@@ -2,11 +2,14 @@
 
 import os
 import signal
+import socket
 import sys
 import tempfile
 from pathlib import Path
 
 from tests.doubles.model import Model
+from tests.hermes.real import BIN
+from tests.hermes.support import MEM0, Profile
 from tests.support.agents import Agent
 from tests.support.fleet import Fleet, edit_json
 from tests.support.homes import TOKEN, write
@@ -18,6 +21,21 @@ SETTINGS = '{\n\t"theme": "dark",\n\t"extensions": []\n}'
 def default(fleet):
     write(fleet.add("laptop").settings, SETTINGS)
     fleet.controller.hosts["laptop"]["original_settings"] = SETTINGS
+
+
+def hermes(fleet):
+    # Bound and not listening, so that health probes a port of ours and not Hermes' default one.
+    gateway = fleet.enter_context(socket.socket())
+    gateway.bind(("127.0.0.1", 0))
+    originals = {"config.yaml": MEM0, ".env": "OPENAI_API_KEY=made-up"}
+    home = fleet.add(
+        "laptop",
+        original_files=originals,
+        hermes_adapter_gateway_url=f"http://127.0.0.1:{gateway.getsockname()[1]}",
+        hermes_adapter_hermes_python=str(BIN / "python"),
+    )
+    for name, content in originals.items():
+        write(Profile.of(home).path / name, content)
 
 
 def fleet(fleet):
@@ -37,7 +55,7 @@ def main(scenario, folder):
     pid_file = write(folder / "stage.pid", str(os.getpid()))
     try:
         with tempfile.TemporaryDirectory() as homes, SshHosts() as ssh, Fleet(Path(homes), ssh) as hosts:
-            {"default": default, "fleet": fleet}[scenario](hosts)
+            {"default": default, "hermes": hermes, "fleet": fleet}[scenario](hosts)
             write(folder / "inventory/hosts.json", {"all": {"hosts": hosts.controller.hosts}})
             write(folder / "stage.ready", "")
             signal.pause()
