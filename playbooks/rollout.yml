@@ -22,44 +22,37 @@
         __dkg_setup_failure: {}
       run_once: true # noqa: run-once[task]
 
-- name: Roll out, batch by batch
-  # Taken from the first play, since these two keywords see no inventory variables.
+- name: Try the canary
+  # These two keywords see no inventory variables, so they take what the first play found.
   hosts: "{{ __dkg_lineup.online or '!all' }}"
-  serial: "{{ __dkg_lineup.batches }}"
+  serial: "{{ __dkg_lineup.canaries }}"
   gather_facts: false
   ignore_unreachable: true
-  vars:
+  vars: &lineup
     <<: *pipelining
     __dkg_lineup: >-
       {{ query('ansible.builtin.inventory_hostnames', [dkg_hosts | default('all')] | flatten | join(','))
          | map('extract', hostvars, '__dkg_rollout') | select('defined')
-         | first | default({'online': [], 'batches': 1}) }}
+         | first | default({'online': [], 'canaries': 1, 'batches': 1}) }}
   tasks:
-    - name: Set the host up, and leave a failure to the gate
-      block:
-        - name: Set up Prime Agent's adapter
-          ansible.builtin.import_role:
-            name: dkg.fleet.prime_adapter
-          when: "'prime' in dkg_agents | default('prime')"
+    - name: Set up and judge
+      ansible.builtin.import_tasks: tasks/batch.yml
 
-        - name: Set up Hermes' adapter
-          ansible.builtin.import_role:
-            name: dkg.fleet.hermes_adapter
-          when: "'hermes' in dkg_agents | default('prime')"
-      rescue:
-        - name: Remember the failure
-          ansible.builtin.set_fact:
-            __dkg_setup_failure: "{{ ansible_failed_result }}"
+    - name: Go on, unless the canary went offline and the next has to take its place
+      ansible.builtin.meta: end_play
+      when: __dkg_gate.has_judged
 
-    - name: Examine each host
-      ansible.builtin.import_tasks: tasks/health.yml
-
-    - name: Hold the batch to the gate
-      dkg.fleet._gate:
-        max_fail_percentage: "{{ __dkg_rollout.max_fail_percentage }}"
-        require: "{{ __dkg_rollout.require }}"
-      run_once: true # noqa: run-once[task]
-      register: __dkg_gate
+- name: Roll out to the rest, batch by batch
+  hosts: "{{ '!all' if __dkg_tried | selectattr('halted') else __dkg_lineup.online[__dkg_tried | length :] or '!all' }}"
+  serial: "{{ __dkg_lineup.batches }}"
+  gather_facts: false
+  ignore_unreachable: true
+  vars:
+    <<: *lineup
+    __dkg_tried: "{{ __dkg_lineup.online | map('extract', hostvars, '__dkg_gate') | select }}"
+  tasks:
+    - name: Set up and judge
+      ansible.builtin.import_tasks: tasks/batch.yml
 
     - name: Stop once the failure budget is spent
       ansible.builtin.meta: end_play

@@ -4,7 +4,7 @@
   ansible.builtin.import_role:
     name: dkg.fleet.prime_adapter
     tasks_from: health
-  when: "'prime' in dkg_agents | default('prime')"
+  when: dkg_agents | default('prime') | string is search('prime|both')
   ignore_errors: true # noqa: ignore-errors
   ignore_unreachable: true
 
@@ -12,8 +12,6 @@
   ansible.builtin.import_role:
     name: dkg.fleet.hermes_adapter
     tasks_from: health
-  when:
-    - "'hermes' in dkg_agents | default('prime')"
-    - __prime_adapter_own_health is reachable # or an offline laptop would be waited for twice
+  when: dkg_agents | default('prime') | string is search('hermes|both')
   ignore_errors: true # noqa: ignore-errors
   ignore_unreachable: true

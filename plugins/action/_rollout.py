@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any, ClassVar
 
+from ansible.utils.helpers import pct_to_int
+
 from ..module_utils._checks import STATUSES
 from ..module_utils._errors import FleetError
 from ..plugin_utils._fleet_action import FleetAction, Hosts
@@ -17,16 +19,17 @@ class ActionModule(FleetAction):
     ARGUMENT_SPEC: ClassVar[dict[str, Any]] = {
         "batches": {"type": "list", "elements": "raw", "default": [1, "10%", "25%", "100%"]},
         "max_fail_percentage": {"type": "float", "default": 0},
-        "require": {"type": "list", "elements": "str", "choices": STATUSES, "default": ["ready", "idle"]},
+        "require": {"type": "list", "elements": "str", "choices": STATUSES},
     }
 
     def work(self, options: dict[str, Any], hosts: Hosts) -> dict[str, Any]:
-        batches = [str(size).strip() for size in options["batches"]]
+        batches = [str(size).strip("[] ") for size in options["batches"]]
         if not batches or not all(map(_BATCH_SIZE.fullmatch, batches)):
             raise FleetError("dkg_rollout_batches must be a list of counts or percentages, such as [1, 10%, 100%].")
         if not 0 <= options["max_fail_percentage"] <= 100:
             raise FleetError("dkg_rollout_max_fail_percentage must be a number from 0 to 100.")
-        if not options["require"]:
+        if options["require"] == []:
             raise FleetError("dkg_rollout_require must name at least one status, or no host could pass.")
         online = [host for host, variables in hosts.items() if not is_offline(rows_of(host, variables))]
-        return {**options, "batches": batches, "online": online}
+        canaries, *rest = (pct_to_int(size, len(online)) for size in batches)
+        return {**options, "canaries": canaries, "batches": rest or [canaries], "online": online}

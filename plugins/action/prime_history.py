@@ -1,9 +1,18 @@
-"""Nothing to prepare but the check of the account's name."""
+"""Seal the config that the role passes, since it may hold the token."""
 
 from __future__ import annotations
 
+from typing import Any
+
+from ..module_utils._sealed import seal
 from ..plugin_utils._action import ModuleAction
+from ..plugin_utils._config import checked_config
 
 
 class ActionModule(ModuleAction):
-    pass
+    @staticmethod
+    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+        if "_config" not in arguments:
+            return arguments
+        config = checked_config(arguments["_config"], "prime-config.schema.json", "prime_adapter")
+        return {**arguments, "_config": seal(config)}

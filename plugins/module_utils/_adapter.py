@@ -11,7 +11,7 @@ from . import _node_api
 from ._executor import converge
 from ._installation import OurFiles
 from ._layout import AgentLayout
-from ._node_access import NodeAccess, find_node
+from ._node_access import NodeAccess
 from ._registration import Registration
 from ._release import Payload
 from ._steps import Plan
@@ -40,6 +40,7 @@ class AgentAdapter(ABC):
 
     def converge(self, *, check_mode: bool) -> Plan:
         plan = converge(self.layout.agent_dir, self.plan, check_mode=check_mode)
+        plan.result["user"] = self.layout.account.name
         if self.state == "present":
             plan.problems += self.last_problems()
             plan.result["status"] = "degraded" if plan.problems else "configured"
@@ -48,8 +49,7 @@ class AgentAdapter(ABC):
         return plan
 
     def find_node(self, installed: OurFiles) -> NodeAccess:
-        on_host = {} if installed.has_foreign_config else installed.config_in_force
-        return find_node(self.layout.account, self.config, on_host, confirmed_url=installed.state.confirmed_url)
+        return installed.wanted_node(self.config)
 
     def node_problems(self, node: NodeAccess) -> list[str]:
         if self._registration:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -55,3 +56,12 @@ def keep_rejected(layout: AgentLayout, content: bytes, now: datetime) -> Step:
     """Before the backup takes the place of a file that no longer parses."""
     keep = partial(_files.write, layout.stamped_copy("rejected", unix_ms(now)), content)
     return Step(f"keep the broken {layout.settings} as {layout.settings.name}.rejected.*", [keep])
+
+
+def repository_notes(layout: AgentLayout) -> Iterator[str]:
+    folder = layout.agent_dir.resolve()
+    if folder != layout.agent_dir and any(os.path.exists(path / ".git") for path in (folder, *folder.parents)):
+        yield (
+            f"{layout.agent_dir} leads into a git repository, and the backup goes there. "
+            f"Add {layout.settings.name}.bak.* to its .gitignore."
+        )

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from . import _files, _secrets, _steps
 from ._errors import FleetError
 from ._layout import AgentLayout
-from ._node_access import NodeAccess, installed_node
+from ._node_access import NodeAccess, find_node, installed_node
 from ._ownership import MANAGED_BY, MARK
 from ._policy import Policy
 from ._receipt import Receipt
@@ -63,6 +63,10 @@ class OurFiles:
 
     def node(self) -> NodeAccess:
         return installed_node(self.layout.account, self.config_as_installed, confirmed_url=self.state.confirmed_url)
+
+    def wanted_node(self, given: Mapping[str, Any]) -> NodeAccess:
+        on_host = {} if self.has_foreign_config else self.config_in_force
+        return find_node(self.layout.account, given, on_host, confirmed_url=self.state.confirmed_url)
 
     @property
     def has_foreign_config(self) -> bool:

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from ._text import well_formed
+
 if TYPE_CHECKING:
     from ._node_access import NodeAccess
 
@@ -52,11 +54,6 @@ def masked(text: str, known_secrets: Iterable[str]) -> str:
 def shortened(text: str) -> str:
     units, half = _code_units(text), LONGEST_TEXT // 2
     return well_formed(f"{units[:half]}\n[...]\n{units[-half:]}" if len(units) > LONGEST_TEXT else text)
-
-
-def well_formed(text: str) -> str:
-    """JSON can hold half of a surrogate pair; UTF-8 cannot."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _code_units(text: str) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from ._text import well_formed
+
 MINIMUM_LENGTH = 16
 
 _known: set[str] = set()
@@ -24,4 +26,5 @@ def scrub(value: Any) -> Any:
     if isinstance(value, str):
         for secret in sorted(_known, key=len, reverse=True):
             value = value.replace(secret, "********")
+        return well_formed(value)
     return value

@@ -26,10 +26,9 @@ options:
     type: float
     required: true
   require:
-    description: The statuses that pass.
+    description: The statuses that pass. Without it, those that the setup aimed at.
     type: list
     elements: str
-    required: true
 """
 
 EXAMPLES = ""

@@ -35,7 +35,6 @@ options:
     type: list
     elements: str
     choices: [ready, idle, degraded, drifted, disconnected, absent]
-    default: [ready, idle]
 """
 
 EXAMPLES = ""

@@ -114,6 +114,10 @@ status:
   returned: success
   type: str
   choices: [configured, degraded, disconnected, absent]
+user:
+  description: The account that was acted for.
+  returned: success
+  type: str
 steps:
   description: What was done, or in check mode would be. For people to read; the wording may change.
   returned: success, or a failure after the first step

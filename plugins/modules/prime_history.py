@@ -29,6 +29,10 @@ attributes:
     details: A diff would show the conversations.
   idempotent:
     support: full
+options:
+  _config:
+    description: Private. The role passes its config, which a dry run has not written yet.
+    type: str
 notes:
   - The node and its token are those that M(dkg.fleet.prime_adapter) installed, or else those of the account's DKG home.
     The node has to be running, unless there are no transcripts.
@@ -68,16 +72,19 @@ from ..module_utils._prime.machine import Installation
 from ..module_utils._prime.transcripts.damage import Damage
 from ..module_utils._prime.transcripts.places import Places
 from ..module_utils._prime.transcripts.selection import SELECTION_OPTIONS, Selection
+from ..module_utils._sealed import unseal
 
-ARGUMENT_SPEC = {**COMMON_OPTIONS, **SELECTION_OPTIONS}
+ARGUMENT_SPEC = {**COMMON_OPTIONS, **SELECTION_OPTIONS, "_config": {"type": "str", "no_log": True}}
 
 
 def bring_in(module: AnsibleModule) -> Outcome:
     params, damage = module.params, Damage()
     layout = Layout.find(params["agent_dir"], params["user"])
     selection = Selection.of(layout.account, params["since"], params["cwd"])
-    importer = Importer(Installation.observe(layout), selection, damage, check_mode=module.check_mode)
-    return importer.run(Places(layout, params["session_dir"], damage))
+    installed, config = Installation.observe(layout), unseal(params["_config"])
+    node = installed.node() if installed.exists and config is None else installed.wanted_node(config or {})
+    importer = Importer(installed, node, selection, damage, check_mode=module.check_mode)
+    return importer.run(Places(layout, params["session_dir"], damage), may_wait=config is not None)
 
 
 def main() -> None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ansible.module_utils.basic import missing_required_lib
+from ansible.module_utils.common import validation
 
 from ..module_utils._errors import FleetError
 from ..module_utils._files import load_object
@@ -35,6 +37,7 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
 
     schema = json.loads((COLLECTION_ROOT / "schemas" / schema_name).read_bytes())
     rules = schema["properties"]
+    given = {key: _converted(value, rules.get(key, {}).get("type")) for key, value in given.items()}
     errors = Draft202012Validator(schema).iter_errors({**given, "managedBy": MANAGED_BY})
     wrong = sorted({error.path[0] for error in errors})
     complaints = [f"{role}_{key} (config.{key}) must be {rules[key]['description']}." for key in wrong]
@@ -43,3 +46,13 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
         raise FleetError(" ".join(complaints))
     given.pop("managedBy", None)
     return given
+
+
+def _converted(value: Any, kind: object) -> Any:
+    """As Ansible converts an option, since `-e` and INI inventories give only text. The schema judges the rest."""
+    with suppress(TypeError, ValueError):
+        if kind == "boolean":
+            return validation.check_type_bool(value)
+        if kind == "array" and isinstance(value, str):
+            return json.loads(value) if value.startswith("[") else [item.strip() for item in value.split(",")]
+    return str(value) if kind == "string" and isinstance(value, int) and not isinstance(value, bool) else value

@@ -24,8 +24,16 @@ class FleetAction(ActionBase):  # type: ignore[misc]
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result, variables = super().run(tmp, task_vars), task_vars or {}
         options = self.validate_argument_spec(self.ARGUMENT_SPEC)[1]
-        hosts = {host: variables["hostvars"][host] for host in variables["ansible_play_batch"]}
+        hosts = {host: _variables_of(host, variables["hostvars"]) for host in variables["ansible_play_batch"]}
         try:
             return {**result, "changed": False, **self.work(options, hosts)}
         except FleetError as error:
             raise AnsibleActionFail(str(error)) from None
+
+
+def _variables_of(host: str, hostvars: Any) -> Mapping[str, Any]:
+    """Results are read as they were registered: templating them is slow, and warns of every deprecated key in them."""
+    variables = dict(hostvars.raw_get(host))
+    if "dkg_agents" in variables:
+        variables["dkg_agents"] = hostvars[host]["dkg_agents"]
+    return variables

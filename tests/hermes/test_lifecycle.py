@@ -32,7 +32,7 @@ def test_an_empty_home_is_set_up_privately_and_left_empty(home, profile, node, u
     assert {path.stat().st_mode & 0o077 for path in profile.path.rglob("*")} == {0}
     assert profile.skill.read_text().startswith("---\nname: dkg-node\n")
     assert_valid(profile.config, "hermes-config")
-    assert_valid(profile.state_dir / "installed.json", "prime-receipt")
+    assert_valid(profile.state_dir / "installed.json", "receipt")
     assert read_json(profile.config) == {
         "managedBy": "dkg.fleet",
         "daemon_url": node.url,

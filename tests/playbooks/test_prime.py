@@ -19,20 +19,22 @@ def test_one_module_run_for_each_host_first_run_or_not(fleet, syslog):
 
 def test_the_role_takes_a_template_of_the_users_and_leaves_a_list_of_results(fleet):
     home = fleet.add("laptop")
-    write(fleet.controller.path / "templates/mine.j2", '{"context_graph": {{ inventory_hostname | to_json }}}')
+    write(fleet.controller.path / "templates/dkg.json.j2", '{"context_graph": {{ inventory_hostname | to_json }}}')
     role = {"include_role": {"name": "dkg.fleet.prime_adapter"}}
     check = {"assert": {"that": "prime_adapter_result | map(attribute='status') | list == ['configured']"}}
     plays = [{"hosts": "all", "gather_facts": False, "tasks": [task]} for task in (role, check)]
-    fleet.playbook(plays, prime_adapter_config_template="mine.j2").succeeded()
+    fleet.playbook(plays, prime_adapter_config_template="templates/dkg.json.j2").succeeded()
     assert read_json(home.config)["context_graph"] == "laptop"
 
 
 def test_variables_from_the_command_line_mean_what_they_say(fleet):
     home = fleet.add("laptop")
+    lists = "prime_adapter_users= prime_adapter_import_roots=/a,/b"
     settings = "prime_adapter_allow_direct_publish=false prime_adapter_allow_context_graph_admin_tools=yes"
-    fleet.playbook("dkg.fleet.prime", "-e", f"{settings} prime_adapter_import_history=no").succeeded()
+    fleet.playbook("dkg.fleet.prime", "-e", f"{settings} prime_adapter_import_history=no", "-e", lists).succeeded()
     config = read_json(home.config)
     assert (config["allow_direct_publish"], config["allow_context_graph_admin_tools"]) == (False, True)
+    assert config["import_roots"] == ["/a", "/b"]
 
 
 def test_a_wrong_value_fails_its_own_host_and_is_named(fleet):
@@ -53,5 +55,19 @@ def test_history_is_imported_only_when_asked_and_waits_for_a_node_that_is_down(f
         home = fleet.add(name, **({} if name == "default" else {"prime_adapter_import_history": True}))
         shutil.copytree(FIXTURES / "prime-transcripts", home.agent_dir)
     fleet.nodes["down"].stop()
-    fleet.playbook("dkg.fleet.prime").succeeded()
+    assert "waits for a later run" in fleet.playbook("dkg.fleet.prime").succeeded().output
     assert [bool(node.turns) for node in fleet.nodes.values()] == [False, True, False]
+
+
+def test_a_dry_run_of_the_import_asks_the_node_that_setup_would(fleet):
+    home = fleet.add("laptop", prime_adapter_import_history=True, prime_adapter_dkg_home="~/elsewhere")
+    shutil.copytree(FIXTURES / "prime-transcripts", home.agent_dir)
+    home.dkg_home.rename(home.path / "elsewhere")
+    assert "changed=2" in fleet.playbook("dkg.fleet.prime", "--check").succeeded().output
+
+
+def test_a_template_in_the_current_folder_is_found_by_the_playbook(fleet):
+    home = fleet.add("laptop")
+    write(fleet.controller.path / "mine.j2", '{"context_graph": 2026, "allow_direct_publish": "yes"}')
+    fleet.playbook("dkg.fleet.prime", prime_adapter_config_template="mine.j2").succeeded()
+    assert read_json(home.config).items() >= {"context_graph": "2026", "allow_direct_publish": True}.items()

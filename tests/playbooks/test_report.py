@@ -82,10 +82,9 @@ def test_the_exit_status_can_gate_a_pipeline(fleet, require, status):
 
 
 def test_each_agent_and_profile_has_its_own_row(fleet):
-    both = {"dkg_agents": ["prime", "hermes"], "hermes_adapter_profiles": ["default", "work"]}
-    fleet.add_offline("away", **both)
+    fleet.add_offline("away", dkg_agents="both", hermes_adapter_profiles="default, work")
     fleet.add_offline("shared", dkg_agents="hermes", hermes_adapter_users=["dev"], hermes_adapter_profile="work")
-    write(fleet.add("laptop", **both).path / ".hermes/profiles/work/config.yaml", "model: scripted\n")
+    write(fleet.add("laptop", dkg_agents=["prime", "hermes"]).path / ".hermes/config.yaml", "model: scripted\n")
 
     fleet.playbook("dkg.fleet.rollout").succeeded()
 
@@ -97,5 +96,4 @@ def test_each_agent_and_profile_has_its_own_row(fleet):
         ("shared", "dev", "hermes", "work", "unreachable"),
         ("laptop", me, "prime", None, "idle"),
         ("laptop", me, "hermes", "default", "idle"),
-        ("laptop", me, "hermes", "work", "idle"),
     ]

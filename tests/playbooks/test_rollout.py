@@ -89,3 +89,24 @@ def test_two_rollouts_in_one_playbook_each_take_their_own_hosts(fleet):
     plays = [{"import_playbook": "dkg.fleet.rollout", "vars": {"dkg_hosts": hosts}} for hosts in ("first", ["second"])]
     fleet.playbook(plays).succeeded()
     assert all(home.entry.exists() for home in homes)
+
+
+def test_a_canary_that_goes_offline_is_replaced_by_the_next_host(fleet):
+    connection = "{{ 'ssh' if __dkg_rollout is defined else 'local' }}"
+    fleet.add("leaving", ansible_connection=connection, ansible_ssh_args="-F /dev/null -o ProxyCommand=false")
+    for name in ("next", "rest"):
+        fleet.add(name)
+    fleet.nodes["next"].stop()
+
+    fleet.playbook("dkg.fleet.rollout", "-e", "dkg_rollout_batches=[1,100%]")
+
+    rollout = fleet.report()["rollout"]
+    assert (rollout["pending"], rollout["failed"], rollout["untouched"]) == (["leaving"], ["next"], ["rest"])
+
+
+def test_a_removal_can_be_rolled_out(fleet):
+    for name in ("first", "second"):
+        fleet.add(name, installed=True)
+    run = fleet.playbook("dkg.fleet.rollout", prime_adapter_state="absent").succeeded()
+    assert fleet.report()["totals"]["absent"] == 2
+    assert "DEPRECATION" not in run.output

@@ -9,6 +9,7 @@ from tests.doubles.node import DkgNode
 from tests.support.homes import ROOT, Home, read_json, write
 from tests.support.modules import run_module
 from tests.support.playbooks import TARGET_PYTHON, Controller
+from tests.support.sshd import reserve_port
 
 # ssh gives up on this host without opening a socket.
 OFFLINE = {"ansible_connection": "ssh", "ansible_ssh_args": "-F /dev/null -o ProxyCommand=false"}
@@ -26,6 +27,8 @@ class Fleet(contextlib.ExitStack):
     def add(self, name, *, installed=False, python=TARGET_PYTHON, environment=None, **variables):
         home = self.homes[name] = Home(self.path / name)
         self.nodes[name] = self.enter_context(DkgNode(home.dkg_home, home.agent_dir))
+        # Health would otherwise knock at Hermes' default port.
+        variables.setdefault("hermes_adapter_gateway_url", f"http://127.0.0.1:{reserve_port(self)}")
         if self.ssh:
             self.controller.hosts[name] = {**self.ssh.start(home, python), **variables}
         else:

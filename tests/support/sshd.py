@@ -15,6 +15,14 @@ from tests.support.homes import write
 SSHD = shutil.which("sshd", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
 
 
+def reserve_port(stack):
+    """Bound but not listening: it refuses connections, no other program is given it, and sshd may still take it."""
+    reservation = stack.enter_context(socket.socket())
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation.getsockname()[1]
+
+
 class SshHosts(contextlib.ExitStack):
     def __enter__(self):
         # The sockets that ssh shares its connections through need a short path.
@@ -27,7 +35,7 @@ class SshHosts(contextlib.ExitStack):
 
     def start(self, home, python):
         """Returns the host's inventory variables."""
-        port = self._reserve_port()
+        port = reserve_port(self)
         options = {
             "ListenAddress": f"127.0.0.1:{port}",
             "PidFile": self.folder / f"{port}.pid",
@@ -49,14 +57,7 @@ class SshHosts(contextlib.ExitStack):
 
     def offline(self):
         """The variables of a host that refuses connections."""
-        return self._variables(self._reserve_port())
-
-    def _reserve_port(self):
-        """Bound but not listening: no other program is given the port, and sshd may still listen on it."""
-        reservation = self.enter_context(socket.socket())
-        reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        reservation.bind(("127.0.0.1", 0))
-        return reservation.getsockname()[1]
+        return self._variables(reserve_port(self))
 
     def _variables(self, port):
         known = f"-o HostKeyAlias=fleet -o UserKnownHostsFile={self.folder}/known_hosts"

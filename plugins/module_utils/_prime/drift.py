@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from .. import _drift
 from .._checks import Check
@@ -21,6 +23,15 @@ def file_checks(installed: Installation) -> Iterator[Check]:
     yield _drift.files_check(installed, tree, [layout.sessions])
     yield _drift.modes_check(installed, tree, [layout.sessions])
     yield from _drift.skill_check(installed, layout.skill)
+
+
+def removal_checks(installed: Installation, is_installed: Check) -> list[Check]:
+    """A running agent can save old settings, and so bring the entry of a removed adapter back."""
+    with suppress(FleetError):
+        if any(map(installed.entries.is_ours, Settings.observe(installed.layout).extensions.items)):
+            fault = Fault(f"{installed.layout.settings} still lists our entry.", installed.rerun)
+            return [replace(is_installed, means="drifted"), Check.of("entry", [fault], "", means="drifted")]
+    return [is_installed]
 
 
 def _settings_checks(installed: Installation) -> Iterator[Check]:

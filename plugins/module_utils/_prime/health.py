@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from .. import _node_checks
+from .. import _drift, _node_checks, _unsent
 from .._checks import Check, Health, Skipped
 from .._errors import Fault
 from .._node_access import NodeAccess, Token
 from .._parallel import Deadline, Probe
 from .._processes import HAS_PSUTIL, Suspicion
-from . import agent, bridge, drift, registry, sessions, unsent
+from . import agent, bridge, drift, registry, sessions
 from .bridge import Session
 from .layout import AGENT_DIR_VARIABLE, Layout
 from .machine import Installation
@@ -31,10 +31,11 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
 
     node = installed.node()
     probes = _probe_all(remaining, node.first_usable_token, deadline)
-    is_installed = _installed_check(installed)
-    findings: list[Check | Skipped] = [is_installed]
+    is_installed = _drift.installed_check(installed)
     if is_installed.ok:
-        findings += _Examination(installed, node, remaining, probes, deadline).findings()
+        findings = [is_installed, *_Examination(installed, node, remaining, probes, deadline).findings()]
+    else:
+        findings = [*drift.removal_checks(installed, is_installed)]
     found = [probe.result() for probe in probes]
     return Health(
         findings,
@@ -44,7 +45,7 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
             "sessions": [session.for_ansible() for session in found],
             "elected": next((session.for_ansible() for session in found if session.descriptor == elected), None),
             "pruned": [descriptor.session_id for descriptor in pruned],
-            "unsent_turns": unsent.count(layout.unsent),
+            "unsent_turns": _unsent.count(layout.unsent),
         },
     )
 
@@ -60,14 +61,6 @@ def _probe_all(
         Probe(deadline, partial(bridge.probe, one, suspicion, token, deadline), if_late=bridge.unanswered(one))
         for one, suspicion in suspicions.items()
     ]
-
-
-def _installed_check(installed: Installation) -> Check:
-    folder, fix = installed.layout.agent_dir, "Run the dkg.fleet.prime playbook, with the state present."
-    if not installed.exists:
-        return Check.of("installed", [Fault(f"The adapter is not installed in {folder}.", fix)], "", means="absent")
-    faults = [Fault(f"The adapter in {folder} is disconnected.", fix)] if installed.state.is_disconnected else []
-    return Check.of("installed", faults, f"The adapter is installed in {folder}.", means="disconnected")
 
 
 class _Examination:
@@ -158,8 +151,4 @@ class _Examination:
         ]
         faults = [Fault(f"Session {session_id} still runs an older release.", bridge.RELOAD) for session_id in old]
         yield Check.of("release", faults, "No session runs an older release.", means=None)
-        waiting = unsent.count(layout.unsent)
-        fault = Fault(
-            f"{waiting} turn(s) wait in {layout.unsent}.", "A running session sends them once the node is up."
-        )
-        yield Check.of("queue", [fault] if waiting else [], "No turn waits for the node.", means=None)
+        yield _unsent.check(layout.unsent, "A running session sends them once the node is up.")

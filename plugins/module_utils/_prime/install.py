@@ -48,7 +48,8 @@ class Install:
         ]
         backup_path = self._new_state.backup_path(machine.layout)
         has_backup = backup_path and (machine.backup.path or self._needs_backup)
-        return Plan(steps, list(self._problems()), result={"backup_path": str(backup_path) if has_backup else None})
+        notes = list(_backups.repository_notes(machine.layout)) if self._needs_backup else []
+        return Plan(steps, list(self._problems()), notes, {"backup_path": str(backup_path) if has_backup else None})
 
     def _back_up(self) -> Iterator[Step]:
         path, content = self._new_state.backup_path(self.machine.layout), self.machine.settings.file.content

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .._account import Account, refuse_root_in
+from .._layout import AgentLayout
 from .._locks import FolderLock
 
 AGENT_DIR_VARIABLE = "PRIME_AGENT_CODING_AGENT_DIR"
 
 
-class Layout:
+class Layout(AgentLayout):
     def __init__(self, account: Account, agent_dir: Path, notes: Sequence[str] = ()) -> None:
         self.account = account
         self.notes = notes  # on how the folder was named
@@ -41,9 +42,3 @@ class Layout:
             return cls(account, folder)
         note = f"{AGENT_DIR_VARIABLE} is {named!r}, and the node takes it literally. Set it to {folder} for the node."
         return cls(account, folder, [note])
-
-    def relative(self, path: Path) -> str:
-        return str(path.relative_to(self.agent_dir))
-
-    def stamped_copy(self, kind: str, unix_ms: int) -> Path:
-        return self.agent_dir / f"{self.settings.name}.{kind}.{unix_ms}"

@@ -68,7 +68,7 @@ def elect(descriptors: list[Descriptor], session_id: str | None) -> Descriptor |
     if not session_id:
         return next(iter(candidates), None)
     for candidate in candidates:
-        if candidate.session_id == session_id:
+        if session_id in (candidate.session_id, f"prime-agent:dkg-ui:{candidate.session_id}"):  # the node takes both
             return candidate
     live = ", ".join(candidate.session_id for candidate in candidates) or "none"
     raise FleetError(

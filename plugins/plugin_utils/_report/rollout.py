@@ -21,7 +21,14 @@ def judge(host: str, variables: Mapping[str, Any], require: Sequence[str] | None
         return "failed"
     if is_offline(rows):
         return "pending"
-    return "passed" if require is None or all(row["status"] in require for row in rows) else "failed"
+    is_well = all(row["status"] in (require or _as_intended(row, variables)) for row in rows)
+    return "passed" if is_well else "failed"
+
+
+def _as_intended(row: Row, variables: Mapping[str, Any]) -> set[str]:
+    """Working, unless it was a removal that was rolled out."""
+    statuses = {result.get("status") for result in variables[f"{row['agent']}_adapter_result"]}
+    return statuses & {"absent", "disconnected"} or {"ready", "idle"}
 
 
 def is_over_budget(verdicts: list[str], max_fail_percentage: float) -> bool:

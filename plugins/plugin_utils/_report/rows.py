@@ -19,7 +19,15 @@ _FIXES = {
 
 
 def rows_of(host: str, variables: Mapping[str, Any]) -> list[Row]:
-    return [_row(host, agent, result) for agent in _agents_of(host, variables) for result in _results(agent, variables)]
+    _check_agents(variables)
+    return [_row(host, agent, result) for agent in AGENTS for result in _results(agent, variables)]
+
+
+def _check_agents(variables: Mapping[str, Any]) -> None:
+    named = variables.get("dkg_agents", AGENTS[0])
+    names = [name.strip() for name in named.split(",")] if isinstance(named, str) else named
+    if not (isinstance(names, list) and names and all(name in (*AGENTS, "both") for name in names)):
+        raise FleetError(f"dkg_agents is {named!r}. Give prime, hermes or both.")
 
 
 def worst_first(rows: list[Row]) -> list[Row]:
@@ -37,22 +45,10 @@ def failed_check(name: str, result: Mapping[str, Any], status: str = "failed") -
     return {"name": name, "ok": False, "detail": detail, "fix": _FIXES[status]}
 
 
-def _agents_of(host: str, variables: Mapping[str, Any]) -> list[str]:
-    named = variables.get("dkg_agents", AGENTS[0])
-    names = [name.strip() for name in named.split(",")] if isinstance(named, str) else named
-    if not isinstance(names, list) or any(name not in AGENTS for name in names):
-        raise FleetError(f"dkg_agents is {named!r} for {host}. Give a list of prime, hermes or both.")
-    return [agent for agent in AGENTS if agent in names]
-
-
 def _results(agent: str, variables: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     for accounts in ("own", "listed"):
         registered = variables[f"__{agent}_adapter_{accounts}_health"]
-        for result in registered.get("results", [registered]):
-            if not result.get("skipped"):
-                yield result
-            elif "results" in registered:  # skipped because the host had not answered the first task
-                yield {**result, **variables["__prime_adapter_own_health"]}
+        yield from (result for result in registered.get("results", [registered]) if not result.get("skipped"))
 
 
 def _row(host: str, agent: str, result: Mapping[str, Any]) -> Row:

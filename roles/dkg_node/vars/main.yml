@@ -1,2 +1,5 @@
 ---
-__dkg_node_users: "{{ [dkg_node_users] | flatten }}"
+# `-e` gives a list as text with commas.
+__dkg_node_users: >-
+  {{ dkg_node_users.split(',') | map('trim') | select
+     if dkg_node_users is string else dkg_node_users or [] }}

@@ -15,7 +15,7 @@ hermes_adapter_mode_b:
   allow_unverified_peers: false
 
 # dkg.json
-hermes_adapter_config_template: dkg.json.j2
+hermes_adapter_config_template: null
 hermes_adapter_config: {}
 hermes_adapter_daemon_url: null
 hermes_adapter_dkg_home: null

@@ -50,9 +50,8 @@ argument_specs:
           port: 8765
           allow_unverified_peers: false
       hermes_adapter_config_template:
-        description: The template of C(dkg.json), rendered on the controller.
+        description: Your own template of C(dkg.json), absolute or relative to the playbook or the current folder.
         type: str
-        default: dkg.json.j2
       hermes_adapter_config:
         description: Keys of C(dkg.json) to lay over the rendered template.
         type: dict

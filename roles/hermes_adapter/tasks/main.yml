@@ -8,9 +8,7 @@
         profile: "{{ __hermes_adapter_profile }}"
         hermes_home: "{{ hermes_adapter_hermes_home }}"
         hermes_python: "{{ hermes_adapter_hermes_python }}"
-        config: >-
-          {{ lookup('ansible.builtin.template', hermes_adapter_config_template)
-             | from_json | combine(hermes_adapter_config) }}
+        config: "{{ __hermes_adapter_config }}"
         preserve_provider: "{{ hermes_adapter_preserve_provider }}"
         restore_provider: "{{ hermes_adapter_restore_provider }}"
         # It has one port, so it goes to the first profile.

@@ -8,7 +8,7 @@ prime_adapter_register_with_node: true
 prime_adapter_import_history: false
 
 # dkg.json
-prime_adapter_config_template: dkg.json.j2
+prime_adapter_config_template: null
 prime_adapter_config: {}
 prime_adapter_daemon_url: null
 prime_adapter_dkg_home: null

@@ -32,9 +32,8 @@ argument_specs:
         type: bool
         default: false
       prime_adapter_config_template:
-        description: The template of C(dkg.json), rendered on the controller.
+        description: Your own template of C(dkg.json), absolute or relative to the playbook or the current folder.
         type: str
-        default: dkg.json.j2
       prime_adapter_config:
         description: Keys of C(dkg.json) to lay over the rendered template.
         type: dict

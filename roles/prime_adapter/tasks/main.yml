@@ -6,9 +6,7 @@
         state: "{{ prime_adapter_state }}"
         user: "{{ __prime_adapter_user | default(omit) }}"
         agent_dir: "{{ prime_adapter_agent_dir }}"
-        config: >-
-          {{ lookup('ansible.builtin.template', prime_adapter_config_template)
-             | from_json | combine(prime_adapter_config) }}
+        config: "{{ __prime_adapter_config }}"
         preserve_settings: "{{ prime_adapter_preserve_settings }}"
         register_with_node: "{{ prime_adapter_register_with_node }}"
       when: not prime_adapter_users
@@ -28,7 +26,7 @@
   always:
     - name: Publish the results
       ansible.builtin.set_fact:
-        prime_adapter_result: "{{ __prime_adapter_listed.results if __prime_adapter_users else [__prime_adapter_own] }}"
+        prime_adapter_result: "{{ __prime_adapter_listed.results if prime_adapter_users else [__prime_adapter_own] }}"
 
 - name: Import past sessions
   ansible.builtin.include_tasks: history.yml

@@ -6,6 +6,7 @@ import pytest
 
 from tests.modules.history.sessions import DAY, NEW_YEAR, Session, copy_fixtures, ids, info, spoil_unnoticed
 from tests.support.homes import write
+from tests.support.modules import run_module
 
 EDITOR, RETRIED = "01a2ae34-b69b-7049-9969-109ae7994762", "01a2ae35-3002-730f-85d4-ca0abf7d1526"
 PARENT, CHILD = "01a2ae35-6c5e-7483-a85e-eeae37083e38", "01a2ae35-81a2-7124-8e1a-c9b1148685f1"
@@ -59,6 +60,8 @@ def test_archives_and_older_layouts_are_read_and_a_copy_counts_once(home, root):
     Session("nested").save(root / "notes")
     assert ids(home) == ["s0", "s1", "s2", "s3", "s4"]
     assert info(home)["transcripts"][0]["turns"] == 1
+    assert "no folder" in run_module("prime_transcripts_info", home, session_dir="~/elsewhere").warnings
+    (home.path / "elsewhere").mkdir()
     assert ids(home, session_dir="~/elsewhere") == ["s2"]
     assert ids(home, agent_dir="~/second-agent") == []
 

@@ -137,3 +137,18 @@ def test_an_agent_that_loads_no_extensions_is_noticed(installed, version, usage,
     write(installed.path / ".local/bin/prime-agent", script, 0o755)
     assert health(installed)["status"] == status
     assert ("loads no extensions" in converge(installed).warnings) == (status == "degraded")
+
+
+@pytest.mark.parametrize("state", ["disconnected", "absent"])
+def test_an_entry_that_came_back_after_a_removal_is_drift(installed, state):
+    stale = installed.settings.read_bytes()
+    run(installed, state=state).succeeded()
+    write(installed.settings, stale)
+    assert health(installed)["status"] == "drifted"
+    converge(installed, state=state)
+    assert health(installed)["status"] == state
+
+
+def test_half_a_surrogate_pair_spoils_no_result(installed, session):
+    session("one", startedAt="\ud83d")
+    assert health(installed, session_id="prime-agent:dkg-ui:one")["elected"]["started_at"] == "\ufffd"

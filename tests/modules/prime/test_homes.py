@@ -126,3 +126,10 @@ def test_the_whole_lifecycle_needs_no_root(others_home):
     for state in ("present", "disconnected", "present", "absent"):
         assert converge(others_home, state=state, uid=others_home.path.stat().st_uid)["changed"]
     assert others_home.snapshot() == {}
+
+
+def test_a_backup_that_has_to_go_into_a_repository_is_warned_of(home):
+    write(home.path / "dotfiles/prime/agent/settings.json", "{}")
+    (home.path / "dotfiles/.git").mkdir()
+    (home.path / ".prime").symlink_to("dotfiles/prime")
+    assert ".gitignore" in converge(home).warnings

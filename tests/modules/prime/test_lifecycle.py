@@ -42,7 +42,7 @@ def test_install_disconnect_reconnect_and_remove(home, node):
 def test_what_we_write_fits_its_schema(installed):
     validate(read_json(installed.config), "prime-config")
     validate(read_json(installed.state_file), "prime-state")
-    validate(read_json(installed.state_dir / "installed.json"), "prime-receipt")
+    validate(read_json(installed.state_dir / "installed.json"), "receipt")
     validate(read_json(installed.agent_dir / "skills/dkg/.dkg-fleet.json"), "owned-files")
 
 
@@ -106,7 +106,12 @@ def test_unset_names_keep_their_value_and_unset_guards_close(home, node):
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("daemon_url", "localhost:9200"), ("memory_mode", "all"), ("import_roots", "/"), ("allow_direct_publish", "no?")],
+    [
+        ("daemon_url", "localhost:9200"),
+        ("memory_mode", "all"),
+        ("import_roots", "src"),
+        ("allow_direct_publish", 2),
+    ],
 )
 def test_a_wrong_value_is_named_with_its_variable(home, key, value):
     assert f"prime_adapter_{key}" in refusal(home, config={key: value})

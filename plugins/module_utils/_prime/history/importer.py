@@ -9,6 +9,7 @@ from functools import partial
 from ... import _secrets
 from ..._masking import tokens_of
 from ..._module import Outcome
+from ..._node_access import NodeAccess
 from ..._node_api import NodeError
 from ..machine import Installation
 from ..transcripts.damage import Damage
@@ -35,17 +36,26 @@ class _Progress:
 
 
 class Importer:
-    def __init__(self, installed: Installation, selection: Selection, damage: Damage, *, check_mode: bool) -> None:
-        node = installed.node()
+    def __init__(
+        self, installed: Installation, node: NodeAccess, selection: Selection, damage: Damage, *, check_mode: bool
+    ) -> None:
         self._store, self._ledger, self._secrets = Store(node), Ledger(installed), tokens_of(node)
         self._selection, self._damage, self._check_mode = selection, damage, check_mode
         self._imported = self._already_present = self._refusals_in_a_row = 0
         self._refusal: NodeError | None = None
         self._founder_of: dict[str, str] = {}  # by prompt id, for the turns met so far
 
-    def run(self, places: Places) -> Outcome:
+    def run(self, places: Places, *, may_wait: bool) -> Outcome:
+        """With `may_wait`, a node that cannot be asked at all is a warning and no failure."""
+        families = find_families(places.sessions(), self._selection, self._damage)
         try:
-            self._import_all(find_families(places.sessions(), self._selection, self._damage))
+            if families and may_wait:
+                self._store.require_answer()
+        except NodeError as error:
+            warning = f"The import of past sessions waits for a later run. {error}"
+            return Outcome({"changed": False, "imported": 0, "already_present": 0}, [warning])
+        try:
+            self._import_all(families)
         except NodeError as error:
             self._refusal = error
         result = {"changed": self._imported > 0, "imported": self._imported, "already_present": self._already_present}

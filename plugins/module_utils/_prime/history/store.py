@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ... import _node_api
-from ..._masking import well_formed
 from ..._node_access import NodeAccess, Token
 from ..._node_api import NodeError, TokenRefusedError
+from ..._text import well_formed
 from ..transcripts.messages import as_object, as_text
 
 _SESSION = "urn:dkg:chat:session:prime-agent:dkg-ui:"

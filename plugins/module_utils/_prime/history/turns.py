@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..._clock import unix_seconds
-from ..._masking import SPACE, masked, shortened, well_formed
+from ..._masking import SPACE, masked, shortened
+from ..._text import well_formed
 from ..transcripts.messages import Message, as_object, as_text, message_in, text_of
 from ..transcripts.transcript import Entry, Transcript
 

@@ -33,6 +33,8 @@ class Places:
         self._layout, self._damage = layout, damage
         self._root = self._find_root(session_dir)
         refuse_root_in(self._root)
+        if session_dir and not os.path.isdir(self._root):
+            damage.note("session_dir that is no folder", str(self._root))
 
     def sessions(self) -> Iterator[Source]:
         agent_dir, home = self._layout.agent_dir, self._layout.account.home

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from typing import Any, Protocol
 
-from ..._masking import well_formed
+from ..._text import well_formed
 from .messages import Change, Message, changes_in, message_in
 from .selection import Sighting
 from .transcript import Transcript

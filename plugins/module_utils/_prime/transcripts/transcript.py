@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 from ..._clock import unix_seconds
 from ..._files import MIB
-from ..._masking import well_formed
+from ..._text import well_formed
 from .damage import Damage
 from .lines import LONGEST_LINE, backwards
 from .places import Source
