@@ -170,6 +170,10 @@ status:
   returned: success
   type: str
   choices: [configured, degraded, disconnected, absent]
+user:
+  description: The account that was acted for.
+  returned: success
+  type: str
 steps:
   description: What was done, or in check mode would be. For people to read; the wording may change.
   returned: success, or a failure after the first step
@@ -212,6 +216,7 @@ restart_needed:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils import _compile_once  # noqa: F401
 from ..module_utils._adapter import STATES
 from ..module_utils._hermes import mode_b
 from ..module_utils._hermes.adapter import Adapter
