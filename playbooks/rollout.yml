@@ -49,7 +49,7 @@
   ignore_unreachable: true
   vars:
     <<: *lineup
-    __dkg_tried: "{{ __dkg_lineup.online | map('extract', hostvars, '__dkg_gate') | select }}"
+    __dkg_tried: "{{ __dkg_lineup.online | map('extract', hostvars, '__dkg_gate') | select | default([]) }}"
   tasks:
     - name: Set up and judge
       ansible.builtin.import_tasks: tasks/batch.yml

@@ -10,7 +10,7 @@ short_description: Print and write the fleet's report
 version_added: 1.0.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
-  - Private to the C(dkg.fleet.report) and C(dkg.fleet.rollout) playbooks. Runs on the controller, and may change in any release.
+  - Private to the playbooks C(report) and C(rollout). Runs on the controller, and may change in any release.
 extends_documentation_fragment:
   - dkg.fleet._common.attributes
 attributes:
