@@ -55,6 +55,8 @@ class Profile:
 
 def health(home, **arguments):
     """The result, with `failing`: the checks that failed, by name."""
+    config = Profile.of(home, arguments.get("profile")).config
+    assert not (config.exists() and ":8642" in config.read_text()), "Give a gateway_url: 8642 is not this test's port"
     result = modules.run_module("hermes_health", home, **arguments)
     result.failing = {check["name"]: check for check in result.get("checks", ()) if not check["ok"]}
     assert all(check["fix"] for check in result.failing.values())

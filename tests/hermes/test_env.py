@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.hermes.support import Profile, converge, refusal, round_trip, run
+from tests.hermes.support import Profile, assert_valid, converge, refusal, round_trip, run, set_up_by_upstream
 from tests.support.homes import read_json, write
 
 pytestmark = pytest.mark.usefixtures("node")
@@ -47,8 +47,27 @@ def test_the_assignment_in_force_is_the_one_that_is_edited(home, profile):
     assert round_trip(home, profile)[1] == expected
 
 
+@pytest.mark.parametrize("line", ["API_SERVER_KEY=\n", "export API_SERVER_ENABLED=false\n"])
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_line_of_ours_that_was_overridden_goes_too(home, profile, line, times):
+    write(profile.env, "A=1\n")
+    converge(home)
+    for _ in range(times):
+        write(profile.env, profile.env.read_text() + line)
+        converge(home)
+    assert_valid(profile.state_file, "hermes-state")
+    converge(home, state="absent")
+    assert profile.env.read_text() == "A=1\n" + line * times
+
+
 @pytest.mark.parametrize(
-    ("key", "trouble"), [(OWN_KEY, None), ("short", "too short"), ("${ELSEWHERE}", "only a plain API_SERVER_KEY")]
+    ("key", "trouble"),
+    [
+        (OWN_KEY, None),
+        ("short", "too short"),
+        ("YOUR_API_KEY_HERE", "is a placeholder"),
+        ("${ELSEWHERE}", "only a plain API_SERVER_KEY"),
+    ],
 )
 def test_an_existing_key_is_never_replaced(home, profile, key, trouble):
     write(profile.env, f"API_SERVER_KEY='{key}'\n")
@@ -132,6 +151,18 @@ def test_a_given_port_goes_into_env(home, profile):
     assert converge(home)["gateway_url"] == "http://localhost:9002"
     converge(home, state="absent")
     assert profile.env.read_text() == "API_SERVER_PORT=9000\n"
+
+
+def test_a_port_from_a_variable_is_not_guessed_in_silence(home, profile):
+    write(profile.env, "MINE=9000\nAPI_SERVER_PORT=${MINE}\n")
+    result = converge(home)
+    assert (result["status"], "comes from a variable" in result.warnings) == ("degraded", True)
+
+
+def test_a_takeover_keeps_the_gateways_address(home):
+    profile, url = set_up_by_upstream(home, "replaced-provider"), "http://127.0.0.1:9000"
+    write(profile.config, {**read_json(profile.config), "bridge": {"gatewayUrl": url}})
+    assert (converge(home)["gateway_url"], profile.variables["API_SERVER_PORT"]) == (url, "9000")
 
 
 def test_each_profile_gets_a_port_of_its_own_and_keeps_it(home):

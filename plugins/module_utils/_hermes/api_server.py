@@ -18,6 +18,7 @@ REMOTE_ADVICE = (
     "The gateway is not on loopback, so .env is left alone. Start the node with DKG_HERMES_API_SERVER_KEY set to "
     "that gateway's API_SERVER_KEY."
 )
+_PLACEHOLDER = "your_api_key_here"  # the others that Hermes knows are too short anyway
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class ApiServer:
             yield Fault(f"The node cannot read the gateway's key: it takes only a plain {KEY} from {path}.", fix)
         elif key and (len(key) < _secrets.MINIMUM_LENGTH or not (key.isascii() and key.isprintable())):
             yield Fault(f"{KEY} in {path} is too short for Hermes, or is not ASCII. It was not replaced.", fix)
+        elif key.lower() == _PLACEHOLDER:
+            yield Fault(f"{KEY} in {path} is a placeholder, which Hermes refuses. It was not replaced.", fix)
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,9 @@ class WantedApiServer(ApiServer):
                 f"{name}={'<a long random key>' if name == KEY else value}" for name, value in self._needed.items()
             )
             yield Fault(f"{path} is left alone: {self._fixed_by}.", f"Set {' and '.join(lines)} there yourself.")
+        if "${" in self.setting("port") and PORT not in self.changes:
+            detail = f"{PORT} comes from a variable, so the gateway may not be at {self.url}."
+            yield Fault(detail, f"Give it a plain number in {path}.")
         if "gatewayUrl" in self.given and port in self._taken:
             detail = f"Port {port} of gateway_url is also that of the profile in {self._taken[port]}."
             yield Fault(detail, "Leave gateway_url unset, and each profile gets a port of its own.")
@@ -123,7 +129,7 @@ class WantedApiServer(ApiServer):
         """The port that the profile has, unless another has the better claim to it."""
         layout, state = self.machine.layout, self.machine.installed.state
         is_running_as_default = layout.profile is None and self.setting("key")
-        is_chosen = self.setting("port") or is_running_as_default
+        is_chosen = self.setting("port") or (is_running_as_default and not recorded)
         port = self.port if is_chosen else recorded
         is_settled = (
             port == recorded and state.is_ours and state.part("profile").get("hermesHome") == str(layout.agent_dir)

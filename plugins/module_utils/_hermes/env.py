@@ -40,9 +40,12 @@ def record_for(file: UserFile, changes: Mapping[str, str], earlier: Record) -> d
         return dict(earlier)
     is_first = not _ours_in(env, earlier)
     for name, value in changes.items():
-        at = env.last(name)
-        if name not in _ours_in(env, earlier):
-            added[name] = {"replaced": None if at is None else env.lines[at].text, "values": []}
+        at, ours = env.last(name), _ours_in(env, earlier).get(name, {})
+        if at not in ours:
+            # The developer may have overridden a line of ours with a later one. Then both are ours to take back.
+            overridden = {"overridden": list(ours.values())} if ours else {}
+            values = added[name]["values"] if ours else []
+            added[name] = {"replaced": None if at is None else env.lines[at].text, "values": values, **overridden}
         added[name] = {**added[name], "values": sorted({*added[name]["values"], fingerprint(encode(value))})}
     if not is_first or (earlier and earlier.get("original") == _fingerprint(file.content)):
         return {**earlier, "added": added}
@@ -69,9 +72,9 @@ def add(file: UserFile, changes: Mapping[str, str], record: Record) -> Iterator[
 def take_back(file: UserFile, record: Record) -> Iterator[Step]:
     def edit(current: UserFile) -> bytes | None:
         env = parse(current)
-        for name, at in sorted(_ours_in(env, record).items(), key=lambda pair: -pair[1]):
-            replaced = record["added"][name].get("replaced")
-            env = env.replaced(at, replaced if isinstance(replaced, str) else None)
+        ours = {at: replaced for lines in _ours_in(env, record).values() for at, replaced in lines.items()}
+        for at in sorted(ours, reverse=True):
+            env = env.replaced(at, ours[at])
         if not env.content and record.get("original") is None and not current.is_link:
             return None
         unended = env.content.removesuffix(b"\n").removesuffix(b"\r")
@@ -95,14 +98,22 @@ def is_exposed(file: UserFile) -> bool:
     return bool((file.mode or 0) & 0o077)
 
 
-def _ours_in(env: EnvFile, record: Record) -> dict[str, int]:
-    """The line of each assignment that we made and that nobody has changed since."""
-    added = as_object(record.get("added"))
-    return {
-        line.name: at
-        for at, line in enumerate(env.lines)
-        if line.name in added and fingerprint(encode(line.value)) in (as_object(added[line.name]).get("values") or ())
-    }
+def _ours_in(env: EnvFile, record: Record) -> dict[str, dict[int, str | None]]:
+    """For each name, the lines that we made and that nobody has changed since, with the text that each replaced."""
+    if fingerprint(env.content) == record.get("original"):
+        return {}
+    ours = {}
+    for name, stored in as_object(record.get("added")).items():
+        entry = as_object(stored)
+        texts = [*(entry.get("overridden") or ()), entry.get("replaced")]
+        places = [
+            at
+            for at, line in enumerate(env.lines)
+            if line.name == name and fingerprint(encode(line.value)) in (entry.get("values") or ())
+        ]
+        if places:
+            ours[name] = {at: text if isinstance(text, str) else None for at, text in zip(places[-len(texts) :], texts)}
+    return ours
 
 
 def _edit_step(
