@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.fleet import OFFLINE
 from tests.support.homes import write
 
 pytestmark = pytest.mark.slow
@@ -45,7 +46,7 @@ def test_failures_within_the_budget_and_offline_hosts_do_not_stop_it(fleet):
 def test_a_host_that_goes_offline_on_the_way_is_pending(fleet):
     marker = fleet.add("canary").settings
     connection = f"{{{{ 'ssh' if {str(marker)!r} is exists else 'local' }}}}"
-    fleet.add("leaving", ansible_connection=connection, ansible_ssh_args="-F /dev/null -o ProxyCommand=false")
+    fleet.add("leaving", **{**OFFLINE, "ansible_connection": connection})
     fleet.add("last")
 
     fleet.playbook("dkg.fleet.rollout", dkg_rollout_batches=1).succeeded()
@@ -93,7 +94,7 @@ def test_two_rollouts_in_one_playbook_each_take_their_own_hosts(fleet):
 
 def test_a_canary_that_goes_offline_is_replaced_by_the_next_host(fleet):
     connection = "{{ 'ssh' if __dkg_rollout is defined else 'local' }}"
-    fleet.add("leaving", ansible_connection=connection, ansible_ssh_args="-F /dev/null -o ProxyCommand=false")
+    fleet.add("leaving", **{**OFFLINE, "ansible_connection": connection})
     for name in ("next", "rest"):
         fleet.add(name)
     fleet.nodes["next"].stop()

@@ -11,8 +11,7 @@ from tests.support.modules import run_module
 from tests.support.playbooks import TARGET_PYTHON, Controller
 from tests.support.sshd import reserve_port
 
-# ssh gives up on this host without opening a socket.
-OFFLINE = {"ansible_connection": "ssh", "ansible_ssh_args": "-F /dev/null -o ProxyCommand=false"}
+OFFLINE = {"ansible_connection": "ssh", "ansible_ssh_executable": str(ROOT / "tests/doubles/offline-ssh")}
 
 
 class Fleet(contextlib.ExitStack):
