@@ -73,6 +73,7 @@ def test_one_module_run_for_each_profile_and_only_the_first_registers(fleet, tmp
     assert log.read_text().count("Invoked with") == 2
     assert fleet.nodes["laptop"].integration("hermes")["metadata"]["profileName"] == "work"
     assert read_json(Profile.of(home).config)["allow_direct_publish"] is False
+    assert len({read_json(Profile.of(home, name).config)["bridge"]["gatewayUrl"] for name in ("work", None)}) == 2
 
     variables |= {"hermes_adapter_users": [getpass.getuser()], "ansible_user": getpass.getuser()}
     fleet.playbook(play(role(), save("hermes_adapter_result")), **variables).succeeded()

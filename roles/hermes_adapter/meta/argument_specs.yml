@@ -67,7 +67,7 @@ argument_specs:
         type: dict
         default: {}
       hermes_adapter_gateway_url:
-        description: The gateway's API server. Unset, each profile keeps its port or gets one of its own.
+        description: The API server of the first profile's gateway. Any other profile, and unset that one too, keeps its port or gets one of its own.
         type: str
       hermes_adapter_bridge_url:
         description: A chat bridge of your own, on loopback only.

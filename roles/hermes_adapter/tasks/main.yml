@@ -8,15 +8,15 @@
         profile: "{{ __hermes_adapter_profile }}"
         hermes_home: "{{ hermes_adapter_hermes_home }}"
         hermes_python: "{{ hermes_adapter_hermes_python }}"
-        config: "{{ __hermes_adapter_config }}"
+        # An address has one port, so it goes to the first profile, as Mode B does.
+        config: "{{ __hermes_adapter_config if __hermes_adapter_is_first else __hermes_adapter_config_of_the_rest }}"
         preserve_provider: "{{ hermes_adapter_preserve_provider }}"
         restore_provider: "{{ hermes_adapter_restore_provider }}"
-        # It has one port, so it goes to the first profile.
-        mode_b: "{{ hermes_adapter_mode_b if __hermes_adapter_profile == __hermes_adapter_profiles[0] else {} }}"
+        mode_b: "{{ hermes_adapter_mode_b if __hermes_adapter_is_first else {} }}"
         # A node has one Hermes record. Any profile may turn out to hold it, so each gets to give it up.
         register_with_node: >-
           {{ hermes_adapter_register_with_node | bool
-             and (hermes_adapter_state != 'present' or __hermes_adapter_profile == __hermes_adapter_profiles[0]) }}
+             and (hermes_adapter_state != 'present' or __hermes_adapter_is_first) }}
       loop: "{{ [] if hermes_adapter_users else __hermes_adapter_profiles }}"
       loop_control:
         loop_var: __hermes_adapter_profile

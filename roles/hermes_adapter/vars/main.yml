@@ -17,3 +17,6 @@ __hermes_adapter_template: >-
   {{ query('ansible.builtin.first_found', hermes_adapter_config_template, skip=true,
            paths=[playbook_dir ~ '/templates', playbook_dir, 'templates' | realpath, '.' | realpath])
      | first | default(hermes_adapter_config_template) }}
+__hermes_adapter_is_first: "{{ not hermes_adapter_profiles or __hermes_adapter_profile == __hermes_adapter_profiles[0] }}"
+__hermes_adapter_config_of_the_rest: >-
+  {{ __hermes_adapter_config | combine({'bridge': {}, 'gateway_url': none, 'bridge_url': none, 'bridge_health_url': none}) }}
