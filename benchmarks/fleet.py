@@ -19,7 +19,7 @@ import ansible_mitogen
 
 from benchmarks.cpu import adopt_orphans, descendants_cpu_seconds
 from tests.support.fleet import Fleet
-from tests.support.homes import TOKEN, write
+from tests.support.homes import ROOT, TOKEN, write
 from tests.support.sshd import SshHosts
 
 BASELINE = str(Path(__file__).parent / "baseline" / "stock.yml")
@@ -104,6 +104,7 @@ def build(fleet: Fleet, options: argparse.Namespace) -> None:
     write(fleet.controller.path / "floor.yml", FLOOR)
     for number in range(options.hosts):
         variables: dict[str, Any] = {"agent_dir": str(fleet.path / f"h{number}" / "baseline"), "bridge_token": TOKEN}
+        variables["hermes_adapter_hermes_python"] = str(ROOT / ".build" / "hermes" / "bin" / "python")
         home = fleet.add(f"h{number}", python=options.python, dkg_agents=["prime", "hermes"], **variables)
         write(home.path / ".hermes" / "config.yaml", "model: scripted\n")
 
