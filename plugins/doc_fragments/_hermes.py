@@ -20,7 +20,7 @@ options:
     type: str
   hermes_python:
     description:
-      - The interpreter that Hermes runs on. The module runs again under it if the task's own lacks a parser.
+      - The interpreter that Hermes runs on. The module takes the parsers from there if the task's own lacks one.
       - Unset, it is found from the C(hermes) command, or in the places that Hermes' installers use.
     type: str
 requirements:

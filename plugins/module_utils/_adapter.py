@@ -16,8 +16,6 @@ from ._registration import Registration
 from ._release import Payload
 from ._steps import Plan
 
-STATES = ["present", "disconnected", "absent"]
-
 
 @dataclass
 class AgentAdapter(ABC):

@@ -217,19 +217,15 @@ restart_needed:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import _compile_once  # noqa: F401
-from ..module_utils._adapter import STATES
-from ..module_utils._hermes import mode_b
-from ..module_utils._hermes.adapter import Adapter
-from ..module_utils._hermes.interpreter import handed_over_payload, require_parsers
+from ..module_utils._hermes import parsers
 from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout
-from ..module_utils._hermes.machine import may_hold_our_files
 from ..module_utils._module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._sealed import unseal
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
     **PROFILE_OPTIONS,
-    "state": {"type": "str", "choices": STATES, "default": "present"},
+    "state": {"type": "str", "choices": ["present", "disconnected", "absent"], "default": "present"},
     "config": {
         "type": "dict",
         "default": {},
@@ -252,7 +248,15 @@ ARGUMENT_SPEC = {
     "preserve_provider": {"type": "bool", "default": False},
     "restore_provider": {"type": "bool", "default": False},
     "register_with_node": {"type": "bool", "default": True},
-    "mode_b": {"type": "dict", "default": {}, "options": mode_b.OPTIONS},
+    "mode_b": {
+        "type": "dict",
+        "default": {},
+        "options": {
+            "enabled": {"type": "bool", "default": False},
+            "port": {"type": "int", "default": 8765},
+            "allow_unverified_peers": {"type": "bool", "default": False},
+        },
+    },
     "_payload": {"type": "str", "no_log": True},
 }
 
@@ -260,13 +264,15 @@ ARGUMENT_SPEC = {
 def converge(module: AnsibleModule) -> Outcome:
     params = module.params
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
-    if params["state"] == "present" or may_hold_our_files(layout):
-        require_parsers(layout, params["hermes_python"], params["_payload"])
+    if params["state"] == "present" or layout.may_hold_our_files():
+        parsers.obtain(layout, params["hermes_python"], params["_payload"])
+    from ..module_utils._hermes.adapter import Adapter  # which imports the parsers
+
     adapter = Adapter(
         layout=layout,
         state=params["state"],
         config=params["config"],
-        payload=unseal(params["_payload"] or handed_over_payload()),
+        payload=unseal(params["_payload"] or parsers.handed_over_payload()),
         register_with_node=params["register_with_node"],
         preserve_provider=params["preserve_provider"],
         restore_provider=params["restore_provider"],

@@ -81,7 +81,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import _compile_once  # noqa: F401
 from ..module_utils._checks import HEALTH_OPTIONS
-from ..module_utils._hermes.health import examine
+from ..module_utils._hermes import parsers
 from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout
 from ..module_utils._module import COMMON_OPTIONS, Outcome, run
 
@@ -91,6 +91,10 @@ ARGUMENT_SPEC = {**COMMON_OPTIONS, **PROFILE_OPTIONS, **HEALTH_OPTIONS}
 def report(module: AnsibleModule) -> Outcome:
     params = module.params
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
+    if layout.may_hold_our_files():
+        parsers.obtain(layout, params["hermes_python"])
+    from ..module_utils._hermes.health import examine  # which imports the parsers
+
     return examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"]).outcome(params["require"])
 
 

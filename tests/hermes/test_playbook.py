@@ -2,10 +2,15 @@
 
 import getpass
 import json
+import shutil
 import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
+import dotenv
 import pytest
+import yaml
 
 from tests.hermes.real import BIN
 from tests.hermes.support import MEM0, Profile
@@ -44,11 +49,14 @@ def role(**options):
     return {"include_role": {"name": "dkg.fleet.hermes_adapter", **options}}
 
 
-def test_the_modules_run_again_under_hermes_own_python(fleet, bare_python, closed_url):
+def test_the_modules_take_the_parsers_from_hermes_own_python(fleet, bare_python, closed_url, tmp_path):
     found = fleet.add("found", python=bare_python)
     (found.path / ".local" / "bin").mkdir(parents=True)
     (found.path / ".local" / "bin" / "hermes").symlink_to(BIN / "hermes")
-    named = fleet.add("named", python=bare_python, hermes_adapter_hermes_python=str(BIN / "python"))
+    # With no packages beside it, as with another version of Python, the module has to run again.
+    wrapper = tmp_path / "wrapper" / "bin" / "python"
+    write(wrapper, f'#!/bin/sh\nexec "{BIN}/python" "$@"\n', 0o755)
+    named = fleet.add("named", python=bare_python, hermes_adapter_hermes_python=str(wrapper))
     wrong = fleet.add("wrong", python=bare_python, hermes_adapter_hermes_python=str(bare_python))
     without = fleet.add("without", python=bare_python)
     for home in (found, named):
@@ -63,6 +71,16 @@ def test_the_modules_run_again_under_hermes_own_python(fleet, bare_python, close
 
     fleet.playbook("dkg.fleet.hermes", hermes_adapter_state="absent").succeeded()
     assert [Profile.of(home).settings.read_text() for home in (found, named)] == [MEM0, MEM0]
+
+
+def test_parsers_for_the_same_python_are_borrowed_without_a_second_start_or_a_write(fleet, bare_python):
+    home = fleet.add("laptop", python=bare_python, hermes_adapter_hermes_python="~/venv/bin/python")
+    write(home.path / "venv" / "bin" / "python", "#!/bin/sh\nexit 1\n", 0o755)
+    packages = Path(sysconfig.get_path("purelib", "posix_prefix", {"base": home.path / "venv"}))
+    for package in (yaml, dotenv):
+        shutil.copytree(package.__path__[0], packages / package.__name__, ignore=shutil.ignore_patterns("__pycache__"))
+    assert "changed=1" in fleet.playbook("dkg.fleet.hermes", "--check").succeeded().output
+    assert list(packages.rglob("__pycache__")) == []
 
 
 def test_one_module_run_for_each_profile_and_only_the_first_registers(fleet, tmp_path):

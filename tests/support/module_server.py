@@ -73,6 +73,8 @@ def main():
     "".encode("idna"), b"".decode("utf-8-sig")
     get_module_decoder("legacy", Direction.CONTROLLER_TO_MODULE)
     get_module_encoder("legacy", Direction.MODULE_TO_CONTROLLER)
+    for name in ("adapter", "health"):
+        importlib.import_module(f"ansible_collections.dkg.fleet.plugins.module_utils._hermes.{name}")
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     listener = socket.socket(fileno=int(sys.argv[1]))
     while True:

@@ -19,7 +19,7 @@ from .election import Election, Goal
 from .gateway import restart_advice
 from .install import Install
 from .layout import Layout
-from .machine import Installation, Machine, may_hold_our_files
+from .machine import Installation, Machine
 
 _NOTHING_DONE = {
     "provider_swap": None,
@@ -41,7 +41,7 @@ class Adapter(AgentAdapter):
     _new_key: str = field(default_factory=lambda: secrets.token_urlsafe(32), init=False, repr=False)
 
     def plan(self) -> Plan:
-        if self.state != "present" and not may_hold_our_files(self.layout):
+        if self.state != "present" and not self.layout.may_hold_our_files():
             return self._plan_for_nothing(Installation.observe(self.layout))
         machine = Machine.observe(self.layout)
         if self.state != "present" and not machine.has_our_files:

@@ -18,7 +18,6 @@ from . import env, mode_b, ports, registry
 from .config import PRIMARY
 from .gateway import restart_advice
 from .gateway_checks import GatewayChecks
-from .interpreter import require_parsers
 from .layout import DEFAULT_PROFILE, Layout
 from .machine import Installation, Machine
 from .settings import PROVIDER
@@ -40,7 +39,6 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     if not is_installed.ok:
         return Health([is_installed], result=result)
 
-    require_parsers(layout, hermes_python)
     machine = Machine.observe(layout)
     installed = machine.installed
     try:

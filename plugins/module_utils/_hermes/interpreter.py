@@ -1,4 +1,4 @@
-"""Hermes' own Python, which has the parsers that Hermes reads its files with."""
+"""Finding the Python that Hermes runs on."""
 
 from __future__ import annotations
 
@@ -10,16 +10,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ansible.module_utils import basic
-from ansible.module_utils.common.respawn import has_respawned, respawn_module
-
 from .. import _files
-from .._env_file import HAS_DOTENV
 from .._errors import FleetError
-from .._yaml_document import HAS_YAML
 from .layout import Layout
 
-_PAYLOAD_VARIABLE = "DKG_FLEET_PAYLOAD"
 # Ansible does not see the PATH that the developer's shell files build.
 _COMMAND_FOLDERS = (".local/bin", "/usr/local/bin", "/opt/homebrew/bin")
 _ENVIRONMENTS = (
@@ -31,27 +25,6 @@ _ENVIRONMENTS = (
 )
 # In a shebang, or in the shell wrapper that installers write.
 _NAMED_PROGRAM = re.compile(rb"""(?:^#!|^(?:''')?exec'? +["']?)(/[^"'\n]*/)(python[\d.]*|hermes)\b""", re.M)
-
-
-def require_parsers(layout: Layout, hermes_python: str | None, payload: str | None = None) -> None:
-    """Return if this interpreter has them. If not, run the module again under Hermes' own, and exit."""
-    if HAS_YAML and HAS_DOTENV:
-        return
-    python = None if has_respawned() else find_python(layout, hermes_python)
-    if python is None:
-        raise FleetError(
-            f"No Python with PyYAML and python-dotenv was found for {layout.account.name}. Nothing was changed. "
-            "Install Hermes for that account, or set hermes_python to the interpreter that Hermes runs on."
-        )
-    if payload:
-        # Ansible writes the arguments into a pipe before it starts their reader, and so hangs on more than a pipeful.
-        os.environ[_PAYLOAD_VARIABLE] = payload
-        basic._ANSIBLE_ARGS = basic._ANSIBLE_ARGS.replace(payload.encode(), b"")
-    respawn_module(str(python))
-
-
-def handed_over_payload() -> str | None:
-    return os.environ.get(_PAYLOAD_VARIABLE)
 
 
 def find_python(layout: Layout, hermes_python: str | None) -> Path | None:

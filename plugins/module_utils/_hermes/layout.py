@@ -60,6 +60,10 @@ class Layout(AgentLayout):
         """Our folders among the developer's."""
         return [self.hook, self.plugin, self.skill]
 
+    def may_hold_our_files(self) -> bool:
+        """A look that needs no parser, for a machine that may not have Hermes at all."""
+        return any(map(os.path.lexists, (self.state_dir, self.config, *self.places)))
+
     @property
     def command(self) -> str:
         return f"hermes -p {self.profile}" if self.profile else "hermes"

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from .. import _backups, _files
 from .._backups import Backup
+from .._env_file import HAS_DOTENV
+from .._errors import FleetError
 from .._installation import OurFiles
 from .._owned_files import OwnedFiles
 from .._receipt import Receipt
 from .._surroundings import Surroundings, missing_folders, obstacle_to_writing_in
 from .._tree import Tree, fingerprint
 from .._user_file import UserFile
+from .._yaml_document import HAS_YAML
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
 from .layout import DEFAULT_PROFILE, Layout
@@ -76,6 +78,11 @@ class Machine:
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
+        if not (HAS_YAML and HAS_DOTENV):
+            raise FleetError(
+                f"No Python with PyYAML and python-dotenv was found for {layout.account.name}. Nothing was changed. "
+                "Install Hermes for that account, or set hermes_python to the interpreter that Hermes runs on."
+            )
         installed = Installation.observe(layout)
         settings, env = Settings.of(UserFile.observe(layout.settings)), UserFile.observe(layout.env)
         places = {root: installed.place_at(root) for root in layout.places}
@@ -110,8 +117,3 @@ class Machine:
         installed = self.installed
         has_config = self.layout.config in installed.tree and not installed.has_foreign_config
         return installed.exists or has_config or any(place.listed is not None for place in self.places.values())
-
-
-def may_hold_our_files(layout: Layout) -> bool:
-    """A look that needs no parser, for a machine that may not have Hermes at all."""
-    return any(map(os.path.lexists, (layout.state_dir, layout.config, *layout.places)))

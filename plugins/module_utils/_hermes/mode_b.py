@@ -16,12 +16,6 @@ from .gateway import restart_advice
 from .gateway_checks import Answer, GatewayChecks
 from .machine import Installation
 
-OPTIONS = {
-    "enabled": {"type": "bool", "default": False},
-    "port": {"type": "int", "default": 8765},
-    "allow_unverified_peers": {"type": "bool", "default": False},
-}
-
 
 def wanted_settings(option: Mapping[str, Any], api_server: WantedApiServer) -> dict[str, Any] | None:
     """As the state holds them for the server. None if it is off."""
