@@ -40,9 +40,8 @@ class EnvFile:
             whole = binding.original.string
             around = _AROUND.fullmatch(whole)
             before, text, end = around.groups() if around else ("", whole, "")
-            # A name with no `=` assigns nothing.
-            name = None if binding.value is None else binding.key
-            lines.append(Line(name, binding.value or "", before, text, end))
+            # A name with no `=` cancels an earlier assignment, as an empty one does.
+            lines.append(Line(binding.key, binding.value or "", before, text, end))
         return cls(lines)
 
     @property
@@ -63,7 +62,8 @@ class EnvFile:
         if at is not None:
             old = self.lines[at].text
             comment = re.search(r"\s+#[^\"']*$", old)
-            return self.replaced(at, f"{old[: old.index('=')]}={value}{comment[0] if comment else ''}")
+            head = re.split(r"=|\s*#", old)[0]
+            return self.replaced(at, f"{head}={value}{comment[0] if comment else ''}")
         newline = b"\r\n" if b"\r\n" in self.content else b"\n"
         is_open = self.content[-1:] not in (b"", b"\n", b"\r")
         return self.parse(self.content + newline * is_open + f"{name}={value}".encode() + newline)
