@@ -87,10 +87,12 @@ def test_one_module_run_for_each_profile_and_only_the_first_registers(fleet, tmp
     environment, log = tap_syslog(tmp_path / "log")
     home = fleet.add("laptop", python=sys.executable, environment=environment)
     variables = {"hermes_adapter_profiles": ["work", "default"], "hermes_adapter_allow_direct_publish": "no"}
+    variables["hermes_adapter_config"] = '{"context_graph": "team"}'
     fleet.playbook("dkg.fleet.hermes", **variables).succeeded()
     assert log.read_text().count("Invoked with") == 2
     assert fleet.nodes["laptop"].integration("hermes")["metadata"]["profileName"] == "work"
-    assert read_json(Profile.of(home).config)["allow_direct_publish"] is False
+    config = read_json(Profile.of(home).config)
+    assert config.items() >= {"allow_direct_publish": False, "context_graph": "team"}.items()
     assert len({read_json(Profile.of(home, name).config)["bridge"]["gatewayUrl"] for name in ("work", None)}) == 2
 
     variables |= {"hermes_adapter_users": [getpass.getuser()], "ansible_user": getpass.getuser()}

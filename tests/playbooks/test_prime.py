@@ -31,8 +31,10 @@ def test_variables_from_the_command_line_mean_what_they_say(fleet):
     home = fleet.add("laptop")
     lists = "prime_adapter_users= prime_adapter_import_roots=/a,/b"
     settings = "prime_adapter_allow_direct_publish=false prime_adapter_allow_context_graph_admin_tools=yes"
-    fleet.playbook("dkg.fleet.prime", "-e", f"{settings} prime_adapter_import_history=no", "-e", lists).succeeded()
+    more = """prime_adapter_import_history=no prime_adapter_config='{"context_graph": "team"}'"""
+    fleet.playbook("dkg.fleet.prime", "-e", settings, "-e", lists, "-e", more).succeeded()
     config = read_json(home.config)
+    assert config["context_graph"] == "team"
     assert (config["allow_direct_publish"], config["allow_context_graph_admin_tools"]) == (False, True)
     assert config["import_roots"] == ["/a", "/b"]
 

@@ -1,5 +1,5 @@
 ---
-# `-e` gives a list as text with commas.
+# `-e` gives a list as text with commas, and a dictionary as JSON.
 __hermes_adapter_users: >-
   {{ hermes_adapter_users.split(',') | map('trim') | select
      if hermes_adapter_users is string else hermes_adapter_users or [] }}
@@ -11,7 +11,8 @@ __hermes_adapter_pairs: "{{ __hermes_adapter_users | product(__hermes_adapter_pr
 
 __hermes_adapter_config: >-
   {{ lookup('ansible.builtin.template', __hermes_adapter_template if hermes_adapter_config_template else 'dkg.json.j2')
-     | from_json | combine(hermes_adapter_config) }}
+     | from_json
+     | combine(hermes_adapter_config | from_yaml if hermes_adapter_config is string else hermes_adapter_config) }}
 # The user's folders come first, or the role's own dkg.json.j2 would win over one of that name.
 __hermes_adapter_template: >-
   {{ query('ansible.builtin.first_found', hermes_adapter_config_template, skip=true,
