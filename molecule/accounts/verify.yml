@@ -24,6 +24,17 @@
       changed_when: false
       failed_when: strays.rc != 0 or strays.stdout != ''
 
+    - name: Read where each account's node sends its chat
+      ansible.builtin.command:
+        argv: [grep, gatewayUrl, "/run/homes/{{ item }}'s home/.hermes/dkg.json"]
+      loop: [ada, grace]
+      register: gateways
+      changed_when: false
+
+    - name: See that each gateway has a port of its own
+      ansible.builtin.assert:
+        that: gateways.results[0].stdout != gateways.results[1].stdout
+
     - name: See that root is refused in somebody else's folder
       dkg.fleet.prime_adapter:
         agent_dir: /run/homes/ada's home/.prime/agent

@@ -113,6 +113,12 @@ options:
     description: Tell the node of the change. It has one Hermes record, and sends its chat to the profile named there.
     type: bool
     default: true
+  shares_machine:
+    description:
+      - Other accounts on this machine run Hermes too. A profile that needs a port then gets one made from the uid,
+        from 20000 up, and not the 8642 that each of them would claim.
+    type: bool
+    default: false
   mode_b:
     description:
       - A server for Prismer's Mode B contract, which runs inside the profile's gateway.
@@ -248,6 +254,7 @@ ARGUMENT_SPEC = {
     "preserve_provider": {"type": "bool", "default": False},
     "restore_provider": {"type": "bool", "default": False},
     "register_with_node": {"type": "bool", "default": True},
+    "shares_machine": {"type": "bool", "default": False},
     "mode_b": {
         "type": "dict",
         "default": {},
@@ -276,6 +283,7 @@ def converge(module: AnsibleModule) -> Outcome:
         register_with_node=params["register_with_node"],
         preserve_provider=params["preserve_provider"],
         restore_provider=params["restore_provider"],
+        shares_machine=params["shares_machine"],
         mode_b_option=params["mode_b"],
     )
     plan = adapter.converge(check_mode=module.check_mode)

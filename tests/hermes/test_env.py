@@ -1,6 +1,7 @@
 """.env: the API server's switch, its key and its port."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -25,6 +26,8 @@ OWN_KEY = "the-developers-own-key-0123"
         b'A=secret\nPEM="one\nAPI_SERVER_KEY=inside-a-value\nthree"\n',
         b"A=secret\nAPI_SERVER_KEY=\nB=2\n",
         b"A=secret\nAPI_SERVER_KEY=overridden-by-the-blank-one\n\n  export API_SERVER_KEY = ''",
+        b"A=secret\nAPI_SERVER_KEY=cancelled-by-the-bare-name\nAPI_SERVER_KEY\n",
+        b"A=secret\nAPI_SERVER_ENABLED=true\nexport API_SERVER_ENABLED # was =true\n",
         b"A=secret\nAPI_SERVER_ENABLED=true\nexport API_SERVER_ENABLED=false # for now\n",
         b"A=secret\n# API_SERVER_KEY=commented-out-0123456789\nnot an assignment\n",
     ],
@@ -183,3 +186,13 @@ def test_each_profile_gets_a_port_of_its_own_and_keeps_it(home):
         profile = Profile.of(home, name)
         assert urls[name] == f"http://127.0.0.1:{profile.variables['API_SERVER_PORT']}"
         assert urls[name] == read_json(profile.config)["bridge"]["gatewayUrl"] == set_up(name)
+
+
+def test_on_a_shared_machine_ports_come_from_the_uid_and_are_kept(home, profile):
+    def port(name, **options):
+        return int(converge(home, profile=name, register_with_node=False, **options)["gateway_url"].split(":")[-1])
+
+    default, work = (port(name, shares_machine=True) for name in ("default", "work"))
+    assert default == 20_000 + 101 * (os.geteuid() % 100) == int(profile.variables["API_SERVER_PORT"])
+    assert default < work <= default + 100
+    assert (port("default"), port("work")) == (default, work)

@@ -37,6 +37,7 @@ class Adapter(AgentAdapter):
     layout: Layout
     preserve_provider: bool = False
     restore_provider: bool = False
+    shares_machine: bool = False
     mode_b_option: Mapping[str, Any] = field(default_factory=dict)
     _new_key: str = field(default_factory=lambda: secrets.token_urlsafe(32), init=False, repr=False)
 
@@ -58,7 +59,7 @@ class Adapter(AgentAdapter):
         _secrets.remember(self._new_key)
         on_host = machine.installed.config_in_force
         addresses = addresses_in(self.config), addresses_in(on_host)
-        api_server = WantedApiServer(machine, *addresses, self._new_key)
+        api_server = WantedApiServer(machine, *addresses, self._new_key, self.shares_machine)
         bridge = wanted_bridge(*addresses, api_server.url)
         config = wanted_config(self.config, on_host, node, self.layout.account, bridge)
         server = mode_b.wanted_settings(self.mode_b_option, api_server)

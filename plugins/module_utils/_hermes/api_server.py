@@ -59,6 +59,7 @@ class WantedApiServer(ApiServer):
     given: Mapping[str, str]  # the addresses in the module's config
     on_host: Mapping[str, str]  # and those in dkg.json
     new_key: str
+    shares_machine: bool
 
     @cached_property
     def url(self) -> str | None:
@@ -138,4 +139,4 @@ class WantedApiServer(ApiServer):
             is_settled or is_running_as_default or PORT in self.machine.overlay.env or port not in self._taken
         ):
             return port
-        return ports.unused(layout, self._taken)
+        return ports.unused(layout, self._taken, self.shares_machine)

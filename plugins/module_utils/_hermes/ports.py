@@ -16,6 +16,7 @@ from .overlay import readable_part
 
 DEFAULT_PORT = 8642
 _SPREAD = 100
+_FIRST_SHARED_PORT, _SHARED_BLOCKS = 20_000, 100  # all below the ports that the system hands out
 _SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
 _LISTENING = "0A"
 
@@ -57,9 +58,10 @@ def of_other_profiles(layout: Layout) -> dict[int, str]:
     return ports
 
 
-def unused(layout: Layout, taken: Mapping[int, str]) -> int:
-    """Made from the name, so that check mode predicts it for several profiles at once."""
-    if layout.profile is None and DEFAULT_PORT not in taken:
-        return DEFAULT_PORT
-    first = DEFAULT_PORT + 1 + zlib.crc32((layout.profile or "").encode()) % _SPREAD
+def unused(layout: Layout, taken: Mapping[int, str], shares_machine: bool) -> int:
+    """Made from the name and the uid: check mode must predict it, and no account can see another's profiles."""
+    base = _FIRST_SHARED_PORT + os.geteuid() % _SHARED_BLOCKS * (1 + _SPREAD) if shares_machine else DEFAULT_PORT
+    if layout.profile is None and base not in taken:
+        return base
+    first = base + 1 + zlib.crc32((layout.profile or "").encode()) % _SPREAD
     return next(port for port in itertools.count(first) if port not in taken)

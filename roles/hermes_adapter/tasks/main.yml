@@ -12,6 +12,7 @@
         config: "{{ __hermes_adapter_config if __hermes_adapter_is_first else __hermes_adapter_config_of_the_rest }}"
         preserve_provider: "{{ hermes_adapter_preserve_provider }}"
         restore_provider: "{{ hermes_adapter_restore_provider }}"
+        shares_machine: "{{ __hermes_adapter_users | length > 1 }}"
         mode_b: "{{ hermes_adapter_mode_b if __hermes_adapter_is_first else {} }}"
         # A node has one Hermes record. Any profile may turn out to hold it, so each gets to give it up.
         register_with_node: >-
