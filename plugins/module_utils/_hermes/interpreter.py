@@ -38,6 +38,8 @@ def find_python(layout: Layout, hermes_python: str | None) -> Path | None:
 
 def lacks(python: Path, package: str, timeout: float) -> bool | None:
     """None if the interpreter does not say."""
+    if any(python.parent.parent.glob(f"lib/python*/site-packages/{package}/__init__.py")):
+        return False
     question = f"import importlib.util as u; print(u.find_spec({package!r}) is None)"
     with suppress(OSError, subprocess.SubprocessError):
         # AnsibleModule.run_command has no time limit.
