@@ -112,7 +112,7 @@ def build(fleet: Fleet, options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=20)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--python", default=sys.executable, help="the targets' interpreter")
     parser.add_argument("--only", nargs="+", default=[""], help="run ping, and the jobs whose names start so")
     options = parser.parse_args()
@@ -130,12 +130,13 @@ def main() -> None:
                 samples[job.name].append(measure(fleet, job))
         runs = {job.name: module_runs(fleet, job) for job in jobs}
 
-    print(f"| {options.hosts} hosts | Wall s | CPU s | CPU, times ping | Target | Module runs | Controller MB |")
+    print(f"| {options.hosts} hosts | Wall s | CPU s | Times ping | Range | Target | Module runs | Controller MB |")
     floor = statistics.median(sample.cpu for sample in samples["ping"])
     for job in jobs:
         wall, cpu, megabytes = map(statistics.median, zip(*samples[job.name], strict=True))
         target = f"{job.target}, {'met' if cpu / floor <= job.target else 'missed'}" if job.target else ""
-        figures = f"{wall:.1f} | {cpu:.1f} | {cpu / floor:.2f}"
+        ratios = [ours.cpu / ping.cpu for ours, ping in zip(samples[job.name], samples["ping"], strict=True)]
+        figures = f"{wall:.1f} | {cpu:.1f} | {cpu / floor:.2f} | {min(ratios):.1f}-{max(ratios):.1f}"
         print(f"| {job.name} | {figures} | {target} | {runs[job.name]} | {megabytes:.0f} |")
 
 
