@@ -222,7 +222,7 @@ restart_needed:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _compile_once  # noqa: F401
+from ..module_utils import _quick_start  # noqa: F401
 from ..module_utils._hermes import parsers
 from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout
 from ..module_utils._module import COMMON_OPTIONS, Outcome, run

@@ -79,7 +79,7 @@ unsent_turns:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _compile_once  # noqa: F401
+from ..module_utils import _quick_start  # noqa: F401
 from ..module_utils._checks import HEALTH_OPTIONS
 from ..module_utils._hermes import parsers
 from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout

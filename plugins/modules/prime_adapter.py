@@ -142,7 +142,7 @@ reload_needed:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _compile_once  # noqa: F401
+from ..module_utils import _quick_start  # noqa: F401
 from ..module_utils._module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._prime.adapter import Adapter
 from ..module_utils._prime.config import MEMORY_MODES

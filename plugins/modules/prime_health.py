@@ -97,7 +97,7 @@ unsent_turns:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _compile_once  # noqa: F401
+from ..module_utils import _quick_start  # noqa: F401
 from ..module_utils._checks import HEALTH_OPTIONS
 from ..module_utils._module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._prime.health import examine
