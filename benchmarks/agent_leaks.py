@@ -10,7 +10,7 @@ from tests.doubles.model import Model
 from tests.support.agents import wait_for
 from tests.support.bridge import Bridge
 
-# Compiled code and caches move the heap by some hundreds of kilobytes.
+# Compiled code moves the heap by some hundreds of kilobytes, and we add about one a turn to the session's history.
 ALLOWED = {"descriptors": 0, "sockets": 0, "timers": 0, "kilobytes": 1000}
 SETTLE_SECONDS = 6  # pi keeps an idle connection to the model for four
 
