@@ -69,6 +69,7 @@ class SshHosts(contextlib.ExitStack):
             "ansible_user": getpass.getuser(),
             "ansible_ssh_private_key_file": str(self.key),
             "ansible_ssh_args": f"-F {os.devnull} -o IdentityAgent=none {known} {shared}",
+            "ansible_ssh_use_tty": os.geteuid() == 0,  # only root's sshd may hand a terminal to the tty group
             "ansible_remote_tmp": str(self.folder / "remote"),
         }
 
