@@ -15,19 +15,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import ansible_mitogen
-
 from benchmarks.cpu import adopt_orphans, descendants_cpu_seconds
 from tests.support.fleet import Fleet
 from tests.support.homes import ROOT, TOKEN, write
+from tests.support.mitogen import MITOGEN
 from tests.support.sshd import SshHosts
 
 BASELINE = str(Path(__file__).parent / "baseline" / "stock.yml")
 FLOOR = [{"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.ping": None}]}]
-MITOGEN = {
-    "ANSIBLE_STRATEGY": "mitogen_linear",
-    "ANSIBLE_STRATEGY_PLUGINS": str(Path(ansible_mitogen.__file__).parent / "plugins" / "strategy"),
-}
 
 
 def forget_ours(fleet: Fleet) -> None:

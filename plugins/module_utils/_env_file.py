@@ -9,13 +9,6 @@ from typing import NamedTuple
 
 from ._json_document import BYTE_ORDER_MARK, decode, encode
 
-try:
-    from dotenv.parser import parse_stream
-except ImportError:
-    HAS_DOTENV = False
-else:
-    HAS_DOTENV = True
-
 # The parser gives an assignment together with the blank lines before it and its line end.
 _AROUND = re.compile(r"(\s*)(.*?)(\r\n|\r|\n|)", re.S)
 
@@ -34,6 +27,8 @@ class EnvFile:
 
     @classmethod
     def parse(cls, content: bytes) -> EnvFile:
+        from dotenv.parser import parse_stream  # on use, since a module may first have to borrow it
+
         source = decode(content)
         lines = [Line(None, "", BYTE_ORDER_MARK, "", "")] if source.startswith(BYTE_ORDER_MARK) else []
         for binding in parse_stream(io.StringIO(source.removeprefix(BYTE_ORDER_MARK), newline="")):

@@ -9,13 +9,6 @@ from typing import Any
 
 from ._json_document import BYTE_ORDER_MARK, DEPTH_LIMIT, DocumentError, decode
 
-try:
-    import yaml
-except ImportError:
-    HAS_YAML = False
-else:
-    HAS_YAML = True
-
 LENGTH_LIMIT = 1024 * 1024
 _VALUES_LIMIT = LENGTH_LIMIT
 
@@ -57,6 +50,8 @@ def value_at(value: Any, path: Sequence[str]) -> Any:
 
 
 def _load(text: str) -> tuple[Any, Any]:
+    import yaml  # on use, since a module may first have to borrow it
+
     def not_yaml(position: int, cause: object) -> NotYamlError:
         unquoted = re.sub(r" ?'[^']{2,}'", "", str(cause))  # the file may hold keys
         return NotYamlError(text, position, f"this is not valid YAML ({unquoted}). Mend it, saved as UTF-8")
@@ -78,6 +73,8 @@ def _load(text: str) -> tuple[Any, Any]:
 
 def _refuse_past_limits(text: str, events: Any) -> None:
     """Before any recursion. Aliases count as what they stand for, since comparing values follows them."""
+    import yaml
+
     values = 0
     opened: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}

@@ -273,7 +273,7 @@ def converge(module: AnsibleModule) -> Outcome:
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
     if params["state"] == "present" or layout.may_hold_our_files():
         parsers.obtain(layout, params["hermes_python"], params["_payload"])
-    from ..module_utils._hermes.adapter import Adapter  # which imports the parsers
+    from ..module_utils._hermes.adapter import Adapter  # late, or a respawn would compile it twice
 
     adapter = Adapter(
         layout=layout,

@@ -93,7 +93,7 @@ def report(module: AnsibleModule) -> Outcome:
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
     if layout.may_hold_our_files():
         parsers.obtain(layout, params["hermes_python"])
-    from ..module_utils._hermes.health import examine  # which imports the parsers
+    from ..module_utils._hermes.health import examine  # late, or a respawn would compile it twice
 
     return examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"]).outcome(params["require"])
 

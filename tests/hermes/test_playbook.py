@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 
 import dotenv
 import pytest
@@ -17,6 +16,7 @@ from tests.hermes.support import MEM0, Profile
 from tests.support.examples import tap_syslog
 from tests.support.fleet import Fleet
 from tests.support.homes import read_json, write
+from tests.support.mitogen import MITOGEN
 
 pytestmark = pytest.mark.slow
 
@@ -73,14 +73,37 @@ def test_the_modules_take_the_parsers_from_hermes_own_python(fleet, bare_python,
     assert [Profile.of(home).settings.read_text() for home in (found, named)] == [MEM0, MEM0]
 
 
-def test_parsers_for_the_same_python_are_borrowed_without_a_second_start_or_a_write(fleet, bare_python):
-    home = fleet.add("laptop", python=bare_python, hermes_adapter_hermes_python="~/venv/bin/python")
+def hermes_environment(home, version):
+    """It has the parsers, and a Python that cannot be started."""
     write(home.path / "venv" / "bin" / "python", "#!/bin/sh\nexit 1\n", 0o755)
-    packages = Path(sysconfig.get_path("purelib", "posix_prefix", {"base": home.path / "venv"}))
+    packages = home.path / "venv" / "lib" / f"python{version}" / "site-packages"
     for package in (yaml, dotenv):
         shutil.copytree(package.__path__[0], packages / package.__name__, ignore=shutil.ignore_patterns("__pycache__"))
+    return packages
+
+
+def test_parsers_for_the_same_python_are_borrowed_without_a_second_start_or_a_write(fleet, bare_python):
+    home = fleet.add("laptop", python=bare_python, hermes_adapter_hermes_python="~/venv/bin/python")
+    packages = hermes_environment(home, sysconfig.get_python_version())
     assert "changed=1" in fleet.playbook("dkg.fleet.hermes", "--check").succeeded().output
     assert list(packages.rglob("__pycache__")) == []
+
+
+@pytest.mark.parametrize("version", [sysconfig.get_python_version(), "3.99"], ids=["same", "other"])
+def test_under_mitogen_the_parsers_of_any_version_are_borrowed(fleet, bare_python, version):
+    variables = {"hermes_adapter_hermes_python": "~/venv/bin/python", "dkg_agents": ["prime", "hermes"]}
+    home = fleet.add("laptop", python=bare_python, **variables)
+    hermes_environment(home, version)
+    write(Profile.of(home).settings, MEM0)
+
+    def run(*arguments):
+        fleet.controller.run("ansible-playbook", *arguments, **MITOGEN).succeeded()
+
+    # The report comes first, so that the lasting process has loaded our code while it had no parsers.
+    run("dkg.fleet.report", "dkg.fleet.prime", "dkg.fleet.hermes", "dkg.fleet.report")
+    assert [row["status"] for row in fleet.report()["rows"]] == ["idle", "idle"]
+    run("dkg.fleet.hermes", "--extra-vars=hermes_adapter_state=absent")
+    assert Profile.of(home).settings.read_text() == MEM0
 
 
 def test_one_module_run_for_each_profile_and_only_the_first_registers(fleet, tmp_path):

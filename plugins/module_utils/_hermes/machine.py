@@ -7,7 +7,6 @@ from pathlib import Path
 
 from .. import _backups, _files
 from .._backups import Backup
-from .._env_file import HAS_DOTENV
 from .._errors import FleetError
 from .._installation import OurFiles
 from .._owned_files import OwnedFiles
@@ -15,7 +14,7 @@ from .._receipt import Receipt
 from .._surroundings import Surroundings, missing_folders, obstacle_to_writing_in
 from .._tree import Tree, fingerprint
 from .._user_file import UserFile
-from .._yaml_document import HAS_YAML
+from . import parsers
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
 from .layout import DEFAULT_PROFILE, Layout
@@ -78,7 +77,7 @@ class Machine:
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
-        if not (HAS_YAML and HAS_DOTENV):
+        if not parsers.are_importable():
             raise FleetError(
                 f"No Python with PyYAML and python-dotenv was found for {layout.account.name}. Nothing was changed. "
                 "Install Hermes for that account, or set hermes_python to the interpreter that Hermes runs on."
