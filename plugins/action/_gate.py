@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..module_utils._checks import STATUSES
+from ..module_utils._health.checks import STATUSES
 from ..plugin_utils._fleet_action import FleetAction, Hosts
 from ..plugin_utils._report.rollout import is_over_budget, judge
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ..module_utils import _clock, _files
-from ..module_utils._errors import FleetError
-from ..module_utils._ownership import FORMAT_VERSION
+from ..module_utils._install.ownership import FORMAT_VERSION
+from ..module_utils._runtime import clock, disk
+from ..module_utils._runtime.errors import FleetError
 from ..plugin_utils._fleet_action import FleetAction, Hosts
 from ..plugin_utils._report import rollout, views
 from ..plugin_utils._report.rows import WORST_FIRST, rows_of, worst_first
@@ -37,7 +37,7 @@ def _report(hosts: Hosts, *, is_rollout: bool) -> dict[str, Any]:
     rows = [row for host, variables in hosts.items() for row in make_rows(host, variables)]
     report = {
         "formatVersion": FORMAT_VERSION,
-        "generated_at": _clock.iso_stamp(_clock.now()),
+        "generated_at": clock.iso_stamp(clock.now()),
         "totals": {status: sum(row["status"] == status for row in rows) for status in WORST_FIRST},
         "rows": worst_first(rows),
     }
@@ -50,8 +50,8 @@ def _report(hosts: Hosts, *, is_rollout: bool) -> dict[str, Any]:
 def _write(report: dict[str, Any], folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _files.write(folder / "report.json", _files.dump_json(report))
-        _files.write(folder / "report.html", views.page(report).encode(errors="replace"))
+        disk.write(folder / "report.json", disk.dump_json(report))
+        disk.write(folder / "report.html", views.page(report).encode(errors="replace"))
     except OSError as error:
         raise FleetError(f"Cannot write the report in {folder}: {error.strerror}. Set dkg_report_dir.") from None
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from ansible.utils.helpers import pct_to_int
 
-from ..module_utils._checks import STATUSES
-from ..module_utils._errors import FleetError
+from ..module_utils._health.checks import STATUSES
+from ..module_utils._runtime.errors import FleetError
 from ..plugin_utils._fleet_action import FleetAction, Hosts
 from ..plugin_utils._report.rows import is_offline, rows_of
 

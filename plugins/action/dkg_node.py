@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._errors import FleetError
-from ..module_utils._node_access import is_node_url
+from ..module_utils._install.node_access import is_node_url
+from ..module_utils._runtime.errors import FleetError
 from ..plugin_utils._action import ModuleAction
 
 

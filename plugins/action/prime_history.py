@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._sealed import seal
+from ..module_utils._engine.packing import seal
 from ..plugin_utils._action import ModuleAction
 from ..plugin_utils._config import checked_config
 

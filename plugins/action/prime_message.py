@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..module_utils._errors import FleetError
-from ..module_utils._sealed import seal
+from ..module_utils._engine.packing import seal
+from ..module_utils._runtime.errors import FleetError
 from ..plugin_utils._action import ModuleAction
 
 # The bridge takes a body of up to a million bytes.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..module_utils._errors import FleetError
-from ..module_utils._prismer import DEFAULT_URL, checked_url
-from ..module_utils._sealed import seal
+from ..module_utils._engine.packing import seal
+from ..module_utils._prismer.client import DEFAULT_URL, checked_url
+from ..module_utils._runtime.errors import FleetError
 from ..plugin_utils._action import ModuleAction
 
 # Servers take a body of up to 1 MiB, and may hang up on a longer one without saying why.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._prismer import DEFAULT_URL, checked_url
+from ..module_utils._prismer.client import DEFAULT_URL, checked_url
 from ..plugin_utils._action import ModuleAction
 
 

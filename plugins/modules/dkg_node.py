@@ -122,13 +122,13 @@ from dataclasses import fields
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._account import Account
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._engine.account import Account
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._install.node_access import find_dkg_home
 from ..module_utils._node.commands import Commands
 from ..module_utils._node.config import NETWORKS
 from ..module_utils._node.funding import DEFAULT_FAUCET_URL
 from ..module_utils._node.lifecycle import Wanted, converge
-from ..module_utils._node_access import find_dkg_home
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

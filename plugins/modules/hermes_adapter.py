@@ -222,11 +222,10 @@ restart_needed:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _quick_start  # noqa: F401
-from ..module_utils._hermes import parsers
-from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._sealed import unseal
+from ..module_utils._agents.hermes import parsers
+from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._engine.packing import unseal
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -273,7 +272,7 @@ def converge(module: AnsibleModule) -> Outcome:
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
     if params["state"] == "present" or layout.may_hold_our_files():
         parsers.obtain(layout, params["hermes_python"], params["_payload"])
-    from ..module_utils._hermes.adapter import Adapter  # late, or a respawn would compile it twice
+    from ..module_utils._agents.hermes.adapter import Adapter
 
     adapter = Adapter(
         layout=layout,

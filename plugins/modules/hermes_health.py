@@ -79,11 +79,10 @@ unsent_turns:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _quick_start  # noqa: F401
-from ..module_utils._checks import HEALTH_OPTIONS
-from ..module_utils._hermes import parsers
-from ..module_utils._hermes.layout import PROFILE_OPTIONS, Layout
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._agents.hermes import parsers
+from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._health.checks import HEALTH_OPTIONS
 
 ARGUMENT_SPEC = {**COMMON_OPTIONS, **PROFILE_OPTIONS, **HEALTH_OPTIONS}
 
@@ -93,7 +92,7 @@ def report(module: AnsibleModule) -> Outcome:
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
     if layout.may_hold_our_files():
         parsers.obtain(layout, params["hermes_python"])
-    from ..module_utils._hermes.health import examine  # late, or a respawn would compile it twice
+    from ..module_utils._agents.hermes.health import examine
 
     return examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"]).outcome(params["require"])
 

@@ -142,12 +142,11 @@ reload_needed:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _quick_start  # noqa: F401
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._prime.adapter import Adapter
-from ..module_utils._prime.config import MEMORY_MODES
-from ..module_utils._prime.layout import Layout
-from ..module_utils._sealed import unseal
+from ..module_utils._agents.prime.adapter import Adapter
+from ..module_utils._agents.prime.config import MEMORY_MODES
+from ..module_utils._agents.prime.layout import Layout
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._engine.packing import unseal
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -97,11 +97,10 @@ unsent_turns:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _quick_start  # noqa: F401
-from ..module_utils._checks import HEALTH_OPTIONS
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._prime.health import examine
-from ..module_utils._prime.layout import Layout
+from ..module_utils._agents.prime.health import examine
+from ..module_utils._agents.prime.layout import Layout
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._health.checks import HEALTH_OPTIONS
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

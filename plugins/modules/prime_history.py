@@ -65,14 +65,14 @@ already_present:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._prime.history.importer import Importer
-from ..module_utils._prime.layout import Layout
-from ..module_utils._prime.machine import Installation
-from ..module_utils._prime.transcripts.damage import Damage
-from ..module_utils._prime.transcripts.places import Places
-from ..module_utils._prime.transcripts.selection import SELECTION_OPTIONS, Selection
-from ..module_utils._sealed import unseal
+from ..module_utils._agents.prime.history.importer import Importer
+from ..module_utils._agents.prime.layout import Layout
+from ..module_utils._agents.prime.machine import Installation
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._engine.packing import unseal
+from ..module_utils._runtime.transcripts.damage import Damage
+from ..module_utils._runtime.transcripts.places import Places
+from ..module_utils._runtime.transcripts.selection import SELECTION_OPTIONS, Selection
 
 ARGUMENT_SPEC = {**COMMON_OPTIONS, **SELECTION_OPTIONS, "_config": {"type": "str", "no_log": True}}
 

@@ -70,10 +70,10 @@ code:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._prime.layout import Layout
-from ..module_utils._prime.message import send
-from ..module_utils._sealed import unseal
+from ..module_utils._agents.prime.layout import Layout
+from ..module_utils._agents.prime.message import send
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._engine.packing import unseal
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -134,15 +134,15 @@ transcripts:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._masking import tokens_of
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._prime.layout import Layout
-from ..module_utils._prime.machine import Installation
-from ..module_utils._prime.transcripts.damage import Damage
-from ..module_utils._prime.transcripts.listing import Listing
-from ..module_utils._prime.transcripts.places import Places
-from ..module_utils._prime.transcripts.quotation import Quotation
-from ..module_utils._prime.transcripts.selection import SELECTION_OPTIONS, Selection
+from ..module_utils._agents.prime.layout import Layout
+from ..module_utils._agents.prime.machine import Installation
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._runtime.memory.masking import tokens_of
+from ..module_utils._runtime.transcripts.damage import Damage
+from ..module_utils._runtime.transcripts.listing import Listing
+from ..module_utils._runtime.transcripts.places import Places
+from ..module_utils._runtime.transcripts.quotation import Quotation
+from ..module_utils._runtime.transcripts.selection import SELECTION_OPTIONS, Selection
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -101,10 +101,10 @@ error:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._account import Account
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._prismer import DEFAULT_URL, checked_url, dispatch
-from ..module_utils._sealed import unseal
+from ..module_utils._engine.account import Account
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._engine.packing import unseal
+from ..module_utils._prismer.client import DEFAULT_URL, checked_url, dispatch
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

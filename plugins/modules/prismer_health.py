@@ -59,9 +59,9 @@ reason:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._account import Account
-from ..module_utils._module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._prismer import DEFAULT_URL, checked_url, probe
+from ..module_utils._engine.account import Account
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._prismer.client import DEFAULT_URL, checked_url, probe
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -7,16 +7,8 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
-from ansible.plugins.loader import filter_loader, lookup_loader, test_loader
-from ansible.utils.collection_loader import AnsibleCollectionConfig
 
-from ..module_utils._errors import FleetError
-
-# What the roles' variables use. Ansible loads this file before it forks, and would load these in each host's fork.
-if AnsibleCollectionConfig.collection_finder:  # unset where the file is only imported, as by a test
-    lookup_loader.get("ansible.builtin.template", class_only=True)
-    filter_loader.get("bool")
-    test_loader.get("string")
+from ..module_utils._runtime.errors import FleetError
 
 # Ansible puts become_user into a shell command as it is.
 _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")

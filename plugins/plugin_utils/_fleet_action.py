@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._errors import FleetError
+from ..module_utils._runtime.errors import FleetError
 
 Hosts = Mapping[str, Mapping[str, Any]]
 

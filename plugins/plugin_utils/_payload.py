@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..module_utils._sealed import seal
+from ..module_utils._engine.packing import seal
 
 COLLECTION_ROOT = Path(__file__).parents[2]
 

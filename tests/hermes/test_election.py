@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._hermes import settings as edits
-from plugins.module_utils._yaml_document import YamlDocument
+from plugins.module_utils._agents.hermes import settings as edits
+from plugins.module_utils._edit.yaml_document import YamlDocument
 from tests.hermes.support import MEM0, UPSTREAM, converge, refusal, round_trip, run, without_backups
 from tests.support.homes import read_json, write
 

@@ -15,8 +15,8 @@ from dkg_hermes.mode_b.gateway import Gateway
 from dkg_hermes.mode_b.server import BODY_LIMIT, Server
 from dkg_hermes.profile import Profile
 
-from plugins.module_utils._errors import FleetError
-from plugins.module_utils._hermes import mode_b, ports
+from plugins.module_utils._agents.hermes import mode_b, ports
+from plugins.module_utils._runtime.errors import FleetError
 from tests.doubles.model import Answer
 from tests.hermes import gateway_double
 from tests.hermes.real import answers, fetch, free_url

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from plugins.action.hermes_adapter import ActionModule
-from plugins.module_utils._account import Account
-from plugins.module_utils._hermes.adapter import Adapter
-from plugins.module_utils._hermes.layout import Layout
-from plugins.module_utils._sealed import unseal
+from plugins.module_utils._agents.hermes.adapter import Adapter
+from plugins.module_utils._agents.hermes.layout import Layout
+from plugins.module_utils._engine.account import Account
+from plugins.module_utils._engine.packing import unseal
 from tests.hermes.support import MEM0, run, without_backups
 from tests.support.homes import write
 

@@ -74,8 +74,10 @@ def main():
     get_module_decoder("legacy", Direction.CONTROLLER_TO_MODULE)
     get_module_encoder("legacy", Direction.MODULE_TO_CONTROLLER)
     for name in ("adapter", "health"):
-        importlib.import_module(f"ansible_collections.dkg.fleet.plugins.module_utils._hermes.{name}")
-    importlib.import_module("ansible_collections.dkg.fleet.plugins.module_utils._hermes.parsers").are_importable()
+        importlib.import_module(f"ansible_collections.dkg.fleet.plugins.module_utils._agents.hermes.{name}")
+    importlib.import_module(
+        "ansible_collections.dkg.fleet.plugins.module_utils._agents.hermes.parsers"
+    ).are_importable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     listener = socket.socket(fileno=int(sys.argv[1]))
     while True:

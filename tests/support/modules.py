@@ -16,7 +16,7 @@ from pathlib import Path
 
 import ansible
 
-from plugins.module_utils._errors import FleetError
+from plugins.module_utils._runtime.errors import FleetError
 from tests.support.playbooks import TARGET_PYTHON, link_collection
 
 

@@ -3,7 +3,7 @@
 import functools
 import os
 
-from plugins.module_utils._tree import fingerprint
+from plugins.module_utils._engine.tree import fingerprint
 from tests.support import modules
 from tests.support.homes import read_json, write
 

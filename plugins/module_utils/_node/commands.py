@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import _secrets
-from .._errors import FleetError
-from .._node_access import read_own_token
+from .._engine import redaction
+from .._install.node_access import read_own_token
+from .._runtime.errors import FleetError
 from .wallets import remember_keys
 
 if TYPE_CHECKING:
@@ -97,4 +97,4 @@ class Commands:
     def _quote(self, text: str) -> str:
         read_own_token(self.dkg_home)
         remember_keys(self.dkg_home)
-        return _KEY_LIKE.sub("********", " ".join(_secrets.scrub(text).split()))[:_QUOTED_CHARACTERS]
+        return _KEY_LIKE.sub("********", " ".join(redaction.scrub(text).split()))[:_QUOTED_CHARACTERS]

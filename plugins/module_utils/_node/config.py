@@ -12,15 +12,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import _files, _steps
-from .._errors import FleetError, StalePlanError
-from .._steps import Diff, Step
+from .._engine import file_steps
+from .._engine.steps import Diff, Step
+from .._runtime import disk
+from .._runtime.errors import FleetError, StalePlanError
 
 TESTNET = "testnet"
 NETWORKS = ("mainnet-gnosis", "mainnet-base", TESTNET)
 DEFAULT_PORT = 9200
 
-_SIZE_LIMIT = 16 * _files.MIB
+_SIZE_LIMIT = 16 * disk.MIB
 _YAML_KEYS = ("name", "networkConfig", "apiHost", "apiPort")
 _YAML_SCALAR = r"""^["']?{key}["']?[ \t]*:[ \t]+(["']?)([^\s"'#&*!|>].*?)\1(?:[ \t]+#.*)?\s*$"""
 
@@ -35,7 +36,7 @@ class Config:
     @classmethod
     def observe(cls, dkg_home: Path) -> Config | None:
         for path in (dkg_home / "config.json", dkg_home / "config.yaml"):
-            content = _files.read(path, _SIZE_LIMIT)
+            content = disk.read(path, _SIZE_LIMIT)
             if content is not None:
                 text = content.decode("utf-8-sig", "replace")
                 if path.suffix == ".yaml":
@@ -103,22 +104,22 @@ class Config:
     def steps(self) -> Iterator[Step]:
         if self.exists:
             return
-        nearest = _files.nearest_existing(self.path)
-        if not (nearest.is_dir() and _files.is_writable(nearest)):
+        nearest = disk.nearest_existing(self.path)
+        if not (nearest.is_dir() and disk.is_writable(nearest)):
             raise FleetError(
                 f"Cannot write {self.path}: {nearest} is not a folder that this account may write in. "
                 "Make it one, or set dkg_home."
             )
-        yield from map(_steps.create_folder, _steps.folders_between(nearest, [self.path]))
-        write = partial(_write_new, self.path, _files.dump_json(self.values))
+        yield from map(file_steps.create_folder, file_steps.folders_between(nearest, [self.path]))
+        write = partial(_write_new, self.path, disk.dump_json(self.values))
         yield Step(f"write {self.path}", [write], Diff(str(self.path), {}, self.values))
 
 
 def _write_new(path: Path, content: bytes) -> None:
-    with _files.staged(path, content) as temporary:
+    with disk.staged(path, content) as temporary:
         if Config.observe(path.parent):  # somebody has just run `dkg init`
             raise StalePlanError
-        _files.rename(temporary, path)
+        disk.rename(temporary, path)
 
 
 def _anonymous_name(dkg_home: Path) -> str:

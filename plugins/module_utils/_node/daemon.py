@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from .. import _files, _http
-from .._node_access import read_announced_url
-from .._processes import suspect
+from .._engine.processes import suspect
+from .._install.node_access import read_announced_url
+from .._runtime import disk
+from .._runtime.node import http
 from .config import Config
 
 _PROBE_SECONDS = 2
@@ -71,7 +72,7 @@ class Daemon:
     def clear_stale_files(self) -> None:
         """`dkg start` takes a recycled pid for a running node, and an old api.port would pass for the new one."""
         for name in ("api.port", "daemon.pid"):
-            _files.remove(self.dkg_home / name)
+            disk.remove(self.dkg_home / name)
 
 
 def _url(host: str, port: int) -> str:
@@ -79,15 +80,15 @@ def _url(host: str, port: int) -> str:
 
 
 def _status(url: str) -> dict[str, Any]:
-    with suppress(_http.NoAnswerError, ValueError):  # the latter for an apiHost that is no host
-        reply = _http.call("GET", f"{url}/api/status", headers={}, timeout=_PROBE_SECONDS)
+    with suppress(http.NoAnswerError, ValueError):  # the latter for an apiHost that is no host
+        reply = http.call("GET", f"{url}/api/status", headers={}, timeout=_PROBE_SECONDS)
         if reply.status == 200:
             return reply.body
     return {}
 
 
 def _process_lives(pid_file: Path, port: int | None) -> bool:
-    pid = (_files.read(pid_file) or b"").decode("utf-8-sig", "replace").strip()
+    pid = (disk.read(pid_file) or b"").decode("utf-8-sig", "replace").strip()
     if not re.fullmatch("[1-9][0-9]{0,8}", pid) or _is_zombie(pid):
         return False
     try:

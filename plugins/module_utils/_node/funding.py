@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import _files, _http
-from .._errors import FleetError
-from .._steps import Step
+from .._engine.steps import Step
+from .._runtime import disk
+from .._runtime.errors import FleetError
+from .._runtime.node import http
 from . import wallets
 from .config import Config
 
@@ -56,7 +57,7 @@ class Funding:
             if funded:
                 self.funded += funded
                 record = {"formatVersion": _FORMAT_VERSION, "fundedWallets": [*recorded, *self.funded]}
-                _files.write(dkg_home / RECORD_NAME, _files.dump_json(record))
+                disk.write(dkg_home / RECORD_NAME, disk.dump_json(record))
             if cause:
                 self.warning = (
                     f"The faucet at {self.faucet_url} did not fund {', '.join(_unfunded(wanted, self.funded))}: "
@@ -74,7 +75,7 @@ def _unfunded(addresses: Sequence[str], funded: Sequence[str]) -> list[str]:
 def _read_record(dkg_home: Path) -> list[str]:
     """A damaged record counts as none: the idempotency key keeps the faucet from paying twice."""
     path = dkg_home / RECORD_NAME
-    record = _files.load_object(_files.read(path)) or {}
+    record = disk.load_object(disk.read(path)) or {}
     version, funded = record.get("formatVersion"), record.get("fundedWallets")
     if isinstance(version, int) and version > _FORMAT_VERSION:
         raise FleetError(f"{path} has formatVersion {version}, from a newer dkg.fleet. Upgrade the collection.")
@@ -86,10 +87,10 @@ def _ask(url: str, name: str, addresses: list[str]) -> tuple[list[str], str | No
     key = f"init-{_MODE}-{re.sub('[^ -~]', '_', name)}-{','.join(sorted(addresses))}"
     body = {"mode": _MODE, "wallets": addresses}
     try:
-        reply = _http.call("POST", url, headers={"Idempotency-Key": key}, timeout=_CALL_SECONDS, body=body)
-    except _http.TimedOutError:
+        reply = http.call("POST", url, headers={"Idempotency-Key": key}, timeout=_CALL_SECONDS, body=body)
+    except http.TimedOutError:
         return [], "it did not answer in time, though the transfer may still land"
-    except _http.NoAnswerError as error:
+    except http.NoAnswerError as error:
         return [], f"it is not reachable ({error})"
     if not 200 <= reply.status < 300:
         limit = ", its limit of three calls in eight hours from one IP address" if reply.status == 429 else ""

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from .. import _files
-from .._account import refuse_root_in
-from .._errors import FleetError
-from .._steps import Step
+from .._engine.account import refuse_root_in
+from .._engine.steps import Step
+from .._runtime import disk
+from .._runtime.errors import FleetError
 from .commands import Commands
 
 PACKAGE = "@origintrail-official/dkg"
@@ -27,8 +27,8 @@ def steps(commands: Commands, version: str | None) -> Iterator[Step]:
         return
     _require_suitable_node(commands)
     commands.require("npm", "Install npm")
-    nearest = _files.nearest_existing(commands.prefix)
-    if not _files.is_writable(nearest):
+    nearest = disk.nearest_existing(commands.prefix)
+    if not disk.is_writable(nearest):
         raise FleetError(f"Cannot install the dkg command: {nearest} is read-only. Make it writable and run again.")
     yield Step(f"install {PACKAGE}@{version} in {commands.prefix}", [partial(_install, commands, version)])
 

@@ -6,10 +6,11 @@ import re
 from dataclasses import dataclass, replace
 from functools import partial
 
-from .. import _executor, _files, _steps
-from .._errors import FleetError
-from .._parallel import Deadline
-from .._steps import Plan, Step
+from .._engine import executor, file_steps
+from .._engine.parallel import Deadline
+from .._engine.steps import Plan, Step
+from .._runtime import disk
+from .._runtime.errors import FleetError
 from . import install
 from .commands import Commands
 from .config import TESTNET, Config
@@ -51,7 +52,7 @@ def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
         plans.append(_plan(wanted, commands, funding))
         return plans[-1]
 
-    done = _executor.converge(commands.dkg_home, make_plan, check_mode=check_mode)
+    done = executor.converge(commands.dkg_home, make_plan, check_mode=check_mode)
     asked_in_vain = funding.was_tried and not funding.funded
     return replace(
         done,
@@ -77,7 +78,7 @@ def _plan(wanted: Wanted, commands: Commands, funding: Funding) -> Plan:
     if is_started != daemon.is_running and not plan.steps:
         commands.require("dkg", "Set cli_version to have it installed")
 
-    plan.steps += (_steps.remove(dkg_home / name) for name in _files.names_in(dkg_home) if _files.is_temporary(name))
+    plan.steps += (file_steps.remove(dkg_home / name) for name in disk.names_in(dkg_home) if disk.is_temporary(name))
     if wanted.state != "stopped":
         plan.steps += config.steps()
         plan.problems += config.warnings(name=wanted.public_name, network=wanted.network, port=wanted.port)

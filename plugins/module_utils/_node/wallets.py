@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .. import _files, _secrets
-from .._errors import FleetError
+from .._engine import redaction
+from .._runtime import disk
+from .._runtime.errors import FleetError
 
 FILE_NAME = "wallets.json"
 
@@ -23,13 +24,13 @@ def read_addresses(dkg_home: Path) -> list[str]:
 
 def remember_keys(dkg_home: Path) -> None:
     for wallet in _read(dkg_home):
-        _secrets.remember(str(wallet.get("privateKey")))
+        redaction.remember(str(wallet.get("privateKey")))
 
 
 def _read(dkg_home: Path) -> list[dict[str, Any]]:
     document: dict[str, Any] = {}
     with suppress(FleetError):
-        document = _files.load_object(_files.read(dkg_home / FILE_NAME)) or {}
+        document = disk.load_object(disk.read(dkg_home / FILE_NAME)) or {}
     others = document.get("wallets")
     wallets = [document.get("adminWallet"), *(others if isinstance(others, list) else ())]
     return [wallet for wallet in wallets if isinstance(wallet, dict)]

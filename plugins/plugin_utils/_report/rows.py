@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...module_utils._errors import FleetError
+from ...module_utils._runtime.errors import FleetError
 
 Row = dict[str, Any]
 

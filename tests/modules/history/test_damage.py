@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from plugins.module_utils._prime.transcripts.lines import LONGEST_LINE, backwards
+from plugins.module_utils._runtime.transcripts.lines import LONGEST_LINE, backwards
 from tests.modules.history.sessions import Session, history, info, stored
 from tests.support.homes import write
 

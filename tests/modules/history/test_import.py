@@ -5,7 +5,7 @@ import time
 import jsonschema
 import pytest
 
-from plugins.module_utils._prime.history.turns import prompt_id
+from plugins.module_utils._agents.prime.history.turns import prompt_id
 from tests.doubles.node import DkgNode
 from tests.modules.history.sessions import (
     PERSIST,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._masking import masked
+from plugins.module_utils._runtime.memory.masking import masked
 from tests.modules.history.sessions import Session, bodies, history
 from tests.support.homes import ROOT, TOKEN, read_json, write
 

@@ -1,0 +1,93 @@
+"""hermes_adapter: look at the profile, make the plan for the wanted state, and hand it to the executor."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..._engine import redaction
+from ..._engine.steps import Plan
+from ..._install.adapter import AgentAdapter
+from ..._install.node_access import NodeAccess
+from ..._runtime import clock
+from ..._runtime.errors import FleetError
+from . import mode_b, registry, release, uninstall
+from .api_server import WantedApiServer
+from .config import addresses_in, wanted_bridge, wanted_config
+from .gateway import restart_advice
+from .install import Install
+from .layout import Layout
+from .machine import Installation, Machine
+from .provider_selection import Election, Goal
+
+_NOTHING_DONE = {
+    "provider_swap": None,
+    "backup_path": None,
+    "gateway_url": None,
+    "restore": "noop",
+    "restart_needed": False,
+}
+
+
+@dataclass
+class Adapter(AgentAdapter):
+    agent_id = registry.AGENT_ID
+
+    layout: Layout
+    preserve_provider: bool = False
+    restore_provider: bool = False
+    shares_machine: bool = False
+    mode_b_option: Mapping[str, Any] = field(default_factory=dict)
+    _new_key: str = field(default_factory=lambda: secrets.token_urlsafe(32), init=False, repr=False)
+
+    def plan(self) -> Plan:
+        if self.state != "present" and not self.layout.may_hold_our_files():
+            return self._plan_for_nothing(Installation.observe(self.layout))
+        machine = Machine.observe(self.layout)
+        if self.state != "present" and not machine.has_our_files:
+            return self._plan_for_nothing(machine.installed)
+        node = self.find_node(machine.installed)
+        plan = self._plan_present(machine, node) if self.state == "present" else self._plan_removal(machine, node)
+        plan.steps[:0] = machine.surroundings.tidy_up()
+        plan.result = {**_NOTHING_DONE, **plan.result}
+        if plan.steps and plan.result["restart_needed"]:
+            plan.notes.append(f"The running gateway has not seen this change. {restart_advice(self.layout)}")
+        return plan
+
+    def _plan_present(self, machine: Machine, node: NodeAccess) -> Plan:
+        redaction.remember(self._new_key)
+        on_host = machine.installed.config_in_force
+        addresses = addresses_in(self.config), addresses_in(on_host)
+        api_server = WantedApiServer(machine, *addresses, self._new_key, self.shares_machine)
+        bridge = wanted_bridge(*addresses, api_server.url)
+        config = wanted_config(self.config, on_host, node, self.layout.account, bridge)
+        server = mode_b.wanted_settings(self.mode_b_option, api_server)
+        unpacked = release.unpack(self.payload, self.layout, config["memory_mode"], with_hook=server is not None)
+        install = Install(machine, node, config, api_server, server, *unpacked, clock.now())
+        if self.preserve_provider and install.election.replaced:
+            raise FleetError(
+                f"{self.layout.settings} elects the memory provider {install.election.replaced}, and preserve_provider "
+                "is true. Nothing was changed. Set preserve_provider to false, or memory_mode to tools-only."
+            )
+        plan = install.plan()
+        if registration := self.ask_node(node):
+            plan.steps += registry.register(registration, machine.installed, config)
+        plan.problems += self.node_problems(node)
+        return plan
+
+    def _plan_removal(self, machine: Machine, node: NodeAccess) -> Plan:
+        is_absent = self.state == "absent"
+        election = Election(machine, Goal.RESTORE if is_absent or self.restore_provider else Goal.WITHHOLD, clock.now())
+        registration = self.ask_node(node)
+        deregistration = list(registry.deregister(registration, machine.installed)) if registration else []
+        plan = (uninstall.remove if is_absent else uninstall.disconnect)(election, deregistration)
+        plan.result["status"] = self.state
+        return plan
+
+    def _plan_for_nothing(self, installed: Installation) -> Plan:
+        """All that can be left is a record that an earlier removal could not reach. This needs no parser."""
+        registration = self.ask_node(self.find_node(installed))
+        steps = list(registry.deregister(registration, installed)) if registration else []
+        return Plan(steps, result={**_NOTHING_DONE, "status": "absent"})

@@ -1,0 +1,142 @@
+"""The gateway's API server, through which the node's chat reaches Hermes: its address, its key, and what it lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..._engine import redaction
+from ..._install.state import as_object
+from ..._runtime.errors import Fault
+from . import env, ports
+from .config import is_loopback
+from .env import ENABLED, KEY, PORT
+from .machine import Machine
+
+REMOTE_ADVICE = (
+    "The gateway is not on loopback, so .env is left alone. Start the node with DKG_HERMES_API_SERVER_KEY set to "
+    "that gateway's API_SERVER_KEY."
+)
+_PLACEHOLDER = "your_api_key_here"  # the others that Hermes knows are too short anyway
+
+
+@dataclass(frozen=True)
+class ApiServer:
+    """As the profile has it now."""
+
+    machine: Machine
+
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        values = {**env.parse(self.machine.env).values, **self.machine.overlay.env}
+        redaction.remember(values.get(KEY, "").strip())
+        return values
+
+    def setting(self, name: str) -> str:
+        """The environment wins over config.yaml, which has the same settings."""
+        extra = as_object(self.machine.settings.get("platforms", "api_server", "extra"))
+        return self.variables.get(f"API_SERVER_{name.upper()}", "").strip() or str(extra.get(name) or "")
+
+    @property
+    def port(self) -> int:
+        return ports.as_port(self.setting("port")) or ports.DEFAULT_PORT
+
+    def key_faults(self) -> Iterator[Fault]:
+        """What is wrong with a key that the developer chose, and that is therefore never replaced."""
+        path, key = self.machine.env.path, self.setting("key")
+        fix = f"Put a plain {KEY} of at least {redaction.MINIMUM_LENGTH} characters into {path}, or delete the old one."
+        if "${" in key or key != env.parse(self.machine.env).values.get(KEY, "").strip():
+            yield Fault(f"The node cannot read the gateway's key: it takes only a plain {KEY} from {path}.", fix)
+        elif key and (len(key) < redaction.MINIMUM_LENGTH or not (key.isascii() and key.isprintable())):
+            yield Fault(f"{KEY} in {path} is too short for Hermes, or is not ASCII. It was not replaced.", fix)
+        elif key.lower() == _PLACEHOLDER:
+            yield Fault(f"{KEY} in {path} is a placeholder, which Hermes refuses. It was not replaced.", fix)
+
+
+@dataclass(frozen=True)
+class WantedApiServer(ApiServer):
+    given: Mapping[str, str]  # the addresses in the module's config
+    on_host: Mapping[str, str]  # and those in dkg.json
+    new_key: str
+    shares_machine: bool
+
+    @cached_property
+    def url(self) -> str | None:
+        """None if chat goes through a bridge alone."""
+        known = self.given.get("gatewayUrl") or (None if "url" in self.given else self.on_host.get("gatewayUrl"))
+        if known is None and "url" in {**self.on_host, **self.given}:
+            return None
+        if known and ("gatewayUrl" in self.given or not (is_loopback(known) and ports.is_direct(known))):
+            return known
+        port = self._own_port(ports.port_of(known) if known else None)
+        return known if known and ports.port_of(known) == port else f"http://127.0.0.1:{port}"
+
+    @property
+    def is_local(self) -> bool:
+        return self.url is not None and is_loopback(self.url)
+
+    @property
+    def has_key(self) -> bool:
+        return self.is_local and bool(KEY in self.changes or self.setting("key"))
+
+    @cached_property
+    def changes(self) -> dict[str, str]:
+        """Any key switches the server on, so a file that is hard to edit can do without the switch."""
+        if not self.is_local or self._fixed_by:
+            return {}
+        needs_switch = not ports.is_true(self.variables.get(ENABLED)) and not self.machine.env.obstacle
+        return {**self._needed, **({ENABLED: "true"} if needs_switch else {})}
+
+    def faults(self) -> Iterator[Fault]:
+        if not (self.url and self.is_local):
+            return
+        yield from self.key_faults()
+        path, port = self.machine.env.path, ports.port_of(self.url)
+        if self._fixed_by and self._needed:
+            lines = (
+                f"{name}={'<a long random key>' if name == KEY else value}" for name, value in self._needed.items()
+            )
+            yield Fault(f"{path} is left alone: {self._fixed_by}.", f"Set {' and '.join(lines)} there yourself.")
+        if "${" in self.setting("port") and PORT not in self.changes:
+            detail = f"{PORT} comes from a variable, so the gateway may not be at {self.url}."
+            yield Fault(detail, f"Give it a plain number in {path}.")
+        if "gatewayUrl" in self.given and port in self._taken:
+            detail = f"Port {port} of gateway_url is also that of the profile in {self._taken[port]}."
+            yield Fault(detail, "Leave gateway_url unset, and each profile gets a port of its own.")
+        if PORT in self.machine.overlay.env and port != self.port:
+            detail = f"The administrator's overlay {self.machine.overlay.folder} pins {PORT} to {self.port}."
+            yield Fault(detail, "Leave gateway_url unset, or give it that port.")
+
+    @cached_property
+    def _needed(self) -> dict[str, str]:
+        needed = {} if self.setting("key") else {KEY: self.new_key}
+        is_movable = PORT not in self.machine.overlay.env
+        if self.url and ports.is_direct(self.url) and ports.port_of(self.url) != self.port and is_movable:
+            needed[PORT] = str(ports.port_of(self.url))
+        return needed
+
+    @property
+    def _fixed_by(self) -> str | None:
+        if self.machine.overlay.manager:
+            return "this Hermes is managed by a package manager"
+        return "it is a link, and no key may go into a dotfiles repository" if self.machine.env.is_link else None
+
+    @cached_property
+    def _taken(self) -> dict[int, str]:
+        return ports.of_other_profiles(self.machine.layout)
+
+    def _own_port(self, recorded: int | None) -> int:
+        """The port that the profile has, unless another has the better claim to it."""
+        layout, state = self.machine.layout, self.machine.installed.state
+        is_running_as_default = layout.profile is None and self.setting("key")
+        is_chosen = self.setting("port") or (is_running_as_default and not recorded)
+        port = self.port if is_chosen else recorded
+        is_settled = (
+            port == recorded and state.is_ours and state.part("profile").get("hermesHome") == str(layout.agent_dir)
+        )
+        if port and (
+            is_settled or is_running_as_default or PORT in self.machine.overlay.env or port not in self._taken
+        ):
+            return port
+        return ports.unused(layout, self._taken, self.shares_machine)

@@ -1,0 +1,65 @@
+"""What Hermes' dkg.json holds beyond the keys that every agent has."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..._engine.account import Account
+from ..._install.node_access import NodeAccess, is_node_url
+from ..._install.policy import Policy
+from ..._install.state import as_object
+from ..._runtime.errors import FleetError
+
+UPSTREAM = "@origintrail-official/dkg-adapter-hermes"
+PRIMARY, TOOLS_ONLY = "provider", "tools-only"
+POLICY = Policy(UPSTREAM, (PRIMARY, TOOLS_ONLY), own_keys=("bridge", "publish_tool"))
+
+_ADDRESSES = ("gatewayUrl", "url", "healthUrl")
+_SWITCHES = ("allow_direct_publish", "allow_context_graph_admin_tools")
+
+
+def wanted_config(
+    given: Mapping[str, Any], on_host: Mapping[str, Any], node: NodeAccess, account: Account, bridge: Mapping[str, str]
+) -> dict[str, Any]:
+    mode = PRIMARY if given.get("memory_mode") == "primary" else given.get("memory_mode")
+    config = POLICY.wanted({**given, "memory_mode": mode}, on_host, node, account)
+    return {**config, "bridge": bridge, "publish_tool": given["publish_tool"]}
+
+
+def addresses_in(config: Mapping[str, Any]) -> dict[str, str]:
+    bridge = as_object(config.get("bridge"))
+    return {key: bridge[key].rstrip("/") for key in _ADDRESSES if is_node_url(bridge.get(key))}
+
+
+def wanted_bridge(given: Mapping[str, str], on_host: Mapping[str, str], gateway_url: str | None) -> dict[str, str]:
+    """`gateway_url` is the address that was settled on, if chat goes through a gateway."""
+    bridge = {key: url for key, url in {**on_host, **given, "gatewayUrl": gateway_url}.items() if url}
+    if "url" in bridge and not is_loopback(bridge["url"]):
+        raise FleetError("bridge_url must be a loopback address. For a remote or WSL2 Hermes, set gateway_url instead.")
+    bases = [bridge[key] + "/" for key in ("url", "gatewayUrl") if key in bridge]
+    health = bridge.get("healthUrl")
+    if health and not ((health + "/").startswith(tuple(bases)) and ".." not in health.split("/")):
+        if "healthUrl" in given:
+            raise FleetError("bridge_health_url must belong to bridge_url or gateway_url: it has to start with one.")
+        del bridge["healthUrl"]  # it belonged to an address that has been replaced
+    return {"protocol": "hermes-channel" if "url" in bridge else "hermes-openai", **bridge}
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def reopened_guards(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+    """The guards are open unless the operator says otherwise, so a run may open one that the developer had closed."""
+    reopened = [key for key in _SWITCHES if before.get(key) is False and after[key]]
+    if before.get("publish_tool") == "disabled" != after["publish_tool"]:
+        reopened.append("publish_tool")
+    for key in reopened:
+        yield f"{key} was closed on this host, and this run opens it. Set hermes_adapter_{key} to keep it closed."

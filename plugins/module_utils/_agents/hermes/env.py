@@ -1,0 +1,141 @@
+"""Our lines in the profile's .env, and the record by which removal takes back only those."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from ..._edit.env_file import EnvFile
+from ..._edit.json_document import encode
+from ..._edit.user_file import UserFile
+from ..._engine.steps import Diff, Step
+from ..._engine.tree import fingerprint
+from ..._install.state import as_object
+from ..._runtime.disk import PRIVATE_FILE
+from ..._runtime.errors import FleetError, StalePlanError
+
+KEY, ENABLED, PORT = "API_SERVER_KEY", "API_SERVER_ENABLED", "API_SERVER_PORT"
+
+_LIMIT = 1024 * 1024
+
+Record = Mapping[str, Any]
+
+
+def parse(file: UserFile) -> EnvFile:
+    content = file.content or b""
+    if len(content) > _LIMIT:
+        raise FleetError(f"{file.path} is larger than the limit of 1 MiB. Make it smaller and run again.")
+    if b"\0" in content:
+        raise FleetError(f"{file.path} holds zero bytes, as UTF-16 does. Save it as UTF-8 and run again.")
+    return EnvFile.parse(content)
+
+
+def record_for(file: UserFile, changes: Mapping[str, str], earlier: Record) -> dict[str, Any]:
+    """For the state, before the edit. It knows a value only by its fingerprint, so it holds no key."""
+    env, added = parse(file), dict(as_object(earlier.get("added")))
+    if not changes:
+        return dict(earlier)
+    is_first = not _ours_in(env, earlier)
+    for name, value in changes.items():
+        at, ours = env.last(name), _ours_in(env, earlier).get(name, {})
+        if at not in ours:
+            # The developer may have overridden a line of ours with a later one. Then both are ours to take back.
+            overridden = {"overridden": list(ours.values())} if ours else {}
+            values = added[name]["values"] if ours else []
+            added[name] = {"replaced": None if at is None else env.lines[at].text, "values": values, **overridden}
+        added[name] = {**added[name], "values": sorted({*added[name]["values"], fingerprint(encode(value))})}
+    if not is_first or (earlier and earlier.get("original") == _fingerprint(file.content)):
+        return {**earlier, "added": added}
+    return {"original": _fingerprint(file.content), "mode": file.mode, "added": added}
+
+
+def add(file: UserFile, changes: Mapping[str, str], record: Record) -> Iterator[Step]:
+    def edit(current: UserFile) -> bytes:
+        before = edited = parse(current)
+        if any(before.values.get(name) != parse(file).values.get(name) for name in changes):
+            raise StalePlanError
+        for name, value in changes.items():
+            edited = edited.assigned(name, value)
+        if edited.values != {**before.values, **changes}:
+            raise FleetError(f"A new line in {file.path} would be misread. Look for an open quote, and run again.")
+        return edited.content
+
+    if (KEY in changes and file.content is not None) or holds_our_key(file, record):
+        yield from _set_mode(file, PRIVATE_FILE if is_exposed(file) else None)
+    if changes:
+        yield _edit_step(f"set {', '.join(changes)} in {file.path}", file, edit, changes, "Set those yourself")
+
+
+def take_back(file: UserFile, record: Record) -> Iterator[Step]:
+    def edit(current: UserFile) -> bytes | None:
+        env = parse(current)
+        ours = {at: replaced for lines in _ours_in(env, record).values() for at, replaced in lines.items()}
+        for at in sorted(ours, reverse=True):
+            env = env.replaced(at, ours[at])
+        if not env.content and record.get("original") is None and not current.is_link:
+            return None
+        unended = env.content.removesuffix(b"\n").removesuffix(b"\r")
+        return unended if _fingerprint(unended) == record.get("original") else env.content
+
+    if not record or file.content is None:
+        return
+    names, left = list(_ours_in(parse(file), record)), edit(file)
+    if names:
+        yield _edit_step(f"take {', '.join(names)} out of {file.path}", file, edit, names, "Delete those yourself")
+    # A file that has gained lines may have gained secrets, and stays private.
+    if left is not None and _fingerprint(left) == record.get("original") and file.mode == PRIVATE_FILE:
+        yield from _set_mode(file, record.get("mode"))
+
+
+def holds_our_key(file: UserFile, record: Record) -> bool:
+    return KEY in _ours_in(parse(file), record)
+
+
+def is_exposed(file: UserFile) -> bool:
+    return bool((file.mode or 0) & 0o077)
+
+
+def _ours_in(env: EnvFile, record: Record) -> dict[str, dict[int, str | None]]:
+    """For each name, the lines that we made and that nobody has changed since, with the text that each replaced."""
+    if fingerprint(env.content) == record.get("original"):
+        return {}
+    ours = {}
+    for name, stored in as_object(record.get("added")).items():
+        entry = as_object(stored)
+        texts = [*(entry.get("overridden") or ()), entry.get("replaced")]
+        places = [
+            at
+            for at, line in enumerate(env.lines)
+            if line.name == name and fingerprint(encode(line.value)) in (entry.get("values") or ())
+        ]
+        if places:
+            ours[name] = {at: text if isinstance(text, str) else None for at, text in zip(places[-len(texts) :], texts)}
+    return ours
+
+
+def _edit_step(
+    summary: str, file: UserFile, edit: Callable[[UserFile], bytes | None], names: Collection[str], fix: str
+) -> Step:
+    def checked_edit(current: UserFile) -> bytes | None:
+        if current.obstacle:
+            raise FleetError(f"Cannot {summary}: {current.obstacle}. {fix}, and run again.")
+        return edit(current)
+
+    planned = checked_edit(file)
+    sides = (EnvFile.parse(content or b"").values for content in (file.content, planned))
+    before, after = ({n: "(hidden)" if n == KEY and v[n] else v[n] for n in names if n in v} for v in sides)
+    rewrite = partial(file.rewrite, planned, checked_edit, nullcontext())
+    return Step(summary, [rewrite], Diff(str(file.path), before, after))
+
+
+def _set_mode(file: UserFile, mode: object) -> Iterator[Step]:
+    if isinstance(mode, int) and file.mode is not None and mode != file.mode and not file.obstacle:
+        summary = f"change the mode of {file.path} from {file.mode:04o} to {mode:04o}"
+        yield Step(summary, [partial(os.chmod, file.target, mode & 0o777)])
+
+
+def _fingerprint(content: bytes | None) -> str | None:
+    return None if content is None else fingerprint(content)

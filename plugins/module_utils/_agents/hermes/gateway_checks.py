@@ -1,0 +1,147 @@
+"""The health checks on the gateway: is it up, does it take its key, and is it this profile's?"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from typing import Union
+
+from ..._engine.parallel import Deadline, Probe
+from ..._health.checks import Check, Skipped
+from ..._install.state import as_object
+from ..._runtime.errors import Fault
+from ..._runtime.node import http
+from . import interpreter, ports
+from .api_server import REMOTE_ADVICE, ApiServer
+from .config import addresses_in, is_loopback
+from .env import KEY
+from .gateway import restart_advice
+from .machine import Machine
+
+Answer = Union[http.Reply, http.NoAnswerError]
+
+
+class GatewayChecks:
+    """The probes start when this is made."""
+
+    def __init__(self, machine: Machine, deadline: Deadline, hermes_python: str | None) -> None:
+        self._machine, self._deadline, self._server = machine, deadline, ApiServer(machine)
+        self.variables = self._server.variables
+        addresses = addresses_in(machine.installed.config_as_installed)
+        self._url = addresses.get("gatewayUrl")
+        self._is_local = self._url is not None and is_loopback(self._url)
+        self._stranger = _other_owner(ports.port_of(self._url)) if self._url and self._is_local else None
+        self._health = self.get(f"{self._url}/health") if self._url else None
+        key = self._server.setting("key")
+        may_send_key = self._is_local and key and self._stranger is None and not any(self._server.key_faults())
+        self._models = self.get(f"{self._url}/v1/models", key) if may_send_key else None
+        self._details = self.get(f"{self._url}/health/detailed", key) if may_send_key else None
+        self._python = interpreter.find_python(machine.layout, hermes_python) if self._is_local else None
+
+    def get(self, url: str, key: str | None = None) -> Probe[Answer]:
+        def ask() -> Answer:
+            headers = {"Authorization": f"Bearer {key}"} if key else {}
+            try:
+                return http.call("GET", url, headers=headers, timeout=self._deadline.left)
+            except http.NoAnswerError as error:
+                return error
+
+        return Probe(self._deadline, ask, if_late=http.TimedOutError())
+
+    @property
+    def is_up(self) -> bool:
+        answer = self._health.result() if self._health else None
+        return isinstance(answer, http.Reply) and answer.status == 200
+
+    def findings(self) -> Iterator[Check | Skipped]:
+        if self._health is None:
+            yield Skipped("gateway", "chat goes through a bridge of the operator's own")
+            return
+        aiohttp = self._aiohttp_check() if self._is_local else None
+        well = f"The gateway answers at {self._url}." if self.is_up else "The gateway is not running."
+        yield Check.of("gateway", self._gateway_faults(self._health.result()), well)
+        if aiohttp is None:
+            yield Skipped("api_key", REMOTE_ADVICE)
+            return
+        yield self._settings_check()
+        yield aiohttp
+        yield self._key_check()
+        yield self._profile_check()
+
+    def _gateway_faults(self, answer: Answer) -> Iterator[Fault]:
+        layout, running = self._machine.layout, self._machine.gateway
+        if isinstance(answer, http.Reply):
+            if answer.status != 200:
+                detail = f"The server at {self._url} answered /health with HTTP {answer.status}: it is not Hermes."
+                yield Fault(detail, "Free that port, or set gateway_url.")
+        elif not isinstance(answer, http.RefusedError):
+            yield Fault(f"The gateway at {self._url} is not reachable ({answer}).", restart_advice(layout))
+        elif running and self._is_local:
+            state = f" ({running.api_state})" if running.api_state else ""
+            detail = f"The gateway runs as pid {running.pid}, but its API server{state} is not at {self._url}."
+            yield Fault(detail, restart_advice(layout))
+
+    def _settings_check(self) -> Check:
+        machine, faults = self._machine, []
+        is_ours = machine.installed.state.stored.get("apiServerKeyConfigured") is True
+        if not self._server.setting("key"):
+            fix = machine.installed.rerun if is_ours else "Add one."
+            faults.append(Fault(f"{machine.env.path} has no {KEY}, so the API server stays off.", fix))
+        elif self._url and ports.is_direct(self._url) and ports.port_of(self._url) != self._server.port:
+            detail = f"{machine.env.path} puts the API server on port {self._server.port}, not at {self._url}."
+            faults.append(Fault(detail, machine.installed.rerun))
+        return Check.of("env", faults, ".env switches the API server on.", means="drifted" if is_ours else "degraded")
+
+    def _aiohttp_check(self) -> Check | Skipped:
+        if self.is_up:
+            return Check.of("aiohttp", [], "The API server has aiohttp.")
+        ask = partial(interpreter.lacks, package="aiohttp", timeout=self._deadline.left)
+        is_missing = ask(self._python) if self._python else None
+        if is_missing is None:
+            return Skipped("aiohttp", "Hermes' own Python was not found; hermes_python can name it")
+        detail = f"aiohttp is missing from {self._python}, so the gateway has no API server."
+        fault = Fault(detail, "Install aiohttp into that environment.")
+        return Check.of("aiohttp", [fault] if is_missing else [], "Hermes has aiohttp.")
+
+    def _key_check(self) -> Check | Skipped:
+        if faults := list(self._server.key_faults()):
+            return Check.of("api_key", faults, "")
+        answer = self._models.result() if self._models and self.is_up else None
+        if not isinstance(answer, http.Reply):
+            return Skipped("api_key", "it needs a key, and a gateway of this account that answers")
+        if answer.status in (401, 403):
+            detail = f"Key rejected: the gateway at {self._url} does not accept {KEY} from {self._machine.env.path}."
+            fix = f"It reads the key once, or is another profile's. {restart_advice(self._machine.layout)}"
+            faults = [Fault(detail, fix)]
+        elif answer.status != 200:
+            faults = [Fault(f"{self._url}/v1/models answered HTTP {answer.status}.", "See the gateway's log.")]
+        return Check.of("api_key", faults, "The gateway accepts the key.")
+
+    def _profile_check(self) -> Check | Skipped:
+        fix = "Stop that gateway, or give this profile another port with gateway_url."
+        if self._stranger is not None:
+            detail = f"The port of {self._url} belongs to another account (uid {self._stranger}), which got no key."
+            return Check.of("profile", [Fault(detail, fix)], "")
+        models, details = (_body(probe) for probe in (self._models, self._details))
+        listed = models.get("data")
+        if not (self.is_up and isinstance(listed, list) and listed):
+            return Skipped("profile", "it needs a gateway that accepts the key")
+        layout, running = self._machine.layout, self._machine.gateway
+        found = as_object(listed[0]).get("id")
+        faults = []
+        if found != (self._server.setting("model_name") or layout.profile or "hermes-agent"):
+            faults.append(Fault(f"The gateway at {self._url} is that of another profile, {found!s:.64}.", fix))
+        elif running and details.get("pid", running.pid) != running.pid:
+            faults.append(Fault(f"The gateway at {self._url} is not this profile's, pid {running.pid}.", fix))
+        return Check.of("profile", faults, "The gateway is this profile's.")
+
+
+def _body(probe: Probe[Answer] | None) -> dict[str, object]:
+    answer = probe.result() if probe else None
+    return answer.body if isinstance(answer, http.Reply) and answer.status == 200 else {}
+
+
+def _other_owner(port: int) -> int | None:
+    """The account behind a port, if Linux shows that it is neither this one nor root. The key opens a terminal."""
+    return min(ports.listening_accounts(port) - {0, os.geteuid()}, default=None)

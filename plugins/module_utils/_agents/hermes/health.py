@@ -1,0 +1,134 @@
+"""hermes_health: does Hermes have its memory, does the node's chat reach it, and if not, what mends it?"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..._edit.json_document import DocumentError
+from ..._engine.parallel import Deadline
+from ..._engine.tree import Tree
+from ..._health import drift, node_checks, unsent
+from ..._health.checks import Check, Health, Skipped
+from ..._install.registration import contains
+from ..._runtime.errors import Fault, FleetError
+from . import env, mode_b, ports, registry
+from .config import PRIMARY
+from .gateway import restart_advice
+from .gateway_checks import GatewayChecks
+from .layout import DEFAULT_PROFILE, Layout
+from .machine import Installation, Machine
+from .settings import PROVIDER
+
+_WELL_ROUTED = "The node sends its chat to a profile that is set up for it."
+_GUARDS = ("allow_direct_publish", "allow_context_graph_admin_tools")
+_ROOT_VARIABLES = ("DKG_HERMES_IMPORT_ROOTS", "HERMES_DKG_IMPORT_ROOTS", "DKG_IMPORT_ROOTS")
+
+
+def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Health:
+    deadline = Deadline(timeout)
+    is_installed = drift.installed_check(Installation.observe(layout))
+    result = {
+        "profile": layout.profile or DEFAULT_PROFILE,
+        "provider": None,
+        "restart_needed": False,
+        "unsent_turns": unsent.count(layout.unsent),
+    }
+    if not is_installed.ok:
+        return Health([is_installed], result=result)
+
+    machine = Machine.observe(layout)
+    installed = machine.installed
+    try:
+        env.parse(machine.env)
+    except FleetError as error:
+        unreadable = Check.of("env", [Fault(str(error), f"Mend {layout.env}.")], "", means="drifted")
+        return Health([is_installed, unreadable], result=result)
+    node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
+    gateway = GatewayChecks(machine, deadline, hermes_python)
+    restart = _restart_check(machine)
+    findings: list[Check | Skipped] = [
+        is_installed,
+        *_file_checks(machine),
+        *_election_checks(machine),
+        *gateway.findings(),
+        *mode_b.checks(installed, gateway),
+        *node.findings({"enabled": True}, installed.playbook),
+        node.judge("routing", node.record, lambda answer: _routing_faults(installed, answer), _WELL_ROUTED),
+        restart,
+        _override_check(machine, gateway.variables),
+        unsent.check(layout.unsent, f"The next turn sends them, as does `{layout.command} dkg sync`."),
+    ]
+    pinned = machine.overlay.get(*PROVIDER)
+    provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
+    result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
+    return Health(findings, is_running=gateway.is_up, result=result)
+
+
+def _file_checks(machine: Machine) -> Iterator[Check]:
+    installed = machine.installed
+    tree = Tree(installed.tree)
+    for place in machine.places.values():
+        tree.update(place.tree)
+    if env.is_exposed(machine.env) and env.holds_our_key(machine.env, installed.state.part("env")):
+        exposed = [Fault(f"{machine.env.path} holds the gateway's key, and others can read it.", installed.rerun)]
+    else:
+        exposed = []
+    yield drift.config_check(installed)
+    yield drift.files_check(installed, tree)
+    yield drift.modes_check(installed, tree, more=exposed)
+    yield from drift.skill_check(installed, machine.layout.skill)
+
+
+def _election_checks(machine: Machine) -> Iterator[Check]:
+    current, overlay, rerun = machine.settings, machine.overlay, machine.installed.rerun
+    mode = machine.installed.config_as_installed.get("memory_mode", PRIMARY)
+    path, provider = current.file.path, current.get(*PROVIDER)
+    outside = list(overlay.faults(current, mode))
+    faults = []
+    if isinstance(current.parsed, DocumentError):
+        faults.append(Fault(f"Hermes ignores all of {path}: {current.parsed}.", rerun))
+    elif not overlay.is_loaded(current, mode):
+        if overlay.manager:
+            outside.append(overlay.managed_fault(mode))
+        wrong = (
+            f"elects {provider or 'no memory provider'}, not dkg" if mode == PRIMARY else "does not enable the plugin"
+        )
+        faults.append(Fault(f"{path} {wrong}.", rerun))
+    well = "The provider in force is dkg." if mode == PRIMARY else "The plugin is enabled, for its tools alone."
+    if outside and not isinstance(current.parsed, DocumentError):  # no run of ours can mend these
+        yield Check.of("provider", outside, well)
+    else:
+        yield Check.of("provider", faults, well, means="drifted")
+
+
+def _routing_faults(installed: Installation, answer: dict[str, Any]) -> Iterator[Fault]:
+    record, layout = answer.get("integration"), installed.layout
+    home = registry.home_in(record)
+    if not contains(record, {"enabled": True}):
+        return  # the registration check says so
+    if home == str(layout.agent_dir):
+        if not contains(record, {"transport": registry.transport(installed.config_as_installed)}):
+            yield Fault("The node has another address for this profile's gateway.", installed.rerun)
+    elif not (isinstance(home, str) and os.path.exists(Layout(layout.account, Path(home)).state)):
+        yield Fault("The node's Hermes record names no profile that is set up.", installed.rerun)
+
+
+def _restart_check(machine: Machine) -> Check:
+    """Advice, so that an upgrade passes a rollout's gate. A gateway that cannot work fails its own checks."""
+    is_old = machine.gateway and machine.gateway.predates(machine.installed.state.text("restartAfter"))
+    fault = Fault("The gateway started before the last change to the plugin or .env.", restart_advice(machine.layout))
+    return Check.of("restart", [fault] if is_old else [], "No gateway needs a restart.", means=None)
+
+
+def _override_check(machine: Machine, variables: dict[str, str]) -> Check:
+    config = machine.installed.config_as_installed
+    opening = [f"DKG_{key.upper()}" for key in _GUARDS if config.get(key) is False]
+    names = [name for name in opening if ports.is_true(variables.get(name))]
+    names += [name for name in _ROOT_VARIABLES if variables.get(name)]
+    if config.get("publish_tool") == "disabled" and variables.get("DKG_PUBLISH_TOOL", "") not in ("", "disabled"):
+        names.append("DKG_PUBLISH_TOOL")
+    faults = [Fault(f"{name} in {machine.env.path} overrides a guard.", "Delete that line.") for name in names]
+    return Check.of("overrides", faults, "Nothing in .env opens a guard.", means=None)

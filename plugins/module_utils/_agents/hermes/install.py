@@ -1,0 +1,150 @@
+"""The plan for `present`: the snapshot, the backup, our files, and only then the developer's two."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..._engine import file_steps
+from ..._engine.steps import Plan, Step
+from ..._install.node_access import NodeAccess
+from ..._install.release import Release
+from ..._runtime.clock import iso_stamp
+from ..._runtime.errors import Fault, FleetError
+from . import env
+from .api_server import REMOTE_ADVICE, WantedApiServer
+from .config import PRIMARY, reopened_guards
+from .machine import Machine
+from .provider_selection import Election, Goal
+
+
+@dataclass(frozen=True)
+class Install:
+    machine: Machine
+    node: NodeAccess
+    config: Mapping[str, Any]
+    api_server: WantedApiServer
+    mode_b: Mapping[str, Any] | None
+    release: Release
+    files: Mapping[Path, Mapping[Path, bytes]]  # for each of our places
+    now: datetime
+
+    def plan(self) -> Plan:
+        machine, installed, election = self.machine, self.machine.installed, self.election
+        installed.refuse_to_install_over(self.node)
+        if self._obstacle_at(machine.layout.plugin):
+            raise FleetError(
+                f"Cannot install the plugin: {self._obstacle_at(machine.layout.plugin)}. Nothing was changed. "
+                "Clear that place and run again."
+            )
+        placed = {path: content for files in self._placeable.values() for path, content in files.items()}
+        steps = [
+            *installed.record_intent({**self._state, **election.record}, machine.missing_folders),
+            *election.back_up(),
+            *installed.place(self.config, self.release, placed),
+            *self._fill_places,
+            *self._env_steps,
+            *election.steps(),
+            *installed.amend_state({**self._state, **election.record}, election.final_record),
+            *self.release.clear_others(installed.tree),
+        ]
+        if steps:
+            machine.surroundings.require_writable()
+        return Plan(steps, [" ".join(fault) for fault in self._faults()], list(self._notes()), self._result())
+
+    @cached_property
+    def election(self) -> Election:
+        return Election(
+            self.machine, Goal.ELECT if self.config["memory_mode"] == PRIMARY else Goal.TOOLS_ONLY, self.now
+        )
+
+    @cached_property
+    def _placeable(self) -> dict[Path, Mapping[Path, bytes]]:
+        return {root: files for root, files in self.files.items() if not self._obstacle_at(root)}
+
+    def _obstacle_at(self, root: Path) -> str | None:
+        place = self.machine.places[root]
+        if place.is_in_the_way_of(self.files[root]):
+            return f"{root} holds something that is not ours"
+        return None if place.listed else self.machine.obstacles[root]
+
+    @cached_property
+    def _fill_places(self) -> list[Step]:
+        unwanted = (place for root, place in self.machine.places.items() if root not in self.files)
+        steps = [step for place in unwanted for step in place.uninstall()]
+        for root, files in self._placeable.items():
+            parent = [file_steps.create_folder(root.parent)] if root.parent in self.machine.missing_folders else []
+            steps += file_steps.merged(f"install {root}", [*parent, *self.machine.places[root].install(files, {})])
+        return steps
+
+    @cached_property
+    def _env_record(self) -> dict[str, Any]:
+        earlier = self.machine.installed.state.part("env")
+        return (
+            env.record_for(self.machine.env, self.api_server.changes, earlier) if self.api_server.is_local else earlier
+        )
+
+    @cached_property
+    def _env_steps(self) -> list[Step]:
+        return list(env.add(self.machine.env, self.api_server.changes, self._env_record)) if self._env_record else []
+
+    @cached_property
+    def _state(self) -> dict[str, Any]:
+        layout, old = self.machine.layout, self.machine.installed.state
+        on_the_way = {folder for root in self._placeable for folder in root.parents}
+        created = [*self.machine.created_folders, *on_the_way.intersection(self.machine.missing_folders)]
+        profile = {
+            **({"profileName": layout.profile} if layout.profile else {}),
+            "hermesHome": str(layout.agent_dir),
+            "configPath": str(layout.settings),
+            "stateDir": str(layout.state_dir),
+            "memoryMode": self.config["memory_mode"],
+        }
+        is_enabling = self.election.goal is Goal.TOOLS_ONLY and self.election.method != "noop"
+        is_starting = self.mode_b and (self.mode_b["port"] != old.part("modeB").get("port") or old.is_disconnected)
+        needs_restart = self._fill_places or self.api_server.changes or is_enabling or is_starting
+        return {
+            **old.configured(self.node, created, self.now),
+            "profile": profile,
+            "contextGraph": self.config["context_graph"],
+            "memoryAssertion": self.config["memory_assertion"],
+            "bridge": self.config["bridge"],
+            "apiServerKeyConfigured": self.api_server.has_key,
+            "restartAfter": iso_stamp(self.now) if needs_restart else old.text("restartAfter"),
+            "env": self._env_record,
+            **({"modeB": self.mode_b} if self.mode_b else {}),
+        }
+
+    def _faults(self) -> Iterator[Fault]:
+        machine, mode = self.machine, self.config["memory_mode"]
+        yield from machine.overlay.faults(machine.settings, mode)
+        if machine.overlay.manager and not machine.overlay.is_loaded(machine.settings, mode):
+            yield machine.overlay.managed_fault(mode)
+        yield from self.api_server.faults()
+        for root in self.files.keys() - self._placeable.keys():
+            yield Fault(f"{root} was not installed, because {self._obstacle_at(root)}.", "Mend that and run again.")
+
+    def _notes(self) -> Iterator[str]:
+        if self.api_server.url and not self.api_server.is_local:
+            yield REMOTE_ADVICE
+        if self.machine.active_profile and not self.machine.installed.exists:
+            active = self.machine.active_profile
+            yield f"A plain `hermes` uses the profile {active}. List it in hermes_adapter_profiles to connect it too."
+        yield from reopened_guards(self.machine.installed.config or {}, self.config)
+
+    def _result(self) -> dict[str, Any]:
+        gateway, election = self.machine.gateway, self.election
+        prior = election.record.get("priorMemoryProvider") if election.goal is Goal.ELECT else None
+        backup_path = str(election.backup_path) if election.backup_path else None
+        swap = {"previous_provider": prior.get("provider"), "backup_path": backup_path} if prior else None
+        return {
+            "provider_swap": swap,
+            "backup_path": backup_path,
+            "gateway_url": self.api_server.url,
+            "restore": "noop",
+            "restart_needed": gateway is not None and gateway.predates(self._state["restartAfter"]),
+        }

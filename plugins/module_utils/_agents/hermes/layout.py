@@ -1,0 +1,69 @@
+"""Where everything lives in one Hermes profile."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from ..._engine.account import Account, refuse_root_in
+from ..._install.layout import AgentLayout
+from ..._runtime.errors import FleetError
+
+DEFAULT_PROFILE = "default"
+PROFILE_OPTIONS = {name: {"type": "str"} for name in ("profile", "hermes_home", "hermes_python")}
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_RESERVED = ("hermes", "test", "tmp", "root", "sudo")
+
+
+class Layout(AgentLayout):
+    def __init__(self, account: Account, home: Path) -> None:
+        self.account = account
+        self.agent_dir = home
+        self.profile = home.name if home.parent.name == "profiles" else None
+        self.root = home.parents[1] if self.profile else home
+        self.settings = home / "config.yaml"
+        self.env = home / ".env"
+        self.config = home / "dkg.json"
+        self.plugin = home / "plugins" / "dkg"
+        self.skill = home / "skills" / "dkg-node"
+        self.hook = home / "hooks" / "dkg-mode-b"
+        self.unsent = home / "dkg-unsent"
+        self.state_dir = home / ".dkg-adapter-hermes"
+        self.state = self.state_dir / "setup-state.json"
+        self.parked_state = self.state_dir / "setup-state.parked.json"
+        self.receipt = self.state_dir / "installed.json"
+        self.releases = self.state_dir / "releases"
+        self.dispatches = self.state_dir / "mode-b"
+
+    @classmethod
+    def find(cls, hermes_home: str | None, profile: str | None, user: str | None) -> Layout:
+        """As `HERMES_HOME=... hermes -p PROFILE` chooses. The active profile is a passing choice, and plays no part."""
+        account = Account.current(user)
+        named = hermes_home or os.environ.get("HERMES_HOME") or "~/.hermes"
+        layout = cls(account, account.expand(named, "hermes_home" if hermes_home else "HERMES_HOME"))
+        if profile == DEFAULT_PROFILE:
+            layout = cls(account, layout.root)
+        elif profile:
+            if not _NAME.fullmatch(profile) or profile in _RESERVED:
+                raise FleetError(
+                    f"{profile!r} is not a Hermes profile name. Give up to 64 lower-case letters, digits, - and _, "
+                    f"and none of {', '.join(_RESERVED)}."
+                )
+            layout = cls(account, layout.root / "profiles" / profile)
+        refuse_root_in(layout.agent_dir)
+        return layout
+
+    @property
+    def places(self) -> list[Path]:
+        """Our folders among the developer's."""
+        return [self.hook, self.plugin, self.skill]
+
+    def may_hold_our_files(self) -> bool:
+        """A look that needs no parser, for a machine that may not have Hermes at all."""
+        return any(map(os.path.lexists, (self.state_dir, self.config, *self.places)))
+
+    @property
+    def command(self) -> str:
+        return f"hermes -p {self.profile}" if self.profile else "hermes"

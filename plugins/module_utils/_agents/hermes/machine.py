@@ -1,0 +1,119 @@
+"""One look at a profile. Everything that a plan needs is read here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..._edit.user_file import UserFile
+from ..._engine.tree import Tree, fingerprint
+from ..._install import backups
+from ..._install.agent_folder import Surroundings, missing_folders, obstacle_to_writing_in
+from ..._install.backups import Backup
+from ..._install.installed import OurFiles
+from ..._install.marked_folder import OwnedFiles
+from ..._install.receipt import Receipt
+from ..._runtime import disk
+from ..._runtime.errors import FleetError
+from . import parsers
+from .config import POLICY, UPSTREAM
+from .gateway import Gateway
+from .layout import DEFAULT_PROFILE, Layout
+from .overlay import Overlay, readable_part
+from .settings import Settings
+from .state import State
+
+_PLUGIN_MARKER = ".dkg-adapter-hermes-owner.json"
+
+
+@dataclass(frozen=True)
+class Installation(OurFiles):
+    policy = POLICY
+    playbook = "dkg.fleet.hermes"
+
+    layout: Layout
+    state: State
+
+    @classmethod
+    def observe(cls, layout: Layout) -> Installation:
+        closed = {layout.dispatches, layout.config}
+        tree = Tree({**Tree.scan(layout.state_dir, closed=closed), **Tree.scan(layout.config, closed=closed)})
+        return cls(layout, tree, State.read(tree, layout), Receipt.read(tree, layout), cls.read_config(tree, layout))
+
+    @property
+    def has_foreign_config(self) -> bool:
+        """Among the developer's files, a link is the developer's too."""
+        entry = self.tree.get(self.layout.config)
+        return (entry is not None and not entry.is_file) or super().has_foreign_config
+
+    def place_at(self, root: Path) -> OwnedFiles:
+        """Where our marker is missing, upstream's mark or the receipt says what is ours."""
+        tree, layout = Tree.scan(root), self.layout
+        files = {path: entry.content for path, entry in tree.items() if entry.content is not None}
+        recorded = self.receipt.files if self.receipt else {}
+        adopted = [path for path, data in files.items() if recorded.get(layout.relative(path)) == fingerprint(data)]
+        if root == layout.plugin:
+            marker = disk.load_object(tree.content(root / _PLUGIN_MARKER)) or {}
+            if marker.get("managedBy") == UPSTREAM:
+                return OwnedFiles(root, tree, _PLUGIN_MARKER, [path for path in files if path.name != _PLUGIN_MARKER])
+            return OwnedFiles(root, tree, _PLUGIN_MARKER, adopted or None)
+        if f"Managed by {UPSTREAM}".encode() in files.get(root / "SKILL.md", b""):
+            adopted = [root / "SKILL.md"]
+        return OwnedFiles(root, tree, adopted=adopted or None)
+
+
+@dataclass(frozen=True)
+class Machine:
+    installed: Installation
+    settings: Settings
+    env: UserFile
+    overlay: Overlay
+    backup: Backup
+    places: dict[Path, OwnedFiles]
+    obstacles: dict[Path, str | None]  # to writing in each of the places
+    missing_folders: list[Path]
+    surroundings: Surroundings
+    gateway: Gateway | None  # the one that is running
+    active_profile: str | None  # the named profile that the developer uses in place of this default one
+
+    @classmethod
+    def observe(cls, layout: Layout) -> Machine:
+        if not parsers.are_importable():
+            raise FleetError(
+                f"No Python with PyYAML and python-dotenv was found for {layout.account.name}. Nothing was changed. "
+                "Install Hermes for that account, or set hermes_python to the interpreter that Hermes runs on."
+            )
+        installed = Installation.observe(layout)
+        settings, env = Settings.of(UserFile.observe(layout.settings)), UserFile.observe(layout.env)
+        places = {root: installed.place_at(root) for root in layout.places}
+        trees = [installed.tree, *(place.tree for place in places.values())]
+        is_lost = not installed.state.stored and places[layout.plugin].listed is not None
+        named = backups.recorded_path(layout, installed.state.backup_path)
+        active = readable_part(layout.agent_dir / "active_profile").decode(errors="replace").strip()
+        return cls(
+            installed=installed,
+            settings=settings,
+            env=env,
+            overlay=Overlay.observe(layout),
+            backup=Backup.newest(layout) if is_lost else Backup.at(named),
+            places=places,
+            obstacles={root: obstacle_to_writing_in(root) for root in places},
+            missing_folders=missing_folders(*places),
+            surroundings=Surroundings.observe(layout.agent_dir, [settings.file, env], trees),
+            gateway=Gateway.observe(layout),
+            active_profile=None if active in ("", DEFAULT_PROFILE) else active,
+        )
+
+    @property
+    def layout(self) -> Layout:
+        return self.installed.layout
+
+    @property
+    def created_folders(self) -> list[Path]:
+        return self.installed.state.created_among(folder for root in self.places for folder in root.parents)
+
+    @property
+    def has_our_files(self) -> bool:
+        installed = self.installed
+        has_config = self.layout.config in installed.tree and not installed.has_foreign_config
+        return installed.exists or has_config or any(place.listed is not None for place in self.places.values())

@@ -1,0 +1,61 @@
+"""The Mode B server's option, and its health check. The server itself runs inside the gateway."""
+
+from __future__ import annotations
+
+import os
+import socket
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..._health.checks import Check
+from ..._runtime.errors import Fault, FleetError
+from ..._runtime.node import http
+from . import ports
+from .api_server import WantedApiServer
+from .gateway import restart_advice
+from .gateway_checks import Answer, GatewayChecks
+from .machine import Installation
+
+
+def wanted_settings(option: Mapping[str, Any], api_server: WantedApiServer) -> dict[str, Any] | None:
+    """As the state holds them for the server. None if it is off."""
+    if not option.get("enabled"):
+        return None
+    if not (api_server.url and api_server.is_local and ports.is_direct(api_server.url)):
+        raise FleetError("mode_b needs the profile's own gateway on loopback. Give such a gateway_url, or disable it.")
+    if ports.as_port(option["port"]) in (None, ports.port_of(api_server.url)):
+        raise FleetError("mode_b.port must be from 1 to 65535, and not the gateway's own. Give another.")
+    if not option["allow_unverified_peers"] and not _can_see_peers():
+        raise FleetError(
+            "This system does not show which account a connection comes from, so Mode B would give every local user "
+            "the agent's terminal. Nothing was changed. On a single-user machine, set mode_b.allow_unverified_peers."
+        )
+    return {"port": option["port"], "allowUnverifiedPeers": option["allow_unverified_peers"]}
+
+
+def checks(installed: Installation, gateway: GatewayChecks) -> Iterator[Check]:
+    port = ports.as_port(installed.state.part("modeB").get("port"))
+    if port and not gateway.is_up:
+        yield Check.of("mode_b", [], "The Mode B server starts with the gateway.")
+    elif port:
+        url = f"http://127.0.0.1:{port}"
+        faults = _faults(installed, url, gateway.get(f"{url}/health").result())
+        yield Check.of("mode_b", faults, f"The Mode B server at {url} is ready.")
+
+
+def _faults(installed: Installation, url: str, answer: Answer) -> Iterator[Fault]:
+    layout = installed.layout
+    if not isinstance(answer, http.Reply):
+        yield Fault(f"The Mode B server at {url} does not answer ({answer}).", restart_advice(layout))
+    elif answer.status == 503:
+        cause = str(answer.body.get("error")).removeprefix("hermes_agent_error:")
+        if cause != "too_many_tasks":  # which is no fault of the machine's
+            yield Fault(f"The Mode B server at {url} cannot run a task: {cause:.80}.", "See the gateway's log.")
+    elif (answer.body.get("server"), answer.body.get("profile")) != ("dkg.fleet", layout.profile or "default"):
+        detail = f"Another program, profile or account has the Mode B port, {url}."
+        yield Fault(detail, "Stop it or choose another mode_b.port, and restart the gateway.")
+
+
+def _can_see_peers() -> bool:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return os.geteuid() in ports.listening_accounts(listener.getsockname()[1])

@@ -1,0 +1,67 @@
+"""A port for each profile's API server: Hermes gives them all the same one, and a clone inherits its original's."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ..._edit.env_file import EnvFile
+from ..._runtime.disk import names_in
+from .layout import Layout
+from .overlay import readable_part
+
+DEFAULT_PORT = 8642
+_SPREAD = 100
+_FIRST_SHARED_PORT, _SHARED_BLOCKS = 20_000, 100  # all below the ports that the system hands out
+_SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
+_LISTENING = "0A"
+
+
+def as_port(value: object) -> int | None:
+    text = str(value).strip()
+    return int(text) if text.isdecimal() and len(text) <= 5 and 0 < int(text) < 65536 else None
+
+
+def port_of(url: str) -> int:
+    return urlsplit(url).port or (443 if url.startswith("https:") else 80)
+
+
+def is_direct(url: str) -> bool:
+    """Behind TLS or a path there is a proxy, whose port is not the server's."""
+    return url.startswith("http:") and not urlsplit(url).path
+
+
+def is_true(value: str | None) -> bool:
+    return (value or "").strip().lower() in ("1", "true", "yes", "on")
+
+
+def listening_accounts(port: int) -> set[int]:
+    """The uids that listen on a port. Empty where the system does not say."""
+    tables = (table.read_text() for table in _SOCKET_TABLES if os.access(table, os.R_OK))
+    rows = (line.split() for table in tables for line in table.splitlines()[1:])
+    return {int(row[7]) for row in rows if row[3] == _LISTENING and row[1].endswith(f":{port:04X}")}
+
+
+def of_other_profiles(layout: Layout) -> dict[int, str]:
+    """The ports of those whose API server is on, with the folder of each."""
+    profiles = layout.root / "profiles"
+    homes = [layout.root, *(profiles / name for name in names_in(profiles))]
+    ports = {}
+    for home in homes:
+        env = {} if home == layout.agent_dir else EnvFile.parse(readable_part(home / ".env")).values
+        if env.get("API_SERVER_KEY") or is_true(env.get("API_SERVER_ENABLED")):
+            ports[as_port(env.get("API_SERVER_PORT")) or DEFAULT_PORT] = str(home)
+    return ports
+
+
+def unused(layout: Layout, taken: Mapping[int, str], shares_machine: bool) -> int:
+    """Made from the name and the uid: check mode must predict it, and no account can see another's profiles."""
+    base = _FIRST_SHARED_PORT + os.geteuid() % _SHARED_BLOCKS * (1 + _SPREAD) if shares_machine else DEFAULT_PORT
+    if layout.profile is None and base not in taken:
+        return base
+    first = base + 1 + zlib.crc32((layout.profile or "").encode()) % _SPREAD
+    return next(port for port in itertools.count(first) if port not in taken)

@@ -1,0 +1,29 @@
+"""The payload, sorted into the files that it becomes in a profile."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..._install.release import Payload, Release, placed
+from .config import PRIMARY
+from .layout import Layout
+
+_PACKAGES = ("hermes/dkg_hermes", "dkg_tools")
+
+_LOADER = "release.py"
+
+
+def unpack(
+    payload: Payload, layout: Layout, memory_mode: str, *, with_hook: bool
+) -> tuple[Release, dict[Path, dict[Path, bytes]]]:
+    """The release, and the files for each of our places, in an order in which Hermes can start at any moment."""
+    plugin = dict(payload["hermes/plugin"])
+    sources = {f"{Path(folder).name}/{name}": text for folder in _PACKAGES for name, text in payload[folder].items()}
+    release = Release.of(layout.releases, {**sources, _LOADER: plugin.pop(_LOADER)}, _LOADER)
+    if memory_mode != PRIMARY:
+        plugin["plugin.yaml"] = plugin["plugin.yaml"].replace("kind: exclusive", "kind: standalone")
+    return release, {
+        layout.plugin: {layout.plugin / _LOADER: release.loader, **placed(plugin, layout.plugin)},
+        layout.skill: placed(payload["hermes/skill"], layout.skill),
+        **({layout.hook: placed(payload["hermes/hook"], layout.hook)} if with_hook else {}),
+    }

@@ -1,0 +1,92 @@
+"""prime_adapter: look at the machine, make the plan for the wanted state, and hand it to the executor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..._edit.json_list import JsonList
+from ..._engine.steps import Plan
+from ..._health import unsent
+from ..._install.adapter import AgentAdapter
+from ..._install.node_access import NodeAccess
+from ..._runtime import clock
+from ..._runtime.errors import FleetError
+from . import agent, registry, release, sessions, uninstall
+from .config import wanted_config
+from .install import Install
+from .layout import Layout
+from .machine import Machine
+from .restore import Restore
+
+_AGENT_TIMEOUT_SECONDS = 6
+
+
+@dataclass
+class Adapter(AgentAdapter):
+    agent_id = registry.AGENT_ID
+
+    layout: Layout
+    preserve_settings: bool
+
+    def plan(self) -> Plan:
+        machine = Machine.observe(self.layout)
+        if self.preserve_settings:
+            _refuse_other_adapters(machine)
+        node = self.find_node(machine.installed)
+        plan = self._plan_present(machine, node) if self.state == "present" else self._plan_removal(machine, node)
+        plan.steps[:0] = machine.tidy_up()
+        if plan.steps and plan.result["reload_needed"]:
+            running = ", ".join(plan.result["reload_needed"])
+            plan.notes.append(f"These sessions keep the old code until the developer types /reload in them: {running}.")
+        return plan
+
+    def last_problems(self) -> Iterator[str]:
+        found = agent.find_agent(self.layout.account.home, _AGENT_TIMEOUT_SECONDS)
+        if found and found.problem:
+            yield f"{found.problem} {agent.FIX}"
+
+    def _plan_present(self, machine: Machine, node: NodeAccess) -> Plan:
+        config = wanted_config(self.config, machine.installed.config_in_force, node, self.layout.account)
+        install = Install(machine, node, config, *release.unpack(self.payload, self.layout), clock.now())
+        plan = install.plan()
+        if registration := self.ask_node(node):
+            plan.steps += registry.register(registration, machine.installed, config["memory_mode"])
+        plan.problems += self.node_problems(node)
+        plan.notes += self.layout.notes
+        plan.result.update(restore="noop", reload_needed=_sessions_not_on(install.release.digest, machine))
+        return plan
+
+    def _plan_removal(self, machine: Machine, node: NodeAccess) -> Plan:
+        installed, restore = machine.installed, Restore(machine, clock.now())
+        plan = Plan(list(restore.steps()))
+        if registration := self.ask_node(node):
+            plan.steps += registry.deregister(registration, installed)
+        if self.state == "absent":
+            installed.refuse_foreign_config()
+            plan.steps += uninstall.delete_files(machine, restore)
+            plan.notes += unsent.removal_notes(self.layout.unsent)
+        else:
+            plan.steps += installed.mark_disconnected()
+        plan.result.update(
+            status=self.state if installed.exists else "absent",
+            restore=restore.method,
+            backup_path=str(machine.backup.path) if machine.backup.path and installed.exists else None,
+            reload_needed=_sessions_not_on(None, machine),
+        )
+        return plan
+
+
+def _refuse_other_adapters(machine: Machine) -> None:
+    entries, parsed = machine.installed.entries, machine.settings.parsed
+    for item in parsed.items if isinstance(parsed, JsonList) else ():
+        if entries.is_adapter(item) and not entries.is_ours(item):
+            raise FleetError(
+                f"{machine.layout.settings} lists another DKG adapter, {item}, and preserve_settings is true. "
+                "Nothing was changed. Remove that entry, or set preserve_settings to false."
+            )
+
+
+def _sessions_not_on(digest: str | None, machine: Machine) -> list[str]:
+    running = sessions.listed(machine.installed.descriptors)
+    return [session.session_id for session in running if digest is None or session.release != digest]

@@ -1,0 +1,77 @@
+"""Talking to a session's bridge, but only once its process is seen to be the one that the descriptor means."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..._engine.parallel import Deadline
+from ..._engine.processes import Suspicion, suspect
+from ..._install.node_access import Token
+from ..._runtime.clock import unix_seconds
+from ..._runtime.errors import Fault
+from ..._runtime.node import http
+from .sessions import Descriptor
+
+RELOAD = "Have the developer type /reload in that session, or restart it."
+_PRUNE = "Run prime_health with prune: true, which deletes its descriptor."
+
+
+@dataclass(frozen=True)
+class Session:
+    descriptor: Descriptor
+    alive: bool
+    fault: Fault | None = None
+    busy: bool | None = None  # None unless the bridge said
+
+    @classmethod
+    def unwell(cls, descriptor: Descriptor, why: str, fix: str = RELOAD, *, alive: bool = True) -> Session:
+        return cls(descriptor, alive, Fault(f"Session {descriptor.session_id} is offline: {why}.", fix))
+
+    def for_ansible(self) -> dict[str, Any]:
+        descriptor = self.descriptor
+        return {
+            "session_id": descriptor.session_id,
+            "bridge_url": descriptor.bridge_url,
+            "pid": descriptor.pid,
+            "started_at": descriptor.started_at,
+            "last_active_at": descriptor.last_active_at,
+            "alive": self.alive,
+            "healthy": self.fault is None,
+            "busy": bool(self.busy),
+            "detail": self.fault.detail if self.fault else "The bridge answers.",
+        }
+
+
+def suspicion_of(descriptor: Descriptor) -> Suspicion | None:
+    if not descriptor.pid_exists:
+        return Suspicion(f"its process {descriptor.pid} has ended", is_gone=True)
+    alive_at = max(descriptor.modified_at, unix_seconds(descriptor.active_at) or 0)
+    return suspect(int(descriptor.pid), descriptor.port, alive_at=alive_at)
+
+
+def headers(token: Token) -> dict[str, str]:
+    return {"x-dkg-bridge-token": token.value}
+
+
+def probe(descriptor: Descriptor, suspicion: Suspicion | None, token: Token | None, deadline: Deadline) -> Session:
+    if suspicion:
+        fix = _PRUNE if suspicion.is_gone else RELOAD
+        return Session.unwell(descriptor, suspicion.detail, fix, alive=not suspicion.is_gone)
+    if token is None:
+        return Session.unwell(descriptor, "it has no token", "Run the prime playbook once the node has a token.")
+    try:
+        reply = http.call("GET", f"{descriptor.bridge_url}/health", headers=headers(token), timeout=deadline.left)
+    except http.NoAnswerError as error:
+        return unanswered(descriptor, str(error))
+    if reply.status == 401:
+        return Session.unwell(descriptor, f"its bridge refused the token in {token.source}")
+    if reply.status != 200 or reply.body.get("ok") is not True:
+        return Session.unwell(descriptor, f"its bridge did not say ok (HTTP {reply.status})")
+    if reply.body.get("sessionId", descriptor.session_id) != descriptor.session_id:
+        return Session.unwell(descriptor, f"another session answers on its port {descriptor.port}")
+    return Session(descriptor, alive=True, busy=reply.body.get("busy") is True)
+
+
+def unanswered(descriptor: Descriptor, cause: str = "no answer in time") -> Session:
+    return Session.unwell(descriptor, f"its bridge is not reachable ({cause})")

@@ -1,0 +1,154 @@
+"""prime_health: does chat work on this machine, and if not, what mends it?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ..._engine.parallel import Deadline, Probe
+from ..._engine.processes import HAS_PSUTIL, Suspicion
+from ..._health import drift, node_checks, unsent
+from ..._health.checks import Check, Health, Skipped
+from ..._install.node_access import NodeAccess, Token
+from ..._runtime.errors import Fault
+from . import agent, bridge, file_checks, registry, sessions
+from .bridge import Session
+from .layout import AGENT_DIR_VARIABLE, Layout
+from .machine import Installation
+from .sessions import Descriptor
+
+
+def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bool, check_mode: bool) -> Health:
+    deadline = Deadline(timeout)
+    installed = Installation.observe(layout)
+    suspicions = {descriptor: bridge.suspicion_of(descriptor) for descriptor in installed.descriptors}
+    pruned = [one for one, suspicion in suspicions.items() if prune and _is_prunable(one, suspicion)]
+    remaining = {one: suspicion for one, suspicion in suspicions.items() if one not in pruned}
+    elected = sessions.elect(list(remaining), session_id)
+    for descriptor in () if check_mode else pruned:
+        sessions.prune(descriptor)
+
+    node = installed.node()
+    probes = _probe_all(remaining, node.first_usable_token, deadline)
+    is_installed = drift.installed_check(installed)
+    if is_installed.ok:
+        findings = [is_installed, *_Examination(installed, node, remaining, probes, deadline).findings()]
+    else:
+        findings = [*file_checks.removal_checks(installed, is_installed)]
+    found = [probe.result() for probe in probes]
+    return Health(
+        findings,
+        is_running=any(session.alive for session in found),
+        result={
+            "changed": bool(pruned),
+            "sessions": [session.for_ansible() for session in found],
+            "elected": next((session.for_ansible() for session in found if session.descriptor == elected), None),
+            "pruned": [descriptor.session_id for descriptor in pruned],
+            "unsent_turns": unsent.count(layout.unsent),
+        },
+    )
+
+
+def _is_prunable(descriptor: Descriptor, suspicion: Suspicion | None) -> bool:
+    return bool(suspicion and suspicion.is_gone and not suspicion.holds_port and descriptor.is_past_the_gate)
+
+
+def _probe_all(
+    suspicions: dict[Descriptor, Suspicion | None], token: Token | None, deadline: Deadline
+) -> list[Probe[Session]]:
+    return [
+        Probe(deadline, partial(bridge.probe, one, suspicion, token, deadline), if_late=bridge.unanswered(one))
+        for one, suspicion in suspicions.items()
+    ]
+
+
+class _Examination:
+    """Every probe starts when this is made, so that they share the one deadline."""
+
+    def __init__(
+        self,
+        installed: Installation,
+        node: NodeAccess,
+        suspicions: dict[Descriptor, Suspicion | None],
+        probes: list[Probe[Session]],
+        deadline: Deadline,
+    ) -> None:
+        self._installed, self._node, self._probes = installed, node, probes
+        self._node_checks = node_checks.NodeChecks(node, registry.AGENT_ID, deadline)
+        self._channel = self._node_checks.ask("/api/prime-agent-channel/health")
+        self._agent = Probe(
+            deadline, partial(agent.find_agent, installed.layout.account.home, deadline.left), if_late=None
+        )
+        has_two_tokens = len(node.usable_tokens) > 1
+        self._own_token_probes = _probe_all(suspicions, node.own_token, deadline) if has_two_tokens else probes
+
+    def findings(self) -> Iterator[Check | Skipped]:
+        yield from file_checks.file_checks(self._installed)
+        yield self._agent_check()
+        yield from self._node_checks.findings(registry.READY_FOR_CHAT, "dkg.fleet.prime")
+        listed = [session for probe in self._probes if (session := probe.result()).descriptor.pid_exists]
+        yield from self._bridge_checks(listed)
+        yield self._channel_check(listed)
+        yield from self._advice(listed)
+
+    def _agent_check(self) -> Check | Skipped:
+        found = self._agent.result()
+        if found is None:
+            return Skipped("agent", "no prime-agent command was found, so its release is unknown")
+        return Check.of(
+            "agent", [Fault(found.problem, agent.FIX)] if found.problem else [], f"{found.name} loads extensions."
+        )
+
+    def _bridge_checks(self, listed: list[Session]) -> Iterator[Check | Skipped]:
+        faults = [session.fault for session in listed if session.fault]
+        yield Check.of("bridges", faults, f"{len(listed)} live session(s), and each bridge answers.")
+        if listed and not HAS_PSUTIL:
+            yield Skipped("processes", "psutil is missing, so a recycled pid, a zombie or a taken port goes unseen")
+        healthy = {session.descriptor for session in listed if session.fault is None}
+        if not healthy or self._node.own_token is None:
+            yield Skipped("bridge_token", "it needs a session that answers, and an auth.token in the DKG home")
+            return
+        retried = (probe.result() for probe in self._own_token_probes)
+        refusals = [session.fault for session in retried if session.fault and session.descriptor in healthy]
+        yield Check.of("bridge_token", refusals, "Each bridge accepts the node's own token.")
+
+    def _channel_check(self, listed: list[Session]) -> Check | Skipped:
+        faults_in = partial(self._channel_faults, listed)
+        return self._node_checks.judge(
+            "node_sessions", self._channel, faults_in, "The node sees the sessions that we see."
+        )
+
+    def _channel_faults(self, listed: list[Session], answer: dict[str, Any]) -> Iterator[Fault]:
+        reported = answer.get("sessions")
+        entries = [one for one in reported if isinstance(one, dict)] if isinstance(reported, list) else []
+        theirs = {str(one.get("rawSessionId") or one.get("sessionId")) for one in entries}
+        # A session that started or ended between the two looks is no disagreement.
+        before = {session.descriptor.session_id for session in listed}
+        after = {one.session_id for one in sessions.listed(sessions.discover(self._installed.layout.sessions))}
+        unseen, strangers = (before & after) - theirs, theirs - before - after
+        if unseen or strangers:
+            yield Fault(
+                f"The node does not see {len(unseen)} of our sessions, and sees {len(strangers)} that are not ours.",
+                f"Run the node as {self._installed.layout.account.name}, outside any container, "
+                f"with {AGENT_DIR_VARIABLE}={self._installed.layout.agent_dir}.",
+            )
+        elif answer.get("ok") is not True and any(
+            one.fault is None and one.descriptor.session_id in after for one in listed
+        ):
+            yield Fault(
+                "The node cannot reach a bridge that answers us, as when it still presents an old token.",
+                "Restart the node: `dkg stop`, then `dkg start`.",
+            )
+
+    def _advice(self, listed: list[Session]) -> Iterator[Check]:
+        """Chat works all the same, so these leave the status alone, and an upgrade passes a rollout's gate."""
+        receipt, layout = self._installed.receipt, self._installed.layout
+        old = [
+            one.descriptor.session_id
+            for one in listed
+            if one.alive and receipt and one.descriptor.release != receipt.release
+        ]
+        faults = [Fault(f"Session {session_id} still runs an older release.", bridge.RELOAD) for session_id in old]
+        yield Check.of("release", faults, "No session runs an older release.", means=None)
+        yield unsent.check(layout.unsent, "A running session sends them once the node is up.")

@@ -1,0 +1,135 @@
+"""The work of prime_history: store each past turn that the node lacks."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from ...._engine import redaction
+from ...._engine.module import Outcome
+from ...._install.node_access import NodeAccess
+from ...._install.node_api import NodeError
+from ...._runtime.memory.masking import tokens_of
+from ...._runtime.transcripts.damage import Damage
+from ...._runtime.transcripts.places import Places
+from ...._runtime.transcripts.selection import Selection
+from ...._runtime.transcripts.transcript import Transcript, read
+from ..machine import Installation
+from .families import Family, find_families
+from .ledger import Ledger
+from .matching import Holdings
+from .store import Store
+from .turns import Turn, turns_of
+
+_MOST_REFUSALS_IN_A_ROW = 3
+
+
+@dataclass
+class _Progress:
+    """Of one family."""
+
+    family: Family
+    turns: int = 0
+    holders: set[str] = field(default_factory=set)  # the node's sessions that have those turns
+    is_complete: bool = True
+
+
+class Importer:
+    def __init__(
+        self, installed: Installation, node: NodeAccess, selection: Selection, damage: Damage, *, check_mode: bool
+    ) -> None:
+        self._store, self._ledger, self._secrets = Store(node), Ledger(installed), tokens_of(node)
+        self._selection, self._damage, self._check_mode = selection, damage, check_mode
+        self._imported = self._already_present = self._refusals_in_a_row = 0
+        self._refusal: NodeError | None = None
+        self._founder_of: dict[str, str] = {}  # by prompt id, for the turns met so far
+
+    def run(self, places: Places, *, may_wait: bool) -> Outcome:
+        """With `may_wait`, a node that cannot be asked at all is a warning and no failure."""
+        families = find_families(places.sessions(), self._selection, self._damage)
+        try:
+            if families and may_wait:
+                self._store.require_answer()
+        except NodeError as error:
+            warning = f"The import of past sessions waits for a later run. {error}"
+            return Outcome({"changed": False, "imported": 0, "already_present": 0}, [warning])
+        try:
+            self._import_all(families)
+        except NodeError as error:
+            self._refusal = error
+        result = {"changed": self._imported > 0, "imported": self._imported, "already_present": self._already_present}
+        failure = f"{self._refusal} The next run goes on where this one stopped." if self._refusal else None
+        return Outcome(result, self._damage.warnings(), failure)
+
+    def _import_all(self, families: list[Family]) -> None:
+        counts = self._store.counts() if families else {}
+        done = []
+        for family in families:
+            turns = self._ledger.vouched_turns(family.founder, family.stamp(self._selection), counts)
+            if turns is None:
+                done.append(self._import_family(family, counts))
+            else:
+                self._already_present += turns
+        if self._check_mode:
+            return
+        counts = self._store.counts() if self._imported else counts
+        for one in done:
+            if one.is_complete and one.holders <= counts.keys():
+                held = {session: counts[session] for session in one.holders}
+                self._ledger.record(one.family.founder, one.family.stamp(self._selection), one.turns, held)
+        if self._selection.is_everything:
+            self._ledger.keep_only(family.founder for family in families)
+        self._ledger.save()
+
+    def _import_family(self, family: Family, counts: dict[str, int]) -> _Progress:
+        progress, holdings = _Progress(family), Holdings()
+        holdings.add(self._store.in_sessions(sorted(family.sessions & counts.keys())))
+        for member in family.members:
+            if not read(member.source, self._damage, partial(self._import_transcript, progress, holdings)):
+                progress.is_complete = False
+        return progress
+
+    def _import_transcript(self, progress: _Progress, holdings: Holdings, transcript: Transcript) -> bool:
+        """Whether nothing in it is left for a later run."""
+        header = transcript.header
+        turns, is_held = turns_of(transcript, time.time())
+        turns = [turn for turn in turns if self._is_first_meeting(turn, progress.family, transcript)]
+        if header.forked_from:  # its first turns may be stored under a session of which no file is left
+            inherited = (turn for turn in turns if turn.asked_at <= header.start)
+            holdings.add(self._store.with_ids(turn.correlation_id or turn.prompt_id for turn in inherited))
+        stored = holdings.match(transcript, turns)
+        for turn in (turn for turn in turns if turn.asked_at >= self._selection.since):
+            progress.turns += 1
+            progress.holders.add(stored[turn.prompt_id].session if turn.prompt_id in stored else header.id)
+            if turn.prompt_id in stored:
+                self._already_present += 1
+            elif self._check_mode:
+                self._imported += 1
+            elif not self._send(turn.body(transcript, holdings.id_for(header.id, turn), self._secrets)):
+                progress.is_complete = False
+        return not is_held
+
+    def _is_first_meeting(self, turn: Turn, family: Family, transcript: Transcript) -> bool:
+        """Two unrelated sessions that a script starts can have the same prompt in the same millisecond."""
+        founder = self._founder_of.get(turn.prompt_id)
+        if founder == family.founder or (founder and transcript.header.forked_from):
+            return False
+        self._founder_of[turn.prompt_id] = family.founder
+        return True
+
+    def _send(self, body: dict[str, str | None]) -> bool:
+        """A turn that the node trips over must not block those behind it."""
+        try:
+            is_new = self._store.persist(redaction.scrub(body))  # auth.token may hold more tokens than the one in use
+        except NodeError as error:
+            self._refusal = error
+            self._refusals_in_a_row += 1
+            if self._refusals_in_a_row == _MOST_REFUSALS_IN_A_ROW:
+                raise
+            self._store.require_answer()
+            return False
+        self._refusals_in_a_row = 0
+        self._imported += is_new
+        self._already_present += not is_new
+        return True

@@ -1,0 +1,143 @@
+"""The plan for `present`: the snapshot, the backup, our files, and only then the developer's settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from ..._edit.json_document import encode
+from ..._edit.json_list import JsonList, Undo
+from ..._edit.user_file import refuse_oversize
+from ..._engine import file_steps
+from ..._engine.steps import Plan, Step
+from ..._install import backups
+from ..._install.node_access import NodeAccess
+from ..._install.release import Release
+from ..._runtime.clock import iso_stamp
+from . import settings
+from .entries import Entries
+from .machine import Machine
+from .settings import Settings, quoted
+from .state import State, stored_form
+
+
+@dataclass(frozen=True)
+class Install:
+    machine: Machine
+    node: NodeAccess
+    config: Mapping[str, Any]
+    release: Release
+    skill: Mapping[Path, bytes]
+    now: datetime
+
+    def plan(self) -> Plan:
+        machine, installed = self.machine, self.machine.installed
+        installed.refuse_to_install_over(self.node)
+        hook_up = list(self._hook_up())
+        if self._needs_edit or not installed.exists:
+            machine.surroundings.require_writable()
+        steps = [
+            *installed.record_intent(self._new_state.stored, machine.missing_folders),
+            *self._back_up(),
+            *self._place_files(),
+            *hook_up,
+            *self.release.clear_others(installed.tree),
+        ]
+        backup_path = self._new_state.backup_path(machine.layout)
+        has_backup = backup_path and (machine.backup.path or self._needs_backup)
+        notes = list(backups.repository_notes(machine.layout)) if self._needs_backup else []
+        return Plan(steps, list(self._problems()), notes, {"backup_path": str(backup_path) if has_backup else None})
+
+    def _back_up(self) -> Iterator[Step]:
+        path, content = self._new_state.backup_path(self.machine.layout), self.machine.settings.file.content
+        if self._needs_backup and path and content is not None:
+            yield backups.back_up(self.machine.layout, path, content)
+
+    def _place_files(self) -> Iterator[Step]:
+        layout, installed = self.machine.layout, self.machine.installed
+        loader, skill = {layout.loader: self.release.loader}, {} if self._skill_problem else self.skill
+        yield from installed.place(self.config, self.release, {**loader, **skill})
+        yield from file_steps.ensure_folder(installed.tree, layout.sessions)
+        yield from file_steps.ensure_files(installed.tree, layout.state_dir, loader)
+        if skill:
+            yield from file_steps.merged(f"install the skill in {layout.skill}", self._place_skill())
+
+    def _place_skill(self) -> Iterator[Step]:
+        layout = self.machine.layout
+        if layout.skill.parent in self.machine.missing_folders:
+            yield file_steps.create_folder(layout.skill.parent)
+        # The agent finds a skill by its SKILL.md, so that comes last.
+        files = dict(sorted(self.skill.items(), key=lambda file: file[0].name == "SKILL.md"))
+        yield from self.machine.skill.install(files, {"config": str(layout.config)})
+
+    def _hook_up(self) -> Iterator[Step]:
+        if self._needs_edit:
+            entries = self.machine.installed.entries
+            by_hand = f'Make {quoted(entries.ours)} the one DKG entry in its "extensions" yourself'
+            summary = f"add the adapter to {entries.layout.settings}"
+            yield settings.edit_step(summary, self.machine.settings, entries, partial(_hooked, entries), by_hand)
+
+    def _problems(self) -> Iterator[str]:
+        extensions, entries = self.machine.settings.extensions, self.machine.installed.entries
+        yield from map(" ".join, settings.reasons_to_be_ignored(extensions, entries))
+        yield from map(" ".join, settings.reasons_to_be_off(extensions, entries))
+        if self._skill_problem:
+            yield f"The kernel skill was not installed, because {self._skill_problem}. Mend that and run again."
+
+    @cached_property
+    def _skill_problem(self) -> str | None:
+        if self.machine.skill.is_in_the_way_of(self.skill):
+            return f"{self.machine.layout.skill} holds something else in its place"
+        return self.machine.skill_obstacle
+
+    @cached_property
+    def _needs_edit(self) -> bool:
+        entries = self.machine.installed.entries
+        found = [item for item in self.machine.settings.extensions.items if entries.is_adapter(item)]
+        return len(found) != 1 or not entries.is_ours(found[0])
+
+    @property
+    def _needs_backup(self) -> bool:
+        """Also when the state names a backup that a killed run, or upstream's setup, never made."""
+        is_missing = self.machine.backup.path != self._new_state.backup_path(self.machine.layout)
+        return self._needs_edit and is_missing and self.machine.settings.file.content is not None
+
+    @cached_property
+    def _new_state(self) -> State:
+        old = self.machine.installed.state
+        created = [*self.machine.created_folders, *self.machine.missing_folders]
+        entry = {"extensionPath": self.machine.installed.entries.ours}
+        return State({**old.configured(self.node, created, self.now), **entry, **self._snapshot()})
+
+    def _snapshot(self) -> dict[str, Any]:
+        """The first snapshot wins."""
+        old, file = self.machine.installed.state, self.machine.settings.file
+        kept = {key: value for key, value in old.stored.items() if old.prior and key in ("priorSettings", "laterUndo")}
+        if not self._needs_edit or (old.prior and not (old.is_disconnected and old.undo)):
+            return kept
+        bare = _without_adapters(self.machine.installed.entries, self.machine.settings.extensions)
+        undo = stored_form(bare.undo, file_existed=file.content is not None)
+        if old.prior:
+            return kept if undo == old.stored_undo else {**kept, "laterUndo": undo}
+        backup_path = backups.new_path(self.machine.layout, self.now)
+        prior = {
+            "extensionsSnapshot": [item for item in bare.items if isinstance(item, str)],
+            "settingsBackupPath": None if file.content is None else str(backup_path),
+            "capturedAt": iso_stamp(self.now),
+            "undo": undo,
+        }
+        return {"priorSettings": prior}
+
+
+def _without_adapters(entries: Entries, extensions: JsonList) -> JsonList:
+    return extensions.filtered([not entries.is_adapter(item) for item in extensions.items], Undo())
+
+
+def _hooked(entries: Entries, current: Settings) -> bytes:
+    content = encode(_without_adapters(entries, current.extensions).appended(entries.ours).text)
+    refuse_oversize(current.file.path, content)
+    return content

@@ -1,0 +1,85 @@
+"""One look at the machine. Everything that a plan needs is read here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..._engine.steps import Step
+from ..._engine.tree import Tree
+from ..._install.agent_folder import Surroundings, missing_folders, obstacle_to_writing_in
+from ..._install.backups import Backup
+from ..._install.installed import OurFiles
+from ..._install.marked_folder import OwnedFiles
+from ..._install.receipt import Receipt
+from .config import POLICY
+from .entries import Entries
+from .layout import Layout
+from .sessions import Descriptor, discover
+from .settings import Settings
+from .state import State
+
+
+@dataclass(frozen=True)
+class Installation(OurFiles):
+    policy = POLICY
+    playbook = "dkg.fleet.prime"
+
+    layout: Layout
+    state: State
+    descriptors: list[Descriptor]
+
+    @classmethod
+    def observe(cls, layout: Layout) -> Installation:
+        tree = Tree.scan(layout.state_dir, closed={layout.sessions})
+        config = cls.read_config(tree, layout)
+        descriptors = discover(layout.sessions) if tree.has_folder(layout.sessions) else []
+        return cls(layout, tree, State.read(tree, layout), Receipt.read(tree, layout), config, descriptors)
+
+    @cached_property
+    def entries(self) -> Entries:
+        return Entries(self.layout, self.state.text("extensionPath"))
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Our folder, and what surrounds it."""
+
+    installed: Installation
+    settings: Settings
+    backup: Backup
+    skill: OwnedFiles
+    skill_obstacle: str | None
+    missing_folders: list[Path]  # on the way to the skill
+    surroundings: Surroundings
+    has_leftover_lock: bool
+
+    @classmethod
+    def observe(cls, layout: Layout) -> Machine:
+        installed, settings = Installation.observe(layout), Settings.observe(layout)
+        skill = OwnedFiles.observe(layout.skill)
+        return cls(
+            installed=installed,
+            settings=settings,
+            backup=Backup.at(installed.state.backup_path(layout)) if installed.state.prior else Backup.newest(layout),
+            skill=skill,
+            skill_obstacle=None if skill.listed else obstacle_to_writing_in(layout.skill),
+            missing_folders=missing_folders(layout.skill),
+            surroundings=Surroundings.observe(layout.agent_dir, [settings.file], [installed.tree, skill.tree]),
+            has_leftover_lock=layout.settings_lock.is_left_by_us(),
+        )
+
+    @property
+    def layout(self) -> Layout:
+        return self.installed.layout
+
+    @property
+    def created_folders(self) -> list[Path]:
+        return self.installed.state.created_among(self.layout.skill.parents)
+
+    def tidy_up(self) -> Iterator[Step]:
+        yield from self.surroundings.tidy_up()
+        if self.has_leftover_lock:
+            yield Step("remove the lock of a killed run", [self.layout.settings_lock.clear])

@@ -1,0 +1,84 @@
+"""A file that belongs to the developer: it may be a link, read-only, or in use by another program."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._runtime import disk
+from .._runtime.errors import FleetError
+
+SIZE_LIMIT = 16 * disk.MIB
+
+
+@dataclass(frozen=True)
+class UserFile:
+    path: Path
+    target: Path  # where the links lead
+    content: bytes | None
+    stamp: tuple[int, int] | None  # differs once anybody has written the file or changed its mode
+    obstacle: str | None  # why it cannot be edited safely
+    mode: int | None
+
+    @classmethod
+    def observe(cls, path: Path) -> UserFile:
+        target = Path(os.path.realpath(path))
+        status = None
+        with suppress(OSError):  # reading says what is wrong
+            status = target.stat()
+        content = disk.read(path, SIZE_LIMIT)
+        stamp = (status.st_ino, status.st_ctime_ns) if status else None
+        mode = status.st_mode & 0o777 if status else None
+        return cls(path, target, content, stamp, _obstacle(path, target, status), mode)
+
+    @property
+    def is_link(self) -> bool:
+        return self.target != Path(os.path.realpath(self.path.parent), self.path.name)
+
+    def rewrite(
+        self, planned: bytes | None, redo: Callable[[UserFile], bytes | None], lock: AbstractContextManager[None]
+    ) -> None:
+        """Store `planned`, where None deletes the file. If the file has changed, store what `redo` makes of it.
+
+        The slow part, writing and syncing, comes before the lock, which as a rule covers one read and one rename.
+        """
+        with ExitStack() as cleanup:
+            temporary = self._stage(planned, cleanup)
+            with lock:
+                current = UserFile.observe(self.path)
+                if current != self:
+                    temporary = current._stage(redo(current), cleanup)
+                if temporary is None:
+                    current.target.unlink(missing_ok=True)
+                else:
+                    os.replace(temporary, current.target)
+        disk.sync_folder(current.target.parent)
+
+    def _stage(self, content: bytes | None, cleanup: ExitStack) -> Path | None:
+        if content is None:
+            return None
+        like = self.target if self.target.exists() else None
+        return cleanup.enter_context(disk.staged(self.target, content, like=like))
+
+
+def refuse_oversize(path: Path, content: bytes) -> None:
+    """An edit must not make a file that a later run could not read, and so could not undo."""
+    if len(content) > SIZE_LIMIT:
+        raise FleetError(f"{path} would grow past the limit of {SIZE_LIMIT // disk.MIB} MiB. Make it smaller first.")
+
+
+def _obstacle(path: Path, target: Path, status: os.stat_result | None) -> str | None:
+    if status is None:
+        return f"it is a link to {target}, which does not exist" if path.is_symlink() else None
+    if not disk.is_writable(target.parent):
+        return f"the folder {target.parent} is read-only"
+    if not disk.is_writable(target):
+        return f"{target} is read-only"
+    if status.st_uid != os.geteuid():
+        return f"{target} belongs to another account, which become_user would have to name"
+    if status.st_nlink > 1:
+        return "it has a second name (a hard link), which an atomic write would cut off"
+    return None

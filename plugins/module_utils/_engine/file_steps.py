@@ -1,0 +1,82 @@
+"""The steps that bring our own files and folders to a wanted state."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .._runtime import disk
+from .steps import Diff, Step
+from .tree import Tree
+
+
+def merged(summary: str, steps: Iterable[Step]) -> Iterator[Step]:
+    """Many small steps as one, or as none if there is nothing to do."""
+    actions = [action for step in steps for action in step.actions]
+    if actions:
+        yield Step(summary, actions)
+
+
+def create_folder(path: Path) -> Step:
+    return Step(f"create {path}", [partial(disk.make_folder, path)])
+
+
+def remove(path: Path) -> Step:
+    return Step(f"remove {path}", [partial(disk.remove, path)])
+
+
+def remove_empty_folder(path: Path) -> Step:
+    return Step(f"remove the empty folder {path}", [partial(disk.remove_if_empty, path)])
+
+
+def ensure_folder(tree: Tree, path: Path) -> Iterator[Step]:
+    if tree.has_folder(path):
+        yield from _ensure_private(tree, path)
+        return
+    if path in tree:
+        yield remove(path)
+    yield create_folder(path)
+
+
+def ensure_file(tree: Tree, path: Path, content: bytes, diff: Diff | None = None) -> Iterator[Step]:
+    if tree.content(path) == content:
+        yield from _ensure_private(tree, path)
+        return
+    if tree.has_folder(path):
+        yield remove(path)
+    yield Step(f"write {path}", [partial(disk.write, path, content)], diff)
+
+
+def ensure_json(tree: Tree, path: Path, value: Mapping[str, Any], diff: Diff | None = None) -> Iterator[Step]:
+    """Like `ensure_file`, but a file that says the same in another layout is left as it is."""
+    content = tree.content(path)
+    if content is None or not same_json(disk.load_object(content), value):
+        content = disk.dump_json(value)
+    return ensure_file(tree, path, content, diff)
+
+
+def ensure_files(tree: Tree, root: Path, files: Mapping[Path, bytes]) -> Iterator[Step]:
+    """The files in the order given, after the folders between them and `root`."""
+    for folder in folders_between(root, files):
+        yield from ensure_folder(tree, folder)
+    for path, content in files.items():
+        yield from ensure_file(tree, path, content)
+
+
+def folders_between(root: Path, files: Iterable[Path]) -> list[Path]:
+    return sorted({folder for path in files for folder in path.parents if root in folder.parents})
+
+
+def same_json(one: Any, other: Any) -> bool:
+    """Stricter than ==, for which 0 is false."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+
+
+def _ensure_private(tree: Tree, path: Path) -> Iterator[Step]:
+    found, wanted = tree[path].permissions, tree[path].private_permissions
+    if found != wanted:
+        yield Step(f"change the mode of {path} from {found:04o} to {wanted:04o}", [partial(os.chmod, path, wanted)])

@@ -1,0 +1,125 @@
+"""Keeping out of the way of other writers: a second run of ours, and the agent itself."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from .._runtime.errors import FleetError
+
+# Longer than it takes for the lock of a dead agent to go stale.
+PATIENCE_SECONDS = 12.0
+
+_AGENT_STALE_SECONDS = 10.0
+_OUR_STALE_SECONDS = 1.0
+# The lock has to stay an empty folder, so only its mode can say that we made it.
+_OUR_MODE = 0o500
+
+
+def wait_until(condition: Callable[[], bool], otherwise: str) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise FleetError(otherwise)
+        time.sleep(0.003)
+
+
+@contextmanager
+def one_run_at_a_time(folder: Path) -> Iterator[None]:
+    """Exclude other runs from `folder`, with kernel locks: they write nothing and end with the process.
+
+    The folder may not exist yet. So the deepest one on the way there is locked exclusively, and those above it shared.
+    """
+    ours = [path for path in (*reversed(folder.parents), folder) if _is_our_folder(path)]
+    with ExitStack() as stack:
+        for path in ours:
+            descriptor = os.open(path, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            wait_until(
+                partial(_try_flock, descriptor, fcntl.LOCK_EX if path == ours[-1] else fcntl.LOCK_SH),
+                f"Another run is still working in {path}. Wait for it to end and run again.",
+            )
+        yield
+
+
+def _is_our_folder(path: Path) -> bool:
+    return os.path.isdir(path) and os.access(path, os.R_OK) and path.stat().st_uid == os.geteuid()
+
+
+def _try_flock(descriptor: int, operation: int) -> bool:
+    try:
+        fcntl.flock(descriptor, operation | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class FolderLock:
+    """A lock as Node's proper-lockfile takes it: an empty folder, which anybody may remove once it is stale."""
+
+    path: Path
+
+    def __enter__(self) -> None:
+        wait_until(self._try_to_take, self.still_held)
+
+    def __exit__(self, *_exception: object) -> None:
+        with suppress(FileNotFoundError):
+            self.path.rmdir()
+
+    @property
+    def still_held(self) -> str:
+        return (
+            f"The lock {self.path} stayed held for {PATIENCE_SECONDS:.0f} seconds. "
+            "Close the program that holds it, or remove the lock if none does, and run again."
+        )
+
+    def is_held(self) -> bool:
+        status = self._status()
+        return status is not None and not _is_stale(status)
+
+    def is_left_by_us(self) -> bool:
+        status = self._status()
+        return status is not None and _is_ours(status)
+
+    def is_jammed(self) -> bool:
+        """Nobody ever clears a lock that is not a folder."""
+        status = self._status()
+        return status is not None and not stat.S_ISDIR(status.st_mode)
+
+    def clear(self) -> None:
+        with self:
+            pass
+
+    def _status(self) -> os.stat_result | None:
+        try:
+            return self.path.lstat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def _try_to_take(self) -> bool:
+        try:
+            self.path.mkdir(_OUR_MODE)
+        except FileExistsError:
+            status = self._status()
+            # Only a lock that is still there can be stale: one that has just gone may be somebody's again by now.
+            if status is not None and _is_stale(status):
+                with suppress(OSError):
+                    self.path.rmdir()
+            return False
+        return True
+
+
+def _is_ours(status: os.stat_result) -> bool:
+    return stat.S_ISDIR(status.st_mode) and status.st_mode & 0o777 == _OUR_MODE
+
+
+def _is_stale(status: os.stat_result) -> bool:
+    return time.time() - status.st_mtime > (_OUR_STALE_SECONDS if _is_ours(status) else _AGENT_STALE_SECONDS)

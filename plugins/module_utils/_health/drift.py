@@ -1,0 +1,95 @@
+"""The health checks on our own files: is everything as the last run left it?"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from .._engine.file_steps import same_json
+from .._engine.tree import Tree, fingerprint
+from .._install.config_diff import shown
+from .._install.installed import OurFiles
+from .._install.policy import CLOSED_GUARDS
+from .._runtime.errors import Fault
+from .checks import Check
+
+
+def installed_check(installed: OurFiles) -> Check:
+    folder, fix = installed.layout.agent_dir, f"Run the {installed.playbook} playbook, with the state present."
+    if not installed.exists:
+        return Check.of("installed", [Fault(f"The adapter is not installed in {folder}.", fix)], "", means="absent")
+    faults = [Fault(f"The adapter in {folder} is disconnected.", fix)] if installed.state.is_disconnected else []
+    return Check.of("installed", faults, f"The adapter is installed in {folder}.", means="disconnected")
+
+
+def config_check(installed: OurFiles) -> Check:
+    return Check.of("config", _config_faults(installed), "dkg.json is as installed.", means="drifted")
+
+
+def files_check(installed: OurFiles, tree: Tree, folders: Iterable[Path] = ()) -> Check:
+    """`tree` covers every file in the receipt, and the `folders` that have to be there too."""
+    return Check.of("files", _file_faults(installed, tree, folders), "Our files are as installed.", means="drifted")
+
+
+def modes_check(installed: OurFiles, tree: Tree, folders: Iterable[Path] = (), more: Iterable[Fault] = ()) -> Check:
+    return Check.of(
+        "modes", [*_mode_faults(installed, tree, folders), *more], "Our files are private.", means="drifted"
+    )
+
+
+def skill_check(installed: OurFiles, skill: Path) -> Iterator[Check]:
+    if installed.receipt:
+        has_skill = installed.layout.relative(skill / "SKILL.md") in installed.receipt.files
+        missing = Fault(f"The skill could not be installed in {skill}.", f"Clear that place. {installed.rerun}")
+        yield Check.of("skill", [] if has_skill else [missing], "The skill is installed.")
+
+
+def _config_faults(installed: OurFiles) -> Iterator[Fault]:
+    path, rerun = installed.layout.config, installed.rerun
+    if installed.has_foreign_config:
+        yield Fault(f"{path} has another tool's managedBy, or none.", f"Move it away. {rerun}")
+    elif installed.config is None:
+        yield Fault(f"{path} is missing or is not valid JSON.", rerun)
+    elif installed.config.get("managedBy") == installed.policy.upstream:
+        yield Fault(f"managedBy in {path} is upstream's: its CLI or the node's Connect button wrote the file.", rerun)
+    elif installed.receipt:
+        found, recorded = installed.policy.recorded(installed.config), installed.receipt.config
+        drifted = [key for key in found if key in recorded and not same_json(found[key], recorded[key])]
+        for key in sorted(drifted, key=lambda key: key not in CLOSED_GUARDS):
+            yield Fault(_describe_drift(key, found[key], recorded[key]), rerun)
+
+
+def _describe_drift(key: str, found: Any, recorded: Any) -> str:
+    opening = "A guard was opened: " if key in CLOSED_GUARDS and found and not recorded else ""
+    now, before = (json.dumps(shown(key, value), ensure_ascii=False) for value in (found, recorded))
+    return f"{opening}{key} is {now}, but was installed as {before}."
+
+
+def _file_faults(installed: OurFiles, tree: Tree, folders: Iterable[Path]) -> Iterator[Fault]:
+    layout, rerun = installed.layout, installed.rerun
+    if not installed.state.stored:
+        yield Fault(f"{layout.state} is missing or damaged.", rerun)
+    yield from (Fault(f"The folder {path} is missing.", rerun) for path in folders if not tree.has_folder(path))
+    if installed.receipt is None:
+        yield Fault(f"{layout.receipt} is missing or damaged: dkg.fleet has not completed a setup here.", rerun)
+        return
+    changed = [
+        name
+        for name, recorded in installed.receipt.files.items()
+        if (content := tree.content(layout.agent_dir / name)) is None or fingerprint(content) != recorded
+    ]
+    if changed:
+        more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
+        yield Fault(f"Missing or changed in {layout.agent_dir}: {', '.join(changed[:5])}{more}.", rerun)
+
+
+def _mode_faults(installed: OurFiles, tree: Tree, folders: Iterable[Path]) -> Iterator[Fault]:
+    layout = installed.layout
+    files = [layout.agent_dir / name for name in installed.receipt.files] if installed.receipt else []
+    for path in (layout.state_dir, layout.config, layout.state, layout.receipt, *folders, *files):
+        entry = tree.get(path)
+        if entry and (entry.is_file or entry.is_folder) and entry.permissions != entry.private_permissions:
+            detail = f"{path} has mode {entry.permissions:04o}, not {entry.private_permissions:04o}."
+            yield Fault(detail, installed.rerun)

@@ -1,0 +1,84 @@
+"""The health checks on the node that every agent has: is it there, does it take our token, are we registered?"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Union
+
+from .._engine.parallel import Deadline, Probe
+from .._install import node_api
+from .._install.node_access import NodeAccess, Token
+from .._install.node_api import REGISTRY, NodeError, TokenRefusedError
+from .._install.registration import contains
+from .._runtime.errors import Fault
+from .checks import Check, Skipped
+
+Answer = Union[dict[str, Any], NodeError]
+
+
+class NodeChecks:
+    """The probes start when this is made."""
+
+    def __init__(self, node: NodeAccess, agent_id: str, deadline: Deadline) -> None:
+        self._node, self._agent_id, self._deadline = node, agent_id, deadline
+        self._status = self._probe("/api/status", None)
+        # The status is public, so it takes another route to prove a token.
+        self._identity = self._probe("/api/agent/identity", node.first_usable_token)
+        self.record = self.ask(f"{REGISTRY}/{agent_id}")
+
+    def ask(self, route: str) -> Probe[Answer]:
+        """With each token in turn, so that a stale one hides nothing else."""
+        tokens = self._node.usable_tokens
+        return self._probe(route, *tokens) if tokens else self._probe(route, None)
+
+    def judge(
+        self, name: str, probe: Probe[Answer], faults_in: Callable[[dict[str, Any]], Iterable[Fault]], if_well: str
+    ) -> Check | Skipped:
+        answer = probe.result()
+        if self._node_faults() or not self._node.usable_tokens or isinstance(answer, TokenRefusedError):
+            return Skipped(name, "the node cannot be asked")
+        return Check.of(name, faults_in(answer) if isinstance(answer, dict) else _faults(answer), if_well)
+
+    def findings(self, wanted_record: Mapping[str, Any], playbook: str) -> Iterator[Check | Skipped]:
+        def record_faults(answer: dict[str, Any]) -> Iterator[Fault]:
+            if not contains(answer, {"integration": wanted_record}):
+                detail = f"The integration {self._agent_id} is not enabled on the node, so chat is refused."
+                yield Fault(detail, f"Run the {playbook} playbook with register_with_node left on.")
+
+        yield Check.of("node", self._node_faults(), f"The node answers at {self._node.url}.")
+        yield self._token_check()
+        yield self.judge("registration", self.record, record_faults, f"The integration {self._agent_id} is enabled.")
+
+    def _node_faults(self) -> list[Fault]:
+        status = self._status.result()
+        return _faults(
+            node_api.not_a_node(self._node) if isinstance(status, dict) and "peerId" not in status else status
+        )
+
+    def _token_check(self) -> Check | Skipped:
+        token, missing = self._node.token, node_api.no_token(self._node)
+        if token and token.flaw:
+            return Check.of("token", [Fault(token.flaw, missing.fix)], "")
+        if not self._node.usable_tokens:
+            return Check.of("token", _faults(missing), "")
+        if self._node_faults():
+            return Skipped("token", "the node cannot be asked")
+        return Check.of("token", _faults(self._identity.result()), "The node accepts the token.")
+
+    def _probe(self, route: str, *tokens: Token | None) -> Probe[Answer]:
+        def get() -> Answer:
+            answer: Answer = {}
+            for token in tokens:
+                try:
+                    return node_api.call(self._node, token, "GET", route, timeout=self._deadline.left)
+                except TokenRefusedError as error:
+                    answer = error
+                except NodeError as error:
+                    return error
+            return answer
+
+        return Probe(self._deadline, get, if_late=node_api.unreachable(self._node, "no answer in time"))
+
+
+def _faults(answer: Answer) -> list[Fault]:
+    return [Fault(answer.detail, answer.fix)] if isinstance(answer, NodeError) else []

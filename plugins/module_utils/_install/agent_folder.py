@@ -1,0 +1,53 @@
+"""The folders around our files: which are missing, whether we may write there, and what a killed run left."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._edit.user_file import UserFile
+from .._engine import file_steps
+from .._engine.steps import Step
+from .._engine.tree import Tree
+from .._runtime import disk
+from .._runtime.errors import FleetError
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    agent_dir: Path
+    obstacle: str | None
+    leftovers: list[Path]
+
+    @classmethod
+    def observe(cls, agent_dir: Path, edited: Iterable[UserFile], ours: Iterable[Tree]) -> Surroundings:
+        folders = sorted({agent_dir, *(file.target.parent for file in edited if file.is_link)})
+        readable = (folder for folder in folders if os.access(folder, os.R_OK))
+        paths = [folder / name for folder in readable for name in disk.names_in(folder)]
+        paths += (path for tree in ours for path in tree)
+        leftovers = [path for path in paths if disk.is_temporary(path.name)]
+        return cls(agent_dir, obstacle_to_writing_in(agent_dir), leftovers)
+
+    def require_writable(self) -> None:
+        if self.obstacle:
+            raise FleetError(
+                f"Cannot write in {self.agent_dir}: {self.obstacle}. Nothing was changed. "
+                "Make it a folder that this account can write, or check the folder's option and become_user."
+            )
+
+    def tidy_up(self) -> Iterator[Step]:
+        return file_steps.merged("remove the temporary files of a killed run", map(file_steps.remove, self.leftovers))
+
+
+def missing_folders(*places: Path) -> list[Path]:
+    """On the way to these places, outermost first."""
+    return sorted({folder for place in places for folder in place.parents if not os.path.lexists(folder)})
+
+
+def obstacle_to_writing_in(folder: Path) -> str | None:
+    nearest = disk.nearest_existing(folder)
+    if not nearest.is_dir():
+        return f"{nearest} is not a folder"
+    return None if disk.is_writable(nearest) else f"{nearest} is read-only"

@@ -1,0 +1,27 @@
+"""The paths that every agent's adapter has. Each agent says where they are."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Protocol
+
+from .._engine.account import Account
+
+
+class AgentLayout(Protocol):
+    account: Account
+    agent_dir: Path  # the agent's own folder, which holds all the rest
+    settings: Path  # the developer's file that hooks us in
+    config: Path
+    unsent: Path
+    state_dir: Path
+    state: Path
+    parked_state: Path
+    receipt: Path
+    releases: Path
+
+    def relative(self, path: Path) -> str:
+        return str(path.relative_to(self.agent_dir))
+
+    def stamped_copy(self, kind: str, unix_ms: int) -> Path:
+        return self.agent_dir / f"{self.settings.name}.{kind}.{unix_ms}"

@@ -1,0 +1,60 @@
+"""dkg.json: the operator's policy, completed from the machine."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .._engine.account import Account
+from .._engine.steps import Diff
+from .config_diff import config_diff
+from .node_access import NodeAccess
+from .ownership import MANAGED_BY
+
+_NAMES = {"context_graph": "agent-context", "memory_assertion": "memory"}
+CLOSED_GUARDS: dict[str, Any] = {
+    "allow_direct_publish": False,
+    "allow_context_graph_admin_tools": False,
+    "import_roots": [],
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What one agent's dkg.json holds beyond the keys that all have."""
+
+    upstream: str  # the managedBy of a file that is taken over
+    memory_modes: Sequence[str]  # the first is the default
+    own_keys: Sequence[str] = ()
+
+    @property
+    def recorded_keys(self) -> list[str]:
+        return ["managedBy", "daemon_url", "dkg_home", *_NAMES, "memory_mode", *CLOSED_GUARDS, *self.own_keys]
+
+    @property
+    def keys(self) -> list[str]:
+        """Any other key is the developer's. publish_guard is upstream's form of the guards."""
+        return [*self.recorded_keys, "bridge_token", "publish_guard"]
+
+    def wanted(
+        self, given: Mapping[str, Any], on_host: Mapping[str, Any], node: NodeAccess, account: Account
+    ) -> dict[str, Any]:
+        """A name or the mode that is left unset keeps the value on the host. A guard never does."""
+        config: dict[str, Any] = {"managedBy": MANAGED_BY, "daemon_url": node.url, "dkg_home": str(node.dkg_home)}
+        for key, default in {**_NAMES, "memory_mode": self.memory_modes[0]}.items():
+            config[key] = given.get(key) or (on_host[key] if self._is_usable(key, on_host.get(key)) else default)
+        for key, closed in CLOSED_GUARDS.items():
+            config[key] = given.get(key) or closed
+        config["import_roots"] = [str(account.expand(root, "An import root")) for root in config["import_roots"]]
+        return {**config, **{key: value for key, value in on_host.items() if key not in self.keys}}
+
+    def recorded(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: config.get(key, CLOSED_GUARDS.get(key)) for key in self.recorded_keys}
+
+    def diff(self, path: Path, before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> Diff:
+        return config_diff(path, before or {}, after, self.keys)
+
+    def _is_usable(self, key: str, value: object) -> bool:
+        return value in self.memory_modes if key == "memory_mode" else isinstance(value, str) and bool(value)

@@ -1,0 +1,43 @@
+"""The code that runs inside an agent. Each release has a folder of its own, so that one rename switches to it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._engine import file_steps
+from .._engine.steps import Step
+from .._engine.tree import Tree, fingerprint
+
+Sources = Mapping[str, str]  # the text of each file, by its path within a folder of extension/
+Payload = Mapping[str, Sources]  # by the name of that folder
+
+
+@dataclass(frozen=True)
+class Release:
+    folder: Path
+    files: dict[Path, bytes]
+    loader: bytes  # names this release, and goes where the agent looks
+
+    @classmethod
+    def of(cls, releases: Path, sources: Sources, loader_name: str) -> Release:
+        folder = releases / fingerprint(json.dumps(sources, sort_keys=True).encode())
+        files = placed(sources, folder)
+        return cls(folder, files, files.pop(folder / loader_name).replace(b"__RELEASE__", folder.name.encode()))
+
+    @property
+    def digest(self) -> str:
+        return self.folder.name
+
+    def install(self, tree: Tree) -> Iterator[Step]:
+        state_dir = self.folder.parents[1]
+        return file_steps.merged(f"install release {self.digest}", file_steps.ensure_files(tree, state_dir, self.files))
+
+    def clear_others(self, tree: Tree) -> Iterator[Step]:
+        return map(file_steps.remove, sorted(set(tree.children(self.folder.parent)) - {self.folder}))
+
+
+def placed(sources: Sources, folder: Path) -> dict[Path, bytes]:
+    return {folder / name: text.encode() for name, text in sources.items()}

@@ -1,0 +1,139 @@
+"""Bounded reads, and writes that are atomic, synced and private from their first byte."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from .errors import FleetError
+
+MIB = 1024 * 1024
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+
+_TEMP_PREFIX, _TEMP_SUFFIX = ".dkg-fleet-", ".tmp"
+
+
+def read(path: Path, limit: int = MIB) -> bytes | None:
+    """The file's bytes, or None if there is no such file."""
+    try:
+        status = path.stat()
+        # Opening a named pipe would wait for ever.
+        if not stat.S_ISREG(status.st_mode):
+            raise FleetError(f"{path} is not a regular file. Move it away and run again.")
+        if status.st_size > limit:
+            raise FleetError(f"{path} is larger than the limit of {limit // MIB} MiB. Make it smaller and run again.")
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise FleetError(f"Cannot read {path}: {error.strerror}. Let this account read it and run again.") from None
+
+
+def names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(candidate for candidate in (path, *path.parents) if os.path.lexists(candidate))
+
+
+def is_writable(path: Path) -> bool:
+    """Root may write anywhere, but a missing write bit is a wish that root respects too."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+
+
+def is_temporary(name: str) -> bool:
+    return name.startswith(_TEMP_PREFIX) and name.endswith(_TEMP_SUFFIX)
+
+
+def dump_json(value: Any) -> bytes:
+    return (json.dumps(value, indent=2) + "\n").encode()
+
+
+def load_object(content: bytes | None) -> dict[str, Any] | None:
+    """The JSON object in these bytes, or None if they hold anything else."""
+    try:
+        value = json.loads(content or b"")
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+@contextmanager
+def staged(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[Path]:
+    """A complete, synced file beside `path`, ready to be renamed over it. It is private unless it is `like` another."""
+    descriptor, name = tempfile.mkstemp(_TEMP_SUFFIX, _TEMP_PREFIX, path.parent)
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(content)
+            stream.flush()
+            if like is not None:
+                _copy_permissions(like, name)
+            os.fsync(descriptor)
+        yield Path(name)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(name)
+
+
+def write(path: Path, content: bytes, *, like: Path | None = None) -> None:
+    with staged(path, content, like=like) as temporary:
+        rename(temporary, path)
+
+
+def rename(source: Path, destination: Path) -> None:
+    os.replace(source, destination)
+    sync_folder(destination.parent)
+
+
+def make_folder(path: Path) -> None:
+    path.mkdir(PRIVATE_FOLDER, exist_ok=True)
+    sync_folder(path.parent)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, a link or a whole folder. Links are never followed."""
+    with suppress(FileNotFoundError):
+        if stat.S_ISDIR(path.lstat().st_mode):
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+        sync_folder(path.parent)
+
+
+def remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+        sync_folder(folder.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network file systems cannot sync a folder
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def _copy_permissions(source: Path, destination: str) -> None:
+    group = source.stat().st_gid
+    if group != os.stat(destination).st_gid:
+        with suppress(PermissionError):  # only a member may hand a file to a group
+            os.chown(destination, -1, group)
+    shutil.copystat(source, destination)  # the mode, and on Linux the ACL and the SELinux label
+    os.utime(destination)

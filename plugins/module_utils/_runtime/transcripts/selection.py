@@ -1,0 +1,92 @@
+"""The `since` and `cwd` options, and the way to the newest transcripts that leaves the others unread."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import os
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timezone
+from typing import NamedTuple
+
+from ..._engine.account import Account
+from ..clock import unix_seconds
+from ..errors import FleetError
+from .damage import Damage
+from .messages import as_text, message_in
+from .places import Source
+from .transcript import Header, Transcript, read
+
+SELECTION_OPTIONS = {name: {"type": "str"} for name in ("agent_dir", "session_dir", "since", "cwd")}
+
+_MTIME_SLACK = 2  # seconds; some file systems round it down
+
+
+class Selection(NamedTuple):
+    since: float
+    folders: tuple[str, ...]  # each with a final slash
+
+    @classmethod
+    def of(cls, account: Account, since: str | None, cwd: str | None) -> Selection:
+        folder = account.expand(cwd, "cwd") if cwd else None
+        # The agent records a folder with its links resolved.
+        folders = (os.path.join(folder, ""), os.path.join(os.path.realpath(folder), "")) if folder else ()
+        return cls(_parse_since(since) if since else -math.inf, folders)
+
+    @property
+    def is_everything(self) -> bool:
+        return self.since == -math.inf and not self.folders
+
+    def may_include(self, source: Source) -> bool:
+        return _latest_possible(source) >= self.since
+
+    def includes(self, header: Header) -> bool:
+        return not self.folders or f"{header.cwd}/".startswith(self.folders)
+
+
+class Sighting(NamedTuple):
+    """What the two ends of a file tell."""
+
+    source: Source
+    header: Header
+    last_activity_at: str
+    last_activity: float
+
+
+def newest_first(sources: Iterable[Source], selection: Selection, damage: Damage) -> Iterator[Sighting]:
+    """Each session once. A file is opened only when its modification time says that it could be the next."""
+    queue: list[tuple[float, int, Source | Sighting]] = [
+        (-_latest_possible(source), rank, source) for rank, source in enumerate(filter(selection.may_include, sources))
+    ]
+    heapq.heapify(queue)
+    seen = set()
+    while queue:
+        _bound, rank, item = heapq.heappop(queue)
+        if isinstance(item, Source):
+            sighting = read(item, damage, lambda found: _sight(found) if selection.includes(found.header) else None)
+            if sighting and sighting.last_activity >= selection.since:
+                heapq.heappush(queue, (-sighting.last_activity, rank, sighting))
+        elif item.header.id not in seen:
+            seen.add(item.header.id)
+            yield item
+
+
+def _sight(transcript: Transcript) -> Sighting:
+    """Only a message is activity: status lines are appended long after a conversation has stopped."""
+    for _offset, entry in transcript.branch(quietly=True):
+        stamp = as_text(entry.get("timestamp"))
+        if message_in(entry) and (moment := unix_seconds(stamp)) is not None:
+            return Sighting(transcript.source, transcript.header, stamp, moment)
+    return Sighting(transcript.source, transcript.header, transcript.header.started_at, transcript.header.start)
+
+
+def _latest_possible(source: Source) -> float:
+    return source.modified_at + _MTIME_SLACK
+
+
+def _parse_since(since: str) -> float:
+    try:
+        moment = datetime.fromisoformat(since.strip().replace("Z", "+00:00"))
+        return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
+    except (ValueError, OverflowError):
+        raise FleetError(f"since is {since!r}. Give a time such as 2026-11-01 or 2026-11-01T09:30:00+01:00.") from None
