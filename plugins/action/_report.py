@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from ..module_utils._install.ownership import FORMAT_VERSION
 from ..module_utils._runtime import clock, disk
-from ..module_utils._runtime.errors import FleetError
+from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils._fleet_action import FleetAction, Hosts
 from ..plugin_utils._report import rollout, views
 from ..plugin_utils._report.rows import WORST_FIRST, rows_of, worst_first
@@ -53,7 +53,7 @@ def _write(report: dict[str, Any], folder: Path) -> None:
         disk.write(folder / "report.json", disk.dump_json(report))
         disk.write(folder / "report.html", views.page(report).encode(errors="replace"))
     except OSError as error:
-        raise FleetError(f"Cannot write the report in {folder}: {error.strerror}. Set dkg_report_dir.") from None
+        raise DkgError(f"Cannot write the report in {folder}: {error.strerror}. Set dkg_report_dir.") from None
 
 
 def _complaint(report: dict[str, Any], require: list[str] | None) -> str | None:

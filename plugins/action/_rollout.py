@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ansible.utils.helpers import pct_to_int
 
 from ..module_utils._health.checks import STATUSES
-from ..module_utils._runtime.errors import FleetError
+from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils._fleet_action import FleetAction, Hosts
 from ..plugin_utils._report.rows import is_offline, rows_of
 
@@ -25,11 +25,11 @@ class ActionModule(FleetAction):
     def work(self, options: dict[str, Any], hosts: Hosts) -> dict[str, Any]:
         batches = [str(size).strip("[] ") for size in options["batches"]]
         if not batches or not all(map(_BATCH_SIZE.fullmatch, batches)):
-            raise FleetError("dkg_rollout_batches must be a list of counts or percentages, such as [1, 10%, 100%].")
+            raise DkgError("dkg_rollout_batches must be a list of counts or percentages, such as [1, 10%, 100%].")
         if not 0 <= options["max_fail_percentage"] <= 100:
-            raise FleetError("dkg_rollout_max_fail_percentage must be a number from 0 to 100.")
+            raise DkgError("dkg_rollout_max_fail_percentage must be a number from 0 to 100.")
         if options["require"] == []:
-            raise FleetError("dkg_rollout_require must name at least one status, or no host could pass.")
+            raise DkgError("dkg_rollout_require must name at least one status, or no host could pass.")
         online = [host for host, variables in hosts.items() if not is_offline(rows_of(host, variables))]
         canaries, *rest = (pct_to_int(size, len(online)) for size in batches)
         return {**options, "canaries": canaries, "batches": rest or [canaries], "online": online}

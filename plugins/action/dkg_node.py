@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils._install.node_access import is_node_url
-from ..module_utils._runtime.errors import FleetError
+from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils._action import ModuleAction
 
 
@@ -13,5 +13,5 @@ class ActionModule(ModuleAction):
     @staticmethod
     def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
         if "faucet_url" in arguments and not is_node_url(arguments["faucet_url"]):
-            raise FleetError("faucet_url is not a usable address. Give an HTTP(S) one with no credentials or query.")
+            raise DkgError("faucet_url is not a usable address. Give an HTTP(S) one with no credentials or query.")
         return arguments

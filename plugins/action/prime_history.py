@@ -1,10 +1,10 @@
-"""Seal the config that the role passes, since it may hold the token."""
+"""Pack the config that the role passes, since it may hold the token."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._engine.packing import seal
+from ..module_utils._engine.packing import pack
 from ..plugin_utils._action import ModuleAction
 from ..plugin_utils._config import checked_config
 
@@ -15,4 +15,4 @@ class ActionModule(ModuleAction):
         if "_config" not in arguments:
             return arguments
         config = checked_config(arguments["_config"], "prime-config.schema.json", "prime_adapter")
-        return {**arguments, "_config": seal(config)}
+        return {**arguments, "_config": pack(config)}

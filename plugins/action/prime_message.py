@@ -1,12 +1,12 @@
-"""Seal the prompt, so that it reaches neither the target's log nor Ansible's masking of the answer."""
+"""Pack the prompt, so that it reaches neither the target's log nor Ansible's masking of the answer."""
 
 from __future__ import annotations
 
 import json
 from typing import Any
 
-from ..module_utils._engine.packing import seal
-from ..module_utils._runtime.errors import FleetError
+from ..module_utils._engine.packing import pack
+from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils._action import ModuleAction
 
 # The bridge takes a body of up to a million bytes.
@@ -18,7 +18,7 @@ class ActionModule(ModuleAction):
     def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
         text = arguments.get("text")
         if not isinstance(text, str) or not text.strip():
-            raise FleetError("text must be a string that is not blank. Give the prompt to send.")
+            raise DkgError("text must be a string that is not blank. Give the prompt to send.")
         if len(json.dumps(text, ensure_ascii=False).encode()) > _LONGEST_PROMPT:
-            raise FleetError(f"text is longer than the limit of {_LONGEST_PROMPT:,} bytes. Send a shorter prompt.")
-        return {**arguments, "text": seal(text)}
+            raise DkgError(f"text is longer than the limit of {_LONGEST_PROMPT:,} bytes. Send a shorter prompt.")
+        return {**arguments, "text": pack(text)}

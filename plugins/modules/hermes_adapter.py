@@ -225,7 +225,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._agents.hermes import parsers
 from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unseal
+from ..module_utils._engine.packing import unpack
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -278,7 +278,7 @@ def converge(module: AnsibleModule) -> Outcome:
         layout=layout,
         state=params["state"],
         config=params["config"],
-        payload=unseal(params["_payload"] or parsers.handed_over_payload()),
+        payload=unpack(params["_payload"] or parsers.handed_over_payload()),
         register_with_node=params["register_with_node"],
         preserve_provider=params["preserve_provider"],
         restore_provider=params["restore_provider"],

@@ -146,7 +146,7 @@ from ..module_utils._agents.prime.adapter import Adapter
 from ..module_utils._agents.prime.config import MEMORY_MODES
 from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unseal
+from ..module_utils._engine.packing import unpack
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -178,8 +178,8 @@ def converge(module: AnsibleModule) -> Outcome:
     adapter = Adapter(
         layout=Layout.find(params["agent_dir"], params["user"]),
         state=params["state"],
-        config={**config, "bridge_token": unseal(config["bridge_token"])},
-        payload=unseal(params["_payload"]),
+        config={**config, "bridge_token": unpack(config["bridge_token"])},
+        payload=unpack(params["_payload"]),
         preserve_settings=params["preserve_settings"],
         register_with_node=params["register_with_node"],
     )

@@ -67,9 +67,9 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._agents.prime.history.importer import Importer
 from ..module_utils._agents.prime.layout import Layout
-from ..module_utils._agents.prime.machine import Installation
+from ..module_utils._agents.prime.machine import PrimeAdapterFiles
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unseal
+from ..module_utils._engine.packing import unpack
 from ..module_utils._runtime.transcripts.damage import Damage
 from ..module_utils._runtime.transcripts.places import Places
 from ..module_utils._runtime.transcripts.selection import SELECTION_OPTIONS, Selection
@@ -81,7 +81,7 @@ def bring_in(module: AnsibleModule) -> Outcome:
     params, damage = module.params, Damage()
     layout = Layout.find(params["agent_dir"], params["user"])
     selection = Selection.of(layout.account, params["since"], params["cwd"])
-    installed, config = Installation.observe(layout), unseal(params["_config"])
+    installed, config = PrimeAdapterFiles.observe(layout), unpack(params["_config"])
     node = installed.node() if installed.exists and config is None else installed.wanted_node(config or {})
     importer = Importer(installed, node, selection, damage, check_mode=module.check_mode)
     return importer.run(Places(layout, params["session_dir"], damage), may_wait=config is not None)

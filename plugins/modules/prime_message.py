@@ -73,7 +73,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._agents.prime.message import send
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unseal
+from ..module_utils._engine.packing import unpack
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -88,7 +88,7 @@ def ask(module: AnsibleModule) -> Outcome:
     params = module.params
     return send(
         Layout.find(params["agent_dir"], params["user"]),
-        unseal(params["text"]),
+        unpack(params["text"]),
         session_id=params["session_id"],
         timeout=params["timeout"],
         check_mode=module.check_mode,

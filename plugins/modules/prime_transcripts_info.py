@@ -135,7 +135,7 @@ transcripts:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._agents.prime.layout import Layout
-from ..module_utils._agents.prime.machine import Installation
+from ..module_utils._agents.prime.machine import PrimeAdapterFiles
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._runtime.memory.masking import tokens_of
 from ..module_utils._runtime.transcripts.damage import Damage
@@ -159,7 +159,7 @@ def find(module: AnsibleModule) -> Outcome:
     layout = Layout.find(params["agent_dir"], params["user"])
     selection = Selection.of(layout.account, params["since"], params["cwd"])
     listing = Listing(Places(layout, params["session_dir"], damage), selection, params["subagents"], damage)
-    quotation = Quotation(tokens_of(Installation.observe(layout).node())) if params["include_text"] else None
+    quotation = Quotation(tokens_of(PrimeAdapterFiles.observe(layout).node())) if params["include_text"] else None
     transcripts = listing.find(params["search"], params["limit"], quotation)
     return Outcome({"changed": False, "transcripts": transcripts}, damage.warnings())
 

@@ -103,7 +103,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._engine.account import Account
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unseal
+from ..module_utils._engine.packing import unpack
 from ..module_utils._prismer.client import DEFAULT_URL, checked_url, dispatch
 
 ARGUMENT_SPEC = {
@@ -125,10 +125,10 @@ def send(module: AnsibleModule) -> Outcome:
     task = {
         "taskId": params["task_id"],
         "capability": params["capability"],
-        "prompt": unseal(params["prompt"]),
+        "prompt": unpack(params["prompt"]),
         "stepIdx": params["step_idx"],
         "deadlineAt": params["deadline_at"],
-        "metadata": params["metadata"] and unseal(params["metadata"]["sealed"]),
+        "metadata": params["metadata"] and unpack(params["metadata"]["packed"]),
     }
     return dispatch(checked_url(params["url"]), task, timeout=params["timeout"], check_mode=module.check_mode)
 

@@ -8,7 +8,7 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._runtime.errors import FleetError
+from ..module_utils._runtime.errors import DkgError
 
 # Ansible puts become_user into a shell command as it is.
 _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")
@@ -28,7 +28,7 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
         try:
             _check_account_name(arguments.get("user"))
             arguments = {**self.prepare(arguments), "_host": task_vars.get("inventory_hostname")}
-        except FleetError as error:
+        except DkgError as error:
             raise AnsibleActionFail(str(error)) from None
         is_async = bool(self._task.async_val)
         try:
@@ -40,4 +40,4 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
 
 def _check_account_name(user: object) -> None:
     if user is not None and not (isinstance(user, str) and _ACCOUNT_NAME.fullmatch(user)):
-        raise FleetError(f"{user!r} is not a plain account name. Give users as a list of names, such as [dev, ops].")
+        raise DkgError(f"{user!r} is not a plain account name. Give users as a list of names, such as [dev, ops].")

@@ -12,7 +12,7 @@ from ansible.module_utils.common import validation
 
 from ..module_utils._install.ownership import MANAGED_BY
 from ..module_utils._runtime.disk import load_object
-from ..module_utils._runtime.errors import FleetError
+from ..module_utils._runtime.errors import DkgError
 from ._payload import COLLECTION_ROOT
 
 # Imported here, once, rather than in each host's fork.
@@ -27,11 +27,11 @@ else:
 def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any]:
     """The keys that are set. A refusal never quotes a value, as jsonschema's own messages do: it may be the token."""
     if not HAS_JSONSCHEMA:
-        raise FleetError(missing_required_lib("jsonschema", reason="on the controller"))
+        raise DkgError(missing_required_lib("jsonschema", reason="on the controller"))
     if isinstance(config, str):
         config = load_object(config.encode())
     if not isinstance(config, Mapping):
-        raise FleetError(f"config must be a dictionary, or a JSON object. Check {role}_config_template.")
+        raise DkgError(f"config must be a dictionary, or a JSON object. Check {role}_config_template.")
     trimmed = {key: value.strip() if isinstance(value, str) else value for key, value in config.items()}
     given = {key: value for key, value in trimmed.items() if value not in (None, "")}
 
@@ -43,7 +43,7 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
     complaints = [f"{role}_{key} (config.{key}) must be {rules[key]['description']}." for key in wrong]
     complaints += [f"config has no key {key}; its keys are {', '.join(rules)}." for key in given if key not in rules]
     if complaints:
-        raise FleetError(" ".join(complaints))
+        raise DkgError(" ".join(complaints))
     given.pop("managedBy", None)
     return given
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._runtime.errors import FleetError
+from ..module_utils._runtime.errors import DkgError
 
 Hosts = Mapping[str, Mapping[str, Any]]
 
@@ -27,7 +27,7 @@ class FleetAction(ActionBase):  # type: ignore[misc]
         hosts = {host: _variables_of(host, variables["hostvars"]) for host in variables["ansible_play_batch"]}
         try:
             return {**result, "changed": False, **self.work(options, hosts)}
-        except FleetError as error:
+        except DkgError as error:
             raise AnsibleActionFail(str(error)) from None
 
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..module_utils._engine.packing import seal
+from ..module_utils._engine.packing import pack
 
 COLLECTION_ROOT = Path(__file__).parents[2]
 
 _SOURCE_SUFFIXES = {".md", ".py", ".toml", ".ts", ".yaml"}
 
 
-def sealed_payload(*folders: str) -> str:
-    return seal({name: _sources(COLLECTION_ROOT / "extension" / name) for name in folders})
+def packed_payload(*folders: str) -> str:
+    return pack({name: _sources(COLLECTION_ROOT / "extension" / name) for name in folders})
 
 
 def _sources(folder: Path) -> dict[str, str]:

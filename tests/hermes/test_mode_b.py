@@ -16,7 +16,7 @@ from dkg_hermes.mode_b.server import BODY_LIMIT, Server
 from dkg_hermes.profile import Profile
 
 from plugins.module_utils._agents.hermes import mode_b, ports
-from plugins.module_utils._runtime.errors import FleetError
+from plugins.module_utils._runtime.errors import DkgError
 from tests.doubles.model import Answer
 from tests.hermes import gateway_double
 from tests.hermes.real import answers, fetch, free_url
@@ -101,7 +101,7 @@ def test_where_peers_cannot_be_seen_it_takes_the_operators_word(home, profile, m
     monkeypatch.setattr(peers, "TABLES", (tmp_path / "missing",))
     api_server = SimpleNamespace(url="http://127.0.0.1:8642", is_local=True)
     option = {"enabled": True, "port": 8765, "allow_unverified_peers": False}
-    with pytest.raises(FleetError, match="allow_unverified_peers"):
+    with pytest.raises(DkgError, match="allow_unverified_peers"):
         mode_b.wanted_settings(option, api_server)
     assert mode_b.wanted_settings(option | {"allow_unverified_peers": True}, api_server)
     for allowed in (False, True):

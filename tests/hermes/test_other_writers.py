@@ -8,7 +8,7 @@ from plugins.action.hermes_adapter import ActionModule
 from plugins.module_utils._agents.hermes.adapter import Adapter
 from plugins.module_utils._agents.hermes.layout import Layout
 from plugins.module_utils._engine.account import Account
-from plugins.module_utils._engine.packing import unseal
+from plugins.module_utils._engine.packing import unpack
 from tests.hermes.support import MEM0, run, without_backups
 from tests.support.homes import write
 
@@ -26,7 +26,7 @@ def converge_with_a_save_after_the_first_look(home, profile, save):
             self.saves = ()
             return plan
 
-    payload = unseal(ActionModule.prepare({})["_payload"])
+    payload = unpack(ActionModule.prepare({})["_payload"])
     layout = Layout(Account("dev", home.path), profile.path)
     Interrupted(layout, "present", {"publish_tool": "direct"}, payload, False).converge(check_mode=False)
 

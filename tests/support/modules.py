@@ -16,7 +16,7 @@ from pathlib import Path
 
 import ansible
 
-from plugins.module_utils._runtime.errors import FleetError
+from plugins.module_utils._runtime.errors import DkgError
 from tests.support.playbooks import TARGET_PYTHON, link_collection
 
 
@@ -39,7 +39,7 @@ def run_module(name, home, *, check=False, environment=None, umask=0o022, uid=No
     action = importlib.import_module(f"plugins.action.{name}").ActionModule
     try:
         arguments = action.prepare({key: value for key, value in arguments.items() if value is not None})
-    except FleetError as error:
+    except DkgError as error:
         return Result(failed=True, msg=str(error))
     request = {
         "module": name,

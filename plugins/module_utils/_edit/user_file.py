@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 SIZE_LIMIT = 16 * disk.MIB
 
@@ -67,7 +67,7 @@ class UserFile:
 def refuse_oversize(path: Path, content: bytes) -> None:
     """An edit must not make a file that a later run could not read, and so could not undo."""
     if len(content) > SIZE_LIMIT:
-        raise FleetError(f"{path} would grow past the limit of {SIZE_LIMIT // disk.MIB} MiB. Make it smaller first.")
+        raise DkgError(f"{path} would grow past the limit of {SIZE_LIMIT // disk.MIB} MiB. Make it smaller first.")
 
 
 def _obstacle(path: Path, target: Path, status: os.stat_result | None) -> str | None:

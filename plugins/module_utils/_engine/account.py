@@ -7,7 +7,7 @@ import pwd
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Account:
     def current(cls, expected: str | None = None) -> Account:
         uid = os.geteuid()
         if expected is not None and _uid_of(expected) != uid:
-            raise FleetError(
+            raise DkgError(
                 f"The task runs as {_name_of(uid)}, not as {expected}, so nothing was touched. Make become_user name "
                 f"{expected}; ansible_become or ansible_become_user given with -e overrides the role's choice."
             )
@@ -30,7 +30,7 @@ class Account:
         if path == "~" or path.startswith("~/"):
             path = f"{self.home}{path[1:]}"
         if not os.path.isabs(path):
-            raise FleetError(f"{what} is {path!r}. Give an absolute path, or one that starts with ~/.")
+            raise DkgError(f"{what} is {path!r}. Give an absolute path, or one that starts with ~/.")
         return Path(os.path.normpath(path))
 
 
@@ -42,7 +42,7 @@ def refuse_root_in(folder: Path) -> None:
     for path in (folder, *folder.parents, resolved, *resolved.parents):
         if os.path.exists(path) and (uid := path.stat().st_uid) != 0:
             owner = _name_of(uid)
-            raise FleetError(
+            raise DkgError(
                 f"{path} belongs to {owner}, but the task runs as root. "
                 f"Run it with become_user: {owner}, or list {owner} in the role's users."
             )
@@ -58,7 +58,7 @@ def _home_of(uid: int) -> Path:
     try:
         return Path(pwd.getpwuid(uid).pw_dir)
     except KeyError:
-        raise FleetError(f"The account database has no home for uid {uid}. Set HOME for the task.") from None
+        raise DkgError(f"The account database has no home for uid {uid}. Set HOME for the task.") from None
 
 
 def _name_of(uid: int) -> str:
@@ -72,4 +72,4 @@ def _uid_of(name: str) -> int:
     try:
         return pwd.getpwnam(name).pw_uid
     except KeyError:
-        raise FleetError(f"This host has no account named {name}. Take it out of the host's users.") from None
+        raise DkgError(f"This host has no account named {name}. Take it out of the host's users.") from None

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from .._runtime.errors import FleetError, StalePlanError
+from .._runtime.errors import DkgError, StalePlanError
 from .locks import one_run_at_a_time
 from .steps import Plan, Step
 
@@ -32,10 +32,8 @@ def converge(folder: Path, make_plan: Callable[[], Plan], *, check_mode: bool) -
                 plan = make_plan()
                 if not plan.steps:
                     return replace(first, steps=done, problems=plan.problems)
-            raise FleetError(
-                f"Another program keeps undoing this step: {plan.steps[0].summary}. Stop it and run again."
-            )
-        except FleetError as error:
+            raise DkgError(f"Another program keeps undoing this step: {plan.steps[0].summary}. Stop it and run again.")
+        except DkgError as error:
             error.done = [step.summary for step in done]
             raise
 
@@ -48,7 +46,7 @@ def _apply(step: Step) -> None:
         if error.errno == errno.ENOTEMPTY:  # a running agent wrote into a folder while it was being deleted
             raise StalePlanError from None
         remedy = "Free some disk space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Remove the cause"
-        raise FleetError(
+        raise DkgError(
             f"Could not {step.summary}: {error.strerror}. Every file is whole. {remedy} and run again."
         ) from None
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 # Longer than it takes for the lock of a dead agent to go stale.
 PATIENCE_SECONDS = 12.0
@@ -27,7 +27,7 @@ def wait_until(condition: Callable[[], bool], otherwise: str) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         if time.monotonic() > deadline:
-            raise FleetError(otherwise)
+            raise DkgError(otherwise)
         time.sleep(0.003)
 
 

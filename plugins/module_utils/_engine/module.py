@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from . import redaction
 from .steps import Plan
 
@@ -35,7 +35,7 @@ class Outcome:
 def run(module: AnsibleModule, work: Callable[[AnsibleModule], Outcome]) -> None:
     try:
         outcome = work(module)
-    except FleetError as error:
+    except DkgError as error:
         outcome = Outcome({"changed": bool(error.done), "steps": error.done} if error.done else {}, failure=str(error))
     except OSError as error:
         outcome = Outcome({}, failure=f"Cannot use {error.filename}: {error.strerror}. Remove the cause and run again.")

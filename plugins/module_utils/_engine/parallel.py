@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ _GRACE_SECONDS = 0.25
 class Deadline:
     def __init__(self, seconds: float) -> None:
         if not 0 < seconds <= LONGEST_TIMEOUT_SECONDS:
-            raise FleetError(f"timeout must be more than 0 and at most {LONGEST_TIMEOUT_SECONDS} seconds.")
+            raise DkgError(f"timeout must be more than 0 and at most {LONGEST_TIMEOUT_SECONDS} seconds.")
         self._at = time.monotonic() + seconds
 
     @property

@@ -17,33 +17,35 @@ else:
 _START_TIME_SLACK_SECONDS = 5
 
 
-class Suspicion(NamedTuple):
+class ProcessMismatch(NamedTuple):
     detail: str
     is_gone: bool  # the process that opened the port has ended
     holds_port: bool = False
 
 
-def suspect(pid: int, port: int, *, alive_at: float) -> Suspicion | None:
+def check_process(pid: int, port: int, *, alive_at: float) -> ProcessMismatch | None:
     """Why a token must not be sent to `port`, where `pid` said at the time `alive_at` that it was listening."""
     try:
         os.kill(pid, 0)
     except PermissionError:
-        return Suspicion(f"its pid {pid} was recycled for another account's process", is_gone=True)
+        return ProcessMismatch(f"its pid {pid} was recycled for another account's process", is_gone=True)
     except ProcessLookupError:
-        return Suspicion(f"its process {pid} has ended", is_gone=True)
+        return ProcessMismatch(f"its process {pid} has ended", is_gone=True)
     if not HAS_PSUTIL:
         return None
     try:
         process = psutil.Process(pid)
         if process.status() == psutil.STATUS_ZOMBIE:
-            return Suspicion(f"its process {pid} is a zombie", is_gone=True)
+            return ProcessMismatch(f"its process {pid} is a zombie", is_gone=True)
         holds_port = port in _listening_ports(process)
         if _start_times_hold() and process.create_time() > alive_at + _START_TIME_SLACK_SECONDS:
-            return Suspicion(f"its pid {pid} was recycled for a newer process", is_gone=True, holds_port=holds_port)
+            return ProcessMismatch(
+                f"its pid {pid} was recycled for a newer process", is_gone=True, holds_port=holds_port
+            )
     except psutil.Error:
-        return Suspicion(f"its process {pid} has ended, or is not this account's to inspect", is_gone=False)
+        return ProcessMismatch(f"its process {pid} has ended, or is not this account's to inspect", is_gone=False)
     if not holds_port:
-        return Suspicion(f"its process {pid} no longer owns port {port}", is_gone=False)
+        return ProcessMismatch(f"its process {pid} no longer owns port {port}", is_gone=False)
     return None
 
 

@@ -9,14 +9,14 @@ from typing import Any
 
 from .._engine.file_steps import same_json
 from .._engine.tree import Tree, fingerprint
+from .._install.adapter_files import AdapterFiles
 from .._install.config_diff import shown
-from .._install.installed import OurFiles
 from .._install.policy import CLOSED_GUARDS
 from .._runtime.errors import Fault
 from .checks import Check
 
 
-def installed_check(installed: OurFiles) -> Check:
+def installed_check(installed: AdapterFiles) -> Check:
     folder, fix = installed.layout.agent_dir, f"Run the {installed.playbook} playbook, with the state present."
     if not installed.exists:
         return Check.of("installed", [Fault(f"The adapter is not installed in {folder}.", fix)], "", means="absent")
@@ -24,29 +24,29 @@ def installed_check(installed: OurFiles) -> Check:
     return Check.of("installed", faults, f"The adapter is installed in {folder}.", means="disconnected")
 
 
-def config_check(installed: OurFiles) -> Check:
+def config_check(installed: AdapterFiles) -> Check:
     return Check.of("config", _config_faults(installed), "dkg.json is as installed.", means="drifted")
 
 
-def files_check(installed: OurFiles, tree: Tree, folders: Iterable[Path] = ()) -> Check:
+def files_check(installed: AdapterFiles, tree: Tree, folders: Iterable[Path] = ()) -> Check:
     """`tree` covers every file in the receipt, and the `folders` that have to be there too."""
     return Check.of("files", _file_faults(installed, tree, folders), "Our files are as installed.", means="drifted")
 
 
-def modes_check(installed: OurFiles, tree: Tree, folders: Iterable[Path] = (), more: Iterable[Fault] = ()) -> Check:
+def modes_check(installed: AdapterFiles, tree: Tree, folders: Iterable[Path] = (), more: Iterable[Fault] = ()) -> Check:
     return Check.of(
         "modes", [*_mode_faults(installed, tree, folders), *more], "Our files are private.", means="drifted"
     )
 
 
-def skill_check(installed: OurFiles, skill: Path) -> Iterator[Check]:
+def skill_check(installed: AdapterFiles, skill: Path) -> Iterator[Check]:
     if installed.receipt:
         has_skill = installed.layout.relative(skill / "SKILL.md") in installed.receipt.files
         missing = Fault(f"The skill could not be installed in {skill}.", f"Clear that place. {installed.rerun}")
         yield Check.of("skill", [] if has_skill else [missing], "The skill is installed.")
 
 
-def _config_faults(installed: OurFiles) -> Iterator[Fault]:
+def _config_faults(installed: AdapterFiles) -> Iterator[Fault]:
     path, rerun = installed.layout.config, installed.rerun
     if installed.has_foreign_config:
         yield Fault(f"{path} has another tool's managedBy, or none.", f"Move it away. {rerun}")
@@ -67,7 +67,7 @@ def _describe_drift(key: str, found: Any, recorded: Any) -> str:
     return f"{opening}{key} is {now}, but was installed as {before}."
 
 
-def _file_faults(installed: OurFiles, tree: Tree, folders: Iterable[Path]) -> Iterator[Fault]:
+def _file_faults(installed: AdapterFiles, tree: Tree, folders: Iterable[Path]) -> Iterator[Fault]:
     layout, rerun = installed.layout, installed.rerun
     if not installed.state.stored:
         yield Fault(f"{layout.state} is missing or damaged.", rerun)
@@ -85,7 +85,7 @@ def _file_faults(installed: OurFiles, tree: Tree, folders: Iterable[Path]) -> It
         yield Fault(f"Missing or changed in {layout.agent_dir}: {', '.join(changed[:5])}{more}.", rerun)
 
 
-def _mode_faults(installed: OurFiles, tree: Tree, folders: Iterable[Path]) -> Iterator[Fault]:
+def _mode_faults(installed: AdapterFiles, tree: Tree, folders: Iterable[Path]) -> Iterator[Fault]:
     layout = installed.layout
     files = [layout.agent_dir / name for name in installed.receipt.files] if installed.receipt else []
     for path in (layout.state_dir, layout.config, layout.state, layout.receipt, *folders, *files):

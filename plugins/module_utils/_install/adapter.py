@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from .._engine.executor import converge
 from .._engine.steps import Plan
 from . import node_api
-from .installed import OurFiles
+from .adapter_files import AdapterFiles
 from .layout import AgentLayout
 from .node_access import NodeAccess
 from .registration import Registration
@@ -46,7 +46,7 @@ class AgentAdapter(ABC):
             plan.problems += self._registration.unfinished_removal() if self._registration else []
         return plan
 
-    def find_node(self, installed: OurFiles) -> NodeAccess:
+    def find_node(self, installed: AdapterFiles) -> NodeAccess:
         return installed.wanted_node(self.config)
 
     def node_problems(self, node: NodeAccess) -> list[str]:

@@ -12,17 +12,17 @@ from .._engine import file_steps
 from .._engine.steps import Step
 from .._engine.tree import Tree
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class AgentFolder:
     agent_dir: Path
     obstacle: str | None
     leftovers: list[Path]
 
     @classmethod
-    def observe(cls, agent_dir: Path, edited: Iterable[UserFile], ours: Iterable[Tree]) -> Surroundings:
+    def observe(cls, agent_dir: Path, edited: Iterable[UserFile], ours: Iterable[Tree]) -> AgentFolder:
         folders = sorted({agent_dir, *(file.target.parent for file in edited if file.is_link)})
         readable = (folder for folder in folders if os.access(folder, os.R_OK))
         paths = [folder / name for folder in readable for name in disk.names_in(folder)]
@@ -32,7 +32,7 @@ class Surroundings:
 
     def require_writable(self) -> None:
         if self.obstacle:
-            raise FleetError(
+            raise DkgError(
                 f"Cannot write in {self.agent_dir}: {self.obstacle}. Nothing was changed. "
                 "Make it a folder that this account can write, or check the folder's option and become_user."
             )

@@ -15,7 +15,7 @@ from .._edit.user_file import SIZE_LIMIT
 from .._engine.steps import Step
 from .._runtime import disk
 from .._runtime.clock import unix_ms
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from .layout import AgentLayout
 
 
@@ -27,7 +27,7 @@ class Backup(NamedTuple):
     def at(cls, path: Path | None) -> Backup:
         if path is None or not os.path.lexists(path):
             return cls()
-        with suppress(FleetError):
+        with suppress(DkgError):
             return cls(path, disk.read(path, SIZE_LIMIT))
         return cls(path)
 

@@ -16,14 +16,14 @@ from .ownership import MANAGED_BY, MARK
 
 
 @dataclass(frozen=True)
-class OwnedFiles:
+class MarkedFolder:
     root: Path
     tree: Tree
     marker_name: str = ".dkg-fleet.json"
     adopted: list[Path] | None = None  # the files that are known to be ours even without the marker
 
     @classmethod
-    def observe(cls, root: Path) -> OwnedFiles:
+    def observe(cls, root: Path) -> MarkedFolder:
         return cls(root, Tree.scan(root))
 
     @property

@@ -13,7 +13,7 @@ from typing import Any
 from .._engine import redaction
 from .._engine.account import Account, refuse_root_in
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 DEFAULT_URL = "http://127.0.0.1:9200"
 
@@ -78,7 +78,7 @@ def find_node(
         Token.found("dkg.json", on_host.get("bridge_token")),
     ]
     if given.get("daemon_url") and not is_node_url(given["daemon_url"]):
-        raise FleetError(f"daemon_url is not a usable address. Give one such as {DEFAULT_URL}.")
+        raise DkgError(f"daemon_url is not a usable address. Give one such as {DEFAULT_URL}.")
     known = given.get("daemon_url") or read_announced_url(dkg_home)
     url = known.rstrip("/") if known else _stored_url(on_host)
     guessed = not known and _is_guess(url, confirmed_url)
@@ -140,6 +140,6 @@ def _announced_at(dkg_home: Path) -> float:
 
 def _read_text(path: Path) -> str:
     """A node whose files cannot be read is a node that we cannot reach, which is no reason to fail."""
-    with suppress(FleetError):
+    with suppress(DkgError):
         return (disk.read(path) or b"").decode("utf-8-sig", "replace")
     return ""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 MANAGED_BY = "dkg.fleet"
 FORMAT_VERSION = 1
@@ -16,7 +16,7 @@ MARK = {"managedBy": MANAGED_BY, "formatVersion": FORMAT_VERSION}
 def refuse_newer_format(path: Path, stored: Mapping[str, Any]) -> None:
     version = stored.get("formatVersion")
     if isinstance(version, (int, float)) and version > FORMAT_VERSION:
-        raise FleetError(
+        raise DkgError(
             f"{path} has formatVersion {version}, and this release of dkg.fleet reads up to {FORMAT_VERSION}. "
             "Nothing was changed. Upgrade the collection and run again."
         )

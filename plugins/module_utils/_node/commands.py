@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .._engine import redaction
 from .._install.node_access import read_own_token
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from .wallets import remember_keys
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Commands:
     def require(self, program: str, remedy: str) -> str:
         found = self.find(program)
         if found is None:
-            raise FleetError(
+            raise DkgError(
                 f"The {program} command was not found in {self.search_path}. {remedy}, or name its folder in "
                 "bin_dirs: Ansible does not read the developer's shell files."
             )

@@ -15,7 +15,7 @@ from typing import Any
 from .._engine import file_steps
 from .._engine.steps import Diff, Step
 from .._runtime import disk
-from .._runtime.errors import FleetError, StalePlanError
+from .._runtime.errors import DkgError, StalePlanError
 
 TESTNET = "testnet"
 NETWORKS = ("mainnet-gnosis", "mainnet-base", TESTNET)
@@ -43,7 +43,7 @@ class Config:
                     return cls(path, _yaml_scalars(text))
                 return cls(path, _json_object(path, text), has_byte_order_mark=content.startswith(b"\xef\xbb\xbf"))
             if path.is_symlink():
-                raise FleetError(f"{path} is a link to a file that does not exist. Mend or remove it, and run again.")
+                raise DkgError(f"{path} is a link to a file that does not exist. Mend or remove it, and run again.")
         return None
 
     @classmethod
@@ -106,7 +106,7 @@ class Config:
             return
         nearest = disk.nearest_existing(self.path)
         if not (nearest.is_dir() and disk.is_writable(nearest)):
-            raise FleetError(
+            raise DkgError(
                 f"Cannot write {self.path}: {nearest} is not a folder that this account may write in. "
                 "Make it one, or set dkg_home."
             )
@@ -133,11 +133,11 @@ def _json_object(path: Path, text: str) -> dict[str, Any]:
         value = json.loads(text)
     except json.JSONDecodeError as error:
         place = f"{path}, line {error.lineno}, column {error.colno}"
-        raise FleetError(f"{place}: this is not valid JSON ({error.msg}). {remedy}") from None
+        raise DkgError(f"{place}: this is not valid JSON ({error.msg}). {remedy}") from None
     except (ValueError, RecursionError):
-        raise FleetError(f"{path} is nested too deeply, or holds too long a number. {remedy}") from None
+        raise DkgError(f"{path} is nested too deeply, or holds too long a number. {remedy}") from None
     if not isinstance(value, dict):
-        raise FleetError(f"{path} does not hold a JSON object. {remedy}")
+        raise DkgError(f"{path} does not hold a JSON object. {remedy}")
     return value
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from .._engine.processes import suspect
+from .._engine.processes import check_process
 from .._install.node_access import read_announced_url
 from .._runtime import disk
 from .._runtime.node import http
@@ -92,10 +92,10 @@ def _process_lives(pid_file: Path, port: int | None) -> bool:
     if not re.fullmatch("[1-9][0-9]{0,8}", pid) or _is_zombie(pid):
         return False
     try:
-        suspicion = suspect(int(pid), port or 0, alive_at=pid_file.stat().st_mtime)
+        mismatch = check_process(int(pid), port or 0, alive_at=pid_file.stat().st_mtime)
     except FileNotFoundError:  # it has just stopped
         return False
-    return suspicion is None or suspicion.holds_port or not suspicion.is_gone
+    return mismatch is None or mismatch.holds_port or not mismatch.is_gone
 
 
 def _is_zombie(pid: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from .._engine.steps import Step
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from .._runtime.node import http
 from . import wallets
 from .config import Config
@@ -78,7 +78,7 @@ def _read_record(dkg_home: Path) -> list[str]:
     record = disk.load_object(disk.read(path)) or {}
     version, funded = record.get("formatVersion"), record.get("fundedWallets")
     if isinstance(version, int) and version > _FORMAT_VERSION:
-        raise FleetError(f"{path} has formatVersion {version}, from a newer dkg.fleet. Upgrade the collection.")
+        raise DkgError(f"{path} has formatVersion {version}, from a newer dkg.fleet. Upgrade the collection.")
     return [address for address in funded if isinstance(address, str)] if isinstance(funded, list) else []
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from .._engine.account import refuse_root_in
 from .._engine.steps import Step
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from .commands import Commands
 
 PACKAGE = "@origintrail-official/dkg"
@@ -29,7 +29,7 @@ def steps(commands: Commands, version: str | None) -> Iterator[Step]:
     commands.require("npm", "Install npm")
     nearest = disk.nearest_existing(commands.prefix)
     if not disk.is_writable(nearest):
-        raise FleetError(f"Cannot install the dkg command: {nearest} is read-only. Make it writable and run again.")
+        raise DkgError(f"Cannot install the dkg command: {nearest} is read-only. Make it writable and run again.")
     yield Step(f"install {PACKAGE}@{version} in {commands.prefix}", [partial(_install, commands, version)])
 
 
@@ -43,7 +43,7 @@ def _require_suitable_node(commands: Commands) -> None:
     match = re.match(r"v(\d+)\.(\d+)\.\d+", commands.run("node", "--version", timeout=_VERSION_SECONDS).output)
     release = (int(match[1]), int(match[2])) if match else (0, 0)
     if release < (22, 13) or (23, 0) <= release < (23, 4):
-        raise FleetError(
+        raise DkgError(
             f"The dkg command needs {_NODE_NEEDED}, but {node} is {match[0] if match else 'of an unknown version'}. "
             "Upgrade it, or name the folder of a newer one in bin_dirs."
         )
@@ -53,6 +53,6 @@ def _install(commands: Commands, version: str) -> None:
     options = ("--global", f"--prefix={commands.prefix}", "--no-audit", "--no-fund", "--loglevel=error")
     failure = commands.run("npm", "install", *options, f"{PACKAGE}@{version}", timeout=_INSTALL_SECONDS).failure
     if failure:
-        raise FleetError(f"{failure} Check cli_version and this account's npm settings, and run again.")
+        raise DkgError(f"{failure} Check cli_version and this account's npm settings, and run again.")
     if _installed_version(commands) != version:
-        raise FleetError(f"npm succeeded, but `dkg --version` does not say {version}. Run it on the host to see why.")
+        raise DkgError(f"npm succeeded, but `dkg --version` does not say {version}. Run it on the host to see why.")

@@ -10,7 +10,7 @@ from .._engine import executor, file_steps
 from .._engine.parallel import Deadline
 from .._engine.steps import Plan, Step
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from . import install
 from .commands import Commands
 from .config import TESTNET, Config
@@ -36,12 +36,12 @@ class Wanted:
     def __post_init__(self) -> None:
         Deadline(self.timeout)  # refuses a senseless one
         if self.port is not None and not 0 < self.port < 65536:
-            raise FleetError(f"port is {self.port}. Give one from 1 to 65535.")
+            raise DkgError(f"port is {self.port}. Give one from 1 to 65535.")
         if self.public_name is not None and not (self.public_name.strip() and self.public_name.isprintable()):
-            raise FleetError("public_name must be one line of text. Give one, or leave it unset.")
+            raise DkgError("public_name must be one line of text. Give one, or leave it unset.")
         # npm would also take a tag, a range, a folder or a URL, none of which pins anything.
         if self.cli_version is not None and not _EXACT_VERSION.fullmatch(self.cli_version):
-            raise FleetError("cli_version must be an exact version, such as 10.0.18. Give one, or leave it unset.")
+            raise DkgError("cli_version must be an exact version, such as 10.0.18. Give one, or leave it unset.")
 
 
 def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
@@ -93,7 +93,7 @@ def _plan(wanted: Wanted, commands: Commands, funding: Funding) -> Plan:
 def _find_config(wanted: Wanted, commands: Commands) -> Config:
     try:
         found = Config.observe(commands.dkg_home)
-    except FleetError:
+    except DkgError:
         if wanted.state != "stopped":
             raise
         found = None  # a damaged config must not keep a node from being stopped
@@ -109,7 +109,7 @@ def _find_config(wanted: Wanted, commands: Commands) -> Config:
 def _wait_for_boot(daemon: Daemon, timeout: float) -> Daemon:
     daemon = daemon.wait_until(lambda now: now.answers or not now.is_running, timeout)
     if daemon.is_running and not daemon.answers:
-        raise FleetError(f"{_silence(daemon, timeout)} {_if_recycled(daemon)}")
+        raise DkgError(f"{_silence(daemon, timeout)} {_if_recycled(daemon)}")
     return daemon
 
 
@@ -124,18 +124,18 @@ def _switch(daemon: Daemon, commands: Commands, timeout: float) -> Step:
 def _start(daemon: Daemon, commands: Commands, timeout: float) -> None:
     failure = commands.run("dkg", "start", timeout=_COMMAND_SECONDS + timeout).failure
     if failure and not Daemon.observe(daemon.config).is_running:  # the developer may have been a moment quicker
-        raise FleetError(f"{failure} {daemon.port_conflict() or _see_log(daemon)}")
+        raise DkgError(f"{failure} {daemon.port_conflict() or _see_log(daemon)}")
     # `dkg start` succeeds as soon as there is a process.
     daemon = daemon.wait_until(lambda now: now.answers, timeout)
     if not daemon.answers:
-        raise FleetError(f"{_silence(daemon, timeout)} {daemon.port_conflict()}".strip())
+        raise DkgError(f"{_silence(daemon, timeout)} {daemon.port_conflict()}".strip())
 
 
 def _stop(daemon: Daemon, commands: Commands, timeout: float) -> None:
     failure = commands.run("dkg", "stop", timeout=_COMMAND_SECONDS + timeout).failure
     if daemon.wait_until(lambda now: not now.is_running, 0 if failure else timeout).is_running:
         cause = failure or f"The node was still running {timeout:g} seconds after `dkg stop`."
-        raise FleetError(f"{cause} {_see_log(daemon)} {_if_recycled(daemon)}")
+        raise DkgError(f"{cause} {_see_log(daemon)} {_if_recycled(daemon)}")
 
 
 def _silence(daemon: Daemon, timeout: float) -> str:

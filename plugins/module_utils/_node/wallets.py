@@ -9,7 +9,7 @@ from typing import Any
 
 from .._engine import redaction
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 
 FILE_NAME = "wallets.json"
 
@@ -29,7 +29,7 @@ def remember_keys(dkg_home: Path) -> None:
 
 def _read(dkg_home: Path) -> list[dict[str, Any]]:
     document: dict[str, Any] = {}
-    with suppress(FleetError):
+    with suppress(DkgError):
         document = disk.load_object(disk.read(dkg_home / FILE_NAME)) or {}
     others = document.get("wallets")
     wallets = [document.get("adminWallet"), *(others if isinstance(others, list) else ())]

@@ -10,7 +10,7 @@ from typing import Any
 from .._engine.module import Outcome
 from .._engine.parallel import Deadline
 from .._runtime.disk import MIB
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from .._runtime.node import http
 
 DEFAULT_URL = "http://127.0.0.1:8765"
@@ -31,7 +31,7 @@ def checked_url(url: object) -> str:
     match = _URL.fullmatch(url) if isinstance(url, str) else None
     if match is None or int(match[1]) > 65535:
         # The value is not quoted, since it may hold a password.
-        raise FleetError(
+        raise DkgError(
             f"url must be http://127.0.0.1 with an explicit port, such as {DEFAULT_URL}. Mode B is loopback only: "
             "localhost, other hosts, HTTPS, credentials, a path, a query and a fragment are refused."
         )

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .errors import FleetError
+from .errors import DkgError
 
 MIB = 1024 * 1024
 PRIVATE_FILE = 0o600
@@ -28,14 +28,14 @@ def read(path: Path, limit: int = MIB) -> bytes | None:
         status = path.stat()
         # Opening a named pipe would wait for ever.
         if not stat.S_ISREG(status.st_mode):
-            raise FleetError(f"{path} is not a regular file. Move it away and run again.")
+            raise DkgError(f"{path} is not a regular file. Move it away and run again.")
         if status.st_size > limit:
-            raise FleetError(f"{path} is larger than the limit of {limit // MIB} MiB. Make it smaller and run again.")
+            raise DkgError(f"{path} is larger than the limit of {limit // MIB} MiB. Make it smaller and run again.")
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise FleetError(f"Cannot read {path}: {error.strerror}. Let this account read it and run again.") from None
+        raise DkgError(f"Cannot read {path}: {error.strerror}. Let this account read it and run again.") from None
 
 
 def names_in(folder: Path) -> list[str]:

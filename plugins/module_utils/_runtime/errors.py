@@ -11,7 +11,7 @@ class Fault(NamedTuple):
     fix: str
 
 
-class FleetError(Exception):
+class DkgError(Exception):
     """A refusal or a failure. The message names the cause and the remedy, and never holds a secret."""
 
     done: Sequence[str] = ()  # the steps that had been taken by then

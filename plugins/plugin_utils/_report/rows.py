@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...module_utils._runtime.errors import FleetError
+from ...module_utils._runtime.errors import DkgError
 
 Row = dict[str, Any]
 
@@ -27,7 +27,7 @@ def _check_agents(variables: Mapping[str, Any]) -> None:
     named = variables.get("dkg_agents", AGENTS[0])
     names = [name.strip() for name in named.split(",")] if isinstance(named, str) else named
     if not (isinstance(names, list) and names and all(name in (*AGENTS, "both") for name in names)):
-        raise FleetError(f"dkg_agents is {named!r}. Give prime, hermes or both.")
+        raise DkgError(f"dkg_agents is {named!r}. Give prime, hermes or both.")
 
 
 def worst_first(rows: list[Row]) -> list[Row]:

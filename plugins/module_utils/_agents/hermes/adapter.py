@@ -12,15 +12,15 @@ from ..._engine.steps import Plan
 from ..._install.adapter import AgentAdapter
 from ..._install.node_access import NodeAccess
 from ..._runtime import clock
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 from . import mode_b, registry, release, uninstall
 from .api_server import WantedApiServer
 from .config import addresses_in, wanted_bridge, wanted_config
 from .gateway import restart_advice
-from .install import Install
+from .install import SetupPlanner
 from .layout import Layout
-from .machine import Installation, Machine
-from .provider_selection import Election, Goal
+from .machine import HermesAdapterFiles, Machine
+from .provider_selection import Goal, ProviderSelection
 
 _NOTHING_DONE = {
     "provider_swap": None,
@@ -44,13 +44,13 @@ class Adapter(AgentAdapter):
 
     def plan(self) -> Plan:
         if self.state != "present" and not self.layout.may_hold_our_files():
-            return self._plan_for_nothing(Installation.observe(self.layout))
+            return self._plan_for_nothing(HermesAdapterFiles.observe(self.layout))
         machine = Machine.observe(self.layout)
         if self.state != "present" and not machine.has_our_files:
             return self._plan_for_nothing(machine.installed)
         node = self.find_node(machine.installed)
         plan = self._plan_present(machine, node) if self.state == "present" else self._plan_removal(machine, node)
-        plan.steps[:0] = machine.surroundings.tidy_up()
+        plan.steps[:0] = machine.agent_folder.tidy_up()
         plan.result = {**_NOTHING_DONE, **plan.result}
         if plan.steps and plan.result["restart_needed"]:
             plan.notes.append(f"The running gateway has not seen this change. {restart_advice(self.layout)}")
@@ -64,12 +64,12 @@ class Adapter(AgentAdapter):
         bridge = wanted_bridge(*addresses, api_server.url)
         config = wanted_config(self.config, on_host, node, self.layout.account, bridge)
         server = mode_b.wanted_settings(self.mode_b_option, api_server)
-        unpacked = release.unpack(self.payload, self.layout, config["memory_mode"], with_hook=server is not None)
-        install = Install(machine, node, config, api_server, server, *unpacked, clock.now())
-        if self.preserve_provider and install.election.replaced:
-            raise FleetError(
-                f"{self.layout.settings} elects the memory provider {install.election.replaced}, and preserve_provider "
-                "is true. Nothing was changed. Set preserve_provider to false, or memory_mode to tools-only."
+        unpacked = release.lay_out(self.payload, self.layout, config["memory_mode"], with_hook=server is not None)
+        install = SetupPlanner(machine, node, config, api_server, server, *unpacked, clock.now())
+        if self.preserve_provider and install.selection.replaced:
+            raise DkgError(
+                f"{self.layout.settings} selects the memory provider {install.selection.replaced}, and "
+                "preserve_provider is true. Nothing was changed. Set it to false, or memory_mode to tools-only."
             )
         plan = install.plan()
         if registration := self.ask_node(node):
@@ -79,14 +79,16 @@ class Adapter(AgentAdapter):
 
     def _plan_removal(self, machine: Machine, node: NodeAccess) -> Plan:
         is_absent = self.state == "absent"
-        election = Election(machine, Goal.RESTORE if is_absent or self.restore_provider else Goal.WITHHOLD, clock.now())
+        selection = ProviderSelection(
+            machine, Goal.RESTORE if is_absent or self.restore_provider else Goal.WITHHOLD, clock.now()
+        )
         registration = self.ask_node(node)
         deregistration = list(registry.deregister(registration, machine.installed)) if registration else []
-        plan = (uninstall.remove if is_absent else uninstall.disconnect)(election, deregistration)
+        plan = (uninstall.remove if is_absent else uninstall.disconnect)(selection, deregistration)
         plan.result["status"] = self.state
         return plan
 
-    def _plan_for_nothing(self, installed: Installation) -> Plan:
+    def _plan_for_nothing(self, installed: HermesAdapterFiles) -> Plan:
         """All that can be left is a record that an earlier removal could not reach. This needs no parser."""
         registration = self.ask_node(self.find_node(installed))
         steps = list(registry.deregister(registration, installed)) if registration else []

@@ -11,7 +11,7 @@ from ..._engine.account import Account
 from ..._install.node_access import NodeAccess, is_node_url
 from ..._install.policy import Policy
 from ..._install.state import as_object
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 
 UPSTREAM = "@origintrail-official/dkg-adapter-hermes"
 PRIMARY, TOOLS_ONLY = "provider", "tools-only"
@@ -38,12 +38,12 @@ def wanted_bridge(given: Mapping[str, str], on_host: Mapping[str, str], gateway_
     """`gateway_url` is the address that was settled on, if chat goes through a gateway."""
     bridge = {key: url for key, url in {**on_host, **given, "gatewayUrl": gateway_url}.items() if url}
     if "url" in bridge and not is_loopback(bridge["url"]):
-        raise FleetError("bridge_url must be a loopback address. For a remote or WSL2 Hermes, set gateway_url instead.")
+        raise DkgError("bridge_url must be a loopback address. For a remote or WSL2 Hermes, set gateway_url instead.")
     bases = [bridge[key] + "/" for key in ("url", "gatewayUrl") if key in bridge]
     health = bridge.get("healthUrl")
     if health and not ((health + "/").startswith(tuple(bases)) and ".." not in health.split("/")):
         if "healthUrl" in given:
-            raise FleetError("bridge_health_url must belong to bridge_url or gateway_url: it has to start with one.")
+            raise DkgError("bridge_health_url must belong to bridge_url or gateway_url: it has to start with one.")
         del bridge["healthUrl"]  # it belonged to an address that has been replaced
     return {"protocol": "hermes-channel" if "url" in bridge else "hermes-openai", **bridge}
 

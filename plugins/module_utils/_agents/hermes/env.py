@@ -15,7 +15,7 @@ from ..._engine.steps import Diff, Step
 from ..._engine.tree import fingerprint
 from ..._install.state import as_object
 from ..._runtime.disk import PRIVATE_FILE
-from ..._runtime.errors import FleetError, StalePlanError
+from ..._runtime.errors import DkgError, StalePlanError
 
 KEY, ENABLED, PORT = "API_SERVER_KEY", "API_SERVER_ENABLED", "API_SERVER_PORT"
 
@@ -27,9 +27,9 @@ Record = Mapping[str, Any]
 def parse(file: UserFile) -> EnvFile:
     content = file.content or b""
     if len(content) > _LIMIT:
-        raise FleetError(f"{file.path} is larger than the limit of 1 MiB. Make it smaller and run again.")
+        raise DkgError(f"{file.path} is larger than the limit of 1 MiB. Make it smaller and run again.")
     if b"\0" in content:
-        raise FleetError(f"{file.path} holds zero bytes, as UTF-16 does. Save it as UTF-8 and run again.")
+        raise DkgError(f"{file.path} holds zero bytes, as UTF-16 does. Save it as UTF-8 and run again.")
     return EnvFile.parse(content)
 
 
@@ -60,7 +60,7 @@ def add(file: UserFile, changes: Mapping[str, str], record: Record) -> Iterator[
         for name, value in changes.items():
             edited = edited.assigned(name, value)
         if edited.values != {**before.values, **changes}:
-            raise FleetError(f"A new line in {file.path} would be misread. Look for an open quote, and run again.")
+            raise DkgError(f"A new line in {file.path} would be misread. Look for an open quote, and run again.")
         return edited.content
 
     if (KEY in changes and file.content is not None) or holds_our_key(file, record):
@@ -121,7 +121,7 @@ def _edit_step(
 ) -> Step:
     def checked_edit(current: UserFile) -> bytes | None:
         if current.obstacle:
-            raise FleetError(f"Cannot {summary}: {current.obstacle}. {fix}, and run again.")
+            raise DkgError(f"Cannot {summary}: {current.obstacle}. {fix}, and run again.")
         return edit(current)
 
     planned = checked_edit(file)

@@ -13,13 +13,13 @@ from ..._engine.tree import Tree
 from ..._health import drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
 from ..._install.registration import contains
-from ..._runtime.errors import Fault, FleetError
+from ..._runtime.errors import DkgError, Fault
 from . import env, mode_b, ports, registry
 from .config import PRIMARY
 from .gateway import restart_advice
 from .gateway_checks import GatewayChecks
 from .layout import DEFAULT_PROFILE, Layout
-from .machine import Installation, Machine
+from .machine import HermesAdapterFiles, Machine
 from .settings import PROVIDER
 
 _WELL_ROUTED = "The node sends its chat to a profile that is set up for it."
@@ -29,7 +29,7 @@ _ROOT_VARIABLES = ("DKG_HERMES_IMPORT_ROOTS", "HERMES_DKG_IMPORT_ROOTS", "DKG_IM
 
 def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Health:
     deadline = Deadline(timeout)
-    is_installed = drift.installed_check(Installation.observe(layout))
+    is_installed = drift.installed_check(HermesAdapterFiles.observe(layout))
     result = {
         "profile": layout.profile or DEFAULT_PROFILE,
         "provider": None,
@@ -43,7 +43,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     installed = machine.installed
     try:
         env.parse(machine.env)
-    except FleetError as error:
+    except DkgError as error:
         unreadable = Check.of("env", [Fault(str(error), f"Mend {layout.env}.")], "", means="drifted")
         return Health([is_installed, unreadable], result=result)
     node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
@@ -52,7 +52,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     findings: list[Check | Skipped] = [
         is_installed,
         *_file_checks(machine),
-        *_election_checks(machine),
+        *_provider_checks(machine),
         *gateway.findings(),
         *mode_b.checks(installed, gateway),
         *node.findings({"enabled": True}, installed.playbook),
@@ -82,7 +82,7 @@ def _file_checks(machine: Machine) -> Iterator[Check]:
     yield from drift.skill_check(installed, machine.layout.skill)
 
 
-def _election_checks(machine: Machine) -> Iterator[Check]:
+def _provider_checks(machine: Machine) -> Iterator[Check]:
     current, overlay, rerun = machine.settings, machine.overlay, machine.installed.rerun
     mode = machine.installed.config_as_installed.get("memory_mode", PRIMARY)
     path, provider = current.file.path, current.get(*PROVIDER)
@@ -104,7 +104,7 @@ def _election_checks(machine: Machine) -> Iterator[Check]:
         yield Check.of("provider", faults, well, means="drifted")
 
 
-def _routing_faults(installed: Installation, answer: dict[str, Any]) -> Iterator[Fault]:
+def _routing_faults(installed: HermesAdapterFiles, answer: dict[str, Any]) -> Iterator[Fault]:
     record, layout = answer.get("integration"), installed.layout
     home = registry.home_in(record)
     if not contains(record, {"enabled": True}):

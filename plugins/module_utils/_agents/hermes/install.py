@@ -14,16 +14,16 @@ from ..._engine.steps import Plan, Step
 from ..._install.node_access import NodeAccess
 from ..._install.release import Release
 from ..._runtime.clock import iso_stamp
-from ..._runtime.errors import Fault, FleetError
+from ..._runtime.errors import DkgError, Fault
 from . import env
 from .api_server import REMOTE_ADVICE, WantedApiServer
 from .config import PRIMARY, reopened_guards
 from .machine import Machine
-from .provider_selection import Election, Goal
+from .provider_selection import Goal, ProviderSelection
 
 
 @dataclass(frozen=True)
-class Install:
+class SetupPlanner:
     machine: Machine
     node: NodeAccess
     config: Mapping[str, Any]
@@ -34,32 +34,32 @@ class Install:
     now: datetime
 
     def plan(self) -> Plan:
-        machine, installed, election = self.machine, self.machine.installed, self.election
+        machine, installed, selection = self.machine, self.machine.installed, self.selection
         installed.refuse_to_install_over(self.node)
         if self._obstacle_at(machine.layout.plugin):
-            raise FleetError(
+            raise DkgError(
                 f"Cannot install the plugin: {self._obstacle_at(machine.layout.plugin)}. Nothing was changed. "
                 "Clear that place and run again."
             )
         placed = {path: content for files in self._placeable.values() for path, content in files.items()}
         steps = [
-            *installed.record_intent({**self._state, **election.record}, machine.missing_folders),
-            *election.back_up(),
+            *installed.record_intent({**self._state, **selection.record}, machine.missing_folders),
+            *selection.back_up(),
             *installed.place(self.config, self.release, placed),
             *self._fill_places,
             *self._env_steps,
-            *election.steps(),
-            *installed.amend_state({**self._state, **election.record}, election.final_record),
+            *selection.steps(),
+            *installed.amend_state({**self._state, **selection.record}, selection.final_record),
             *self.release.clear_others(installed.tree),
         ]
         if steps:
-            machine.surroundings.require_writable()
+            machine.agent_folder.require_writable()
         return Plan(steps, [" ".join(fault) for fault in self._faults()], list(self._notes()), self._result())
 
     @cached_property
-    def election(self) -> Election:
-        return Election(
-            self.machine, Goal.ELECT if self.config["memory_mode"] == PRIMARY else Goal.TOOLS_ONLY, self.now
+    def selection(self) -> ProviderSelection:
+        return ProviderSelection(
+            self.machine, Goal.SELECT if self.config["memory_mode"] == PRIMARY else Goal.TOOLS_ONLY, self.now
         )
 
     @cached_property
@@ -104,7 +104,7 @@ class Install:
             "stateDir": str(layout.state_dir),
             "memoryMode": self.config["memory_mode"],
         }
-        is_enabling = self.election.goal is Goal.TOOLS_ONLY and self.election.method != "noop"
+        is_enabling = self.selection.goal is Goal.TOOLS_ONLY and self.selection.method != "noop"
         is_starting = self.mode_b and (self.mode_b["port"] != old.part("modeB").get("port") or old.is_disconnected)
         needs_restart = self._fill_places or self.api_server.changes or is_enabling or is_starting
         return {
@@ -137,9 +137,9 @@ class Install:
         yield from reopened_guards(self.machine.installed.config or {}, self.config)
 
     def _result(self) -> dict[str, Any]:
-        gateway, election = self.machine.gateway, self.election
-        prior = election.record.get("priorMemoryProvider") if election.goal is Goal.ELECT else None
-        backup_path = str(election.backup_path) if election.backup_path else None
+        gateway, selection = self.machine.gateway, self.selection
+        prior = selection.record.get("priorMemoryProvider") if selection.goal is Goal.SELECT else None
+        backup_path = str(selection.backup_path) if selection.backup_path else None
         swap = {"previous_provider": prior.get("provider"), "backup_path": backup_path} if prior else None
         return {
             "provider_swap": swap,

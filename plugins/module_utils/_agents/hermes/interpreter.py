@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..._runtime import disk
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 from .layout import Layout
 
 # Ansible does not see the PATH that the developer's shell files build.
@@ -32,7 +32,7 @@ def find_python(layout: Layout, hermes_python: str | None) -> Path | None:
         return next(filter(_is_program, _candidates(layout)), None)
     python = layout.account.expand(hermes_python, "hermes_python")
     if not _is_program(python):
-        raise FleetError(f"hermes_python is {python}, which is not a program. Name the interpreter of Hermes.")
+        raise DkgError(f"hermes_python is {python}, which is not a program. Name the interpreter of Hermes.")
     return python
 
 
@@ -55,7 +55,7 @@ def _candidates(layout: Layout) -> Iterator[Path]:
     folders = [*os.get_exec_path(), *(str(home / folder) for folder in _COMMAND_FOLDERS)]
     if command := shutil.which("hermes", path=os.pathsep.join(folders)):
         script = Path(command).resolve()
-        with suppress(FleetError):
+        with suppress(DkgError):
             if named := _NAMED_PROGRAM.search(disk.read(script) or b""):
                 yield Path(os.fsdecode(named[1] + named[2].replace(b"hermes", b"python")))
     yield layout.root / "hermes-agent" / "venv" / "bin" / "python"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..._engine.account import Account, refuse_root_in
 from ..._install.layout import AgentLayout
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 
 DEFAULT_PROFILE = "default"
 PROFILE_OPTIONS = {name: {"type": "str"} for name in ("profile", "hermes_home", "hermes_python")}
@@ -47,7 +47,7 @@ class Layout(AgentLayout):
             layout = cls(account, layout.root)
         elif profile:
             if not _NAME.fullmatch(profile) or profile in _RESERVED:
-                raise FleetError(
+                raise DkgError(
                     f"{profile!r} is not a Hermes profile name. Give up to 64 lower-case letters, digits, - and _, "
                     f"and none of {', '.join(_RESERVED)}."
                 )

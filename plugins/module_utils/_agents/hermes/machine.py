@@ -8,13 +8,13 @@ from pathlib import Path
 from ..._edit.user_file import UserFile
 from ..._engine.tree import Tree, fingerprint
 from ..._install import backups
-from ..._install.agent_folder import Surroundings, missing_folders, obstacle_to_writing_in
+from ..._install.adapter_files import AdapterFiles
+from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_writing_in
 from ..._install.backups import Backup
-from ..._install.installed import OurFiles
-from ..._install.marked_folder import OwnedFiles
+from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
 from ..._runtime import disk
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 from . import parsers
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
@@ -27,7 +27,7 @@ _PLUGIN_MARKER = ".dkg-adapter-hermes-owner.json"
 
 
 @dataclass(frozen=True)
-class Installation(OurFiles):
+class HermesAdapterFiles(AdapterFiles):
     policy = POLICY
     playbook = "dkg.fleet.hermes"
 
@@ -35,7 +35,7 @@ class Installation(OurFiles):
     state: State
 
     @classmethod
-    def observe(cls, layout: Layout) -> Installation:
+    def observe(cls, layout: Layout) -> HermesAdapterFiles:
         closed = {layout.dispatches, layout.config}
         tree = Tree({**Tree.scan(layout.state_dir, closed=closed), **Tree.scan(layout.config, closed=closed)})
         return cls(layout, tree, State.read(tree, layout), Receipt.read(tree, layout), cls.read_config(tree, layout))
@@ -46,7 +46,7 @@ class Installation(OurFiles):
         entry = self.tree.get(self.layout.config)
         return (entry is not None and not entry.is_file) or super().has_foreign_config
 
-    def place_at(self, root: Path) -> OwnedFiles:
+    def place_at(self, root: Path) -> MarkedFolder:
         """Where our marker is missing, upstream's mark or the receipt says what is ours."""
         tree, layout = Tree.scan(root), self.layout
         files = {path: entry.content for path, entry in tree.items() if entry.content is not None}
@@ -55,35 +55,35 @@ class Installation(OurFiles):
         if root == layout.plugin:
             marker = disk.load_object(tree.content(root / _PLUGIN_MARKER)) or {}
             if marker.get("managedBy") == UPSTREAM:
-                return OwnedFiles(root, tree, _PLUGIN_MARKER, [path for path in files if path.name != _PLUGIN_MARKER])
-            return OwnedFiles(root, tree, _PLUGIN_MARKER, adopted or None)
+                return MarkedFolder(root, tree, _PLUGIN_MARKER, [path for path in files if path.name != _PLUGIN_MARKER])
+            return MarkedFolder(root, tree, _PLUGIN_MARKER, adopted or None)
         if f"Managed by {UPSTREAM}".encode() in files.get(root / "SKILL.md", b""):
             adopted = [root / "SKILL.md"]
-        return OwnedFiles(root, tree, adopted=adopted or None)
+        return MarkedFolder(root, tree, adopted=adopted or None)
 
 
 @dataclass(frozen=True)
 class Machine:
-    installed: Installation
+    installed: HermesAdapterFiles
     settings: Settings
     env: UserFile
     overlay: Overlay
     backup: Backup
-    places: dict[Path, OwnedFiles]
+    places: dict[Path, MarkedFolder]
     obstacles: dict[Path, str | None]  # to writing in each of the places
     missing_folders: list[Path]
-    surroundings: Surroundings
+    agent_folder: AgentFolder
     gateway: Gateway | None  # the one that is running
     active_profile: str | None  # the named profile that the developer uses in place of this default one
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
         if not parsers.are_importable():
-            raise FleetError(
+            raise DkgError(
                 f"No Python with PyYAML and python-dotenv was found for {layout.account.name}. Nothing was changed. "
                 "Install Hermes for that account, or set hermes_python to the interpreter that Hermes runs on."
             )
-        installed = Installation.observe(layout)
+        installed = HermesAdapterFiles.observe(layout)
         settings, env = Settings.of(UserFile.observe(layout.settings)), UserFile.observe(layout.env)
         places = {root: installed.place_at(root) for root in layout.places}
         trees = [installed.tree, *(place.tree for place in places.values())]
@@ -99,7 +99,7 @@ class Machine:
             places=places,
             obstacles={root: obstacle_to_writing_in(root) for root in places},
             missing_folders=missing_folders(*places),
-            surroundings=Surroundings.observe(layout.agent_dir, [settings.file, env], trees),
+            agent_folder=AgentFolder.observe(layout.agent_dir, [settings.file, env], trees),
             gateway=Gateway.observe(layout),
             active_profile=None if active in ("", DEFAULT_PROFILE) else active,
         )

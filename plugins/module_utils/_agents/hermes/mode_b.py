@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..._health.checks import Check
-from ..._runtime.errors import Fault, FleetError
+from ..._runtime.errors import DkgError, Fault
 from ..._runtime.node import http
 from . import ports
 from .api_server import WantedApiServer
 from .gateway import restart_advice
 from .gateway_checks import Answer, GatewayChecks
-from .machine import Installation
+from .machine import HermesAdapterFiles
 
 
 def wanted_settings(option: Mapping[str, Any], api_server: WantedApiServer) -> dict[str, Any] | None:
@@ -22,18 +22,18 @@ def wanted_settings(option: Mapping[str, Any], api_server: WantedApiServer) -> d
     if not option.get("enabled"):
         return None
     if not (api_server.url and api_server.is_local and ports.is_direct(api_server.url)):
-        raise FleetError("mode_b needs the profile's own gateway on loopback. Give such a gateway_url, or disable it.")
+        raise DkgError("mode_b needs the profile's own gateway on loopback. Give such a gateway_url, or disable it.")
     if ports.as_port(option["port"]) in (None, ports.port_of(api_server.url)):
-        raise FleetError("mode_b.port must be from 1 to 65535, and not the gateway's own. Give another.")
+        raise DkgError("mode_b.port must be from 1 to 65535, and not the gateway's own. Give another.")
     if not option["allow_unverified_peers"] and not _can_see_peers():
-        raise FleetError(
+        raise DkgError(
             "This system does not show which account a connection comes from, so Mode B would give every local user "
             "the agent's terminal. Nothing was changed. On a single-user machine, set mode_b.allow_unverified_peers."
         )
     return {"port": option["port"], "allowUnverifiedPeers": option["allow_unverified_peers"]}
 
 
-def checks(installed: Installation, gateway: GatewayChecks) -> Iterator[Check]:
+def checks(installed: HermesAdapterFiles, gateway: GatewayChecks) -> Iterator[Check]:
     port = ports.as_port(installed.state.part("modeB").get("port"))
     if port and not gateway.is_up:
         yield Check.of("mode_b", [], "The Mode B server starts with the gateway.")
@@ -43,7 +43,7 @@ def checks(installed: Installation, gateway: GatewayChecks) -> Iterator[Check]:
         yield Check.of("mode_b", faults, f"The Mode B server at {url} is ready.")
 
 
-def _faults(installed: Installation, url: str, answer: Answer) -> Iterator[Fault]:
+def _faults(installed: HermesAdapterFiles, url: str, answer: Answer) -> Iterator[Fault]:
     layout = installed.layout
     if not isinstance(answer, http.Reply):
         yield Fault(f"The Mode B server at {url} does not answer ({answer}).", restart_advice(layout))

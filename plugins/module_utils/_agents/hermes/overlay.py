@@ -12,7 +12,7 @@ from typing import Any
 from ..._edit.env_file import EnvFile
 from ..._edit.yaml_document import YamlDocument
 from ..._runtime import disk
-from ..._runtime.errors import Fault, FleetError
+from ..._runtime.errors import DkgError, Fault
 from . import settings
 from .config import PRIMARY
 from .layout import Layout
@@ -72,6 +72,6 @@ class Overlay:
 
 def readable_part(path: Path) -> bytes:
     """What this account cannot read, its Hermes cannot either."""
-    with suppress(FleetError):
+    with suppress(DkgError):
         return disk.read(path) or b""
     return b""

@@ -18,23 +18,23 @@ from ..._edit.yaml_document import NotYamlError, YamlDocument
 from ..._engine.steps import Diff, Step
 from ..._install import backups
 from ..._runtime.clock import iso_stamp
-from ..._runtime.errors import FleetError, StalePlanError
+from ..._runtime.errors import DkgError, StalePlanError
 from . import settings
 from .machine import Machine
 from .settings import NAME, PROVIDER, Settings, Undo
 
-_ELECTED = re.compile(rb"""^[^#\n]*\bprovider["']?[ \t]*:[ \t]*["']?dkg(?![\w.-])""", re.M)
+_SELECTED = re.compile(rb"""^[^#\n]*\bprovider["']?[ \t]*:[ \t]*["']?dkg(?![\w.-])""", re.M)
 
 
 class Goal(Enum):
-    ELECT = auto()
+    SELECT = auto()
     TOOLS_ONLY = auto()  # as RESTORE, with the plugin enabled
     WITHHOLD = auto()  # elect nobody
     RESTORE = auto()
 
 
 _WORDS = {
-    Goal.ELECT: ("elect the dkg provider in", "Set memory.provider to dkg"),
+    Goal.SELECT: ("elect the dkg provider in", "Set memory.provider to dkg"),
     Goal.TOOLS_ONLY: ("enable the dkg tools in", "Add dkg to plugins.enabled, and take it out of memory.provider,"),
     Goal.WITHHOLD: ("take dkg out of", "Take dkg out of memory.provider and plugins.enabled"),
     Goal.RESTORE: ("undo our edits of", "Take dkg out of memory.provider and plugins.enabled"),
@@ -48,7 +48,7 @@ class _Edited(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Election:
+class ProviderSelection:
     machine: Machine
     goal: Goal
     now: datetime
@@ -58,7 +58,7 @@ class Election:
         """How the file changes: `surgical`, `backup-file` or `noop`."""
         current = self.machine.settings
         if isinstance(current.parsed, DocumentError) and not self._is_setup:
-            if not _ELECTED.search(current.file.content or b""):
+            if not _SELECTED.search(current.file.content or b""):
                 return "noop"
             if isinstance(current.parsed, NotYamlError):
                 return "backup-file"
@@ -124,7 +124,7 @@ class Election:
         if self.method == "noop":
             return
         layout, current = self.machine.layout, self.machine.settings
-        self.machine.surroundings.require_writable()
+        self.machine.agent_folder.require_writable()
         summary = f"{_WORDS[self.goal][0]} {layout.settings}"
         if self.method == "backup-file":
             yield backups.keep_rejected(layout, current.file.content or b"", self.now)
@@ -142,7 +142,7 @@ class Election:
 
     @property
     def _is_setup(self) -> bool:
-        return self.goal in (Goal.ELECT, Goal.TOOLS_ONLY)
+        return self.goal in (Goal.SELECT, Goal.TOOLS_ONLY)
 
     @cached_property
     def _edited(self) -> _Edited:
@@ -150,9 +150,7 @@ class Election:
 
     def _content_for(self, file: UserFile) -> bytes | None:
         if file.obstacle:
-            raise FleetError(
-                f"Cannot edit {file.path}: {file.obstacle}. {_WORDS[self.goal][1]} yourself, and run again."
-            )
+            raise DkgError(f"Cannot edit {file.path}: {file.obstacle}. {_WORDS[self.goal][1]} yourself, and run again.")
         is_as_planned = file == self.machine.settings.file
         if self.method == "backup-file":
             if not is_as_planned:  # these are not the bytes that were kept as rejected
@@ -172,27 +170,27 @@ class Election:
             return self._edit(Settings(current.file, self._backup)).document.content
         if self.machine.installed.state.stored.get("configCreated") is True:
             return b""
-        raise FleetError(f"{current.file.path}, {current.parsed}, and run again. It elects dkg, and has no backup.")
+        raise DkgError(f"{current.file.path}, {current.parsed}, and run again. It elects dkg, and has no backup.")
 
     def _edit(self, current: Settings) -> _Edited:
         before = current.document
         undo = self._undo_for(before)
         try:
-            document = self._with_plugin(before, undo, enabled=False) if self.goal is Goal.ELECT else before
+            document = self._with_plugin(before, undo, enabled=False) if self.goal is Goal.SELECT else before
             document = self._with_provider(document, undo)
             document = self._with_plugin(document, undo, enabled=self.goal is Goal.TOOLS_ONLY)
         except DocumentError as error:
-            raise FleetError(f"{current.file.path}, {error}, and run again.") from None
+            raise DkgError(f"{current.file.path}, {error}, and run again.") from None
         provider = before.get(PROVIDER)
-        is_displaced = self.goal is Goal.ELECT and provider and provider != NAME
+        is_displaced = self.goal is Goal.SELECT and provider and provider != NAME
         return _Edited(document, undo, str(provider) if is_displaced else None)
 
     def _with_provider(self, document: YamlDocument, undo: dict[str, Undo]) -> YamlDocument:
         state = self.machine.installed.state
-        is_ours = settings.is_elected(document)
-        if self.goal is Goal.ELECT:
+        is_ours = settings.is_selected(document)
+        if self.goal is Goal.SELECT:
             if not is_ours:
-                document, fresh = settings.elect(document)
+                document, fresh = settings.select(document)
                 if state.prior_provider in (None, fresh.found):
                     undo["provider"] = fresh
             return document
@@ -200,10 +198,10 @@ class Election:
         if self.goal is Goal.WITHHOLD and earlier.found:
             return settings.withhold(document) if is_ours else document
         if earlier.found and state.withholds_provider and not document.get(PROVIDER):
-            document, is_ours = settings.elect(document)[0], True
+            document, is_ours = settings.select(document)[0], True
         if not is_ours:
             return document
-        document = settings.unelect(document, earlier)
+        document = settings.deselect(document, earlier)
         # Upstream's disconnect deletes the line, and only its backup knows where that was.
         if not earlier.new and self._backup and _differ_in_order_alone(document, self._backup):
             return self._backup
@@ -223,8 +221,8 @@ class Election:
         if state.prior_provider:
             undo.setdefault("provider", Undo(2, state.prior_provider))
         elif not state.stored and self.machine.has_our_files:
-            if settings.is_elected(document):
-                undo["provider"] = self._replayed(settings.elect, settings.is_elected)
+            if settings.is_selected(document):
+                undo["provider"] = self._replayed(settings.select, settings.is_selected)
             if settings.is_enabled(document):
                 undo["plugin"] = self._replayed(settings.enable, settings.is_enabled)
         return undo

@@ -11,7 +11,7 @@ from ..._install.ownership import MANAGED_BY
 from ..._install.registration import Registration
 from ..._install.state import as_object
 from .config import PRIMARY
-from .machine import Installation
+from .machine import HermesAdapterFiles
 
 AGENT_ID = "hermes"
 
@@ -19,7 +19,7 @@ _TRANSPORT = {"protocol": "kind", "gatewayUrl": "gatewayUrl", "url": "bridgeUrl"
 _ALWAYS = ("localChat", "chatAttachments", "connectFromUi", "installNode", "nodeServedSkill")
 
 
-def register(registration: Registration, installed: Installation, config: Mapping[str, Any]) -> Iterator[Step]:
+def register(registration: Registration, installed: HermesAdapterFiles, config: Mapping[str, Any]) -> Iterator[Step]:
     layout, is_primary = installed.layout, config["memory_mode"] == PRIMARY
     metadata: dict[str, Any] = {
         "managedBy": MANAGED_BY,
@@ -36,7 +36,7 @@ def register(registration: Registration, installed: Installation, config: Mappin
         yield Step(f"register with the node at {registration.node.url}", [partial(registration.connect, wanted)])
 
 
-def deregister(registration: Registration, installed: Installation) -> Iterator[Step]:
+def deregister(registration: Registration, installed: HermesAdapterFiles) -> Iterator[Step]:
     if registration.is_enabled and home_in(registration.record) == str(installed.layout.agent_dir):
         yield installed.deregister(registration)
 

@@ -13,7 +13,7 @@ _PACKAGES = ("hermes/dkg_hermes", "dkg_tools")
 _LOADER = "release.py"
 
 
-def unpack(
+def lay_out(
     payload: Payload, layout: Layout, memory_mode: str, *, with_hook: bool
 ) -> tuple[Release, dict[Path, dict[Path, bytes]]]:
     """The release, and the files for each of our places, in an order in which Hermes can start at any moment."""

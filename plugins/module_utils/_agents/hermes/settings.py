@@ -12,7 +12,7 @@ from ..._edit import yaml_splice
 from ..._edit.json_document import DocumentError
 from ..._edit.user_file import UserFile
 from ..._edit.yaml_document import YamlDocument
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 
 NAME = "dkg"
 PROVIDER = ("memory", "provider")
@@ -33,7 +33,7 @@ class Settings:
     @property
     def document(self) -> YamlDocument:
         if isinstance(self.parsed, DocumentError):
-            raise FleetError(f"{self.file.path}, {self.parsed}, and run again.")
+            raise DkgError(f"{self.file.path}, {self.parsed}, and run again.")
         return self.parsed
 
     def get(self, *path: str) -> Any:
@@ -64,7 +64,7 @@ def parse(content: bytes) -> YamlDocument | DocumentError:
         return error
 
 
-def is_elected(document: YamlDocument) -> bool:
+def is_selected(document: YamlDocument) -> bool:
     return bool(document.get(PROVIDER) == NAME)
 
 
@@ -73,7 +73,7 @@ def is_enabled(document: YamlDocument) -> bool:
     return isinstance(names, list) and NAME in names
 
 
-def elect(document: YamlDocument) -> tuple[YamlDocument, Undo]:
+def select(document: YamlDocument) -> tuple[YamlDocument, Undo]:
     _require(document, PROVIDER, (str, int), "a name")
     return _with_undo(document, PROVIDER, yaml_splice.assign(document, PROVIDER, NAME))
 
@@ -88,7 +88,7 @@ def withhold(document: YamlDocument) -> YamlDocument:
     return yaml_splice.assign(_without_markers(document), PROVIDER, "").document
 
 
-def unelect(document: YamlDocument, undo: Undo) -> YamlDocument:
+def deselect(document: YamlDocument, undo: Undo) -> YamlDocument:
     document = _without_markers(document)
     return yaml_splice.reverted(document, undo.old, undo.new, _as_found(document, PROVIDER, undo))
 

@@ -11,10 +11,10 @@ from ..._health import unsent
 from ..._install.adapter import AgentAdapter
 from ..._install.node_access import NodeAccess
 from ..._runtime import clock
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 from . import agent, registry, release, sessions, uninstall
 from .config import wanted_config
-from .install import Install
+from .install import SetupPlanner
 from .layout import Layout
 from .machine import Machine
 from .restore import Restore
@@ -48,7 +48,7 @@ class Adapter(AgentAdapter):
 
     def _plan_present(self, machine: Machine, node: NodeAccess) -> Plan:
         config = wanted_config(self.config, machine.installed.config_in_force, node, self.layout.account)
-        install = Install(machine, node, config, *release.unpack(self.payload, self.layout), clock.now())
+        install = SetupPlanner(machine, node, config, *release.lay_out(self.payload, self.layout), clock.now())
         plan = install.plan()
         if registration := self.ask_node(node):
             plan.steps += registry.register(registration, machine.installed, config["memory_mode"])
@@ -81,7 +81,7 @@ def _refuse_other_adapters(machine: Machine) -> None:
     entries, parsed = machine.installed.entries, machine.settings.parsed
     for item in parsed.items if isinstance(parsed, JsonList) else ():
         if entries.is_adapter(item) and not entries.is_ours(item):
-            raise FleetError(
+            raise DkgError(
                 f"{machine.layout.settings} lists another DKG adapter, {item}, and preserve_settings is true. "
                 "Nothing was changed. Remove that entry, or set preserve_settings to false."
             )

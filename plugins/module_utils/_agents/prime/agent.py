@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..._runtime import disk
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 
 FIX = "Install Prime Agent 0.9.x or earlier."
 
@@ -73,7 +73,7 @@ def _has_extensions(version: re.Match[str]) -> bool:
 
 def _packaged_version(program: Path) -> re.Match[str] | None:
     for folder in list(program.parents)[:3]:
-        with suppress(FleetError):
+        with suppress(DkgError):
             package = disk.load_object(disk.read(folder / "package.json")) or {}
             if "piConfig" in package or "prime-agent" in str(package.get("name")):
                 return _VERSION.match(str(package.get("version")))

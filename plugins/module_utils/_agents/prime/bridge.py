@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..._engine.parallel import Deadline
-from ..._engine.processes import Suspicion, suspect
+from ..._engine.processes import ProcessMismatch, check_process
 from ..._install.node_access import Token
 from ..._runtime.clock import unix_seconds
 from ..._runtime.errors import Fault
@@ -43,21 +43,21 @@ class Session:
         }
 
 
-def suspicion_of(descriptor: Descriptor) -> Suspicion | None:
+def process_mismatch(descriptor: Descriptor) -> ProcessMismatch | None:
     if not descriptor.pid_exists:
-        return Suspicion(f"its process {descriptor.pid} has ended", is_gone=True)
+        return ProcessMismatch(f"its process {descriptor.pid} has ended", is_gone=True)
     alive_at = max(descriptor.modified_at, unix_seconds(descriptor.active_at) or 0)
-    return suspect(int(descriptor.pid), descriptor.port, alive_at=alive_at)
+    return check_process(int(descriptor.pid), descriptor.port, alive_at=alive_at)
 
 
 def headers(token: Token) -> dict[str, str]:
     return {"x-dkg-bridge-token": token.value}
 
 
-def probe(descriptor: Descriptor, suspicion: Suspicion | None, token: Token | None, deadline: Deadline) -> Session:
-    if suspicion:
-        fix = _PRUNE if suspicion.is_gone else RELOAD
-        return Session.unwell(descriptor, suspicion.detail, fix, alive=not suspicion.is_gone)
+def probe(descriptor: Descriptor, mismatch: ProcessMismatch | None, token: Token | None, deadline: Deadline) -> Session:
+    if mismatch:
+        fix = _PRUNE if mismatch.is_gone else RELOAD
+        return Session.unwell(descriptor, mismatch.detail, fix, alive=not mismatch.is_gone)
     if token is None:
         return Session.unwell(descriptor, "it has no token", "Run the prime playbook once the node has a token.")
     try:

@@ -9,13 +9,13 @@ from dataclasses import replace
 from ..._engine.tree import Tree
 from ..._health import drift
 from ..._health.checks import Check
-from ..._runtime.errors import Fault, FleetError
+from ..._runtime.errors import DkgError, Fault
 from . import settings
-from .machine import Installation
+from .machine import PrimeAdapterFiles
 from .settings import Settings, quoted
 
 
-def file_checks(installed: Installation) -> Iterator[Check]:
+def file_checks(installed: PrimeAdapterFiles) -> Iterator[Check]:
     layout = installed.layout
     tree = Tree({**installed.tree, **Tree.scan(layout.skill)})
     yield drift.config_check(installed)
@@ -25,20 +25,20 @@ def file_checks(installed: Installation) -> Iterator[Check]:
     yield from drift.skill_check(installed, layout.skill)
 
 
-def removal_checks(installed: Installation, is_installed: Check) -> list[Check]:
+def removal_checks(installed: PrimeAdapterFiles, is_installed: Check) -> list[Check]:
     """A running agent can save old settings, and so bring the entry of a removed adapter back."""
-    with suppress(FleetError):
+    with suppress(DkgError):
         if any(map(installed.entries.is_ours, Settings.observe(installed.layout).extensions.items)):
             fault = Fault(f"{installed.layout.settings} still lists our entry.", installed.rerun)
             return [replace(is_installed, means="drifted"), Check.of("entry", [fault], "", means="drifted")]
     return [is_installed]
 
 
-def _settings_checks(installed: Installation) -> Iterator[Check]:
+def _settings_checks(installed: PrimeAdapterFiles) -> Iterator[Check]:
     entries, path, rerun = installed.entries, installed.layout.settings, installed.rerun
     try:
         extensions = Settings.observe(installed.layout).extensions
-    except FleetError as error:
+    except DkgError as error:
         yield Check.of("settings", [Fault(str(error), f"Mend {path}. {rerun}")], "", means="drifted")
         return
     yield Check.of(

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ..._engine.parallel import Deadline, Probe
-from ..._engine.processes import HAS_PSUTIL, Suspicion
+from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
 from ..._install.node_access import NodeAccess, Token
@@ -15,16 +15,16 @@ from ..._runtime.errors import Fault
 from . import agent, bridge, file_checks, registry, sessions
 from .bridge import Session
 from .layout import AGENT_DIR_VARIABLE, Layout
-from .machine import Installation
+from .machine import PrimeAdapterFiles
 from .sessions import Descriptor
 
 
 def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bool, check_mode: bool) -> Health:
     deadline = Deadline(timeout)
-    installed = Installation.observe(layout)
-    suspicions = {descriptor: bridge.suspicion_of(descriptor) for descriptor in installed.descriptors}
-    pruned = [one for one, suspicion in suspicions.items() if prune and _is_prunable(one, suspicion)]
-    remaining = {one: suspicion for one, suspicion in suspicions.items() if one not in pruned}
+    installed = PrimeAdapterFiles.observe(layout)
+    mismatches = {descriptor: bridge.process_mismatch(descriptor) for descriptor in installed.descriptors}
+    pruned = [one for one, mismatch in mismatches.items() if prune and _is_prunable(one, mismatch)]
+    remaining = {one: mismatch for one, mismatch in mismatches.items() if one not in pruned}
     elected = sessions.elect(list(remaining), session_id)
     for descriptor in () if check_mode else pruned:
         sessions.prune(descriptor)
@@ -50,16 +50,16 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
     )
 
 
-def _is_prunable(descriptor: Descriptor, suspicion: Suspicion | None) -> bool:
-    return bool(suspicion and suspicion.is_gone and not suspicion.holds_port and descriptor.is_past_the_gate)
+def _is_prunable(descriptor: Descriptor, mismatch: ProcessMismatch | None) -> bool:
+    return bool(mismatch and mismatch.is_gone and not mismatch.holds_port and descriptor.is_older_than_grace_period)
 
 
 def _probe_all(
-    suspicions: dict[Descriptor, Suspicion | None], token: Token | None, deadline: Deadline
+    mismatches: dict[Descriptor, ProcessMismatch | None], token: Token | None, deadline: Deadline
 ) -> list[Probe[Session]]:
     return [
-        Probe(deadline, partial(bridge.probe, one, suspicion, token, deadline), if_late=bridge.unanswered(one))
-        for one, suspicion in suspicions.items()
+        Probe(deadline, partial(bridge.probe, one, mismatch, token, deadline), if_late=bridge.unanswered(one))
+        for one, mismatch in mismatches.items()
     ]
 
 
@@ -68,9 +68,9 @@ class _Examination:
 
     def __init__(
         self,
-        installed: Installation,
+        installed: PrimeAdapterFiles,
         node: NodeAccess,
-        suspicions: dict[Descriptor, Suspicion | None],
+        mismatches: dict[Descriptor, ProcessMismatch | None],
         probes: list[Probe[Session]],
         deadline: Deadline,
     ) -> None:
@@ -81,7 +81,7 @@ class _Examination:
             deadline, partial(agent.find_agent, installed.layout.account.home, deadline.left), if_late=None
         )
         has_two_tokens = len(node.usable_tokens) > 1
-        self._own_token_probes = _probe_all(suspicions, node.own_token, deadline) if has_two_tokens else probes
+        self._own_token_probes = _probe_all(mismatches, node.own_token, deadline) if has_two_tokens else probes
 
     def findings(self) -> Iterator[Check | Skipped]:
         yield from file_checks.file_checks(self._installed)

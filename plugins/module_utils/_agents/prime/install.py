@@ -26,7 +26,7 @@ from .state import State, stored_form
 
 
 @dataclass(frozen=True)
-class Install:
+class SetupPlanner:
     machine: Machine
     node: NodeAccess
     config: Mapping[str, Any]
@@ -39,7 +39,7 @@ class Install:
         installed.refuse_to_install_over(self.node)
         hook_up = list(self._hook_up())
         if self._needs_edit or not installed.exists:
-            machine.surroundings.require_writable()
+            machine.agent_folder.require_writable()
         steps = [
             *installed.record_intent(self._new_state.stored, machine.missing_folders),
             *self._back_up(),

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ..._engine.steps import Step
 from ..._engine.tree import Tree
-from ..._install.agent_folder import Surroundings, missing_folders, obstacle_to_writing_in
+from ..._install.adapter_files import AdapterFiles
+from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_writing_in
 from ..._install.backups import Backup
-from ..._install.installed import OurFiles
-from ..._install.marked_folder import OwnedFiles
+from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
 from .config import POLICY
 from .entries import Entries
@@ -23,7 +23,7 @@ from .state import State
 
 
 @dataclass(frozen=True)
-class Installation(OurFiles):
+class PrimeAdapterFiles(AdapterFiles):
     policy = POLICY
     playbook = "dkg.fleet.prime"
 
@@ -32,7 +32,7 @@ class Installation(OurFiles):
     descriptors: list[Descriptor]
 
     @classmethod
-    def observe(cls, layout: Layout) -> Installation:
+    def observe(cls, layout: Layout) -> PrimeAdapterFiles:
         tree = Tree.scan(layout.state_dir, closed={layout.sessions})
         config = cls.read_config(tree, layout)
         descriptors = discover(layout.sessions) if tree.has_folder(layout.sessions) else []
@@ -47,19 +47,19 @@ class Installation(OurFiles):
 class Machine:
     """Our folder, and what surrounds it."""
 
-    installed: Installation
+    installed: PrimeAdapterFiles
     settings: Settings
     backup: Backup
-    skill: OwnedFiles
+    skill: MarkedFolder
     skill_obstacle: str | None
     missing_folders: list[Path]  # on the way to the skill
-    surroundings: Surroundings
+    agent_folder: AgentFolder
     has_leftover_lock: bool
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
-        installed, settings = Installation.observe(layout), Settings.observe(layout)
-        skill = OwnedFiles.observe(layout.skill)
+        installed, settings = PrimeAdapterFiles.observe(layout), Settings.observe(layout)
+        skill = MarkedFolder.observe(layout.skill)
         return cls(
             installed=installed,
             settings=settings,
@@ -67,7 +67,7 @@ class Machine:
             skill=skill,
             skill_obstacle=None if skill.listed else obstacle_to_writing_in(layout.skill),
             missing_folders=missing_folders(layout.skill),
-            surroundings=Surroundings.observe(layout.agent_dir, [settings.file], [installed.tree, skill.tree]),
+            agent_folder=AgentFolder.observe(layout.agent_dir, [settings.file], [installed.tree, skill.tree]),
             has_leftover_lock=layout.settings_lock.is_left_by_us(),
         )
 
@@ -80,6 +80,6 @@ class Machine:
         return self.installed.state.created_among(self.layout.skill.parents)
 
     def tidy_up(self) -> Iterator[Step]:
-        yield from self.surroundings.tidy_up()
+        yield from self.agent_folder.tidy_up()
         if self.has_leftover_lock:
             yield Step("remove the lock of a killed run", [self.layout.settings_lock.clear])

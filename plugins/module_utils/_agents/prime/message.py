@@ -11,11 +11,11 @@ from ..._engine.module import Outcome
 from ..._engine.parallel import Deadline
 from ..._install.node_access import Token
 from ..._runtime.disk import MIB, load_object
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 from ..._runtime.node import http
 from . import bridge, sessions
 from .layout import Layout
-from .machine import Installation
+from .machine import PrimeAdapterFiles
 from .sessions import Descriptor
 
 _PROBE_SECONDS = 5
@@ -31,22 +31,24 @@ _FAILURES = {
 
 def send(layout: Layout, text: str, *, session_id: str | None, timeout: float, check_mode: bool) -> Outcome:
     deadline = Deadline(timeout)
-    installed = Installation.observe(layout)
+    installed = PrimeAdapterFiles.observe(layout)
     descriptor = sessions.elect(installed.descriptors, session_id)
     if descriptor is None:
         remedy = "Start Prime Agent, or type /reload in it" if installed.exists else "Run dkg.fleet.prime first"
-        raise FleetError(f"No live session has a bridge in {layout.agent_dir}. {remedy}.")
+        raise DkgError(f"No live session has a bridge in {layout.agent_dir}. {remedy}.")
     result = {"changed": True, "session_id": descriptor.session_id, "correlation_id": None, "text": ""}
     if check_mode:
         return Outcome(result)
 
     token = installed.node().first_usable_token
     if token is None:
-        raise FleetError(
+        raise DkgError(
             f"There is no token for the bridge in {layout.config}. Run dkg.fleet.prime once the node has one."
         )
     # Asking first keeps the prompt from another session that has come by the same port.
-    session = bridge.probe(descriptor, bridge.suspicion_of(descriptor), token, Deadline(min(timeout, _PROBE_SECONDS)))
+    session = bridge.probe(
+        descriptor, bridge.process_mismatch(descriptor), token, Deadline(min(timeout, _PROBE_SECONDS))
+    )
     if session.fault:
         return Outcome({**result, "changed": False}, failure=" ".join(session.fault))
     result["correlation_id"] = f"dkg-fleet-{uuid.uuid4()}"

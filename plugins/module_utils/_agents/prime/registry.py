@@ -10,13 +10,13 @@ from ..._engine.steps import Step
 from ..._engine.tree import fingerprint
 from ..._install.ownership import MANAGED_BY
 from ..._install.registration import Registration, contains
-from .machine import Installation
+from .machine import PrimeAdapterFiles
 
 AGENT_ID = "prime-agent"
 READY_FOR_CHAT = {"enabled": True, "capabilities": {"localChat": True}}
 
 
-def register(registration: Registration, installed: Installation, memory_mode: str) -> Iterator[Step]:
+def register(registration: Registration, installed: PrimeAdapterFiles, memory_mode: str) -> Iterator[Step]:
     capabilities = {"localChat": True, "dkgPrimaryMemory": memory_mode == "hooks"}
     wanted = {"enabled": True, "capabilities": capabilities, "metadata": {"managedBy": MANAGED_BY}}
     if registration.lacks(wanted):
@@ -24,13 +24,13 @@ def register(registration: Registration, installed: Installation, memory_mode: s
         yield Step(f"register with the node at {registration.node.url}", [connect])
 
 
-def deregister(registration: Registration, installed: Installation) -> Iterator[Step]:
+def deregister(registration: Registration, installed: PrimeAdapterFiles) -> Iterator[Step]:
     # With our files gone, only the signature shows a record that an earlier removal could not reach.
     is_ours = installed.exists or contains(registration.record, {"metadata": _signature(installed)})
     if registration.is_enabled and is_ours:
         yield installed.deregister(registration)
 
 
-def _signature(installed: Installation) -> dict[str, str]:
+def _signature(installed: PrimeAdapterFiles) -> dict[str, str]:
     """The node shows metadata to anybody, so the folder is not named."""
     return {"managedBy": MANAGED_BY, "agentDirHash": fingerprint(os.fsencode(installed.layout.agent_dir))}

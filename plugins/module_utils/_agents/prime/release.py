@@ -8,7 +8,7 @@ from ..._install.release import Payload, Release, placed
 from .layout import Layout
 
 
-def unpack(payload: Payload, layout: Layout) -> tuple[Release, dict[Path, bytes]]:
+def lay_out(payload: Payload, layout: Layout) -> tuple[Release, dict[Path, bytes]]:
     """The extension, and the files of the kernel skill."""
     tools = placed(payload["dkg_tools"], layout.skill / "src" / "dkg_tools")
     skill = {**tools, **placed(payload["prime_skill"], layout.skill)}

@@ -14,7 +14,7 @@ from ..._edit.json_list import JsonList, Undo
 from ..._engine.steps import Step
 from ..._install import backups
 from ..._runtime import disk
-from ..._runtime.errors import FleetError, StalePlanError
+from ..._runtime.errors import DkgError, StalePlanError
 from . import settings
 from .entries import ADAPTER_NAME
 from .machine import Machine
@@ -36,7 +36,7 @@ class Restore:
         if self.method == "noop":
             return
         machine, path = self.machine, self.machine.layout.settings
-        machine.surroundings.require_writable()
+        machine.agent_folder.require_writable()
         summary, edit = f"remove the adapter from {path}", self._unhooked
         if self.method == "backup-file":
             summary, edit = f"restore {path} from its backup", self._from_backup
@@ -77,9 +77,7 @@ class Restore:
             return encode(self._backup.text)
         if self.machine.installed.state.we_created_settings:
             return self._nothing(current)
-        raise FleetError(
-            f"{current.file.path}, {current.parsed}, and run again. It holds our entry, and has no backup."
-        )
+        raise DkgError(f"{current.file.path}, {current.parsed}, and run again. It holds our entry, and has no backup.")
 
     @cached_property
     def _backup(self) -> JsonList | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._runtime import disk
-from ..._runtime.errors import FleetError
+from ..._runtime.errors import DkgError
 
 # A session that has just been respawned may have renamed a live file onto the path of a dead one.
 PRUNE_AFTER_SECONDS = 30
@@ -40,7 +40,7 @@ class Descriptor:
     pid_exists: bool
 
     @property
-    def is_past_the_gate(self) -> bool:
+    def is_older_than_grace_period(self) -> bool:
         return time.time() - self.modified_at >= PRUNE_AFTER_SECONDS
 
     @property
@@ -71,7 +71,7 @@ def elect(descriptors: list[Descriptor], session_id: str | None) -> Descriptor |
         if session_id in (candidate.session_id, f"prime-agent:dkg-ui:{candidate.session_id}"):  # the node takes both
             return candidate
     live = ", ".join(candidate.session_id for candidate in candidates) or "none"
-    raise FleetError(
+    raise DkgError(
         f"No live session has the id {session_id} (live: {live}). Name one that is, or leave session_id out."
     )
 
@@ -86,7 +86,7 @@ def _read(path: Path) -> Descriptor | None:
     try:
         modified_at = path.stat().st_mtime
         content = disk.read(path) or b""
-    except (OSError, FleetError):
+    except (OSError, DkgError):
         return None
     # Python would read past a byte order mark, and the node does not.
     stored = disk.load_object(content) if content.lstrip().startswith(b"{") else None

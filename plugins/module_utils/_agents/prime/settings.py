@@ -12,7 +12,7 @@ from ..._edit.json_list import JsonList
 from ..._edit.user_file import UserFile
 from ..._engine.locks import wait_until
 from ..._engine.steps import Diff, Step
-from ..._runtime.errors import Fault, FleetError
+from ..._runtime.errors import DkgError, Fault
 from .entries import Entries
 from .layout import Layout
 
@@ -51,7 +51,7 @@ class Settings:
     @property
     def extensions(self) -> JsonList:
         if isinstance(self.parsed, DocumentError):
-            raise FleetError(f"{self.file.path}, {self.parsed}, and run again.")
+            raise DkgError(f"{self.file.path}, {self.parsed}, and run again.")
         return self.parsed
 
 
@@ -70,11 +70,11 @@ def edit_step(
 
     def checked_edit(current: Settings) -> bytes | None:
         if current.file.obstacle:
-            raise FleetError(f"Cannot edit {layout.settings}: {current.file.obstacle}. {by_hand}, and run again.")
+            raise DkgError(f"Cannot edit {layout.settings}: {current.file.obstacle}. {by_hand}, and run again.")
         return edit(current)
 
     if layout.settings_lock.is_jammed():
-        raise FleetError(" ".join(_jammed_lock(layout)))
+        raise DkgError(" ".join(_jammed_lock(layout)))
     planned = checked_edit(settings)
     before, after = (_adapter_items(side, entries) for side in (settings.parsed, parse(planned or b"")))
     rewrite = partial(

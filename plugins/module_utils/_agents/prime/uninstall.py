@@ -14,6 +14,6 @@ def delete_files(machine: Machine, restore: Restore) -> Iterator[Step]:
     if installed.exists or machine.skill.listed is not None:
         yield from machine.skill.uninstall()
     if installed.exists:
-        machine.surroundings.require_writable()
+        machine.agent_folder.require_writable()
         # The token goes first, and the loader before what it loads.
         yield installed.delete(restore.confirm, [layout.config, layout.loader.parent], machine.created_folders)

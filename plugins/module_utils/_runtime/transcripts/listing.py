@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import FleetError
+from ..errors import DkgError
 from .damage import Damage
 from .places import Places
 from .quotation import Quotation
 from .search import Query, Tally, scores
-from .selection import Selection, Sighting, newest_first
+from .selection import Overview, Selection, newest_first
 from .summary import Listener, summarise
 from .transcript import read
 
@@ -28,42 +28,42 @@ class Listing:
 
     def find(self, search: str | None, limit: int | None, quotation: Quotation | None) -> list[Record]:
         if limit is not None and limit < 1:
-            raise FleetError(f"limit is {limit}. Give 1 or more, or leave it out to get all.")
+            raise DkgError(f"limit is {limit}. Give 1 or more, or leave it out to get all.")
         query = Query(search) if search and search.strip() else None
         sources = chain(self.places.sessions(), () if self.subagents == "none" else self.places.subagents())
-        sightings = newest_first(sources, self.selection, self.damage)
+        overviews = newest_first(sources, self.selection, self.damage)
         if self.subagents == "none":
-            sightings = (sighting for sighting in sightings if not sighting.header.depth)
+            overviews = (overview for overview in overviews if not overview.header.depth)
         if query is None:
-            newest = sorted(islice(sightings, limit), key=lambda sighting: -sighting.last_activity)
-            records = [self._record(sighting, quotation, None, self.damage) for sighting in newest]
+            newest = sorted(islice(overviews, limit), key=lambda overview: -overview.last_activity)
+            records = [self._record(overview, quotation, None, self.damage) for overview in newest]
         elif quotation is None:
-            records = [record for _sighting, record in self._ranked(sightings, query)[:limit]]
+            records = [record for _overview, record in self._ranked(overviews, query)[:limit]]
         else:  # only the winners are worth their text, so they are read again
             records = [
                 self._record(one, quotation, query, Damage())
-                for one, _first_reading in self._ranked(sightings, query)[:limit]
+                for one, _first_reading in self._ranked(overviews, query)[:limit]
             ]
         return [record for record in records if record]
 
-    def _ranked(self, sightings: Iterable[Sighting], query: Query) -> list[tuple[Sighting, Record | None]]:
+    def _ranked(self, overviews: Iterable[Overview], query: Query) -> list[tuple[Overview, Record | None]]:
         candidates, tallies = [], []
-        for sighting in sightings:
+        for overview in overviews:
             tally = Tally(query)
-            record = self._summarise(sighting, tally, self.damage)
+            record = self._summarise(overview, tally, self.damage)
             tally.flush()
-            candidates.append((sighting, record if any(tally.counts) else None))
+            candidates.append((overview, record if any(tally.counts) else None))
             tallies.append(tally)
         best_first = sorted(zip(scores(tallies), candidates), key=lambda pair: -pair[0])
-        return [(sighting, record) for _score, (sighting, record) in best_first if record]
+        return [(overview, record) for _score, (overview, record) in best_first if record]
 
     def _record(
-        self, sighting: Sighting, quotation: Quotation | None, query: Query | None, damage: Damage
+        self, overview: Overview, quotation: Quotation | None, query: Query | None, damage: Damage
     ) -> Record | None:
-        record = self._summarise(sighting, quotation, damage)
+        record = self._summarise(overview, quotation, damage)
         text = quotation.take(query) if quotation else {}
         return record and {**record, **text}
 
-    def _summarise(self, sighting: Sighting, listener: Listener | None, damage: Damage) -> Record | None:
-        brief = self.subagents == "summary" and sighting.header.depth > 0
-        return read(sighting.source, damage, lambda found: summarise(found, sighting, listener, brief=brief))
+    def _summarise(self, overview: Overview, listener: Listener | None, damage: Damage) -> Record | None:
+        brief = self.subagents == "summary" and overview.header.depth > 0
+        return read(overview.source, damage, lambda found: summarise(found, overview, listener, brief=brief))

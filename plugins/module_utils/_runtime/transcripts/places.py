@@ -11,7 +11,7 @@ from ..._agents.prime.layout import Layout
 from ..._edit.user_file import SIZE_LIMIT
 from ..._engine.account import refuse_root_in
 from .. import disk
-from ..errors import FleetError
+from ..errors import DkgError
 from .damage import Damage
 
 _VARIABLES = ("PRIME_AGENT_SESSION_DIR", "PRIME_AGENT_CODING_AGENT_SESSION_DIR")
@@ -97,7 +97,7 @@ class Places:
         if not (setting and isinstance(setting, str)):
             return self._layout.agent_dir / "sessions"
         if not setting.startswith(("/", "~")):
-            raise FleetError(
+            raise DkgError(
                 f"sessionDir in {self._layout.settings} is relative, so each project has its own transcripts. "
                 "Name one such folder in session_dir."
             )
@@ -107,7 +107,7 @@ class Places:
         """The agent, too, goes on with empty settings if it cannot read its own."""
         try:
             settings = disk.load_object(disk.read(self._layout.settings, SIZE_LIMIT) or b"{}")
-        except FleetError:
+        except DkgError:
             settings = None
         if settings is None:
             self._damage.note("unreadable settings, which may name a sessionDir", str(self._layout.settings))

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ..disk import MIB
-from ..errors import FleetError
+from ..errors import DkgError
 from ..memory.masking import masked
 from .messages import Change, Message, text_of
 from .search import Query
@@ -45,7 +45,7 @@ class Quotation:
     def _admit(self, text: str) -> str:
         self._room -= len(text)
         if self._room < 0:
-            raise FleetError(
+            raise DkgError(
                 f"The text of these transcripts is over the limit of {MOST_TEXT // MIB} MiB for include_text. "
                 "Ask for fewer with limit, since, cwd or search."
             )

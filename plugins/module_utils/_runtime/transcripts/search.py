@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from ..errors import FleetError
+from ..errors import DkgError
 from .messages import Change, Message, text_of
 
 MOST_WORDS = 32
@@ -21,7 +21,7 @@ class Query:
     def __init__(self, search: str) -> None:
         words = dict.fromkeys(word.strip("\"'`,;:.!?()[]{}") or word for word in search.lower().split())
         if len(words) > MOST_WORDS:
-            raise FleetError(f"search has more than the limit of {MOST_WORDS} words. Give the telling ones.")
+            raise DkgError(f"search has more than the limit of {MOST_WORDS} words. Give the telling ones.")
         self.patterns = [re.compile(_at_start_of_word(word)) for word in words]
 
     def snippet(self, text: str) -> str | None:

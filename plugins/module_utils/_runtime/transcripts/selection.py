@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..._engine.account import Account
 from ..clock import unix_seconds
-from ..errors import FleetError
+from ..errors import DkgError
 from .damage import Damage
 from .messages import as_text, message_in
 from .places import Source
@@ -44,7 +44,7 @@ class Selection(NamedTuple):
         return not self.folders or f"{header.cwd}/".startswith(self.folders)
 
 
-class Sighting(NamedTuple):
+class Overview(NamedTuple):
     """What the two ends of a file tell."""
 
     source: Source
@@ -53,9 +53,9 @@ class Sighting(NamedTuple):
     last_activity: float
 
 
-def newest_first(sources: Iterable[Source], selection: Selection, damage: Damage) -> Iterator[Sighting]:
+def newest_first(sources: Iterable[Source], selection: Selection, damage: Damage) -> Iterator[Overview]:
     """Each session once. A file is opened only when its modification time says that it could be the next."""
-    queue: list[tuple[float, int, Source | Sighting]] = [
+    queue: list[tuple[float, int, Source | Overview]] = [
         (-_latest_possible(source), rank, source) for rank, source in enumerate(filter(selection.may_include, sources))
     ]
     heapq.heapify(queue)
@@ -63,21 +63,23 @@ def newest_first(sources: Iterable[Source], selection: Selection, damage: Damage
     while queue:
         _bound, rank, item = heapq.heappop(queue)
         if isinstance(item, Source):
-            sighting = read(item, damage, lambda found: _sight(found) if selection.includes(found.header) else None)
-            if sighting and sighting.last_activity >= selection.since:
-                heapq.heappush(queue, (-sighting.last_activity, rank, sighting))
+            overview = read(
+                item, damage, lambda found: _overview_of(found) if selection.includes(found.header) else None
+            )
+            if overview and overview.last_activity >= selection.since:
+                heapq.heappush(queue, (-overview.last_activity, rank, overview))
         elif item.header.id not in seen:
             seen.add(item.header.id)
             yield item
 
 
-def _sight(transcript: Transcript) -> Sighting:
+def _overview_of(transcript: Transcript) -> Overview:
     """Only a message is activity: status lines are appended long after a conversation has stopped."""
     for _offset, entry in transcript.branch(quietly=True):
         stamp = as_text(entry.get("timestamp"))
         if message_in(entry) and (moment := unix_seconds(stamp)) is not None:
-            return Sighting(transcript.source, transcript.header, stamp, moment)
-    return Sighting(transcript.source, transcript.header, transcript.header.started_at, transcript.header.start)
+            return Overview(transcript.source, transcript.header, stamp, moment)
+    return Overview(transcript.source, transcript.header, transcript.header.started_at, transcript.header.start)
 
 
 def _latest_possible(source: Source) -> float:
@@ -89,4 +91,4 @@ def _parse_since(since: str) -> float:
         moment = datetime.fromisoformat(since.strip().replace("Z", "+00:00"))
         return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
     except (ValueError, OverflowError):
-        raise FleetError(f"since is {since!r}. Give a time such as 2026-11-01 or 2026-11-01T09:30:00+01:00.") from None
+        raise DkgError(f"since is {since!r}. Give a time such as 2026-11-01 or 2026-11-01T09:30:00+01:00.") from None

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from ..text import well_formed
 from .messages import Change, Message, changes_in, message_in
-from .selection import Sighting
+from .selection import Overview
 from .transcript import Transcript
 
 LAST_MESSAGES = 3
@@ -23,7 +23,7 @@ class Listener(Protocol):
         """Those of one cell, in their order."""
 
 
-def summarise(transcript: Transcript, sighting: Sighting, listener: Listener | None, *, brief: bool) -> dict[str, Any]:
+def summarise(transcript: Transcript, overview: Overview, listener: Listener | None, *, brief: bool) -> dict[str, Any]:
     """With `brief`, the listener hears only the task, the changes and the last messages."""
     depth = transcript.header.depth
     turns = heard = 0
@@ -48,19 +48,19 @@ def summarise(transcript: Transcript, sighting: Sighting, listener: Listener | N
                 task = message
     if listener and task:
         listener.said(task)
-    return _record(sighting, turns, sorted(models, key=models.__getitem__), sorted(files))
+    return _record(overview, turns, sorted(models, key=models.__getitem__), sorted(files))
 
 
-def _record(sighting: Sighting, turns: int, models: list[str], files: list[str]) -> dict[str, Any]:
-    header, ancestors = sighting.header, sighting.source.ancestors
+def _record(overview: Overview, turns: int, models: list[str], files: list[str]) -> dict[str, Any]:
+    header, ancestors = overview.header, overview.source.ancestors
     # The agent looks for an id among the top-level sessions only.
     resumable = ancestors[0] if ancestors else header.id
     return {
         "id": header.id,
-        "path": sighting.source.path,
+        "path": overview.source.path,
         "cwd": header.cwd,
         "started_at": header.started_at,
-        "last_activity_at": sighting.last_activity_at,
+        "last_activity_at": overview.last_activity_at,
         "parent_id": ancestors[-1] if ancestors else None,
         "depth": header.depth,
         "turns": turns,

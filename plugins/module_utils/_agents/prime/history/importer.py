@@ -15,10 +15,10 @@ from ...._runtime.transcripts.damage import Damage
 from ...._runtime.transcripts.places import Places
 from ...._runtime.transcripts.selection import Selection
 from ...._runtime.transcripts.transcript import Transcript, read
-from ..machine import Installation
+from ..machine import PrimeAdapterFiles
 from .families import Family, find_families
 from .ledger import Ledger
-from .matching import Holdings
+from .matching import StoredTurns
 from .store import Store
 from .turns import Turn, turns_of
 
@@ -37,7 +37,7 @@ class _Progress:
 
 class Importer:
     def __init__(
-        self, installed: Installation, node: NodeAccess, selection: Selection, damage: Damage, *, check_mode: bool
+        self, installed: PrimeAdapterFiles, node: NodeAccess, selection: Selection, damage: Damage, *, check_mode: bool
     ) -> None:
         self._store, self._ledger, self._secrets = Store(node), Ledger(installed), tokens_of(node)
         self._selection, self._damage, self._check_mode = selection, damage, check_mode
@@ -66,7 +66,7 @@ class Importer:
         counts = self._store.counts() if families else {}
         done = []
         for family in families:
-            turns = self._ledger.vouched_turns(family.founder, family.stamp(self._selection), counts)
+            turns = self._ledger.turns_if_unchanged(family.founder, family.stamp(self._selection), counts)
             if turns is None:
                 done.append(self._import_family(family, counts))
             else:
@@ -83,22 +83,22 @@ class Importer:
         self._ledger.save()
 
     def _import_family(self, family: Family, counts: dict[str, int]) -> _Progress:
-        progress, holdings = _Progress(family), Holdings()
-        holdings.add(self._store.in_sessions(sorted(family.sessions & counts.keys())))
+        progress, on_node = _Progress(family), StoredTurns()
+        on_node.add(self._store.in_sessions(sorted(family.sessions & counts.keys())))
         for member in family.members:
-            if not read(member.source, self._damage, partial(self._import_transcript, progress, holdings)):
+            if not read(member.source, self._damage, partial(self._import_transcript, progress, on_node)):
                 progress.is_complete = False
         return progress
 
-    def _import_transcript(self, progress: _Progress, holdings: Holdings, transcript: Transcript) -> bool:
+    def _import_transcript(self, progress: _Progress, on_node: StoredTurns, transcript: Transcript) -> bool:
         """Whether nothing in it is left for a later run."""
         header = transcript.header
         turns, is_held = turns_of(transcript, time.time())
         turns = [turn for turn in turns if self._is_first_meeting(turn, progress.family, transcript)]
         if header.forked_from:  # its first turns may be stored under a session of which no file is left
             inherited = (turn for turn in turns if turn.asked_at <= header.start)
-            holdings.add(self._store.with_ids(turn.correlation_id or turn.prompt_id for turn in inherited))
-        stored = holdings.match(transcript, turns)
+            on_node.add(self._store.with_ids(turn.correlation_id or turn.prompt_id for turn in inherited))
+        stored = on_node.match(transcript, turns)
         for turn in (turn for turn in turns if turn.asked_at >= self._selection.since):
             progress.turns += 1
             progress.holders.add(stored[turn.prompt_id].session if turn.prompt_id in stored else header.id)
@@ -106,7 +106,7 @@ class Importer:
                 self._already_present += 1
             elif self._check_mode:
                 self._imported += 1
-            elif not self._send(turn.body(transcript, holdings.id_for(header.id, turn), self._secrets)):
+            elif not self._send(turn.body(transcript, on_node.id_for(header.id, turn), self._secrets)):
                 progress.is_complete = False
         return not is_held
 

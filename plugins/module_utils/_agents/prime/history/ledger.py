@@ -9,11 +9,11 @@ from typing import Any
 from ...._install.ownership import FORMAT_VERSION, MARK, refuse_newer_format
 from ...._runtime import disk
 from ...._runtime.transcripts.messages import as_object
-from ..machine import Installation
+from ..machine import PrimeAdapterFiles
 
 
 class Ledger:
-    def __init__(self, installed: Installation) -> None:
+    def __init__(self, installed: PrimeAdapterFiles) -> None:
         self._path = installed.layout.state_dir / "history.json"
         # Without the adapter, nothing would ever remove the file.
         self._has_a_place = installed.tree.has_folder(installed.layout.state_dir)
@@ -22,7 +22,7 @@ class Ledger:
         self._before = as_object(stored.get("families")) if stored.get("formatVersion") == FORMAT_VERSION else {}
         self._families: dict[str, Any] = dict(self._before)
 
-    def vouched_turns(self, founder: str, stamp: str, counts: Mapping[str, int]) -> int | None:
+    def turns_if_unchanged(self, founder: str, stamp: str, counts: Mapping[str, int]) -> int | None:
         """The family's number of turns, if its files and the node's sessions that hold them are as they were."""
         line = as_object(self._families.get(founder))
         turns, held = line.get("turns"), as_object(line.get("held"))

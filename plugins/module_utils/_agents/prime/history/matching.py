@@ -12,7 +12,7 @@ from .turns import Turn
 _PROMPT_ID = re.compile(r"\d+-[0-9a-f]{16}")
 
 
-class Holdings:
+class StoredTurns:
     """A prompt id names one turn anywhere. A correlation id or a text may recur, so each stands for one turn only."""
 
     def __init__(self) -> None:

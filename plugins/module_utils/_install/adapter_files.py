@@ -12,7 +12,7 @@ from .._engine import file_steps, redaction
 from .._engine.steps import Action, Step
 from .._engine.tree import Tree
 from .._runtime import disk
-from .._runtime.errors import FleetError
+from .._runtime.errors import DkgError
 from .layout import AgentLayout
 from .node_access import NodeAccess, find_node, installed_node
 from .ownership import MANAGED_BY, MARK
@@ -24,7 +24,7 @@ from .state import SetupState
 
 
 @dataclass(frozen=True)
-class OurFiles:
+class AdapterFiles:
     policy: ClassVar[Policy]
     playbook: ClassVar[str]
 
@@ -78,7 +78,7 @@ class OurFiles:
 
     def refuse_foreign_config(self) -> None:
         if self.has_foreign_config:
-            raise FleetError(
+            raise DkgError(
                 f"{self.layout.config} is not ours: its managedBy is neither {MANAGED_BY} nor {self.policy.upstream}. "
                 "Nothing was changed. Move the file away and run again."
             )
@@ -86,11 +86,11 @@ class OurFiles:
     def refuse_to_install_over(self, node: NodeAccess) -> None:
         self.refuse_foreign_config()
         if self.exists and not self.tree.has_folder(self.layout.state_dir):
-            raise FleetError(
+            raise DkgError(
                 f"{self.layout.state_dir} is a link or a file, and private files would go there. Move it away first."
             )
         if node.token and node.token.flaw:
-            raise FleetError(f"{node.token.flaw} Give the node's whole token and run again.")
+            raise DkgError(f"{node.token.flaw} Give the node's whole token and run again.")
 
     def record_intent(self, state: Mapping[str, Any], missing_folders: Iterable[Path]) -> Iterator[Step]:
         yield from (file_steps.create_folder(path) for path in missing_folders if path in self.layout.state_dir.parents)

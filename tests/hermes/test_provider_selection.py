@@ -273,9 +273,9 @@ def test_any_document_makes_the_round_trip(others, sections, style, has_final_ne
     text = yaml.safe_dump({**sections, **others}, **style)
     original = YamlDocument.parse((text if has_final_newline else text.rstrip("\r\n")).encode())
 
-    elected, undo = edits.elect(original)
+    elected, undo = edits.select(original)
     assert read(elected.content) == with_value(original.value, "memory", "provider", "dkg")
-    assert edits.unelect(elected, undo).content == original.content
+    assert edits.deselect(elected, undo).content == original.content
 
     enabled, undo = edits.enable(original)
     assert read(enabled.content)["plugins"]["enabled"][0] == "dkg"
