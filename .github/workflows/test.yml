@@ -17,6 +17,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # tests/release takes 1.0.0 from history
       - run: git config --global --add safe.directory "$PWD"
       - run: apt-get update && apt-get install -y acl chromium iproute2 openssh-server strace sudo && mkdir -p /run/sshd
       - run: make test

@@ -15,13 +15,13 @@ TARGET_PYTHON = os.environ.get("TARGET_PYTHON", sys.executable)
 _SHIPPED = ("extension", "galaxy.yml", "meta", "playbooks", "plugins", "roles", "schemas")
 
 
-def link_collection(collections: Path):
+def link_collection(collections: Path, source: Path = ROOT):
     """Make the checkout importable as dkg.fleet. Linking its parts, not its root, avoids a loop."""
     folder = collections / "ansible_collections" / "dkg" / "fleet"
     folder.mkdir(parents=True, exist_ok=True)
     for name in _SHIPPED:
         if not (folder / name).is_symlink():
-            (folder / name).symlink_to(ROOT / name)
+            (folder / name).symlink_to(source / name)
     return collections
 
 
@@ -38,9 +38,9 @@ class Run:
 class Controller:
     """A scratch folder with its own HOME, from which Ansible runs."""
 
-    def __init__(self, path: Path):
+    def __init__(self, path: Path, source: Path = ROOT):
         self.path = path
-        self.collections = link_collection(path / "collections")
+        self.collections = link_collection(path / "collections", source)
         self.hosts = {}
 
     def add_host(self, name, home, *, environment=None, python=TARGET_PYTHON, **variables):

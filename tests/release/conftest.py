@@ -1,0 +1,15 @@
+import pytest
+
+from tests.hermes.conftest import closed_url, hermes, model, profile  # noqa: F401
+from tests.release.releases import TODAY, released
+
+
+@pytest.fixture(scope="session")
+def old(tmp_path_factory):
+    with released(tmp_path_factory.mktemp("1.0.0")) as release:
+        yield release
+
+
+@pytest.fixture(scope="session")
+def new():
+    return TODAY

@@ -1,0 +1,158 @@
+"""What the real agents stored and queued under 1.0.0 opens today, and what they queue today opens under 1.0.0."""
+
+import pytest
+
+from tests.doubles.model import Answer
+from tests.modules.history.sessions import Session, spoil_unnoticed
+from tests.release.releases import call_tool
+from tests.support.agents import Agent, wait_for
+
+pytestmark = pytest.mark.slow
+
+KEPT, REMOVED, LATER = "Staging runs on Postgres 16", "Staging runs on MySQL 5", "Staging is rebuilt on Sundays"
+QUESTION = "which database does staging use?"
+PERSIST = "*/persist-turn"
+TRIES = 10  # on a loaded machine, recall can miss its deadline
+
+
+def contents(folder, pattern):
+    return {path.name: path.read_bytes() for path in folder.glob(f"[!.]{pattern}")}
+
+
+def prompts(node):
+    return [turn.user for turn in node.turns]
+
+
+def facts(home):
+    hits = call_tool(home, "memory_search", "staging")["hits"]
+    return {hit["snippet"] for hit in hits} & {KEPT, REMOVED, LATER}
+
+
+def store_facts(home):
+    for action, fact in (("add", KEPT), ("add", REMOVED), ("remove", REMOVED)):
+        call_tool(home, "memory", action, fact)
+
+
+def test_prime_agent(old, new, home, node, model):
+    queue = home.agent_dir / "dkg-unsent"
+
+    def queue_a_turn(agent, prompt):
+        node.inject(PERSIST, status=503)
+        agent.ask(prompt)
+        wait_for(lambda: contents(queue, "*.json"), "a queued turn")
+
+    def wait_until_stored(prompt):
+        wait_for(lambda: prompt in prompts(node) and not contents(queue, "*.json"), "an empty queue")
+
+    def recalled(agent):
+        for _ in range(TRIES):
+            agent.ask(QUESTION)
+            if KEPT in (request := str(model.requests[-1].body)):
+                return request
+            agent.call("new_session")
+        raise AssertionError("Nothing was recalled")
+
+    old.run("prime_adapter", home)
+    store_facts(home)
+    with Agent(home, model.url) as agent:
+        node.inject(PERSIST, status=400, times=1)
+        agent.ask("Rejected")
+        rejected = wait_for(lambda: contents(queue, "*.rejected"), "a rejected turn")
+        queue_a_turn(agent, "Queued by 1.0.0")
+    queued = contents(queue, "*")
+    node.faults.clear()
+
+    new.run("prime_adapter", home)
+    assert contents(queue, "*") == queued
+    assert new.run("prime_health", home)["unsent_turns"] == 1
+    assert facts(home) == {KEPT}
+    with Agent(home, model.url) as agent:
+        wait_until_stored("Queued by 1.0.0")
+        assert REMOVED not in recalled(agent)
+        wait_until_stored(QUESTION)
+        queue_a_turn(agent, "Queued today")
+    node.faults.clear()
+    call_tool(home, "memory", "replace", LATER, None, KEPT)
+
+    old.run("prime_adapter", home)
+    assert facts(home) == {LATER}
+    with Agent(home, model.url):
+        wait_until_stored("Queued today")
+    assert [prompt for prompt in prompts(node) if prompt != QUESTION] == ["Queued by 1.0.0", "Queued today"]
+
+    new.run("prime_adapter", home, state="absent")
+    assert contents(queue, "*") == rejected
+
+
+def test_hermes(old, new, home, profile, node, model, hermes):
+    def install(release):
+        release.run("hermes_adapter", home, config={"gateway_url": hermes.url})
+        release.run("prime_adapter", home)
+
+    def chat(prompt, status, *answers):
+        """The node answers the turn, and any new fact, with `status`."""
+        node.inject(PERSIST, status=status)
+        node.inject("*/wm/write", status=status)
+        model.script(*answers)
+        done = hermes.run("chat", "-Q", "-q", prompt)
+        assert done.returncode == 0, done.stdout + done.stderr
+        node.faults.clear()
+
+    def sync():
+        done = hermes.run("dkg", "sync")
+        assert (done.returncode, contents(profile.unsent, "*.json")) == (0, {}), done.stdout + done.stderr
+
+    def edit(action, fact):
+        return Answer(tool=("memory", {"action": action, "target": "memory", "content": fact, "old_text": fact}))
+
+    install(old)
+    store_facts(home)
+    chat("Rejected", 400)
+    chat("Queued by 1.0.0", 503, edit("add", LATER), Answer("Noted"))
+    rejected, queued = contents(profile.unsent, "*.rejected"), contents(profile.unsent, "*.json")
+    assert (len(rejected), len(queued)) == (1, 2)
+
+    install(new)
+    assert contents(profile.unsent, "*") == rejected | queued
+    assert new.run("hermes_health", home)["unsent_turns"] == 2
+    sync()
+    assert (prompts(node), facts(home)) == (["Queued by 1.0.0"], {KEPT, LATER})
+    chat(QUESTION, 503, edit("remove", LATER), Answer("Forgotten"))
+    request = str(model.requests[-1].body)
+    assert (KEPT in request, REMOVED in request) == (True, False)
+    assert len(contents(profile.unsent, "*.json")) == 2
+
+    install(old)
+    sync()
+    assert (prompts(node), facts(home)) == (["Queued by 1.0.0", QUESTION], {KEPT})
+
+    new.run("hermes_adapter", home, state="absent")
+    assert contents(profile.unsent, "*") == rejected
+
+
+def test_the_history_ledger_and_the_ids_of_imported_turns(old, new, home, node):
+    def imported(release):
+        result = release.run("prime_history", home)
+        assert not result.warnings
+        return result["imported"], result["already_present"]
+
+    sessions, ledger = home.agent_dir / "sessions", home.state_dir / "history.json"
+    old.run("prime_adapter", home)
+    first = Session("first").turn("One").turn("Two").save(sessions)
+    assert imported(old) == (2, 0)
+    recorded = ledger.read_bytes()
+
+    new.run("prime_adapter", home)
+    assert ledger.read_bytes() == recorded
+    ledger.unlink()
+    assert imported(new) == (0, 2)
+
+    # From here on, only a release that trusts the other's ledger gets by without a warning.
+    ledger.write_bytes(recorded)
+    spoil_unnoticed(first)
+    second = Session("second", day=1).turn("Three").save(sessions)
+    assert imported(new) == (1, 2)
+    spoil_unnoticed(second)
+    old.run("prime_adapter", home)
+    assert imported(old) == (0, 3)
+    assert prompts(node) == ["One", "Two", "Three"]

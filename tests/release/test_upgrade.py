@@ -1,0 +1,142 @@
+"""A machine that 1.0.0 set up goes to today's tree and back, and either release takes it out without a trace."""
+
+from fnmatch import fnmatch
+
+import pytest
+
+from tests.hermes.support import MEM0, set_up_by_upstream
+from tests.support.homes import FIXTURES, read_json, write
+
+AGENTS = ("prime", "hermes")
+BACKUPS = ("*.json.bak.*", "*.yaml.bak.*")
+# Patterns, below the home, of what later releases add and 1.0.0 cannot remove. Going back may leave these, and no more.
+UNKNOWN_TO_1_0_0 = ()
+
+
+class Machine:
+    """A home with both agents."""
+
+    def __init__(self, home, gateway_url):
+        self.home = home
+        self._configs = {"prime": {"context_graph": "team"}, "hermes": {"gateway_url": gateway_url}}
+
+    def converge(self, release, state="present"):
+        """Whether each agent changed. A second run must find nothing to do."""
+
+        def run(agent):
+            return release.run(f"{agent}_adapter", self.home, state=state, config=self._configs[agent])["changed"]
+
+        changed = [run(agent) for agent in AGENTS]
+        assert not any(map(run, AGENTS))
+        return changed
+
+    def health(self, release):
+        return [release.run(f"{agent}_health", self.home) for agent in AGENTS]
+
+    def statuses(self, release):
+        return {result["status"] for result in self.health(release)}
+
+    def files(self, *ignored):
+        snapshot = self.home.snapshot()
+        return {path: entry for path, entry in snapshot.items() if not any(fnmatch(path, one) for one in ignored)}
+
+
+@pytest.fixture
+def machine(home, node, profile, closed_url):
+    write(home.settings, '{\r\n\t"theme": "dark",\r\n\t"extensions": ["a.ts"]\r\n}')
+    write(profile.settings, MEM0)
+    write(profile.env, "OPENAI_API_KEY=made-up", 0o600)
+    return Machine(home, closed_url)
+
+
+@pytest.fixture
+def set_up_upstream(home, node, closed_url):
+    profile = set_up_by_upstream(home, "replaced-provider")
+    for path in (home.settings, home.state_file, home.config):
+        write(path, (FIXTURES / "upstream-prime" / path.name).read_text().replace("/home/dev", str(home.path)))
+    for path in (home.state_file, home.config, profile.state_file, profile.config):
+        text = path.read_text().replace("http://127.0.0.1:9200", node.url)
+        write(path, text.replace("http://127.0.0.1:8642", closed_url))
+    return Machine(home, closed_url)
+
+
+def test_an_upgrade_leaves_the_developers_files_alone_and_going_back_is_exact(old, new, machine, home, profile):
+    original = machine.files()
+    machine.converge(old)
+    installed = machine.files(*UNKNOWN_TO_1_0_0)
+    theirs = {path: path.read_bytes() for path in (home.settings, profile.settings, profile.env)}
+    assert machine.statuses(new) == {"idle"}
+
+    machine.converge(new)
+    assert {path: path.read_bytes() for path in theirs} == theirs
+    assert machine.statuses(new) == machine.statuses(old) == {"idle"}
+
+    machine.converge(old)
+    assert machine.files(*UNKNOWN_TO_1_0_0) == installed
+    assert machine.statuses(old) == {"idle"}
+
+    machine.converge(new)
+    machine.converge(new, "absent")
+    assert machine.files(*BACKUPS) == original
+
+
+@pytest.mark.parametrize("first", ["present", "disconnected"])
+def test_today_removes_what_1_0_0_installed(old, new, machine, node, first):
+    original = machine.files()
+    machine.converge(old)
+    machine.converge(old, first)
+    assert machine.converge(new, "absent") == [True, True]
+    assert machine.files(*BACKUPS) == original
+    assert not any(node.integration(name)["enabled"] for name in ("prime-agent", "hermes"))
+
+
+def test_1_0_0_removes_what_today_installed(old, new, machine):
+    original = machine.files(*UNKNOWN_TO_1_0_0)
+    machine.converge(new)
+    assert machine.converge(old, "absent") == [True, True]
+    assert machine.files(*BACKUPS, *UNKNOWN_TO_1_0_0) == original
+
+
+def test_what_1_0_0_took_over_goes_back_to_what_upstream_found(old, new, set_up_upstream, home, profile):
+    machine, before_upstream = set_up_upstream, profile.backups[0].read_bytes()
+    extensions = read_json(home.state_file)["priorSettings"]["extensionsSnapshot"]
+    settings, env = {**read_json(home.settings), "extensions": extensions}, profile.env.read_bytes()
+    machine.converge(old)
+    taken_over = machine.files(*UNKNOWN_TO_1_0_0)
+    machine.converge(new)
+    assert machine.statuses(new) == {"idle"}
+    machine.converge(old)
+    assert machine.files(*UNKNOWN_TO_1_0_0) == taken_over
+
+    machine.converge(new)
+    machine.converge(new, "absent")
+    assert read_json(home.settings) == settings
+    assert (profile.settings.read_bytes(), profile.env.read_bytes()) == (before_upstream, env)
+    assert not any(path.exists() for path in (home.state_dir, profile.state_dir, profile.plugin))
+
+
+def test_health_still_gives_every_result_and_makes_every_check(old, new, machine):
+    def names(result):
+        return {*result, *(f"check {check['name']}" for check in result["checks"] + result["skipped_checks"])}
+
+    machine.converge(old)
+    before = machine.health(old)
+    machine.converge(new)
+    assert [names(was) - names(now) for was, now in zip(before, machine.health(new), strict=True)] == [set(), set()]
+
+
+@pytest.mark.slow
+def test_the_guides_way_forward_and_back(old, new, machine, home, closed_url, tmp_path):
+    def play(release, playbook):
+        controller = release.controller(tmp_path).add_host("laptop", home)
+        variables = {"dkg_agents": "both", "hermes_adapter_gateway_url": closed_url, "dkg_report_require": ["idle"]}
+        controller.playbook(f"dkg.fleet.{playbook}", **variables).succeeded()
+        report = read_json(controller.path / "dkg-report/report.json")
+        assert [row["status"] for row in report["rows"]] == ["idle", "idle"]
+
+    play(old, "rollout")
+    installed = machine.files(*UNKNOWN_TO_1_0_0)
+    play(new, "report")
+    play(new, "rollout")
+    play(old, "rollout")
+    assert machine.files(*UNKNOWN_TO_1_0_0) == installed
