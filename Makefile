@@ -1,13 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 HERMES_VENV = .build/hermes
+GALAXY_VENV = .build/galaxy
 NEWEST_VENV = .build/newest
 LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: run test test-fast test-oldest-target test-newest-core test-extension lint bench docs setup lock
+.PHONY: run test test-fast test-oldest-target test-newest-core test-extension lint bench docs dist changelog setup lock
 
 run: setup
 ifdef INVENTORY
@@ -17,7 +18,7 @@ else
 	$(VENV)/bin/python -m tests.sandbox
 endif
 
-test: lint test-extension
+test: lint test-extension $(GALAXY_VENV)/.installed
 	$(PYTEST)
 
 test-fast: test-extension
@@ -48,15 +49,25 @@ docs: setup
 	$(VENV)/bin/python -m tests.collection.variables
 	PYTHONPATH=extension $(VENV)/bin/python -m tests.tools.reference
 
+# The tarball for Galaxy. REPOSITORY is the collection's public address; without it, that of the git remote `origin`.
+dist: $(VENV)/.installed
+	$(VENV)/bin/python scripts/dist.py .build/dist
+
+# Moves the fragments into the changelog, under the version in galaxy.yml.
+changelog: $(GALAXY_VENV)/.installed
+	$(GALAXY_VENV)/bin/antsibull-changelog release
+
 setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed
 
 lock: $(VENV)/.installed
 	$(LOCK) --group dev -o requirements-dev.lock
 	$(LOCK) --group hermes -o requirements-hermes.lock
+	$(LOCK) --group galaxy -o requirements-galaxy.lock
 
 $(VENV)/.installed $(NEWEST_VENV)/.installed: requirements-dev.lock
 $(HERMES_VENV)/.installed: requirements-hermes.lock
-$(VENV)/.installed $(NEWEST_VENV)/.installed $(HERMES_VENV)/.installed:
+$(GALAXY_VENV)/.installed: requirements-galaxy.lock
+$(VENV)/.installed $(NEWEST_VENV)/.installed $(HERMES_VENV)/.installed $(GALAXY_VENV)/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@

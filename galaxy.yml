@@ -15,6 +15,7 @@ tags:
   - origintrail
   - agents
 dependencies: {}
+# `make dist` adds `repository`, which Galaxy requires.
 # A build does not read .gitignore, so everything that is only for development is listed here.
 build_ignore:
   - .*
@@ -23,6 +24,7 @@ build_ignore:
   - Makefile
   - benchmarks
   - biome.json
+  - changelogs/.plugin-cache.yaml
   - dkg-report
   - molecule
   - node_modules
@@ -30,6 +32,7 @@ build_ignore:
   - package.json
   - pyproject.toml
   - requirements-*.lock
+  - scripts
   - tests
   - tsconfig.json
   - venv

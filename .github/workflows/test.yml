@@ -14,11 +14,14 @@ jobs:
     container:
       image: python:3.11-bookworm
       options: --privileged # the scenario with several accounts makes namespaces
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0 # tests/release takes 1.0.0 from history
       - run: git config --global --add safe.directory "$PWD"
-      - run: apt-get update && apt-get install -y acl chromium iproute2 openssh-server strace sudo && mkdir -p /run/sshd
-      - run: make test
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: .ci/run

@@ -5,7 +5,7 @@ import pytest
 from tests.collection import variables
 from tests.support.homes import ROOT
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")]
 
 
 def anchors(page):
@@ -13,8 +13,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-def test_the_variables_page_is_current():
-    assert variables.PATH.read_text() == variables.page(), "Run `make docs`"
+def test_the_generated_pages_are_current():
+    for path, text in variables.pages().items():
+        assert path.read_text() == text, "Run `make docs`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

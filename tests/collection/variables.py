@@ -1,4 +1,4 @@
-"""docs/variables.md, from the roles' argument specs. `make docs` writes it."""
+"""docs/variables.md and each role's README, from the roles' argument specs. `make docs` writes them."""
 
 import json
 import re
@@ -7,24 +7,57 @@ import yaml
 
 from tests.support.homes import ROOT
 
-PATH = ROOT / "docs/variables.md"
-ROLES = ("prime_adapter", "hermes_adapter", "dkg_node")
 INTRODUCTION = """\
 # Variables
 
 Made by `make docs` from each role's argument spec. The variables of the playbooks themselves are in the
 [guide](guide.md), and `ansible-doc dkg.fleet.MODULE` describes a module's options and results.
 """
+README = """\
+<!-- Made by `make docs` from meta/argument_specs.yml -->
+
+# dkg.fleet.{role}
+
+{summary}.
+
+{description}
+
+```yaml
+- name: {summary}
+  hosts: all
+  gather_facts: false
+  roles:
+    - dkg.fleet.{role}
+```
+
+The collection's [guide](../../docs/guide.md) has the requirements, the ready-made playbooks and recipes.
+
+## Variables
+
+{table}
+
+## License
+
+GPL-3.0-or-later
+"""
 
 
-def page():
-    return INTRODUCTION + "".join(map(_section, ROLES))
+def pages():
+    """The text of each page, by its path."""
+    roles = [_describe(folder) for folder in sorted(ROOT.glob("roles/[!_]*"), reverse=True)]
+    sections = ("\n## Role `{role}`\n\n{description}\n\n{table}\n".format_map(role) for role in roles)
+    readmes = {ROOT / "roles" / role["role"] / "README.md": README.format_map(role) for role in roles}
+    return {ROOT / "docs/variables.md": INTRODUCTION + "".join(sections), **readmes}
 
 
-def _section(role):
-    spec = yaml.safe_load((ROOT / "roles" / role / "meta/argument_specs.yml").read_bytes())["argument_specs"]["main"]
-    table = ["| Variable | Default | Meaning |", "|---|---|---|", *_rows(spec["options"])]
-    return "\n".join(["", f"## Role `{role}`", "", _markdown(spec["description"]), "", *table, ""])
+def _describe(folder):
+    spec = yaml.safe_load((folder / "meta/argument_specs.yml").read_bytes())["argument_specs"]["main"]
+    return {
+        "role": folder.name,
+        "summary": spec["short_description"],
+        "description": _markdown(spec["description"]),
+        "table": "\n".join(["| Variable | Default | Meaning |", "|---|---|---|", *_rows(spec["options"])]),
+    }
 
 
 def _rows(options, prefix=""):
@@ -41,4 +74,5 @@ def _markdown(description):
 
 
 if __name__ == "__main__":
-    PATH.write_text(page())
+    for path, text in pages().items():
+        path.write_text(text)
