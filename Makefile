@@ -47,7 +47,7 @@ bench: setup
 
 docs: setup
 	$(VENV)/bin/python -m tests.collection.variables
-	PYTHONPATH=extension $(VENV)/bin/python -m tests.tools.reference
+	PYTHONPATH=.build/import:extension $(VENV)/bin/python -m tests.tools.reference
 
 # The tarball for Galaxy. REPOSITORY is the collection's public address; without it, that of the git remote `origin`.
 dist: $(VENV)/.installed
@@ -57,7 +57,12 @@ dist: $(VENV)/.installed
 changelog: $(GALAXY_VENV)/.installed
 	$(GALAXY_VENV)/bin/antsibull-changelog release
 
-setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed
+setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed .build/import/dkg_runtime
+
+# The name that the runtime has on a machine, for the tests and the type checker.
+.build/import/dkg_runtime:
+	mkdir -p $(@D)
+	ln -s ../../plugins/module_utils/_runtime $@
 
 lock: $(VENV)/.installed
 	$(LOCK) --group dev -o requirements-dev.lock

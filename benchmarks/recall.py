@@ -1,9 +1,9 @@
 """How often recall has the right fact in its top five, and how long it takes, as memory grows.
 
-    PYTHONPATH=extension python -m benchmarks.recall
+    PYTHONPATH=.build/import:extension python -m benchmarks.recall
 
 The node is the test double, which runs the real node's SPARQL engine. The questions are model-labelled. Exits 1 if
-a target is missed or if the Python and the TypeScript recall differ.
+a target is missed.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from dkg_tools.facts import NAMESPACE, Fact
+from dkg_runtime.memory.facts import NAMESPACE, Fact
 
 from benchmarks.recall_distractors import distractors
 from tests.doubles.node import DkgNode
@@ -56,19 +56,16 @@ def measure(home: Home, size: int, turns: int) -> bool:
     with DkgNode(home.dkg_home, home.agent_dir) as node:
         facts = fill(node, size, turns)
         dkg = Tools(home.config).configure(daemon_url=node.url, dkg_home=str(home.dkg_home))
-        typescript = dkg.recall_in_typescript(prompts)
         recalled, python_ms = [], []
         for prompt in prompts:
             start = time.perf_counter()
             recalled.append(dkg.recall(prompt))
             python_ms.append(1000 * (time.perf_counter() - start))
-    typescript_ms = [answer["ms"] for answer in typescript]
-    same = recalled == [answer["items"] for answer in typescript]
     upstream = [upstream_recall(facts, prompt) for prompt in prompts]
     rates = [f"{rate:.0%}" for rate in (*(hit_rate(recalled, part) for part in (None, *PARTS)), hit_rate(upstream))]
-    times = [f"{statistics.median(ms):.0f} / {max(ms):.0f}" for ms in (typescript_ms, python_ms)]
-    print(f"| {size:,} |", " | ".join([*rates, *times, "yes" if same else "NO"]), "|")
-    return same and hit_rate(recalled) >= LEAST_HIT_RATE and max(typescript_ms + python_ms) <= DEADLINE_MS
+    times = f"{statistics.median(python_ms):.0f} / {max(python_ms):.0f}"
+    print(f"| {size:,} |", " | ".join([*rates, times]), "|")
+    return hit_rate(recalled) >= LEAST_HIT_RATE and max(python_ms) <= DEADLINE_MS
 
 
 def main() -> int:
@@ -77,7 +74,7 @@ def main() -> int:
     parser.add_argument("--turns", type=int, default=1000, help="past turns beside the facts")
     options = parser.parse_args()
     print(f"{len(QUESTIONS)} questions, {options.turns:,} past turns. Times are median / worst, in ms.\n")
-    columns = ["Facts", "In top five", *PARTS, "Upstream's rule", "TypeScript", "Python", "Both agree"]
+    columns = ["Facts", "In top five", *PARTS, "Upstream's rule", "Median / most ms"]
     print("|", " | ".join(columns), "|\n|" + "---|" * len(columns))
     met = []
     for size in options.facts:

@@ -4,8 +4,6 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const SHORTEST_SPARE_TOKEN = 16;
-
 const releaseDir = dirname(fileURLToPath(import.meta.url));
 
 /** This file is <stateDir>/releases/<release>/config.ts. A worker's environment may be another shell's. */
@@ -18,45 +16,30 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The JSON object in a file, or an empty one if the file is missing or holds anything else. */
-export function readObject(path: string): JsonObject {
+/** The JSON object in a text, or an empty one if it holds anything else. */
+export function parseObject(text: string): JsonObject {
   try {
-    const value: unknown = JSON.parse(readText(path));
+    const value: unknown = JSON.parse(text);
     return isObject(value) ? value : {};
   } catch {
     return {};
   }
 }
 
-/** dkg.json; empty once the adapter has been removed. */
-export function readConfig(): JsonObject {
-  return readObject(join(stateDir, "dkg.json"));
+export function readObject(path: string): JsonObject {
+  return parseObject(readText(path));
 }
 
-/** The node's own token, then the provisioned one, as far as they exist. */
-export function readTokens({ dkg_home, bridge_token }: JsonObject = readConfig()): string[] {
-  return trimmed([nodeTokens(dkg_home)[0], bridge_token]);
-}
-
-/** Every token that opens the node or the bridge. Longest first, since one may hold another. */
-export function readSecrets({ dkg_home, bridge_token }: JsonObject = readConfig()): string[] {
-  // As in the history import: masking a stray short line would damage innocent text.
-  const [own, ...others] = nodeTokens(dkg_home);
-  const secrets = [own, bridge_token, ...others.filter(({ length }) => length >= SHORTEST_SPARE_TOKEN)];
-  return trimmed(secrets).sort((a, b) => b.length - a.length);
-}
-
-function nodeTokens(dkgHome: unknown): string[] {
-  const lines = typeof dkgHome === "string" ? readText(join(dkgHome, "auth.token")).split("\n") : [];
-  return trimmed(lines).filter((line) => !line.startsWith("#"));
-}
-
-function trimmed(values: unknown[]): string[] {
-  return values.map((value) => (typeof value === "string" ? value.trim() : "")).filter(Boolean);
+/** What opens the bridge: the node's own token and the provisioned one. Read here, so that chat needs no Python. */
+export function readTokens(): string[] {
+  const { dkg_home, bridge_token } = readObject(join(stateDir, "dkg.json"));
+  const lines = typeof dkg_home === "string" ? readText(join(dkg_home, "auth.token")).split("\n") : [];
+  const own = lines.map((line) => line.trim()).find((line) => line && !line.startsWith("#"));
+  return [own ?? "", typeof bridge_token === "string" ? bridge_token.trim() : ""].filter(Boolean);
 }
 
 /** A file's text, or nothing if it cannot be read. */
-export function readText(path: string): string {
+function readText(path: string): string {
   try {
     return new TextDecoder().decode(readFileSync(path));
   } catch {

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._install.node_access import is_node_url
 from ..module_utils._runtime.errors import DkgError
+from ..module_utils._runtime.node.address import is_node_url
 from ..plugin_utils._action import ModuleAction
 
 

@@ -68,11 +68,11 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._agents.prime.history.importer import Importer
 from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._agents.prime.machine import PrimeAdapterFiles
+from ..module_utils._agents.prime.session_dir import SELECTION_OPTIONS, find_places
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._engine.packing import unpack
 from ..module_utils._runtime.transcripts.damage import Damage
-from ..module_utils._runtime.transcripts.places import Places
-from ..module_utils._runtime.transcripts.selection import SELECTION_OPTIONS, Selection
+from ..module_utils._runtime.transcripts.selection import Selection
 
 ARGUMENT_SPEC = {**COMMON_OPTIONS, **SELECTION_OPTIONS, "_config": {"type": "str", "no_log": True}}
 
@@ -80,11 +80,11 @@ ARGUMENT_SPEC = {**COMMON_OPTIONS, **SELECTION_OPTIONS, "_config": {"type": "str
 def bring_in(module: AnsibleModule) -> Outcome:
     params, damage = module.params, Damage()
     layout = Layout.find(params["agent_dir"], params["user"])
-    selection = Selection.of(layout.account, params["since"], params["cwd"])
+    selection = Selection.of(params["since"], params["cwd"] and layout.account.expand(params["cwd"], "cwd"))
     installed, config = PrimeAdapterFiles.observe(layout), unpack(params["_config"])
     node = installed.node() if installed.exists and config is None else installed.wanted_node(config or {})
     importer = Importer(installed, node, selection, damage, check_mode=module.check_mode)
-    return importer.run(Places(layout, params["session_dir"], damage), may_wait=config is not None)
+    return importer.run(find_places(layout, params["session_dir"], damage), may_wait=config is not None)
 
 
 def main() -> None:

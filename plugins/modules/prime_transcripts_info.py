@@ -136,13 +136,12 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._agents.prime.machine import PrimeAdapterFiles
+from ..module_utils._agents.prime.session_dir import SELECTION_OPTIONS, find_places
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._runtime.memory.masking import tokens_of
 from ..module_utils._runtime.transcripts.damage import Damage
 from ..module_utils._runtime.transcripts.listing import Listing
-from ..module_utils._runtime.transcripts.places import Places
 from ..module_utils._runtime.transcripts.quotation import Quotation
-from ..module_utils._runtime.transcripts.selection import SELECTION_OPTIONS, Selection
+from ..module_utils._runtime.transcripts.selection import Selection
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -157,9 +156,9 @@ ARGUMENT_SPEC = {
 def find(module: AnsibleModule) -> Outcome:
     params, damage = module.params, Damage()
     layout = Layout.find(params["agent_dir"], params["user"])
-    selection = Selection.of(layout.account, params["since"], params["cwd"])
-    listing = Listing(Places(layout, params["session_dir"], damage), selection, params["subagents"], damage)
-    quotation = Quotation(tokens_of(PrimeAdapterFiles.observe(layout).node())) if params["include_text"] else None
+    selection = Selection.of(params["since"], params["cwd"] and layout.account.expand(params["cwd"], "cwd"))
+    listing = Listing(find_places(layout, params["session_dir"], damage), selection, params["subagents"], damage)
+    quotation = Quotation(PrimeAdapterFiles.observe(layout).node().secrets) if params["include_text"] else None
     transcripts = listing.find(params["search"], params["limit"], quotation)
     return Outcome({"changed": False, "transcripts": transcripts}, damage.warnings())
 

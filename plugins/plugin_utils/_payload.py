@@ -8,11 +8,17 @@ from ..module_utils._engine.packing import pack
 
 COLLECTION_ROOT = Path(__file__).parents[2]
 
-_SOURCE_SUFFIXES = {".md", ".py", ".toml", ".ts", ".yaml"}
+_RUNTIME = COLLECTION_ROOT / "plugins" / "module_utils" / "_runtime"
+_SOURCE_SUFFIXES = {".md", ".py", ".sh", ".toml", ".ts", ".yaml"}
 
 
 def packed_payload(*folders: str) -> str:
-    return pack({name: _sources(COLLECTION_ROOT / "extension" / name) for name in folders})
+    return pack(
+        {
+            name: _sources(_RUNTIME if name == "dkg_runtime" else COLLECTION_ROOT / "extension" / name)
+            for name in folders
+        }
+    )
 
 
 def _sources(folder: Path) -> dict[str, str]:

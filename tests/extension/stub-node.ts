@@ -1,35 +1,34 @@
-// Just enough of a node to time the hooks against. It runs no SPARQL: tests/tools and tests/host use the full double.
+// Just enough of a node for the hooks to store turns in. It runs no SPARQL: tests/tools and tests/host use the full double.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import type { TestContext } from "node:test";
-import { setImmediate as yieldToIo } from "node:timers/promises";
-import type { Turn } from "../../extension/prime/memory/queue.ts";
-import { paths, TOKEN, write } from "./installation.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { installRuntime, paths, TOKEN, write } from "./installation.ts";
 
-type Body = Turn & { assertionName?: string };
+type Turn = Record<"sessionId" | "turnId" | "userMessage" | "assistantReply" | "persistenceState", string>;
 
 export class StubNode {
   url = "";
   requests = 0;
   readonly turns: Turn[] = [];
-  private readonly rows: object[] = [];
   /** A status to answer with, "hang", or undefined for the usual answer. */
-  fault: (body: Body) => number | "hang" | undefined = () => undefined;
+  fault: (body: Turn) => number | "hang" | undefined = () => undefined;
 
   hangUp = () => {};
 
   /** A node that dkg.json points at, with the hooks on. */
   static async start(t: TestContext): Promise<StubNode> {
+    installRuntime();
     const node = new StubNode();
     const server = createServer(async (request, response) => {
-      const body = (request.method === "POST" ? await json(request).catch(() => ({})) : {}) as Body;
+      const body = (request.method === "POST" ? await json(request).catch(() => ({})) : {}) as Turn;
       node.requests++;
       const status = request.headers.authorization === `Bearer ${TOKEN}` ? (node.fault(body) ?? 200) : 401;
       if (status === "hang") return;
-      response.writeHead(status, status === 429 ? { "Retry-After": "60" } : {});
+      response.writeHead(status);
       response.end(JSON.stringify(status === 200 ? node.answer(body) : {}));
     });
     await once(server.listen(0, "127.0.0.1").unref(), "listening");
@@ -45,21 +44,16 @@ export class StubNode {
     write(paths.config, { ...config, ...keys });
   }
 
-  state(text: string, predicate: "memory" | "removed" = "memory"): void {
-    this.rows.push({ s: "urn:dkg-fleet:v1:fact:1", p: `urn:dkg-fleet:v1:${predicate}`, text: JSON.stringify(text) });
-  }
-
-  private answer(body: Body): object {
+  private answer(body: Turn): object {
     if (body.turnId) this.turns.push(body);
-    return { ok: true, agentAddress: "0xAb", result: { bindings: body.assertionName === "memory" ? this.rows : [] } };
+    return { ok: true, agentAddress: "0xAb", result: { bindings: [] } };
   }
 }
 
-/** Works on a mocked clock too. */
 export async function until(condition: () => unknown): Promise<void> {
   const deadline = performance.now() + 60_000;
   while (!condition()) {
     if (performance.now() > deadline) throw new Error(`Still waiting for ${condition}`);
-    await yieldToIo();
+    await sleep(5);
   }
 }

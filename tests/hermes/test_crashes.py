@@ -42,7 +42,7 @@ def assert_hermes_finds_what_it_is_told_to_load(profile):
             profile.state_dir / "releases" / re.search("[0-9a-f]{16}", (profile.plugin / "release.py").read_text())[0]
         )
         assert {"__init__.py", "cli.py"} <= {path.name for path in profile.plugin.iterdir()}
-        assert all((release / name).exists() for name in ("dkg_hermes/turns.py", "dkg_tools/words.py"))
+        assert all((release / name).exists() for name in ("dkg_hermes/writes.py", "dkg_runtime/transcripts/turns.py"))
         assert profile.config.exists()
 
 

@@ -51,7 +51,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         hermes.ask(QUESTION, "second")
         assert FACT in model.requests[-1].prompt
         assert FACT in model.requests[-1].texts("system")[0]
-        assert {"fact": FACT} in Tools(home.config).recall_in_typescript([QUESTION])[0]["items"]
+        assert {"fact": FACT} in Tools(home.config).recall(QUESTION)
 
         # The same words again are another turn. One that fails is none.
         model.script(Answer("Same"), Answer("Same"), Answer(status=400, error="Refused"))

@@ -1,13 +1,10 @@
 """The parts of the plugin that need no Hermes: guards, overrides, and the queue of writes."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from dkg_hermes import tools
-from dkg_hermes.outbox import Outbox
+from dkg_hermes import tools, writes
 from dkg_hermes.profile import Profile
-from dkg_tools import DkgError
 
 from tests.hermes.support import run
 from tests.support.homes import read_json, write
@@ -27,10 +24,6 @@ def inside(home, profile, node, monkeypatch):
 
 def call(inside, tool, **arguments):
     return json.loads(tools.call(inside, tool, arguments))
-
-
-def turn(number):
-    return {"sessionId": "s", "turnId": f"t{number}", "userMessage": f"m{number}", "assistantReply": ""}
 
 
 @pytest.mark.parametrize(
@@ -105,55 +98,12 @@ def test_facts_that_waited_arrive_in_order(inside, node, profile):
     assert sorted(Tools(profile.config).found("staging")) == ["Staging is in Oslo.", "Staging runs Postgres 17."]
 
 
-def test_what_can_never_be_sent_is_kept_aside_and_blocks_nothing(inside, node, profile):
-    for text in ("Tea is green.", "Tea is black."):
-        call(inside, "dkg_memory", action="add", content=text)
-    outbox = Outbox(inside)
-    write(profile.unsent / "0.json", "{")
-    newer = write(profile.unsent / "1.json", {"formatVersion": 2})
-    outbox.put("fact", {"action": "remove", "old_text": "Tea"})
-    outbox.put("turn", {**turn(0), "turnId": "not an id"})
-    outbox.put("turn", turn(1))
-    outbox.put("turn", turn(2))
-    node.inject("/api/hermes-channel/persist-turn", status=400, times=1)
-    node.inject("/api/hermes-channel/persist-turn", status=500, times=1)
-    assert "HTTP 500" in outbox.deliver()
-    assert outbox.deliver() is None
-    assert [each.user for each in node.turns] == ["m2", "m1"]
-    assert (len(list(profile.unsent.glob("*.rejected"))), outbox.waiting()) == (3, [newer])
-    assert len(Tools(profile.config).found("tea")) == 2
-
-
-def test_a_full_queue_refuses_more_only_until_the_node_is_back(inside, node, monkeypatch):
-    monkeypatch.setattr("dkg_hermes.outbox.MOST_FILES", 2)
-    outbox = Outbox(inside)
-    node.stop(clean=False)
-    for number in range(2):
-        outbox.put("turn", turn(number))
-    with pytest.raises(DkgError, match="already waiting"):
-        outbox.put("turn", turn(2))
-    node.start()
-    outbox.put("turn", turn(3))
-    assert outbox.deliver() is None
-    assert [each.user for each in node.turns] == ["m0", "m1", "m3"]
-
-
-def test_instances_at_once_send_each_turn_once(inside, node):
-    def store(number):
-        Outbox(inside).put("turn", turn(number))
-        return Outbox(inside).deliver()
-
-    with ThreadPoolExecutor(8) as pool:
-        assert set(pool.map(store, range(24))) == {None}
-    assert (len(node.turns), len(node.requests)) == (24, 24)
-
-
 def test_upstreams_queue_is_taken_over_even_while_the_node_is_down(inside, node, profile):
     queued = [{"type": "memory", "action": "add", "target": "user", "content": "Ada likes tea."}, "junk"]
     cache = write(profile.path / "dkg_cache.json", {"user": ["kept"], "queued_writes": queued})
     node.stop(clean=False)
-    assert "is down" in Outbox(inside).deliver()
+    assert "is down" in str(writes.deliver(inside.settings()))
     assert read_json(cache) == {"user": ["kept"], "queued_writes": []}
     node.start()
-    assert Outbox(inside).deliver() is None
+    assert writes.deliver(inside.settings()) is None
     assert Tools(profile.config).found("tea") == ["Ada likes tea."]

@@ -1,5 +1,7 @@
 """A machine that 1.0.0 set up goes to today's tree and back, and either release takes it out without a trace."""
 
+import json
+from fnmatch import filter as fnmatch_filter
 from fnmatch import fnmatch
 
 import pytest
@@ -38,6 +40,9 @@ class Machine:
 
     def files(self, *ignored):
         snapshot = self.home.snapshot()
+        for path in fnmatch_filter(snapshot, "*/.dkg-adapter-hermes/setup-state.json"):
+            mode, content = snapshot[path]
+            snapshot[path] = mode, json.loads(content) | {"restartAfter": "the time of the last change of release"}
         return {path: entry for path, entry in snapshot.items() if not any(fnmatch(path, one) for one in ignored)}
 
 

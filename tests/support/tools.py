@@ -1,14 +1,9 @@
 """The tools under the skill's names, without its event loop: `Tools(home.config).memory("add", "A fact")`."""
 
-import json
-import subprocess
-from pathlib import Path
+from dkg_runtime.memory.recall import recall
+from dkg_runtime.node import rdf
+from dkg_tools import TOOLS, Settings
 
-from dkg_tools import TOOLS, Settings, rdf
-from dkg_tools.client import Node
-from dkg_tools.recall import recall
-
-from tests.support.agents import NODE_DIR
 from tests.support.homes import read_json, write
 
 TRIPLE = {"subject": "urn:service:ledger", "predicate": "http://schema.org/name", "object": "Ledger"}
@@ -34,13 +29,7 @@ class Tools:
         return self
 
     def recall(self, prompt):
-        return recall(Node(self.settings), prompt)
-
-    def recall_in_typescript(self, prompts):
-        """For each prompt, the `items` and the `ms` that they took."""
-        command = [NODE_DIR / "node", Path(__file__).with_name("recall.ts")]
-        request = json.dumps({"config": read_json(self.config), "prompts": prompts})
-        return list(map(json.loads, subprocess.check_output(command, input=request.encode()).splitlines()))
+        return recall(self.settings, self.settings.node(), prompt)
 
     def found(self, query, **arguments):
         return [hit["snippet"] for hit in self.memory_search(query, **arguments)["hits"]]

@@ -4,10 +4,10 @@ from dkg_tools import TOOLS
 
 from tests.support.homes import ROOT
 
-COMMAND = "PYTHONPATH=extension python -m tests.tools.reference"
+COMMAND = "make docs"
 PATH = ROOT / "docs" / "tools.md"
 INTRODUCTION = f"""\
-<!-- Made from extension/dkg_tools/table.py by: {COMMAND} -->
+<!-- Made from the tool table by: {COMMAND} -->
 
 # Tools
 
@@ -25,7 +25,8 @@ Prime Agent installs the skill when a kernel starts, and needs no package index 
 ## Guards
 
 `dkg.json` is read for each call. A refusal sends nothing and names the role's variable, such as
-`prime_adapter_allow_direct_publish`. The agent's environment can close a guard but never open one.
+`prime_adapter_allow_direct_publish`. Prime Agent's environment can close a guard but never open one.
+Hermes' environment [can do both](hermes.md#in-a-conversation).
 
 | Guard | Covers | Closed in the environment by |
 |---|---|---|

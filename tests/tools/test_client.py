@@ -1,9 +1,11 @@
 """Finding the node, and what its answers mean."""
 
 import socket
+import time
 
 import pytest
-from dkg_tools import DkgError, NodeUnavailableError, OutcomeUnknownError, client, rdf
+from dkg_runtime.node import client, rdf
+from dkg_tools import DkgError, NodeUnavailableError, OutcomeUnknownError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -31,7 +33,7 @@ def publish(dkg, node, team):
 @pytest.fixture
 def waits(monkeypatch):
     waits = []
-    monkeypatch.setattr(client, "time", type("Clock", (), {"sleep": waits.append}))
+    monkeypatch.setattr(client, "time", type("Clock", (), {"sleep": waits.append, "monotonic": time.monotonic}))
     return waits
 
 
@@ -56,7 +58,7 @@ def test_no_token_goes_to_a_guessed_port(dkg, home, node, stranger):
 )
 def test_the_state_file_speaks_only_for_the_address_that_it_names(dkg, home, node, url, state, trusted):
     write(home.state_file, state)
-    assert dkg.configure(daemon_url=url).settings.node_url() == (url if trusted else node.url)
+    assert dkg.configure(daemon_url=url).settings.access.url == (url if trusted else node.url)
 
 
 def test_neither_a_proxy_nor_a_redirect_sees_the_token(dkg, node, stranger, monkeypatch):

@@ -67,8 +67,7 @@ def test_upstreams_facts_are_read_and_stay_removed_when_it_writes_its_list_again
 
 def recalled(dkg, prompt):
     """By every route."""
-    (typescript,) = dkg.recall_in_typescript([prompt])
-    return [*dkg.found(prompt), *dkg.recall(prompt), *typescript["items"]]
+    return [*dkg.found(prompt), *dkg.recall(prompt)]
 
 
 def test_a_fact_goes_with_its_copies_in_another_case_or_spacing(dkg, node):

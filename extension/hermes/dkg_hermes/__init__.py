@@ -1,1 +1,1 @@
-"""What runs inside Hermes: thin shells that offer dkg_tools as a memory provider, as plain tools and as a command."""
+"""What runs inside Hermes: thin shells that offer the runtime as a memory provider, as plain tools and as a command."""

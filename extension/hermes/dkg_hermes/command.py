@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from dkg_tools import TOOLS, DkgError, facts
-from dkg_tools.client import Node
+from dkg_runtime.errors import DkgError
+from dkg_runtime.memory.facts import Facts
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.tools.table import TOOLS
 
-from . import tools
-from .outbox import Outbox
+from . import tools, writes
 from .profile import Profile
 
 _PATIENCE_SECONDS = 5
@@ -30,16 +31,17 @@ def run(arguments: Namespace) -> None:
 
 def _status(profile: Profile) -> None:
     settings = profile.settings()
-    node = Node(settings, _PATIENCE_SECONDS)
+    node = settings.node(_PATIENCE_SECONDS)
     print(f"Profile: {profile.name}, {'tools only' if profile.is_tools_only else 'memory provider'}")
     print(f"Tools:   {len(tools.offered(profile))} of {len(TOOLS)} offered")
-    print(f"Unsent:  {len(Outbox(profile).waiting())}", flush=True)
+    print(f"Unsent:  {len(Outbox(settings).waiting())}", flush=True)
     status = node.call("GET", "/api/status")
-    print(f"Node:    {status.get('name')} at {settings.node_url()}, peer {status.get('peerId')}", flush=True)
-    print(f"Memory:  {len(facts.read(node)[0])} fact(s) in {settings.context_graph}/{settings.memory_assertion}")
+    print(f"Node:    {status.get('name')} at {node.access.url}, peer {status.get('peerId')}", flush=True)
+    facts = Facts(settings, node).read()[0]
+    print(f"Memory:  {len(facts)} fact(s) in {settings.context_graph}/{settings.memory_assertion}")
 
 
 def _sync(profile: Profile) -> None:
-    if reason := Outbox(profile).deliver():
-        raise DkgError(reason)
+    if failure := writes.deliver(profile.settings()):
+        raise failure
     print("Nothing waits for the node.")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from dkg_tools import TOOLS
-from dkg_tools.client import Json
+from dkg_runtime.text import Json
+from dkg_runtime.tools.table import TOOLS
 
 from . import command, tools
 from .profile import Profile
@@ -19,7 +19,7 @@ def register(context: Any) -> None:
         if hasattr(context, "register_memory_provider"):
             context.register_memory_provider(DkgMemoryProvider(profile))
         return
-    # A provider that is not elected is never loaded, so here we are an ordinary plugin.
+    # A provider that is not selected is never loaded, so here we are an ordinary plugin.
     for name, tool in TOOLS.items():
         context.register_tool(name, "dkg", tool.schema(), partial(_call, name), check_fn=partial(_is_offered, name))
     context.register_cli_command("dkg", "Ask the DKG node", command.declare, command.run)

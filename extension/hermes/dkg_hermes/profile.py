@@ -1,25 +1,18 @@
-"""One profile's dkg.json, with the environment's overrides. It is read for each use, so a change needs no restart."""
+"""The Hermes profile that a call is for."""
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from dkg_tools import DkgError, Settings
-from dkg_tools.guards import ADMIN, PUBLISH
+from dkg_runtime.disk import read_object
+from dkg_runtime.errors import DkgError
+from dkg_runtime.overrides import overridden
+from dkg_runtime.settings import Settings
+from dkg_runtime.text import Json
 
 _ROLE = "hermes_adapter"
-_OVERRIDES = {
-    "daemon_url": ("DKG_DAEMON_URL",),
-    "bridge_token": ("DKG_API_TOKEN", "DKG_AUTH_TOKEN"),
-    "context_graph": ("DKG_CONTEXT_GRAPH",),
-    "memory_assertion": ("DKG_MEMORY_ASSERTION",),
-}
-_IMPORT_ROOTS = ("DKG_HERMES_IMPORT_ROOTS", "HERMES_DKG_IMPORT_ROOTS", "DKG_IMPORT_ROOTS")
 
 
 @dataclass(frozen=True)
@@ -41,45 +34,23 @@ class Profile:
         return self.home / ".dkg-adapter-hermes"
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Json:
         return read_object(self.state_dir / "setup-state.json")
 
     @property
-    def config(self) -> dict[str, Any]:
-        return read_object(self.home / "dkg.json")
-
-    @property
     def is_tools_only(self) -> bool:
-        return self.config.get("memory_mode") == "tools-only"
+        return read_object(self.home / "dkg.json").get("memory_mode") == "tools-only"
 
     @property
     def is_connected(self) -> bool:
         """A process that was running keeps our code after a disconnect or a removal, and must stop using the node."""
-        return bool(self.config) and self.state.get("status") != "disconnected"
+        try:
+            return bool(self.settings())
+        except DkgError:
+            return False
 
     def settings(self) -> Settings:
         stored = Settings.load(self.home / "dkg.json", _ROLE, self.state_dir / "setup-state.json")
-        if not self.is_connected:
+        if stored.is_disconnected:
             raise DkgError(f"The operator has disconnected this profile from the DKG node (dkg.fleet.{_ROLE}).")
-        changes: dict[str, Any] = {key: value for key, names in _OVERRIDES.items() if (value := _first_set(*names))}
-        if "daemon_url" in changes:
-            changes["url_guessed"] = False
-        if roots := _first_set(*_IMPORT_ROOTS):
-            changes["import_roots"] = [root.strip() for root in roots.split(os.pathsep) if root.strip()]
-        for guard in (PUBLISH, ADMIN):
-            if switch := _first_set(f"DKG_{guard.upper()}"):
-                changes[guard] = switch.lower() in ("1", "true", "yes")
-        if (_first_set("DKG_PUBLISH_TOOL") or self.config.get("publish_tool")) == "disabled":
-            changes[PUBLISH] = False
-        return replace(stored, **changes)
-
-
-def read_object(path: Path) -> dict[str, Any]:
-    with contextlib.suppress(OSError, ValueError):
-        if isinstance(value := json.loads(path.read_bytes()), dict):
-            return value
-    return {}
-
-
-def _first_set(*names: str) -> str:
-    return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+        return overridden(stored, os.environ)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import logging
 from collections.abc import Callable
 from typing import Any
 
 from agent.memory_provider import MemoryProvider
-from dkg_tools import TOOLS, DkgError, facts, recall
-from dkg_tools.client import Json, Node
+from dkg_runtime.errors import DkgError
+from dkg_runtime.memory import recall
+from dkg_runtime.memory.facts import Facts
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.node.client import Node
+from dkg_runtime.settings import Settings
+from dkg_runtime.text import Json
+from dkg_runtime.tools.table import TOOLS
 
-from . import tools, turns
-from .outbox import Outbox
+from . import tools, writes
 from .profile import Profile
 
 _READ_SECONDS = 2
@@ -50,7 +54,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         return tools.call(self._profile, tool_name, args)
 
     def system_prompt_block(self) -> str:
-        known = self._read(lambda node: [{fact.target: fact.text} for fact in facts.read(node)[0]])
+        known = self._read(lambda *source: [{fact.target: fact.text} for fact in Facts(*source).read()[0]])
         shown, room = [], _PROMPT_LENGTH
         for line in known:
             if len(line) < room:
@@ -60,7 +64,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         return "\n".join([_INTRODUCTION, *heading, *shown])
 
     def prefetch(self, query: str, **_: Any) -> str:
-        lines = self._read(lambda node: recall.recall(node, query))
+        lines = self._read(lambda settings, node: recall.recall(settings, node, query))
         return "\n".join([f"Recalled from the DKG node, {_ONLY_DATA}", *lines]) if lines else ""
 
     def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
@@ -72,27 +76,31 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         number = self._turn_number if at is None else self._started[at][0]
         del self._started[: 0 if at is None else at + 1]
         if self._profile.is_connected and (user_content or assistant_content):
-            texts, tokens = (user_content, assistant_content), self._profile.settings().secrets()
-            outbox = Outbox(self._profile)
-            outbox.put("turn", turns.turn(self._profile, session_id or self._session_id, number, texts, tokens))
-            outbox.deliver()
+            settings = self._profile.settings()
+            turn = writes.turn_of(
+                self._profile, session_id or self._session_id, number, user_content, assistant_content
+            )
+            try:
+                Outbox(settings).put_turn(turn)
+            finally:  # also when the queue is full: the node may be back
+                writes.deliver(settings)
 
     def on_memory_write(self, action: str, target: str, content: str, metadata: Json | None = None, **_: Any) -> None:
         """A model may just as well pick Hermes' own memory tool."""
         if self._profile.is_connected:
             old_text = (metadata or {}).get("old_text", "")
             fact = {"action": action, "target": target, "content": content, "old_text": old_text}
-            Outbox(self._profile).put("fact", fact)  # sent with the turn, so that a slow node does not hold that up
+            # Sent with the turn, so that a slow node does not hold that up.
+            Outbox(self._profile.settings()).put_fact(fact)
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
         self._session_id = new_session_id
 
-    def _read(self, find: Callable[[Node], list[dict[str, str]]]) -> list[str]:
+    def _read(self, find: Callable[[Settings, Node], list[dict[str, str]]]) -> list[str]:
         """A node that is down or slow costs the turn its memory, and no more."""
         try:
-            items = find(Node(self._profile.settings(), _READ_SECONDS))
+            settings = self._profile.settings()
+            return recall.as_lines(find(settings, settings.node(_READ_SECONDS)))
         except DkgError as error:
             _log.info("Nothing was recalled: %s", error)
             return []
-        # "\/" is JSON for "/", and keeps stored text from closing the block that Hermes puts around it.
-        return [json.dumps(item, ensure_ascii=False).replace("</", "<\\/") for item in items]

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 
-from dkg_tools import TOOLS, DkgError, NodeUnavailableError, guards
-from dkg_tools.client import Json
+from dkg_runtime.errors import DkgError, NodeUnavailableError
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.text import Json
+from dkg_runtime.tools import guards
+from dkg_runtime.tools.table import TOOLS
 
-from .outbox import Outbox
+from . import writes
 from .profile import Profile
 
 
@@ -35,10 +38,10 @@ def call(profile: Profile, name: str, arguments: Json) -> str:
 
 def _remember(profile: Profile, arguments: Json) -> Json:
     """After the facts that are still waiting, or in line behind them if the node is down."""
-    outbox = Outbox(profile)
-    outbox.deliver()
+    settings = profile.settings()
+    writes.deliver(settings)
     try:
-        return TOOLS["dkg_memory"].call(profile.settings(), arguments)
+        return TOOLS["dkg_memory"].call(settings, arguments)
     except NodeUnavailableError as error:
-        outbox.put("fact", arguments)
+        Outbox(settings).put_fact(arguments)
         return {"success": True, "queued": True, "note": f"It is saved, and reaches the node later. {error}"}

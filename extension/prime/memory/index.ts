@@ -1,39 +1,28 @@
-// Connects the host's events to the memory of the session that they come from.
+// Passes each session's events to its memory process. What to recall, mask and store is decided there.
 
 import type { Bridge } from "../bridge/index.ts";
-import { type JsonObject, readConfig } from "../config.ts";
 import { guarded, listen } from "../guard.ts";
-import { type Context, type Events, type Host, isTopLevel, type Message } from "../host.ts";
-import { search } from "./command.ts";
-import { enqueue, Sender } from "./queue.ts";
-import { OpenTurn, promptId } from "./recorder.ts";
-import { Reminder } from "./reminder.ts";
+import { type Context, type Events, type Host, isTopLevel, type Message, textOf } from "../host.ts";
+import { MemoryProcess } from "./process.ts";
 
-const NODE_ID = /^[A-Za-z0-9._:-]{1,200}$/;
+/** The process keeps shorter deadlines of its own. These are for one that is still starting, or has frozen. */
+const PATIENCE_MS = { recall: 1500, store: 3000, close: 2000, command: 30_000 };
 
 interface Session {
-  reminder: Reminder;
-  sender: Sender;
-  turn?: OpenTurn;
+  memory: MemoryProcess;
+  /** The latest prompt and its answers, as transcript entries, until they have been stored for good. */
+  entries: object[];
+  wasWarned: boolean;
 }
 
-/** dkg.json, unless the hooks are off or the adapter has been removed. */
-function hookSettings(): JsonObject | undefined {
-  const config = readConfig();
-  return config.memory_mode === "hooks" ? config : undefined;
+/** Without images, thinking and tool calls, which can be large and are never stored. */
+function brief(message: Message): Message {
+  const { role, timestamp, stopReason } = message;
+  return { role, timestamp, stopReason, content: textOf(message) };
 }
 
-/** Queue the open turn: for good, or held while a retry may still mend it. */
-function save(session: Session, { hold } = { hold: false }): void {
-  const open = session.turn;
-  if (!hold) session.turn = undefined;
-  const turn = open?.toTurn();
-  if (!open || !turn || !hookSettings()) return;
-  try {
-    enqueue(open.name, turn, { hold });
-  } finally {
-    session.sender.wake();
-  }
+function entryOf(message: Message): object {
+  return { type: "message", timestamp: new Date().toISOString(), message: brief(message) };
 }
 
 /** After the bridge, whose tags must be gone by the time a prompt gets here. */
@@ -52,45 +41,73 @@ export function registerMemory(host: Host, bridge: Bridge): void {
     });
   }
 
-  function open(prompt: Message, context: Context): OpenTurn {
-    // The node stores a turn from its UI under the correlation id. With the same id, ours is no second copy.
-    const turnId = bridge.runningPrompt(context)?.correlationId ?? "";
-    if (!NODE_ID.test(turnId)) return new OpenTurn(prompt, idOf(context), promptId(prompt));
-    host.appendEntry("dkg.turn-id", { formatVersion: 1, promptId: promptId(prompt), turnId });
-    return new OpenTurn(prompt, idOf(context), turnId);
+  /** `after` says what has ended. The turn is on disk when this returns. */
+  async function store(session: Session, context: Context, after: "run" | "turn" | "session"): Promise<void> {
+    const { entries, memory } = session;
+    if (entries.length === 0) return;
+    if (after !== "run") session.entries = [];
+    const isFinal = await memory.call("store", { session_id: idOf(context), entries, after }, PATIENCE_MS.store);
+    if (isFinal && session.entries === entries) session.entries = [];
+  }
+
+  async function openTurn(session: Session, prompt: Message, context: Context): Promise<void> {
+    const entries = [entryOf(prompt)];
+    session.entries = entries;
+    const correlation_id = bridge.runningPrompt(context)?.correlationId;
+    if (!correlation_id) return;
+    const request = { prompt: brief(prompt), correlation_id };
+    const marker = await session.memory.call<{ customType: string; data: object }>("mark", request, PATIENCE_MS.store);
+    if (!marker) return;
+    host.appendEntry(marker.customType, marker.data);
+    entries.push(marker);
   }
 
   listen(host, "session_start", (_event, context) => {
     if (!isTopLevel(context) || sessions.has(idOf(context))) return;
-    const sender = new Sender(hookSettings);
-    sessions.set(idOf(context), { sender, reminder: new Reminder() });
-    sender.wake();
+    const memory = new MemoryProcess();
+    sessions.set(idOf(context), { memory, entries: [], wasWarned: false });
+    setImmediate(() => guarded(context, () => memory.start()));
   });
+
   on("session_shutdown", async (session, _event, context) => {
     sessions.delete(idOf(context));
-    session.turn?.interrupted();
-    await guarded(context, () => save(session));
-    await session.sender.close();
+    await guarded(context, () => store(session, context, "session"));
+    await session.memory.close(PATIENCE_MS.close);
   });
 
   // Not before_agent_start: pi skips that for a queued prompt, and what it adds stays in the history.
-  on("context", async ({ reminder }, event) => {
-    const config = hookSettings();
-    const messages = config && (await reminder.addTo(event.messages, config));
-    return messages && { messages };
+  on("context", async (session, { messages }, context) => {
+    const { memory } = session;
+    const prompts = messages.filter(({ role }) => role === "user");
+    const blocks = await memory.call<(string | null)[]>("recall", { prompts: prompts.map(brief) }, PATIENCE_MS.recall);
+    if (memory.failure && !session.wasWarned) {
+      session.wasWarned = true;
+      context.ui.notify(`DKG memory is off in this session; chat still works. ${memory.failure}`, "warning");
+    }
+    const withBlock = (message: Message): Message[] => {
+      const content = blocks?.[prompts.indexOf(message)];
+      const recalled = { role: "custom", customType: "dkg.recall", timestamp: message.timestamp };
+      return content ? [{ ...recalled, content }, message] : [message];
+    };
+    return { messages: messages.flatMap(withBlock) };
   });
 
   on("message_end", async (session, { message }, context) => {
-    if (message.role === "assistant") session.turn?.answered(message);
+    if (message.role === "assistant" && session.entries.length > 0) session.entries.push(entryOf(message));
     if (message.role !== "user") return;
-    await guarded(context, () => save(session));
-    if (hookSettings()) session.turn = open(message, context);
+    await Promise.all([guarded(context, () => store(session, context, "turn")), openTurn(session, message, context)]);
   });
-  on("agent_end", (session) => save(session, { hold: session.turn?.mayBeRetried ?? false }));
-  on("agent_settled", (session) => save(session));
+
+  on("agent_end", (session, _event, context) => store(session, context, "run"));
+  on("agent_settled", (session, _event, context) => store(session, context, "turn"));
 
   host.registerCommand("dkg", {
     description: "Search the memory on this machine's DKG node",
-    handler: (query, context) => guarded(context, async () => context.ui.notify(await search(query), "info")),
+    handler: (text, context) =>
+      guarded(context, async () => {
+        const memory = sessions.get(idOf(context))?.memory;
+        const answer = await memory?.call<string>("command", { text }, PATIENCE_MS.command);
+        context.ui.notify(answer ?? `DKG memory is not running. ${memory?.failure ?? "Type /reload."}`, "info");
+      }),
   });
 }

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from .._runtime.errors import DkgError
+from .._runtime.locks import folder_lock, wait_until
 
 # Longer than it takes for the lock of a dead agent to go stale.
 PATIENCE_SECONDS = 12.0
@@ -21,14 +19,6 @@ _AGENT_STALE_SECONDS = 10.0
 _OUR_STALE_SECONDS = 1.0
 # The lock has to stay an empty folder, so only its mode can say that we made it.
 _OUR_MODE = 0o500
-
-
-def wait_until(condition: Callable[[], bool], otherwise: str) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            raise DkgError(otherwise)
-        time.sleep(0.003)
 
 
 @contextmanager
@@ -40,25 +30,12 @@ def one_run_at_a_time(folder: Path) -> Iterator[None]:
     ours = [path for path in (*reversed(folder.parents), folder) if _is_our_folder(path)]
     with ExitStack() as stack:
         for path in ours:
-            descriptor = os.open(path, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            wait_until(
-                partial(_try_flock, descriptor, fcntl.LOCK_EX if path == ours[-1] else fcntl.LOCK_SH),
-                f"Another run is still working in {path}. Wait for it to end and run again.",
-            )
+            stack.enter_context(folder_lock(path, PATIENCE_SECONDS, shared=path != ours[-1]))
         yield
 
 
 def _is_our_folder(path: Path) -> bool:
     return os.path.isdir(path) and os.access(path, os.R_OK) and path.stat().st_uid == os.geteuid()
-
-
-def _try_flock(descriptor: int, operation: int) -> bool:
-    try:
-        fcntl.flock(descriptor, operation | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 @dataclass(frozen=True)
@@ -68,7 +45,7 @@ class FolderLock:
     path: Path
 
     def __enter__(self) -> None:
-        wait_until(self._try_to_take, self.still_held)
+        wait_until(self._try_to_take, PATIENCE_SECONDS, self.still_held)
 
     def __exit__(self, *_exception: object) -> None:
         with suppress(FileNotFoundError):

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from .._runtime.node.tokens import MINIMUM_LENGTH
 from .._runtime.text import well_formed
-
-MINIMUM_LENGTH = 16
 
 _known: set[str] = set()
 

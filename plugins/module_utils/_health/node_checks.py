@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, Union
 
 from .._engine.parallel import Deadline, Probe
 from .._install import node_api
-from .._install.node_access import NodeAccess, Token
-from .._install.node_api import REGISTRY, NodeError, TokenRefusedError
+from .._install.node_api import REGISTRY, NodeError, OperatorClient, TokenRefusedError
 from .._install.registration import contains
 from .._runtime.errors import Fault
+from .._runtime.node.address import NodeAccess
 from .checks import Check, Skipped
 
 Answer = Union[dict[str, Any], NodeError]
@@ -21,15 +22,21 @@ class NodeChecks:
 
     def __init__(self, node: NodeAccess, agent_id: str, deadline: Deadline) -> None:
         self._node, self._agent_id, self._deadline = node, agent_id, deadline
-        self._status = self._probe("/api/status", None)
+        self._status = self.ask("/api/status", replace(node, token=None, own_tokens=()))
         # The status is public, so it takes another route to prove a token.
-        self._identity = self._probe("/api/agent/identity", node.first_usable_token)
+        self._identity = self.ask("/api/agent/identity", replace(node, token=node.first_usable_token, own_tokens=()))
         self.record = self.ask(f"{REGISTRY}/{agent_id}")
 
-    def ask(self, route: str) -> Probe[Answer]:
+    def ask(self, route: str, access: NodeAccess | None = None) -> Probe[Answer]:
         """With each token in turn, so that a stale one hides nothing else."""
-        tokens = self._node.usable_tokens
-        return self._probe(route, *tokens) if tokens else self._probe(route, None)
+
+        def get() -> Answer:
+            try:
+                return OperatorClient(access or self._node, self._deadline.left).call("GET", route)
+            except NodeError as error:
+                return error
+
+        return Probe(self._deadline, get, if_late=node_api.unreachable(self._node, "no answer in time"))
 
     def judge(
         self, name: str, probe: Probe[Answer], faults_in: Callable[[dict[str, Any]], Iterable[Fault]], if_well: str
@@ -64,20 +71,6 @@ class NodeChecks:
         if self._node_faults():
             return Skipped("token", "the node cannot be asked")
         return Check.of("token", _faults(self._identity.result()), "The node accepts the token.")
-
-    def _probe(self, route: str, *tokens: Token | None) -> Probe[Answer]:
-        def get() -> Answer:
-            answer: Answer = {}
-            for token in tokens:
-                try:
-                    return node_api.call(self._node, token, "GET", route, timeout=self._deadline.left)
-                except TokenRefusedError as error:
-                    answer = error
-                except NodeError as error:
-                    return error
-            return answer
-
-        return Probe(self._deadline, get, if_late=node_api.unreachable(self._node, "no answer in time"))
 
 
 def _faults(answer: Answer) -> list[Fault]:

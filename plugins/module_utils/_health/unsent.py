@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from .._runtime.disk import names_in
 from .._runtime.errors import Fault
+from .._runtime.memory import queue_files
 from .checks import Check
 
 
 def count(folder: Path) -> int:
-    return sum(name.endswith(".json") and not name.startswith(".") for name in names_in(folder))
+    return len(queue_files.waiting(folder))
 
 
 def removal_notes(folder: Path) -> Iterator[str]:

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 from .._engine.executor import converge
 from .._engine.steps import Plan
+from .._runtime.node.address import NodeAccess
 from . import node_api
 from .adapter_files import AdapterFiles
 from .layout import AgentLayout
-from .node_access import NodeAccess
 from .registration import Registration
 from .release import Payload
 

@@ -13,8 +13,9 @@ from .._engine.steps import Action, Step
 from .._engine.tree import Tree
 from .._runtime import disk
 from .._runtime.errors import DkgError
+from .._runtime.node.address import NodeAccess
 from .layout import AgentLayout
-from .node_access import NodeAccess, find_node, installed_node
+from .node_access import find_node, installed_node
 from .ownership import MANAGED_BY, MARK
 from .policy import Policy
 from .receipt import Receipt
@@ -63,11 +64,11 @@ class AdapterFiles:
         return {**(self.config or {}), **(self.receipt.config if self.receipt else {})}
 
     def node(self) -> NodeAccess:
-        return installed_node(self.layout.account, self.config_as_installed, confirmed_url=self.state.confirmed_url)
+        return installed_node(self.layout.account, self.config_as_installed, self.state.stored)
 
     def wanted_node(self, given: Mapping[str, Any]) -> NodeAccess:
         on_host = {} if self.has_foreign_config else self.config_in_force
-        return find_node(self.layout.account, given, on_host, confirmed_url=self.state.confirmed_url)
+        return find_node(self.layout.account, given, on_host, self.state.stored)
 
     @property
     def has_foreign_config(self) -> bool:

@@ -1,17 +1,19 @@
-"""Calls to the DKG node."""
+"""The node client, with its failures worded for an operator. They quote no answer, which may hold a token."""
 
 from __future__ import annotations
 
-from typing import Any
-
-from .._runtime.node import http
-from .node_access import NodeAccess, Token
+from .._runtime.errors import DkgError
+from .._runtime.node.address import NodeAccess
+from .._runtime.node.client import Node, Request
+from .._runtime.node.http import NoAnswerError
+from .._runtime.node.tokens import Token
+from .._runtime.text import Json
 
 REGISTRY = "/api/local-agent-integrations"
 
 
-class NodeError(Exception):
-    """The node cannot be used now. Nothing that it sent is quoted, in case that holds a token."""
+class NodeError(DkgError):
+    """The node cannot be used now."""
 
     def __init__(self, detail: str, fix: str) -> None:
         super().__init__(f"{detail} {fix}")
@@ -22,13 +24,27 @@ class TokenRefusedError(NodeError):
     pass
 
 
-def require_address(node: NodeAccess) -> None:
-    if node.guessed:
-        raise NodeError(
-            f"No running DKG node was found: {node.dkg_home / 'api.port'} names no port, and no token is sent to "
-            f"{node.url} on a guess.",
-            "Start the node with `dkg start`, or set daemon_url or dkg_home, and run the playbook again.",
-        )
+class OperatorClient(Node):
+    def send(self, request: Request) -> Json:
+        node = self.access
+        if node.guessed:
+            raise NodeError(
+                f"No running DKG node was found: {node.dkg_home / 'api.port'} names no port, and no token is sent to "
+                f"{node.url} on a guess.",
+                "Start the node with `dkg start`, or set daemon_url or dkg_home, and run the playbook again.",
+            )
+        try:
+            reply = self.exchange(request)
+        except NoAnswerError as error:
+            raise unreachable(node, str(error)) from None
+        if reply.status in (401, 403):
+            raise refused(node, node.usable_tokens[-1]) if node.usable_tokens else no_token(node)
+        if reply.status != 200:
+            raise NodeError(
+                f"The DKG node at {node.url} answered {request.method} {request.path} with HTTP {reply.status}.",
+                "Upgrade the node, or correct daemon_url." if reply.status < 500 else "See `dkg logs`, and run again.",
+            )
+        return reply.body
 
 
 def no_token(node: NodeAccess) -> NodeError:
@@ -38,39 +54,11 @@ def no_token(node: NodeAccess) -> NodeError:
     )
 
 
-def require_token(node: NodeAccess) -> Token:
-    if node.first_usable_token is None:
-        raise no_token(node)
-    return node.first_usable_token
-
-
-def call(
-    node: NodeAccess, token: Token | None, method: str, route: str, *, timeout: float, body: Any = None
-) -> dict[str, Any]:
-    require_address(node)
-    headers = {"Authorization": f"Bearer {token.value}"} if token else {}
-    try:
-        reply = http.call(method, node.url + route, headers=headers, timeout=timeout, body=body)
-    except http.NoAnswerError as error:
-        raise unreachable(node, str(error)) from None
-    if token and reply.status in (401, 403):
-        raise TokenRefusedError(
-            f"The DKG node at {node.url} refused the token in {token.source}.",
-            "Run the playbook with the node's current token, or with none set, so that it is read from auth.token.",
-        )
-    if reply.status != 200:
-        raise NodeError(
-            f"The DKG node at {node.url} answered {method} {route} with HTTP {reply.status}.",
-            "Upgrade the node, or correct daemon_url." if reply.status < 500 else "See `dkg logs`, and run again.",
-        )
-    return reply.body
-
-
-def integration_in(body: dict[str, Any], node: NodeAccess) -> dict[str, Any]:
-    record = body.get("integration")
-    if not isinstance(record, dict):
-        raise not_a_node(node)
-    return record
+def refused(node: NodeAccess, token: Token) -> NodeError:
+    return TokenRefusedError(
+        f"The DKG node at {node.url} refused the token in {token.source}.",
+        "Run the playbook with the node's current token, or with none set, so that it is read from auth.token.",
+    )
 
 
 def unreachable(node: NodeAccess, cause: str) -> NodeError:

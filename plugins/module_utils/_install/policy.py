@@ -9,8 +9,8 @@ from typing import Any
 
 from .._engine.account import Account
 from .._engine.steps import Diff
+from .._runtime.node.address import NodeAccess
 from .config_diff import config_diff
-from .node_access import NodeAccess
 from .ownership import MANAGED_BY
 
 _NAMES = {"context_graph": "agent-context", "memory_assertion": "memory"}

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from .._runtime.node.address import NodeAccess
 from . import node_api
-from .node_access import NodeAccess, Token
-from .node_api import REGISTRY, NodeError, TokenRefusedError
+from .node_api import REGISTRY, NodeError, OperatorClient
 
 _TIMEOUT_SECONDS = 5.0
 
@@ -20,21 +21,19 @@ class Registration:
     agent_id: str
     record: dict[str, Any] | None = None  # None if the node could not be asked, or did not do as it was told
     problems: list[str] = field(default_factory=list)
-    _token: Token | None = None
+
+    @cached_property
+    def _client(self) -> OperatorClient:
+        return OperatorClient(self.node, _TIMEOUT_SECONDS)
 
     @classmethod
     def observe(cls, node: NodeAccess, agent_id: str) -> Registration:
         registration = cls(node, agent_id)
         with registration._noting_trouble():
-            registration._token = node_api.require_token(node)
-            for fallback in node.usable_tokens[1:]:
-                try:
-                    registration._call("GET", agent_id)
-                    return registration
-                except TokenRefusedError as error:
-                    registration.problems.append(str(error))
-                    registration._token = fallback
+            if not node.usable_tokens:
+                raise node_api.no_token(node)
             registration._call("GET", agent_id)
+            registration.problems += (str(node_api.refused(node, one)) for one in registration._client.refused_tokens)
         return registration
 
     @property
@@ -59,8 +58,9 @@ class Registration:
         return [" ".join(["The node was not told of the removal.", *self.problems])] if self.record is None else []
 
     def _call(self, method: str, name: str, body: Any = None) -> None:
-        reply = node_api.call(self.node, self._token, method, f"{REGISTRY}/{name}", timeout=_TIMEOUT_SECONDS, body=body)
-        self.record = node_api.integration_in(reply, self.node)
+        self.record = self._client.call(method, f"{REGISTRY}/{name}", body).get("integration")
+        if not isinstance(self.record, dict):
+            raise node_api.not_a_node(self.node)
 
     def _confirm(self, wanted: Mapping[str, Any]) -> None:
         if self.lacks(wanted):  # the node answers 200 to some changes that it did not make

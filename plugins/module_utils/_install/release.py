@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,8 @@ from pathlib import Path
 from .._engine import file_steps
 from .._engine.steps import Step
 from .._engine.tree import Tree, fingerprint
+
+LAUNCHER = "run-python.sh"
 
 Sources = Mapping[str, str]  # the text of each file, by its path within a folder of extension/
 Payload = Mapping[str, Sources]  # by the name of that folder
@@ -25,6 +29,8 @@ class Release:
     def of(cls, releases: Path, sources: Sources, loader_name: str) -> Release:
         folder = releases / fingerprint(json.dumps(sources, sort_keys=True).encode())
         files = placed(sources, folder)
+        if LAUNCHER in sources:
+            files[folder / "python.path"] = os.fsencode(sys.executable) + b"\n"
         return cls(folder, files, files.pop(folder / loader_name).replace(b"__RELEASE__", folder.name.encode()))
 
     @property
@@ -41,3 +47,8 @@ class Release:
 
 def placed(sources: Sources, folder: Path) -> dict[Path, bytes]:
     return {folder / name: text.encode() for name, text in sources.items()}
+
+
+def packages(payload: Payload, *folders: str) -> Sources:
+    """These Python packages side by side."""
+    return {f"{Path(folder).name}/{name}": text for folder in folders for name, text in payload[folder].items()}

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from .._engine.tree import Tree
 from .._runtime.clock import iso_stamp
 from .._runtime.disk import load_object
+from .._runtime.node.address import NodeAccess
 from .layout import AgentLayout
-from .node_access import NodeAccess
 from .ownership import MANAGED_BY, MARK, refuse_newer_format
 
 AgentState = TypeVar("AgentState", bound="SetupState")
@@ -40,10 +40,6 @@ class SetupState:
     def is_disconnected(self) -> bool:
         return self.text("status") == "disconnected"
 
-    @property
-    def confirmed_url(self) -> str | None:
-        return self.text("daemonUrl") if self.stored.get("daemonUrlGuessed") is False else None
-
     def created_among(self, folders: Iterable[Path]) -> list[Path]:
         """Those of `folders` that a run of ours made, deepest first."""
         recorded = self.stored.get("createdFolders")
@@ -60,7 +56,3 @@ class SetupState:
             "dkgHome": str(node.dkg_home),
             "createdFolders": [str(path) for path in sorted(set(created_folders))],
         }
-
-
-def as_object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

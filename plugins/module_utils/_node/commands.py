@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._engine import redaction
-from .._install.node_access import read_own_token
 from .._runtime.errors import DkgError
+from .._runtime.node.tokens import read_tokens
 from .wallets import remember_keys
 
 if TYPE_CHECKING:
@@ -95,6 +95,7 @@ class Commands:
         return {"HOME": str(self.home), "PATH": self.search_path, "DKG_HOME": str(self.dkg_home)}
 
     def _quote(self, text: str) -> str:
-        read_own_token(self.dkg_home)
+        for token in read_tokens(self.dkg_home):
+            redaction.remember(token.value)
         remember_keys(self.dkg_home)
         return _KEY_LIKE.sub("********", " ".join(redaction.scrub(text).split()))[:_QUOTED_CHARACTERS]

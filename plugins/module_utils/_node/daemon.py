@@ -14,9 +14,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from .._engine.processes import check_process
-from .._install.node_access import read_announced_url
 from .._runtime import disk
 from .._runtime.node import http
+from .._runtime.node.address import read_announced_url
 from .config import Config
 
 _PROBE_SECONDS = 2

@@ -38,6 +38,20 @@ def read(path: Path, limit: int = MIB) -> bytes | None:
         raise DkgError(f"Cannot read {path}: {error.strerror}. Let this account read it and run again.") from None
 
 
+def read_text(path: Path) -> str:
+    """For a file that we can do without: empty if it is missing or cannot be read."""
+    with suppress(DkgError):
+        return (read(path) or b"").decode("utf-8-sig", "replace")
+    return ""
+
+
+def read_object(path: Path, limit: int = 64 * MIB) -> dict[str, Any]:
+    """For a file that we can do without: empty unless it holds a JSON object."""
+    with suppress(DkgError):
+        return load_object(read(path, limit)) or {}
+    return {}
+
+
 def names_in(folder: Path) -> list[str]:
     try:
         return sorted(os.listdir(folder))
@@ -91,6 +105,11 @@ def staged(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[
 def write(path: Path, content: bytes, *, like: Path | None = None) -> None:
     with staged(path, content, like=like) as temporary:
         rename(temporary, path)
+
+
+def write_object(path: Path, value: dict[str, Any]) -> None:
+    path.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
+    write(path, dump_json(value))
 
 
 def rename(source: Path, destination: Path) -> None:

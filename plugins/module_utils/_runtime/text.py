@@ -1,7 +1,26 @@
-"""JSON and file names can hold half of a surrogate pair. UTF-8, and so Ansible and the node, cannot."""
+"""Values as they come out of JSON: of any shape, and with text that UTF-8 may be unable to hold."""
 
 from __future__ import annotations
 
+import re
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
 
 def well_formed(text: str) -> str:
+    """With each half of a surrogate pair replaced, since neither Ansible nor the node can take one."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def printable(text: str) -> str:
+    """Stored text must not steer a terminal."""
+    return re.sub("[\0-\x1f\x7f-\x9f]", " ", text)

@@ -5,7 +5,7 @@ import time
 import jsonschema
 import pytest
 
-from plugins.module_utils._agents.prime.history.turns import prompt_id
+from plugins.module_utils._runtime.transcripts.turns import prompt_id
 from tests.doubles.node import DkgNode
 from tests.modules.history.sessions import (
     PERSIST,
@@ -46,7 +46,6 @@ def test_the_samples_are_stored_where_recall_finds_them(installed, node):
     assert not any(text in json.dumps(bodies(node)) for text in ("Postgres 16", "Let me think", "from child"))
     tools, question = Tools(installed.config), "What about the migration notes?"
     assert tools.recall(question)[0]["user"].startswith("Carry on with the migration notes")
-    assert tools.recall_in_typescript([question])[0]["items"] == tools.recall(question)
 
 
 def test_the_result_is_only_counts_and_every_token_is_masked(home, root, node):
@@ -54,7 +53,7 @@ def test_the_result_is_only_counts_and_every_token_is_masked(home, root, node):
     Session("s").turn(f"Use {node.token}", f"Or {TOKEN}").save(root)
     result = history(home)
     assert result.keys() - {"invocation"} == {"changed", "imported", "already_present"}
-    assert [(turn.user, turn.assistant) for turn in node.turns] == [("Use [masked]", "Or ********")]
+    assert [(turn.user, turn.assistant) for turn in node.turns] == [("Use [masked]", "Or [masked]")]
 
 
 def test_since_selects_turns_and_cwd_sessions(installed, root, node):

@@ -1,24 +1,8 @@
-"""The import's side of tests/vectors/masking.json and turns.json, which the memory hooks pass too."""
+"""The import's side of tests/vectors/turns.json, which a live session passes too."""
 
-import pytest
-
-from plugins.module_utils._runtime.memory.masking import masked
 from tests.modules.history.sessions import Session, bodies, history
-from tests.support.homes import ROOT, TOKEN, read_json, write
-
-
-def cases_of(name):
-    cases = read_json(ROOT / "tests" / "vectors" / f"{name}.json")["cases"]
-    return pytest.mark.parametrize("case", cases, ids=lambda case: case["name"])
-
-
-def joined(text):
-    return "".join(piece if isinstance(piece, str) else piece[0] * piece[1] for piece in text)
-
-
-@cases_of("masking")
-def test_masking(case):
-    assert masked(joined(case["text"]), case.get("secrets", [])) == joined(case["masked"])
+from tests.support.homes import TOKEN, write
+from tests.support.vectors import cases_of, joined
 
 
 @cases_of("turns")

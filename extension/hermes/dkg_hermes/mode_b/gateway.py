@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import json
-import socket
-import threading
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from http.client import HTTPConnection, HTTPException, HTTPResponse
-from urllib.parse import urlsplit
+from http.client import HTTPResponse
 
-from dkg_tools.client import Json
+from dkg_runtime.disk import read_object
+from dkg_runtime.node import http
+from dkg_runtime.text import Json
 
-from ..profile import Profile, read_object
+from ..profile import Profile
 from .task import RefusalError, Task
 
 _PROBE_SECONDS = 0.4  # Prismer gives its first probe half a second
 _READ_SECONDS = 5
 _USAGE = {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens", "total_tokens": "total_tokens"}
-_FAULTS = (OSError, HTTPException, ValueError)
+_FAULTS = (http.NoAnswerError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -75,28 +73,12 @@ class Gateway:
             last = (json.load(response).get("data") or [{}])[-1]
         return str(last.get("content") or "") if last.get("role") == "assistant" else ""
 
-    @contextlib.contextmanager
     def _exchange(
         self, method: str, path: str, seconds: float, body: Json | None = None, headers: Json | None = None
-    ) -> Iterator[HTTPResponse]:
-        """`seconds` is for all of it, however often the stream is kept alive."""
-        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json", **(headers or {})}
-        with contextlib.closing(HTTPConnection(urlsplit(self.url).netloc, timeout=seconds + 1)) as connection:
-            connection.connect()
-            timer = threading.Timer(seconds, _hang_up, [connection.sock])
-            timer.daemon = True
-            timer.start()
-            try:
-                connection.request(method, path, json.dumps(body) if body else None, headers)
-                with connection.getresponse() as response:
-                    yield response
-            finally:
-                timer.cancel()
-
-
-def _hang_up(connection: socket.socket) -> None:
-    with contextlib.suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
+    ) -> contextlib.AbstractContextManager[HTTPResponse]:
+        headers = {"Authorization": f"Bearer {self.key}", **(headers or {})}
+        content = json.dumps(body).encode() if body else None
+        return http.exchange(method, self.url + path, headers=headers, timeout=seconds, body=content)
 
 
 def _read_stream(response: HTTPResponse) -> tuple[str, Json | None]:

@@ -13,7 +13,7 @@ import time
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-from dkg_tools.client import Json
+from dkg_runtime.text import Json
 
 from ..profile import Profile
 from . import peers

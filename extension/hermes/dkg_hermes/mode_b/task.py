@@ -9,7 +9,7 @@ import re
 import time
 from dataclasses import dataclass
 
-from dkg_tools.client import Json
+from dkg_runtime.text import Json
 
 _LONGEST_RUN_SECONDS = 3600
 

@@ -7,24 +7,18 @@ from __future__ import annotations
 
 import asyncio
 import inspect
-import json
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any, Literal
 
-from dkg_tools import TOOLS, DkgError, GuardError, NodeUnavailableError, OutcomeUnknownError, Settings
-from dkg_tools.tool import Parameter, Tool
-
-_INSTALL_RECORD = Path(__file__).resolve().parents[2] / ".dkg-fleet.json"
+import dkg_runtime
+from dkg_runtime.errors import DkgError, GuardError, NodeUnavailableError, OutcomeUnknownError
+from dkg_runtime.settings import Settings
+from dkg_runtime.tools.table import TOOLS
+from dkg_runtime.tools.tool import Parameter, Tool
 
 
 def _settings() -> Settings:
-    """Read for each call, and never found through the environment, which must not be able to open a guard."""
-    try:
-        path = Path(json.loads(_INSTALL_RECORD.read_bytes())["config"])
-    except (OSError, ValueError, KeyError):
-        raise DkgError("The DKG adapter is not installed. The operator can run the dkg.fleet.prime playbook.") from None
-    return Settings.load(path, "prime_adapter")
+    return Settings.load(vars(dkg_runtime)["CONFIG"], "prime_adapter")
 
 
 def _declare(parameter: Parameter) -> inspect.Parameter:

@@ -10,9 +10,9 @@ from typing import Any
 from ..._engine import redaction
 from ..._engine.steps import Plan
 from ..._install.adapter import AgentAdapter
-from ..._install.node_access import NodeAccess
 from ..._runtime import clock
 from ..._runtime.errors import DkgError
+from ..._runtime.node.address import NodeAccess
 from . import mode_b, registry, release, uninstall
 from .api_server import WantedApiServer
 from .config import addresses_in, wanted_bridge, wanted_config

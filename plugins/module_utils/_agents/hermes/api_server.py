@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..._engine import redaction
-from ..._install.state import as_object
 from ..._runtime.errors import Fault
+from ..._runtime.node.tokens import MINIMUM_LENGTH
+from ..._runtime.text import as_object
 from . import env, ports
 from .config import is_loopback
 from .env import ENABLED, KEY, PORT
@@ -45,10 +46,10 @@ class ApiServer:
     def key_faults(self) -> Iterator[Fault]:
         """What is wrong with a key that the developer chose, and that is therefore never replaced."""
         path, key = self.machine.env.path, self.setting("key")
-        fix = f"Put a plain {KEY} of at least {redaction.MINIMUM_LENGTH} characters into {path}, or delete the old one."
+        fix = f"Put a plain {KEY} of at least {MINIMUM_LENGTH} characters into {path}, or delete the old one."
         if "${" in key or key != env.parse(self.machine.env).values.get(KEY, "").strip():
             yield Fault(f"The node cannot read the gateway's key: it takes only a plain {KEY} from {path}.", fix)
-        elif key and (len(key) < redaction.MINIMUM_LENGTH or not (key.isascii() and key.isprintable())):
+        elif key and (len(key) < MINIMUM_LENGTH or not (key.isascii() and key.isprintable())):
             yield Fault(f"{KEY} in {path} is too short for Hermes, or is not ASCII. It was not replaced.", fix)
         elif key.lower() == _PLACEHOLDER:
             yield Fault(f"{KEY} in {path} is a placeholder, which Hermes refuses. It was not replaced.", fix)

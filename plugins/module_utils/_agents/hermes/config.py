@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..._engine.account import Account
-from ..._install.node_access import NodeAccess, is_node_url
 from ..._install.policy import Policy
-from ..._install.state import as_object
 from ..._runtime.errors import DkgError
+from ..._runtime.node.address import NodeAccess, is_node_url
+from ..._runtime.text import as_object
 
 UPSTREAM = "@origintrail-official/dkg-adapter-hermes"
 PRIMARY, TOOLS_ONLY = "provider", "tools-only"

@@ -13,9 +13,9 @@ from ..._edit.json_document import encode
 from ..._edit.user_file import UserFile
 from ..._engine.steps import Diff, Step
 from ..._engine.tree import fingerprint
-from ..._install.state import as_object
 from ..._runtime.disk import PRIVATE_FILE
 from ..._runtime.errors import DkgError, StalePlanError
+from ..._runtime.text import as_object
 
 KEY, ENABLED, PORT = "API_SERVER_KEY", "API_SERVER_ENABLED", "API_SERVER_PORT"
 

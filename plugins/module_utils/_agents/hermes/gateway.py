@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..._install.state import as_object
 from ..._runtime.clock import unix_seconds
 from ..._runtime.disk import load_object
+from ..._runtime.text import as_object
 from .layout import Layout
 from .overlay import readable_part
 

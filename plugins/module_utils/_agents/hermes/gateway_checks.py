@@ -9,9 +9,9 @@ from typing import Union
 
 from ..._engine.parallel import Deadline, Probe
 from ..._health.checks import Check, Skipped
-from ..._install.state import as_object
 from ..._runtime.errors import Fault
 from ..._runtime.node import http
+from ..._runtime.text import as_object
 from . import interpreter, ports
 from .api_server import REMOTE_ADVICE, ApiServer
 from .config import addresses_in, is_loopback

@@ -11,10 +11,10 @@ from typing import Any
 
 from ..._engine import file_steps
 from ..._engine.steps import Plan, Step
-from ..._install.node_access import NodeAccess
 from ..._install.release import Release
 from ..._runtime.clock import iso_stamp
 from ..._runtime.errors import DkgError, Fault
+from ..._runtime.node.address import NodeAccess
 from . import env
 from .api_server import REMOTE_ADVICE, WantedApiServer
 from .config import PRIMARY, reopened_guards

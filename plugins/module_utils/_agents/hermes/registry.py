@@ -9,7 +9,7 @@ from typing import Any
 from ..._engine.steps import Step
 from ..._install.ownership import MANAGED_BY
 from ..._install.registration import Registration
-from ..._install.state import as_object
+from ..._runtime.text import as_object
 from .config import PRIMARY
 from .machine import HermesAdapterFiles
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..._install.release import Payload, Release, placed
+from ..._install.release import Payload, Release, packages, placed
 from .config import PRIMARY
 from .layout import Layout
 
-_PACKAGES = ("hermes/dkg_hermes", "dkg_tools")
+_PACKAGES = ("hermes/dkg_hermes", "dkg_tools", "dkg_runtime")
 
 _LOADER = "release.py"
 
@@ -18,7 +18,7 @@ def lay_out(
 ) -> tuple[Release, dict[Path, dict[Path, bytes]]]:
     """The release, and the files for each of our places, in an order in which Hermes can start at any moment."""
     plugin = dict(payload["hermes/plugin"])
-    sources = {f"{Path(folder).name}/{name}": text for folder in _PACKAGES for name, text in payload[folder].items()}
+    sources = packages(payload, *_PACKAGES)
     release = Release.of(layout.releases, {**sources, _LOADER: plugin.pop(_LOADER)}, _LOADER)
     if memory_mode != PRIMARY:
         plugin["plugin.yaml"] = plugin["plugin.yaml"].replace("kind: exclusive", "kind: standalone")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._install.state import SetupState, as_object
+from ..._install.state import SetupState
+from ..._runtime.text import as_object
 
 
 class State(SetupState):

@@ -9,9 +9,9 @@ from ..._edit.json_list import JsonList
 from ..._engine.steps import Plan
 from ..._health import unsent
 from ..._install.adapter import AgentAdapter
-from ..._install.node_access import NodeAccess
 from ..._runtime import clock
 from ..._runtime.errors import DkgError
+from ..._runtime.node.address import NodeAccess
 from . import agent, registry, release, sessions, uninstall
 from .config import wanted_config
 from .install import SetupPlanner

@@ -7,10 +7,10 @@ from typing import Any
 
 from ..._engine.parallel import Deadline
 from ..._engine.processes import ProcessMismatch, check_process
-from ..._install.node_access import Token
 from ..._runtime.clock import unix_seconds
 from ..._runtime.errors import Fault
 from ..._runtime.node import http
+from ..._runtime.node.tokens import Token
 from .sessions import Descriptor
 
 RELOAD = "Have the developer type /reload in that session, or restart it."

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._engine.account import Account
-from ..._install.node_access import NodeAccess
 from ..._install.policy import Policy
+from ..._runtime.node.address import NodeAccess
 
 MEMORY_MODES = ("hooks", "tools-only")
 POLICY = Policy("@origintrail-official/dkg-adapter-prime-agent", MEMORY_MODES)

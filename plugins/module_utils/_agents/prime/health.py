@@ -10,8 +10,11 @@ from ..._engine.parallel import Deadline, Probe
 from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
-from ..._install.node_access import NodeAccess, Token
+from ..._health.python import python_check
+from ..._install.release import LAUNCHER
 from ..._runtime.errors import Fault
+from ..._runtime.node.address import NodeAccess
+from ..._runtime.node.tokens import Token
 from . import agent, bridge, file_checks, registry, sessions
 from .bridge import Session
 from .layout import AGENT_DIR_VARIABLE, Layout
@@ -74,7 +77,7 @@ class _Examination:
         probes: list[Probe[Session]],
         deadline: Deadline,
     ) -> None:
-        self._installed, self._node, self._probes = installed, node, probes
+        self._installed, self._node, self._probes, self._deadline = installed, node, probes, deadline
         self._node_checks = node_checks.NodeChecks(node, registry.AGENT_ID, deadline)
         self._channel = self._node_checks.ask("/api/prime-agent-channel/health")
         self._agent = Probe(
@@ -86,6 +89,7 @@ class _Examination:
     def findings(self) -> Iterator[Check | Skipped]:
         yield from file_checks.file_checks(self._installed)
         yield self._agent_check()
+        yield from self._python_checks()
         yield from self._node_checks.findings(registry.READY_FOR_CHAT, "dkg.fleet.prime")
         listed = [session for probe in self._probes if (session := probe.result()).descriptor.pid_exists]
         yield from self._bridge_checks(listed)
@@ -99,6 +103,12 @@ class _Examination:
         return Check.of(
             "agent", [Fault(found.problem, agent.FIX)] if found.problem else [], f"{found.name} loads extensions."
         )
+
+    def _python_checks(self) -> Iterator[Check]:
+        installed = self._installed
+        release = installed.receipt and installed.layout.releases / installed.receipt.release
+        if release and release / LAUNCHER in installed.tree:  # 1.0.0 has none, and `files` reports a lost one
+            yield python_check(release, self._deadline.left, installed.rerun)
 
     def _bridge_checks(self, listed: list[Session]) -> Iterator[Check | Skipped]:
         faults = [session.fault for session in listed if session.fault]

@@ -15,9 +15,9 @@ from ..._edit.user_file import refuse_oversize
 from ..._engine import file_steps
 from ..._engine.steps import Plan, Step
 from ..._install import backups
-from ..._install.node_access import NodeAccess
 from ..._install.release import Release
 from ..._runtime.clock import iso_stamp
+from ..._runtime.node.address import NodeAccess
 from . import settings
 from .entries import Entries
 from .machine import Machine

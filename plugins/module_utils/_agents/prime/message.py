@@ -9,10 +9,10 @@ from typing import Any
 
 from ..._engine.module import Outcome
 from ..._engine.parallel import Deadline
-from ..._install.node_access import Token
 from ..._runtime.disk import MIB, load_object
 from ..._runtime.errors import DkgError
 from ..._runtime.node import http
+from ..._runtime.node.tokens import Token
 from . import bridge, sessions
 from .layout import Layout
 from .machine import PrimeAdapterFiles

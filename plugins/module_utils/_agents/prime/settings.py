@@ -10,9 +10,10 @@ from functools import partial
 from ..._edit.json_document import BYTE_ORDER_MARK, DocumentError, decode
 from ..._edit.json_list import JsonList
 from ..._edit.user_file import UserFile
-from ..._engine.locks import wait_until
+from ..._engine.locks import PATIENCE_SECONDS
 from ..._engine.steps import Diff, Step
 from ..._runtime.errors import DkgError, Fault
+from ..._runtime.locks import wait_until
 from .entries import Entries
 from .layout import Layout
 
@@ -41,7 +42,7 @@ class Settings:
             seen = cls.of(again)
             return False
 
-        wait_until(has_settled, layout.settings_lock.still_held)
+        wait_until(has_settled, PATIENCE_SECONDS, layout.settings_lock.still_held)
         return seen
 
     @classmethod

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..._edit.json_list import Undo
 from ..._install.backups import recorded_path
-from ..._install.state import SetupState, as_object
+from ..._install.state import SetupState
+from ..._runtime.text import as_object
 from .layout import Layout
 
 

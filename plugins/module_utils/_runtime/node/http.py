@@ -9,6 +9,8 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -19,6 +21,8 @@ REPLY_LIMIT = 8 * MIB
 
 class NoAnswerError(Exception):
     """No whole HTTP reply came. The message is a short cause, and holds nothing that the other side sent."""
+
+    was_connected = True
 
 
 class TimedOutError(NoAnswerError):
@@ -33,6 +37,7 @@ class RefusedError(NoAnswerError):
 class Reply(NamedTuple):
     status: int
     body: dict[str, Any]  # empty unless the reply was a JSON object
+    retry_after: int | None = None  # of a server that is busy
 
 
 def call(method: str, url: str, *, headers: Mapping[str, str], timeout: float, body: Any = None) -> Reply:
@@ -40,34 +45,43 @@ def call(method: str, url: str, *, headers: Mapping[str, str], timeout: float, b
         return read_reply(response)
 
 
-def read_reply(response: http.client.HTTPResponse) -> Reply:
-    content = response.read(REPLY_LIMIT + 1)
-    if len(content) > REPLY_LIMIT:
-        raise NoAnswerError(f"a reply of more than {REPLY_LIMIT // MIB} MiB")
-    return Reply(response.status, load_object(content) or {})
+def read_reply(response: http.client.HTTPResponse, limit: int = REPLY_LIMIT) -> Reply:
+    content = b"".join(islice(iter(partial(response.read, MIB), b""), limit // MIB + 1))
+    if len(content) > limit:
+        raise NoAnswerError(f"a reply of more than {limit // MIB} MiB")
+    if response.length:
+        raise NoAnswerError("the reply was cut short")
+    wait = response.getheader("Retry-After", "") if response.status in (429, 503) else ""
+    return Reply(response.status, load_object(content) or {}, int(wait) if wait.isdecimal() else None)
 
 
 @contextmanager
 def exchange(
     method: str, url: str, *, headers: Mapping[str, str], timeout: float, body: Any = None
 ) -> Iterator[http.client.HTTPResponse]:
-    """The open response. `timeout` covers everything up to the end of the block, however slowly the bytes drip."""
+    """The open response. `timeout` covers everything up to the end of the block, however slowly the bytes drip.
+
+    A `body` that is not bytes is sent as JSON.
+    """
     deadline = time.monotonic() + timeout
     parts = urlsplit(url)
     connect = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
-    content = None if body is None else json.dumps(body, ensure_ascii=False).encode()
+    target = f"{parts.path}?{parts.query}" if parts.query else parts.path
+    content = body if body is None or isinstance(body, bytes) else json.dumps(body, ensure_ascii=False).encode()
+    was_connected = False
     try:
         with closing(connect(parts.hostname or "", parts.port, timeout=timeout)) as connection:
             connection.connect()
+            was_connected = True
             with _cut_off(connection.sock, deadline):
-                connection.request(method, parts.path, content, {"Content-Type": "application/json", **headers})
+                connection.request(method, target, content, {"Content-Type": "application/json", **headers})
                 with connection.getresponse() as response:
                     yield response
     except (OSError, http.client.HTTPException, NoAnswerError) as error:
-        if time.monotonic() >= deadline:
-            raise TimedOutError from None
         kind = RefusedError if isinstance(error, ConnectionRefusedError) else NoAnswerError
-        raise kind(_cause(error)) from None
+        failure = TimedOutError() if time.monotonic() >= deadline else kind(_cause(error))
+        failure.was_connected = was_connected
+        raise failure from None
     if time.monotonic() >= deadline:  # being cut off looks like the end of the reply
         raise TimedOutError
 

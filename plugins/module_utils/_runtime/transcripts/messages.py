@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from .transcript import Entry
+from ..text import as_object, as_text
 
+Entry = dict[str, Any]
 Message = dict[str, Any]
 
 # A bridge marks the prompts that it injects, and OriginTrail's leaves the mark in the transcript.
@@ -49,11 +50,3 @@ def changes_in(result: Message) -> list[Change]:
         return []
     edits = (diff for diff in map(as_object, diffs) if as_text(diff.get("path")))
     return [Change(diff["path"], as_text(diff.get("oldStr")), as_text(diff.get("newStr"))) for diff in edits]
-
-
-def as_object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else ""

@@ -7,14 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._agents.prime.layout import Layout
-from ..._edit.user_file import SIZE_LIMIT
-from ..._engine.account import refuse_root_in
-from .. import disk
-from ..errors import DkgError
 from .damage import Damage
 
-_VARIABLES = ("PRIME_AGENT_SESSION_DIR", "PRIME_AGENT_CODING_AGENT_SESSION_DIR")
 _ARCHIVE, _ARTIFACTS = "sessions-archive", "session-artifacts"
 _EVENT_LOG = "semantic-edges.jsonl"
 
@@ -29,15 +23,11 @@ class Source(NamedTuple):
 
 
 class Places:
-    def __init__(self, layout: Layout, session_dir: str | None, damage: Damage) -> None:
-        self._layout, self._damage = layout, damage
-        self._root = self._find_root(session_dir)
-        refuse_root_in(self._root)
-        if session_dir and not os.path.isdir(self._root):
-            damage.note("session_dir that is no folder", str(self._root))
+    def __init__(self, root: Path, agent_dir: Path, home: Path, damage: Damage) -> None:
+        self._root, self._agent_dir, self._home, self._damage = root, agent_dir, home, damage
 
     def sessions(self) -> Iterator[Source]:
-        agent_dir, home = self._layout.agent_dir, self._layout.account.home
+        agent_dir, home = self._agent_dir, self._home
         for folder in dict.fromkeys([self._root, self._root.parent / _ARCHIVE, agent_dir / _ARCHIVE]):
             entries = self._list(str(folder))
             yield from self._sources(entries)
@@ -87,28 +77,3 @@ class Places:
         except OSError:
             self._damage.note("unreadable folder", folder)
             return []
-
-    def _find_root(self, session_dir: str | None) -> Path:
-        account = self._layout.account
-        for name, value in [("session_dir", session_dir), *((name, os.environ.get(name)) for name in _VARIABLES)]:
-            if value:
-                return account.expand(value, name)
-        setting = self._read_settings().get("sessionDir")
-        if not (setting and isinstance(setting, str)):
-            return self._layout.agent_dir / "sessions"
-        if not setting.startswith(("/", "~")):
-            raise DkgError(
-                f"sessionDir in {self._layout.settings} is relative, so each project has its own transcripts. "
-                "Name one such folder in session_dir."
-            )
-        return account.expand(setting, f"sessionDir in {self._layout.settings}")
-
-    def _read_settings(self) -> dict[str, object]:
-        """The agent, too, goes on with empty settings if it cannot read its own."""
-        try:
-            settings = disk.load_object(disk.read(self._layout.settings, SIZE_LIMIT) or b"{}")
-        except DkgError:
-            settings = None
-        if settings is None:
-            self._damage.note("unreadable settings, which may name a sessionDir", str(self._layout.settings))
-        return settings or {}

@@ -8,6 +8,7 @@ from typing import Any
 from ..disk import MIB
 from ..errors import DkgError
 from ..memory.masking import masked
+from ..text import well_formed
 from .messages import Change, Message, text_of
 from .search import Query
 
@@ -49,4 +50,4 @@ class Quotation:
                 f"The text of these transcripts is over the limit of {MOST_TEXT // MIB} MiB for include_text. "
                 "Ask for fewer with limit, since, cwd or search."
             )
-        return masked(text, self._secrets)
+        return masked(well_formed(text), self._secrets)

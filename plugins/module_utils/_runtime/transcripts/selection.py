@@ -7,17 +7,16 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import NamedTuple
 
-from ..._engine.account import Account
 from ..clock import unix_seconds
 from ..errors import DkgError
+from ..text import as_text
 from .damage import Damage
-from .messages import as_text, message_in
+from .messages import message_in
 from .places import Source
 from .transcript import Header, Transcript, read
-
-SELECTION_OPTIONS = {name: {"type": "str"} for name in ("agent_dir", "session_dir", "since", "cwd")}
 
 _MTIME_SLACK = 2  # seconds; some file systems round it down
 
@@ -27,8 +26,7 @@ class Selection(NamedTuple):
     folders: tuple[str, ...]  # each with a final slash
 
     @classmethod
-    def of(cls, account: Account, since: str | None, cwd: str | None) -> Selection:
-        folder = account.expand(cwd, "cwd") if cwd else None
+    def of(cls, since: str | None, folder: Path | None) -> Selection:
         # The agent records a folder with its links resolved.
         folders = (os.path.join(folder, ""), os.path.join(os.path.realpath(folder), "")) if folder else ()
         return cls(_parse_since(since) if since else -math.inf, folders)

@@ -10,16 +10,16 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 from ..clock import unix_seconds
 from ..disk import MIB
 from ..text import well_formed
 from .damage import Damage
 from .lines import LONGEST_LINE, backwards
+from .messages import Entry
 from .places import Source
 
-Entry = dict[str, Any]
 T = TypeVar("T")
 
 _VERSIONS = (1, 2, 3)

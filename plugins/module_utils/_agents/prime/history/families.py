@@ -12,7 +12,7 @@ from ...._runtime.transcripts.damage import Damage
 from ...._runtime.transcripts.places import Source
 from ...._runtime.transcripts.selection import Selection
 from ...._runtime.transcripts.transcript import Header, read
-from .turns import NODE_ID
+from ...._runtime.transcripts.turns import NODE_ID
 
 
 class Member(NamedTuple):

@@ -6,21 +6,20 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from ...._engine import redaction
 from ...._engine.module import Outcome
-from ...._install.node_access import NodeAccess
-from ...._install.node_api import NodeError
-from ...._runtime.memory.masking import tokens_of
+from ...._runtime.errors import DkgError
+from ...._runtime.memory.turns import RETRY_SECONDS, Turn
+from ...._runtime.node.address import NodeAccess
 from ...._runtime.transcripts.damage import Damage
 from ...._runtime.transcripts.places import Places
 from ...._runtime.transcripts.selection import Selection
 from ...._runtime.transcripts.transcript import Transcript, read
+from ...._runtime.transcripts.turns import Exchange, exchanges_in
 from ..machine import PrimeAdapterFiles
 from .families import Family, find_families
 from .ledger import Ledger
 from .matching import StoredTurns
 from .store import Store
-from .turns import Turn, turns_of
 
 _MOST_REFUSALS_IN_A_ROW = 3
 
@@ -39,10 +38,10 @@ class Importer:
     def __init__(
         self, installed: PrimeAdapterFiles, node: NodeAccess, selection: Selection, damage: Damage, *, check_mode: bool
     ) -> None:
-        self._store, self._ledger, self._secrets = Store(node), Ledger(installed), tokens_of(node)
+        self._store, self._ledger, self._secrets = Store(node), Ledger(installed), node.secrets
         self._selection, self._damage, self._check_mode = selection, damage, check_mode
         self._imported = self._already_present = self._refusals_in_a_row = 0
-        self._refusal: NodeError | None = None
+        self._refusal: DkgError | None = None
         self._founder_of: dict[str, str] = {}  # by prompt id, for the turns met so far
 
     def run(self, places: Places, *, may_wait: bool) -> Outcome:
@@ -51,12 +50,12 @@ class Importer:
         try:
             if families and may_wait:
                 self._store.require_answer()
-        except NodeError as error:
+        except DkgError as error:
             warning = f"The import of past sessions waits for a later run. {error}"
             return Outcome({"changed": False, "imported": 0, "already_present": 0}, [warning])
         try:
             self._import_all(families)
-        except NodeError as error:
+        except DkgError as error:
             self._refusal = error
         result = {"changed": self._imported > 0, "imported": self._imported, "already_present": self._already_present}
         failure = f"{self._refusal} The next run goes on where this one stopped." if self._refusal else None
@@ -93,7 +92,7 @@ class Importer:
     def _import_transcript(self, progress: _Progress, on_node: StoredTurns, transcript: Transcript) -> bool:
         """Whether nothing in it is left for a later run."""
         header = transcript.header
-        turns, is_held = turns_of(transcript, time.time())
+        turns, is_held = _finished_turns(transcript)
         turns = [turn for turn in turns if self._is_first_meeting(turn, progress.family, transcript)]
         if header.forked_from:  # its first turns may be stored under a session of which no file is left
             inherited = (turn for turn in turns if turn.asked_at <= header.start)
@@ -106,11 +105,11 @@ class Importer:
                 self._already_present += 1
             elif self._check_mode:
                 self._imported += 1
-            elif not self._send(turn.body(transcript, on_node.id_for(header.id, turn), self._secrets)):
+            elif not self._send(turn.turn(transcript.entry_at, header.id, on_node.id_for(header.id, turn))):
                 progress.is_complete = False
         return not is_held
 
-    def _is_first_meeting(self, turn: Turn, family: Family, transcript: Transcript) -> bool:
+    def _is_first_meeting(self, turn: Exchange, family: Family, transcript: Transcript) -> bool:
         """Two unrelated sessions that a script starts can have the same prompt in the same millisecond."""
         founder = self._founder_of.get(turn.prompt_id)
         if founder == family.founder or (founder and transcript.header.forked_from):
@@ -118,11 +117,11 @@ class Importer:
         self._founder_of[turn.prompt_id] = family.founder
         return True
 
-    def _send(self, body: dict[str, str | None]) -> bool:
+    def _send(self, turn: Turn) -> bool:
         """A turn that the node trips over must not block those behind it."""
         try:
-            is_new = self._store.persist(redaction.scrub(body))  # auth.token may hold more tokens than the one in use
-        except NodeError as error:
+            is_new = self._store.persist(turn.body(self._secrets))
+        except DkgError as error:
             self._refusal = error
             self._refusals_in_a_row += 1
             if self._refusals_in_a_row == _MOST_REFUSALS_IN_A_ROW:
@@ -133,3 +132,15 @@ class Importer:
         self._imported += is_new
         self._already_present += not is_new
         return True
+
+
+def _finished_turns(transcript: Transcript) -> tuple[list[Exchange], bool]:
+    """And whether the last was held back for a retry that may yet come.
+
+    The node never rewrites a turn's text, so one that is still being answered is left for a later run.
+    """
+    turns = exchanges_in(transcript.branch())
+    is_held = bool(turns) and turns[-1].may_be_retried and time.time() - turns[-1].ended_at < RETRY_SECONDS
+    if is_held or (turns and turns[-1].is_running):
+        turns.pop()
+    return [turn for turn in turns if not turn.was_called_off], is_held

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...._install.ownership import FORMAT_VERSION, MARK, refuse_newer_format
 from ...._runtime import disk
-from ...._runtime.transcripts.messages import as_object
+from ...._runtime.text import as_object
 from ..machine import PrimeAdapterFiles
 
 

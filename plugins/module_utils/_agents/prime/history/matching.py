@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable
 
 from ...._runtime.transcripts.transcript import Transcript
+from ...._runtime.transcripts.turns import Exchange
 from .store import Stored, digest
-from .turns import Turn
 
 _PROMPT_ID = re.compile(r"\d+-[0-9a-f]{16}")
 
@@ -29,14 +29,14 @@ class StoredTurns:
                 else:
                     self._unclaimed.append(one)
 
-    def match(self, transcript: Transcript, turns: list[Turn]) -> dict[str, Stored]:
+    def match(self, transcript: Transcript, turns: list[Exchange]) -> dict[str, Stored]:
         """The stored turns by prompt id, the surest matches first."""
         header = transcript.header
         ids = ((turn.prompt_id, key) for turn in turns for key in (turn.correlation_id, turn.prompt_id))
         found = {prompt_id: self._by_prompt_id[key] for prompt_id, key in ids if key in self._by_prompt_id}
 
         def claim(
-            candidates: list[Turn], of_turn: Callable[[Turn], object], of_stored: Callable[[Stored], object]
+            candidates: list[Exchange], of_turn: Callable[[Exchange], object], of_stored: Callable[[Stored], object]
         ) -> None:
             waiting: dict[object, list[Stored]] = {}
             for one in self._unclaimed:
@@ -54,11 +54,15 @@ class StoredTurns:
         claim(turns, lambda turn: turn.correlation_id, lambda one: one.turn_id)
         # The node stores what is typed in its UI. Without our hooks, the transcript has no note of the id.
         unmarked = [turn for turn in turns if not turn.correlation_id]
-        claim(unmarked, lambda turn: tuple(map(digest, turn.texts(transcript))), lambda one: (one.prompt, one.reply))
-        claim(unmarked, lambda turn: digest(turn.texts(transcript)[0]), lambda one: one.prompt)
+        claim(
+            unmarked,
+            lambda turn: tuple(map(digest, turn.texts(transcript.entry_at))),
+            lambda one: (one.prompt, one.reply),
+        )
+        claim(unmarked, lambda turn: digest(turn.texts(transcript.entry_at)[0]), lambda one: one.prompt)
         return found
 
-    def id_for(self, session: str, turn: Turn) -> str:
+    def id_for(self, session: str, turn: Exchange) -> str:
         """The id that the hooks would use, unless a caller of the bridge has given it to two prompts."""
         if not turn.correlation_id or (session, turn.correlation_id) in self._taken:
             return turn.prompt_id

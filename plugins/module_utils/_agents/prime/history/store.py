@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from ...._install import node_api
-from ...._install.node_access import NodeAccess, Token
-from ...._install.node_api import NodeError, TokenRefusedError
-from ...._runtime.text import well_formed
-from ...._runtime.transcripts.messages import as_object, as_text
+from ...._install.node_api import NodeError, OperatorClient, no_token
+from ...._runtime.memory.turns import TURNS, Channel
+from ...._runtime.node.address import NodeAccess
+from ...._runtime.text import Json, well_formed
 
-_SESSION = "urn:dkg:chat:session:prime-agent:dkg-ui:"
+_CHANNEL = Channel.of("prime")
+_SESSION = f"urn:dkg:chat:session:{_CHANNEL.session_prefix}"
 _PROMPTS = "?m <http://schema.org/isPartOf> ?session ; <http://schema.org/author> <urn:dkg:chat:actor:user>"
 _TURN_ID, _TEXT = "<http://dkg.io/ontology/turnId>", "<http://schema.org/text>"
 _BLANKS = r"[ \t\r\n]+"
-_TIMEOUT_SECONDS = 30
 _PAGE = 5000
 _BUSY_SECONDS = 1
 
@@ -39,7 +38,7 @@ def digest(text: str) -> str:
 
 class Store:
     def __init__(self, node: NodeAccess) -> None:
-        self._node = node
+        self._node = OperatorClient(node)
 
     def counts(self) -> dict[str, int]:
         """The number of turns in each of Prime Agent's sessions."""
@@ -53,20 +52,19 @@ class Store:
     def with_ids(self, turn_ids: Iterable[str]) -> list[Stored]:
         return self._find("turn", [f'"{turn_id}"' for turn_id in turn_ids])
 
-    def persist(self, body: Mapping[str, Any]) -> bool:
+    def persist(self, body: Json) -> bool:
         """Whether the turn was new. Sending one twice is harmless, so a busy node gets a second chance."""
-        route = "/api/prime-agent-channel/persist-turn"
         try:
-            answer = self._call("POST", route, body)
+            return _CHANNEL.persist(self._node, body)
         except NodeError:
             time.sleep(_BUSY_SECONDS)
-            answer = {**self._call("POST", route, body), "duplicate": False}  # it may be the first try that it has
-        if answer.get("ok") is not True:
-            raise node_api.not_a_node(self._node)
-        return not answer.get("duplicate")
+            _CHANNEL.persist(self._node, body)
+            return True  # if the node has it, that may be from the first try
 
     def require_answer(self) -> None:
-        self._call("GET", "/api/agent/identity")
+        if not (self._node.access.guessed or self._node.access.usable_tokens):
+            raise no_token(self._node.access)
+        self._node.call("GET", "/api/agent/identity")
 
     def _find(self, variable: str, terms: list[str]) -> list[Stored]:
         if not terms:
@@ -83,39 +81,8 @@ class Store:
         return [Stored(row["session"].removeprefix(_SESSION), row["turn"], row["prompt"], row["reply"]) for row in rows]
 
     def _select(self, sparql: str, order: str) -> Iterator[dict[str, str]]:
-        # Working memory is found only under the identity's exact spelling; any other gives no rows and no error.
-        scope = {"contextGraphId": "agent-context", "assertionName": "chat-turns", "agentAddress": self._identity[1]}
-        offset = 0
-        while True:
-            page = f"{sparql} ORDER BY {order} LIMIT {_PAGE} OFFSET {offset}"
-            answer = self._call("POST", "/api/query", {"sparql": page, "view": "working-memory", **scope})
-            rows = as_object(answer.get("result")).get("bindings")
-            if not isinstance(rows, list):
-                raise node_api.not_a_node(self._node)
-            yield from (defaultdict(str, {name: _plain(term) for name, term in as_object(row).items()}) for row in rows)
+        for offset in itertools.count(0, _PAGE):
+            rows = self._node.select(f"{sparql} ORDER BY {order} LIMIT {_PAGE} OFFSET {offset}", *TURNS)
+            yield from (defaultdict(str, row) for row in rows)
             if len(rows) < _PAGE:
                 return
-            offset += _PAGE
-
-    def _call(self, method: str, route: str, body: Any = None) -> dict[str, Any]:
-        return node_api.call(self._node, self._identity[0], method, route, timeout=_TIMEOUT_SECONDS, body=body)
-
-    @cached_property
-    def _identity(self) -> tuple[Token, object]:
-        """The token that the node takes, since it may have been rotated, and the address that it then acts as."""
-        node_api.require_address(self._node)
-        refusal = node_api.no_token(self._node)
-        for token in self._node.usable_tokens:
-            try:
-                identity = node_api.call(self._node, token, "GET", "/api/agent/identity", timeout=_TIMEOUT_SECONDS)
-            except TokenRefusedError as error:
-                refusal = error
-            else:
-                return token, identity.get("agentAddress")
-        raise refusal
-
-
-def _plain(term: object) -> str:
-    """Ids, digests and numbers need no escapes, so there are none to undo."""
-    text = as_text(term)
-    return text.split('"')[1] if text.startswith('"') else text

@@ -1,0 +1,103 @@
+// The Python runtime of one session, in a child process. It starts again if it dies, and never keeps the agent alive.
+
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
+import { join } from "node:path";
+import { parseObject, readObject, release, stateDir } from "../config.ts";
+
+const ENTRY = "memory_process.py";
+const PAUSE_AFTER_FAILED_START_MS = 60_000;
+
+interface Request {
+  line: string;
+  wasRepeated: boolean;
+  settle(reply: { result?: unknown; error?: string }): void;
+}
+
+export class MemoryProcess {
+  /** Why the last start failed, if it did. */
+  failure: string | undefined;
+  private child: ChildProcessWithoutNullStreams | undefined;
+  private readonly requests = new Map<number, Request>();
+  private lastId = 0;
+  private notBefore = 0;
+  private isClosed = false;
+
+  /** Undefined if no answer comes in time. The request is carried out all the same. */
+  call<Result>(method: string, args: object, patienceMs: number): Promise<Result | undefined> {
+    const child = this.start();
+    if (!child) return Promise.resolve(undefined);
+    const id = ++this.lastId;
+    const line = `${JSON.stringify({ id, method, arguments: args })}\n`;
+    child.stdin.write(line);
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(resolve, patienceMs);
+      const settle: Request["settle"] = ({ result, error }) => {
+        clearTimeout(timer);
+        this.requests.delete(id);
+        if (error) reject(new Error(error));
+        else resolve(result as Result);
+      };
+      this.requests.set(id, { line, wasRepeated: false, settle });
+    });
+  }
+
+  /** The running process, if there can be one. */
+  start(): ChildProcessWithoutNullStreams | undefined {
+    if (this.child || this.isClosed || performance.now() < this.notBefore) return this.child;
+    // An upgrade deletes our release, and a removal every release.
+    const folder = [release, readObject(join(stateDir, "installed.json")).release]
+      .map((name) => join(stateDir, "releases", String(name)))
+      .find((path) => existsSync(join(path, ENTRY)));
+    if (!folder) return undefined;
+    // Detached, so that Ctrl-C in the terminal does not reach it. It ends when its input does.
+    const child = spawn("/bin/sh", [join(folder, "run-python.sh"), join(folder, ENTRY)], { detached: true });
+    this.child = child;
+    this.watch(child);
+    return child;
+  }
+
+  /** Gives the process a moment to send what is queued. */
+  async close(patienceMs: number): Promise<void> {
+    const { child } = this;
+    this.isClosed = true;
+    if (!child) return;
+    child.stdin.end();
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, patienceMs);
+      child.on("close", () => resolve(clearTimeout(timer)));
+    });
+  }
+
+  private watch(child: ChildProcessWithoutNullStreams): void {
+    let [output, complaint, isReady] = ["", "", false];
+    child.on("error", (error) => (complaint = error.message)).unref();
+    child.on("close", () =>
+      this.ended(isReady ? undefined : complaint.trim().split("\n").at(-1) || "It did not start."),
+    );
+    for (const stream of [child.stdin, child.stdout, child.stderr]) (stream as Socket).on("error", () => {}).unref();
+    child.stderr.setEncoding("utf8").on("data", (text) => (complaint = (complaint + text).slice(-1000)));
+    child.stdout.setEncoding("utf8").on("data", (text) => {
+      const lines = (output + text).split("\n");
+      output = lines.pop() ?? "";
+      for (const reply of lines.map(parseObject)) {
+        isReady ||= reply.ready === true;
+        this.requests.get(reply.id as number)?.settle(reply);
+      }
+    });
+  }
+
+  /** Each request gets a second try, and no third: it may be what the process died of. */
+  private ended(startFailure: string | undefined): void {
+    this.child = undefined;
+    this.failure = startFailure;
+    if (startFailure) this.notBefore = performance.now() + PAUSE_AFTER_FAILED_START_MS;
+    for (const request of this.requests.values()) {
+      const child = request.wasRepeated ? undefined : this.start();
+      if (child) child.stdin.write(request.line);
+      else request.settle(request.wasRepeated ? { error: "The memory process died twice over one request." } : {});
+      request.wasRepeated = true;
+    }
+  }
+}

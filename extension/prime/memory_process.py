@@ -1,0 +1,55 @@
+"""The runtime's side of one Prime Agent session: a JSON request on each line of stdin, and its reply on stdout.
+
+memory/process.ts is the caller. After an upgrade that may be an earlier release's, so requests keep their meaning.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dkg_runtime.errors import DkgError
+from dkg_runtime.settings import Settings
+from dkg_runtime.text import Json
+from dkg_runtime.transcripts.live import LiveSession
+
+_CONFIG = Path(__file__).parents[2] / "dkg.json"
+_output = threading.Lock()
+
+
+def _send(reply: Json) -> None:
+    # The agent may have been killed, and the requests that it left must still be carried out.
+    with _output, suppress(OSError):
+        sys.stdout.write(json.dumps(reply) + "\n")
+        sys.stdout.flush()
+
+
+def _answer(session: LiveSession, request: dict[str, Any]) -> None:
+    try:
+        _send({"id": request["id"], "result": getattr(session, request["method"])(**request["arguments"])})
+    except (DkgError, OSError) as error:
+        _send({"id": request["id"], "error": str(error)})
+
+
+def main() -> None:
+    session = LiveSession(lambda: Settings.load(_CONFIG, "prime_adapter"))
+    _send({"ready": True})
+    for line in sys.stdin.buffer:
+        if not line.endswith(b"\n"):
+            break
+        request = json.loads(line)
+        if request["method"] == "command":  # it may wait for the node, and must not hold up a prompt
+            threading.Thread(target=_answer, args=(session, request), daemon=True).start()
+        else:
+            _answer(session, request)
+    session.close()
+    os._exit(0)  # without a last flush, which fails once the agent is gone
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,126 @@
+"""Facts, kept in a store that can only append.
+
+A fact is one triple with a subject of its own. Removing it appends the same subject and text under REMOVED. Nothing is
+ever rewritten, so concurrent writers lose nothing, and a text that is added again is a new fact.
+"""
+
+from __future__ import annotations
+
+import secrets
+import time
+from dataclasses import dataclass
+
+from ..errors import DkgError
+from ..node import rdf
+from ..node.assets import Asset, append
+from ..node.client import Node
+from ..settings import Settings
+from ..text import Json
+
+TARGETS = ("memory", "user")
+NAMESPACE = "urn:dkg-fleet:v1:"
+REMOVED = f"{NAMESPACE}removed"
+UPSTREAM = "urn:hermes:content"
+"""OriginTrail's Hermes provider gives all facts of a target one subject, and starts each text with "[target]"."""
+PREDICATES = [*(NAMESPACE + target for target in TARGETS), UPSTREAM]
+DEFAULT_MEMORY = Asset("agent-context", "memory")
+"""All agents share the turns, so those with another graph or asset for their facts keep their removals here too."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    subject: str
+    target: str
+    text: str
+
+    def quad(self, predicate: str) -> dict[str, str]:
+        return {"subject": self.subject, "predicate": predicate, "object": rdf.literal(self.text)}
+
+
+class Facts:
+    def __init__(self, settings: Settings, node: Node) -> None:
+        self._settings, self._node = settings, node
+        self._asset = Asset(settings.context_graph, settings.memory_assertion)
+
+    def read(self, condition: str = "true") -> tuple[list[Fact], list[str]]:
+        """The facts in force whose ?text meets a SPARQL condition, newest first, and the text of every removed one."""
+        predicates = ", ".join(f"<{predicate}>" for predicate in PREDICATES)
+        rows = self._select(self._asset, f"?p IN ({predicates}) && {condition}")
+        if self._asset != DEFAULT_MEMORY:
+            rows += self._select(DEFAULT_MEMORY, "false")
+        removals = [row for row in rows if row["p"] == REMOVED]
+        subjects, texts = {row["s"] for row in removals}, {loosely(row["text"]) for row in removals}
+
+        def in_force(fact: Fact) -> bool:
+            # Upstream's provider writes what it has read back again, under any agent's name.
+            is_ours = fact.subject.startswith(NAMESPACE)
+            return fact.subject not in subjects if is_ours else loosely(fact.text) not in texts
+
+        stated = (_fact(row) for row in rows if row["p"] != REMOVED)
+        return sorted(filter(in_force, stated), key=_age, reverse=True), list(texts)
+
+    def edit(self, action: str, content: str, target: str | None = None, old_text: str = "") -> Json:
+        content, old_text = content.strip(), old_text.strip()
+        if not content or (action == "replace" and not old_text):
+            raise DkgError(f"{'old_text' if content else 'content'} must not be blank.")
+        facts = [fact for fact in self.read()[0] if target in (None, fact.target)]
+        gone = [] if action == "add" else matching(facts, old_text if action == "replace" else content)
+        texts = list(dict.fromkeys(fact.text for fact in gone))
+        if action == "remove" and not gone:
+            raise DkgError("No fact contains that text. Find its wording with memory_search.")
+        if action == "replace" and len(set(map(loosely, texts))) > 1:
+            raise DkgError(f"{len(texts)} facts contain old_text. Give the whole text of one; among them: {texts[:5]}")
+        target = target or (gone[0].target if gone else "memory")
+        kept = {fact.text for fact in set(facts).difference(gone) if fact.target == target}
+        added = []
+        if action != "remove" and content not in kept:
+            added = [Fact(f"{NAMESPACE}fact:{time.time_ns() // 1_000_000}-{secrets.token_hex(6)}", target, content)]
+        self.write(added, gone)
+        entries = len(kept) + len(added)
+        return {"success": True, "action": action, "target": target, "entries": entries, "removed": texts}
+
+    def write(self, added: list[Fact], gone: list[Fact]) -> None:
+        removals = [fact.quad(REMOVED) for fact in gone]
+        try:
+            append(self._node, self._asset, [*removals, *(fact.quad(NAMESPACE + fact.target) for fact in added)])
+        except DkgError as error:
+            if error.status != 409:
+                raise
+            raise DkgError(
+                f"The asset {self._asset.name} was sealed or shared, and takes no more facts. "
+                f"The operator can name a new one in {self._settings.role}_memory_assertion.",
+                409,
+            ) from None
+        try:
+            append(self._node, DEFAULT_MEMORY, [] if self._asset == DEFAULT_MEMORY else removals)
+        except DkgError as error:
+            if error.status != 409:  # A sealed default is the usual reason to have another memory.
+                raise DkgError(
+                    f"The edit was made, but other agents may still recall turns about it. {error}"
+                ) from None
+
+    def _select(self, asset: Asset, condition: str) -> list[dict[str, str]]:
+        sparql = f"SELECT ?s ?p ?text WHERE {{ ?s ?p ?text FILTER(?p = <{REMOVED}> || ({condition})) }}"
+        return self._node.select(sparql, *asset)
+
+
+def matching(facts: list[Fact], text: str) -> list[Fact]:
+    """The facts with that text, case and spacing aside, or, if there is none, those that contain it."""
+    sought = loosely(text)
+    containing = [fact for fact in facts if sought in loosely(fact.text)]
+    return [fact for fact in containing if loosely(fact.text) == sought] or containing
+
+
+def loosely(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _fact(row: dict[str, str]) -> Fact:
+    if row["p"] != UPSTREAM:
+        return Fact(row["s"], row["p"].removeprefix(NAMESPACE), row["text"])
+    target = "user" if row["text"].startswith("[user]\n") else "memory"
+    return Fact(row["s"], target, row["text"].removeprefix(f"[{target}]\n"))
+
+
+def _age(fact: Fact) -> tuple[str, str]:
+    return fact.subject if fact.subject.startswith(NAMESPACE) else "", fact.text

@@ -1,0 +1,23 @@
+"""The folder dkg-unsent/ of an agent: one file for each write that waits, or that was rejected."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..disk import names_in
+
+FOLDER_NAME = "dkg-unsent"
+REJECTED = ".rejected"
+
+
+def waiting(folder: Path) -> list[Path]:
+    """Oldest first, as a name starts with its time."""
+    return _ending_in(folder, ".json")
+
+
+def rejected(folder: Path) -> list[Path]:
+    return _ending_in(folder, f".json{REJECTED}")
+
+
+def _ending_in(folder: Path, ending: str) -> list[Path]:
+    return [folder / name for name in names_in(folder) if name.endswith(ending) and not name.startswith(".")]

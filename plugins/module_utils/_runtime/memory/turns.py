@@ -1,0 +1,58 @@
+"""A prompt with its answer, as the node stores it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..node.assets import Asset
+from ..node.client import Node, part_of
+from ..text import Json, well_formed
+from .masking import masked
+
+TURNS = Asset("agent-context", "chat-turns")
+"""Where the node keeps turns, whatever the configured graph."""
+LONGEST_TEXT = 8000  # characters; at six bytes each they still fit the node's limit for one literal
+RETRY_SECONDS = 600  # for which a failed turn waits, since the agent may yet retry it
+
+
+class Channel(NamedTuple):
+    route: str
+    session_prefix: str  # what the node puts before a session's id
+
+    @classmethod
+    def of(cls, agent: str) -> Channel:
+        """Only Prime Agent's route changes the ids, so Hermes' serves every other agent."""
+        if agent == "prime":
+            return cls("/api/prime-agent-channel/persist-turn", "prime-agent:dkg-ui:")
+        return cls("/api/hermes-channel/persist-turn", "")
+
+    def persist(self, node: Node, body: Json) -> bool:
+        """Whether the turn was new. The node stores an id once, so sending it again is harmless."""
+        answer = node.call("POST", self.route, body)
+        return bool(part_of(answer, "ok")) and not answer.get("duplicate")
+
+
+class Turn(NamedTuple):
+    session_id: str
+    turn_id: str
+    prompt: str
+    reply: str
+    failure: str | None = None  # `aborted` or `error`
+
+    def body(self, secrets: Sequence[str]) -> Json:
+        """For the persist-turn call. This is the only way from a turn to the queue or the node, and it masks."""
+        return {
+            "sessionId": self.session_id,
+            "turnId": self.turn_id,
+            # The node refuses a blank prompt, which an image alone would be.
+            "userMessage": _storable(self.prompt, secrets) if self.prompt.strip() else "(no text)",
+            "assistantReply": _storable(self.reply, secrets),
+            "persistenceState": "failed" if self.failure else "stored",
+            **({"failureReason": self.failure} if self.failure else {}),
+        }
+
+
+def _storable(text: str, secrets: Sequence[str]) -> str:
+    text, half = masked(well_formed(text), secrets), LONGEST_TEXT // 2
+    return f"{text[:half]}\n[...]\n{text[-half:]}" if len(text) > LONGEST_TEXT else text

@@ -1,0 +1,31 @@
+"""Appending to a draft in the node's working memory."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ..errors import DkgError
+from .client import Node
+
+
+class Asset(NamedTuple):
+    graph: str
+    name: str
+
+
+def append(node: Node, asset: Asset, quads: list[dict[str, str]]) -> None:
+    """A missing graph is created, private. The same quad twice is stored once."""
+    if not quads:
+        return
+    path = f"/api/knowledge-assets/{quote(asset.name, safe='')}/wm/write"
+    body = {"contextGraphId": asset.graph, "quads": quads}
+    try:
+        node.call("POST", path, body)
+    except DkgError as error:
+        if error.answer.get("code") != "CONTEXT_GRAPH_NOT_FOUND":
+            raise
+        with suppress(DkgError):  # another writer may be first; any other cause fails the write again
+            node.call("POST", "/api/context-graph/create", {"id": asset.graph, "name": asset.graph, "accessPolicy": 1})
+        node.call("POST", path, body)

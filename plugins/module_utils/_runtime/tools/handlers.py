@@ -1,0 +1,105 @@
+"""The tools that do more than send their arguments to their route."""
+
+from __future__ import annotations
+
+import mimetypes
+import re
+import secrets
+from pathlib import Path
+from urllib.parse import quote
+
+from ..errors import DkgError
+from ..memory import recall
+from ..memory.facts import Facts
+from ..node.client import Request, part_of
+from ..text import Json
+from . import guards
+from .tool import Call
+
+PUBLIC, PRIVATE = 0, 1
+
+
+def memory(call: Call) -> Json:
+    return Facts(call.settings, call.node).edit(**call.arguments)
+
+
+def memory_search(call: Call) -> Json:
+    return recall.search(call.settings, call.node, **call.arguments)
+
+
+def query(call: Call) -> Json:
+    values = call.values()
+    if values.get("view") == "working-memory":
+        own = call.node.agent_address
+        asked = values.get("agentAddress", own).removeprefix("did:dkg:agent:")
+        values["agentAddress"] = own if asked.lower() == own.lower() else asked
+    return call.send(values)
+
+
+def status(call: Call) -> Json:
+    return {**call.send(), **call.node.call("GET", "/api/context-graph/list")}
+
+
+def list_graphs(call: Call) -> Json:
+    graphs = part_of(call.send({}), "contextGraphs")
+    if call.arguments.get("scope") != "all":
+        graphs = [graph for graph in graphs if not graph.get("isSystem") and graph.get("callerInvolved") is not False]
+    return {"contextGraphs": graphs, "count": len(graphs)}
+
+
+def create_graph(call: Call) -> Json:
+    values = call.values()
+    values["accessPolicy"] = PUBLIC if values.pop("public", False) else PRIVATE
+    if not values.setdefault("id", "-".join(re.findall("[a-z0-9]+", values["name"].lower()))):
+        raise DkgError("No id can be made from that name. Give an id of letters, digits and hyphens.")
+    try:
+        return call.send(values)
+    except DkgError as error:
+        if error.status != 409:
+            raise
+        graphs = part_of(call.node.call("GET", "/api/context-graph/list"), "contextGraphs")
+        access = next((graph.get("accessPolicy") for graph in graphs if graph["id"] == values["id"]), None)
+        raise DkgError(f"{values['id']} already exists and was left as it is: {access or 'unlisted'}.", 409) from None
+
+
+def create_asset(call: Call) -> Json:
+    return call.send(slow=call.arguments.get("also_share_swm", False))
+
+
+def share(call: Call) -> Json:
+    return call.send(slow=True)
+
+
+def publish(call: Call) -> Json:
+    values = call.values()
+    policy = values.pop("accessPolicy", None)
+    if policy not in (None, PUBLIC, PRIVATE):
+        raise DkgError("access_policy must be 0 (public) or 1 (private).")
+    if values.pop("registerIfNeeded", False):
+        try:
+            graph = {"id": values["contextGraphId"], "accessPolicy": policy}
+            call.node.call("POST", "/api/context-graph/register", graph, slow=True)
+        except DkgError as error:
+            if "already registered" not in str(error):
+                raise
+    elif policy is not None:
+        raise DkgError("access_policy applies only with register_if_needed.")
+    options = {key: values.pop(key) for key in ("publishEpochs", "publisherNodeIdentityIdOverride") if key in values}
+    return call.send({**values, "options": options or None}, slow=True)
+
+
+def import_file(call: Call) -> Json:
+    values = call.values()
+    path = values.pop("filePath")
+    content, name = guards.read_importable(path, call.settings), Path(path).name
+    kind = "text/markdown" if name.lower().endswith((".md", ".markdown")) else mimetypes.guess_type(name)[0]
+    values.setdefault("contentType", kind or "application/octet-stream")
+    parts = {f'name="{key}"': value.encode() for key, value in values.items()}
+    parts[f'name="file"; filename="{quote(name, safe=" ")}"'] = content
+    boundary = secrets.token_hex(16)
+    body = b"".join(
+        f"--{boundary}\r\nContent-Disposition: form-data; {field}\r\n\r\n".encode() + value + b"\r\n"
+        for field, value in parts.items()
+    )
+    form = body + f"--{boundary}--\r\n".encode()
+    return call.node.send(Request("POST", call.path, form, f"multipart/form-data; boundary={boundary}", slow=True))

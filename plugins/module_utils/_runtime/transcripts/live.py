@@ -1,0 +1,72 @@
+"""The memory of one running session, which reports its messages in the form of transcript entries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import quote
+
+from ..errors import DkgError
+from ..memory.outbox import Outbox
+from ..memory.recall import recall
+from ..memory.reminder import Prompt, Reminder
+from ..memory.sender import Sender
+from ..settings import Settings
+from ..text import Json, printable
+from .messages import Entry, Message, text_of
+from .turns import exchanges_in, marker_for, prompt_id
+
+_FLUSH_SECONDS = 1
+_SEARCH_SECONDS = 10
+
+
+class LiveSession:
+    def __init__(self, load_settings: Callable[[], Settings]) -> None:
+        self._load_settings = load_settings
+        self._reminder, self._sender = Reminder(), Sender(self._hook_settings)
+
+    def recall(self, prompts: list[Message]) -> list[str | None]:
+        settings = self._hook_settings()
+        asked = [Prompt(prompt_id(prompt), text_of(prompt)) for prompt in prompts]
+        return self._reminder.blocks(settings, asked) if settings and asked else []
+
+    def mark(self, prompt: Message, correlation_id: str) -> Json | None:
+        """The entry to add to the transcript for a prompt that came through the bridge."""
+        return marker_for(prompt, correlation_id) if self._hook_settings() else None
+
+    def store(self, session_id: str, entries: list[Entry], after: str) -> bool:
+        """Queue the turn in `entries`, and say whether it is final. `after` is `run`, `turn` or `session`."""
+        settings = self._hook_settings()
+        (exchange,) = exchanges_in(reversed(list(enumerate(entries))))
+        if after == "session" and exchange.is_running:
+            exchange.stop_reason = "aborted"
+        hold = after == "run" and exchange.may_be_retried
+        if settings and not exchange.was_called_off:
+            turn = exchange.turn(entries.__getitem__, session_id, exchange.correlation_id or exchange.prompt_id)
+            try:
+                Outbox(settings).put_turn(turn, f"{exchange.prompt_id}-{quote(session_id, safe='')}", hold=hold)
+            finally:
+                self._sender.wake()
+        return not hold
+
+    def command(self, text: str) -> str:
+        """/dkg. Its answer is shown to the developer, and reaches neither the model nor the history."""
+        if not text.strip():
+            return "Say what to look for, as in: /dkg staging database"
+        try:
+            settings = self._load_settings()
+            items = recall(settings, settings.node(_SEARCH_SECONDS), text)
+        except DkgError as error:
+            return f"Cannot search memory. {error}"
+        lines = (item.get("fact") or "{date} you: {user} / agent: {agent}".format(**item) for item in items)
+        return "\n".join(f"- {printable(line)}" for line in lines) or "Nothing in memory matches."
+
+    def close(self) -> None:
+        self._sender.close(_FLUSH_SECONDS)
+
+    def _hook_settings(self) -> Settings | None:
+        """None if the hooks are off, or the adapter has been removed."""
+        with suppress(DkgError):
+            if (settings := self._load_settings()).has_hooks:
+                return settings
+        return None
