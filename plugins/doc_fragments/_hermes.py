@@ -20,9 +20,10 @@ options:
     type: str
   hermes_python:
     description:
-      - The interpreter that Hermes runs on. The module takes the parsers from there if the task's own lacks one.
+      - The interpreter that Hermes runs on. M(dkg.fleet.hermes_health) looks there for aiohttp.
       - Unset, it is found from the C(hermes) command, or in the places that Hermes' installers use.
     type: str
-requirements:
-  - PyYAML and python-dotenv, in the task's interpreter or in Hermes' own
+  _pyyaml:
+    description: Private. The action plugin passes the controller's YAML parser.
+    type: str
 """

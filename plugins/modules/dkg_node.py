@@ -153,7 +153,7 @@ def manage(module: AnsibleModule) -> Outcome:
     dkg_home = find_dkg_home(account, params["dkg_home"] or os.environ.get("DKG_HOME") or "~/.dkg")
     bin_dirs = [account.expand(folder, "A folder in bin_dirs") for folder in params["bin_dirs"]]
     plan = converge(wanted, Commands(module, account.home, dkg_home, bin_dirs), check_mode=module.check_mode)
-    return Outcome.of_plan(plan, with_diff=module._diff)
+    return Outcome.of_plan(plan)
 
 
 def main() -> None:

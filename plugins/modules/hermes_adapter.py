@@ -222,8 +222,9 @@ restart_needed:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.hermes import parsers
+from ..module_utils._agents.hermes.adapter import Adapter
 from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
+from ..module_utils._edit import pyyaml
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._engine.packing import unpack
 
@@ -270,15 +271,12 @@ ARGUMENT_SPEC = {
 def converge(module: AnsibleModule) -> Outcome:
     params = module.params
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
-    if params["state"] == "present" or layout.may_hold_our_files():
-        parsers.obtain(layout, params["hermes_python"], params["_payload"])
-    from ..module_utils._agents.hermes.adapter import Adapter
-
+    pyyaml.provide(params["_pyyaml"])
     adapter = Adapter(
         layout=layout,
         state=params["state"],
         config=params["config"],
-        payload=unpack(params["_payload"] or parsers.handed_over_payload()),
+        payload=unpack(params["_payload"]),
         register_with_node=params["register_with_node"],
         preserve_provider=params["preserve_provider"],
         restore_provider=params["restore_provider"],
@@ -287,7 +285,7 @@ def converge(module: AnsibleModule) -> Outcome:
     )
     plan = adapter.converge(check_mode=module.check_mode)
     plan.result["hermes_home"] = str(layout.agent_dir)
-    return Outcome.of_plan(plan, with_diff=module._diff)
+    return Outcome.of_plan(plan)
 
 
 def main() -> None:

@@ -79,8 +79,9 @@ unsent_turns:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.hermes import parsers
+from ..module_utils._agents.hermes.health import examine
 from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
+from ..module_utils._edit import pyyaml
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._health.checks import HEALTH_OPTIONS
 
@@ -90,10 +91,7 @@ ARGUMENT_SPEC = {**COMMON_OPTIONS, **PROFILE_OPTIONS, **HEALTH_OPTIONS}
 def report(module: AnsibleModule) -> Outcome:
     params = module.params
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
-    if layout.may_hold_our_files():
-        parsers.obtain(layout, params["hermes_python"])
-    from ..module_utils._agents.hermes.health import examine
-
+    pyyaml.provide(params["_pyyaml"])
     return examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"]).outcome(params["require"])
 
 

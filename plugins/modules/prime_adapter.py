@@ -183,7 +183,7 @@ def converge(module: AnsibleModule) -> Outcome:
         preserve_settings=params["preserve_settings"],
         register_with_node=params["register_with_node"],
     )
-    return Outcome.of_plan(adapter.converge(check_mode=module.check_mode), with_diff=module._diff)
+    return Outcome.of_plan(adapter.converge(check_mode=module.check_mode))
 
 
 def main() -> None:

@@ -120,7 +120,7 @@ def report(module: AnsibleModule) -> Outcome:
         prune=params["prune"],
         check_mode=module.check_mode,
     )
-    if module._diff and health.result["pruned"]:
+    if health.result["pruned"]:
         health.result["diff"] = {"prepared": "".join(f"prune session {one}\n" for one in health.result["pruned"])}
     return health.outcome(params["require"])
 

@@ -1,15 +1,24 @@
-"""The files under extension/, packed to travel with a module call."""
+"""What travels with a module call: the files under extension/, and for Hermes a YAML parser."""
 
 from __future__ import annotations
 
+import re
+from importlib import resources
 from pathlib import Path
 
+from ..module_utils._edit.json_document import decode
 from ..module_utils._engine.packing import pack
 
 COLLECTION_ROOT = Path(__file__).parents[2]
 
 _RUNTIME = COLLECTION_ROOT / "plugins" / "module_utils" / "_runtime"
-_SOURCE_SUFFIXES = {".md", ".py", ".sh", ".toml", ".ts", ".yaml"}
+_LITTER = re.compile(
+    r"__pycache__|\.\w+_cache|.*\.egg-info|.*\.pyc"  # caches
+    r"|.*~|\..*\.sw[a-p]|\.?#.*"  # of editors
+    r"|\.DS_Store|\._.*|Thumbs\.db"  # of file managers
+)
+# The half of PyYAML that loads, each file after those that it imports.
+_PYYAML_FILES = "error tokens events nodes reader scanner parser composer constructor resolver"
 
 
 def packed_payload(*folders: str) -> str:
@@ -21,6 +30,14 @@ def packed_payload(*folders: str) -> str:
     )
 
 
+def packed_pyyaml() -> str:
+    """Without the imports among its files, since `_edit/pyyaml.py` runs them all in one namespace."""
+    sources = {name: (resources.files("yaml") / f"{name}.py").read_text("utf-8") for name in _PYYAML_FILES.split()}
+    return pack({f"yaml/{name}.py": re.sub(r"(?m)^from \.\w+ import .*", "", text) for name, text in sources.items()})
+
+
 def _sources(folder: Path) -> dict[str, str]:
-    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix in _SOURCE_SUFFIXES)
-    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    """Bytes that are not UTF-8 travel as surrogates, which `placed` turns back."""
+    names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    wanted = (name for name in names if not any(map(_LITTER.fullmatch, name.parts)))
+    return {name.as_posix(): decode((folder / name).read_bytes()) for name in wanted}

@@ -54,6 +54,9 @@ def _answer(connection):
     with connection.makefile("rb") as stream:
         request = json.loads(stream.readline())
     module = importlib.import_module(f"ansible_collections.dkg.fleet.plugins.modules.{request['module']}")
+    if "_pyyaml" in request["arguments"]:  # compiled once, rather than in each fork
+        module.pyyaml.provide(request["arguments"]["_pyyaml"])
+        module.pyyaml.library()
     if os.fork():
         return
     os.dup2(connection.fileno(), 1)
@@ -73,11 +76,6 @@ def main():
     "".encode("idna"), b"".decode("utf-8-sig")
     get_module_decoder("legacy", Direction.CONTROLLER_TO_MODULE)
     get_module_encoder("legacy", Direction.MODULE_TO_CONTROLLER)
-    for name in ("adapter", "health"):
-        importlib.import_module(f"ansible_collections.dkg.fleet.plugins.module_utils._agents.hermes.{name}")
-    importlib.import_module(
-        "ansible_collections.dkg.fleet.plugins.module_utils._agents.hermes.parsers"
-    ).are_importable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     listener = socket.socket(fileno=int(sys.argv[1]))
     while True:

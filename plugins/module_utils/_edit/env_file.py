@@ -1,16 +1,37 @@
-"""A .env file as its assignments, each with its own text. Needs python-dotenv."""
+"""A .env file as its assignments, each with its own text. The grammar is python-dotenv's."""
 
 from __future__ import annotations
 
-import io
+import codecs
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from .json_document import BYTE_ORDER_MARK, decode, encode
 
-# The parser gives an assignment together with the blank lines before it and its line end.
-_AROUND = re.compile(r"(\s*)(.*?)(\r\n|\r|\n|)", re.S)
+# Every part is optional and `junk` takes what is left, so a match never fails and takes linear time.
+_LINE = re.compile(
+    r"""
+    (?P<before>\s*)
+    (?P<text>
+        (?:export[^\S\r\n]+)?
+        (?:
+            (?: '(?P<quoted_name>[^']+)' | (?P<name>[^=\#\s'][^=\#\s]*) ) [^\S\r\n]*
+            (?:=(?:
+                [^\S\r\n]+(?=\#)
+                | [^\S\r\n]* (?:
+                    '(?P<single>[^'\\]*(?:\\.[^'\\]*)*)'
+                    | "(?P<double>[^"\\]*(?:\\.[^"\\]*)*)"
+                    | (?P<bare>[^'"\r\n][^\r\n]*)
+                )?
+            ))?
+        )?
+        [^\S\r\n]* (?:\#[^\r\n]*)? (?P<junk>[^\r\n]*)
+    )
+    (?P<end>\r\n|\r|\n|)
+    """,
+    re.X | re.S,
+)
 
 
 class Line(NamedTuple):
@@ -27,16 +48,12 @@ class EnvFile:
 
     @classmethod
     def parse(cls, content: bytes) -> EnvFile:
-        from dotenv.parser import parse_stream  # on use, since a module may first have to borrow it
-
         source = decode(content)
         lines = [Line(None, "", BYTE_ORDER_MARK, "", "")] if source.startswith(BYTE_ORDER_MARK) else []
-        for binding in parse_stream(io.StringIO(source.removeprefix(BYTE_ORDER_MARK), newline="")):
-            whole = binding.original.string
-            around = _AROUND.fullmatch(whole)
-            before, text, end = around.groups() if around else ("", whole, "")
-            # A name with no `=` cancels an earlier assignment, as an empty one does.
-            lines.append(Line(binding.key, binding.value or "", before, text, end))
+        for match in _LINE.finditer(source, len(lines)):
+            name = None if match["junk"] else match["name"] or match["quoted_name"]
+            if match[0]:
+                lines.append(Line(name, _value_in(match), match["before"], match["text"], match["end"]))
         return cls(lines)
 
     @property
@@ -56,8 +73,8 @@ class EnvFile:
         at = self.last(name)
         if at is not None:
             old = self.lines[at].text
-            comment = re.search(r"\s+#[^\"']*$", old)
-            head = re.split(r"=|\s*#", old)[0]
+            comment = re.search(r"(?<!\s)\s+#.*", re.split("[\"']", old)[-1], re.S)
+            head = re.split(r"=|(?<!\s)\s*#", old)[0]
             return self.replaced(at, f"{head}={value}{comment[0] if comment else ''}")
         newline = b"\r\n" if b"\r\n" in self.content else b"\n"
         is_open = self.content[-1:] not in (b"", b"\n", b"\r")
@@ -68,3 +85,14 @@ class EnvFile:
         line = self.lines[at]
         changed = line._replace(text="", end="") if text is None else line._replace(text=text)
         return self.parse(EnvFile([*self.lines[:at], changed, *self.lines[at + 1 :]]).content)
+
+
+def _value_in(match: re.Match[str]) -> str:
+    """Empty for a name with no `=`, which cancels an earlier assignment as an empty value does."""
+    if match["double"]:
+        return re.sub(
+            r"""\\[\\'"abfnrtv]""", lambda escape: codecs.decode(escape[0], "unicode-escape"), match["double"]
+        )
+    if match["single"]:
+        return re.sub(r"\\([\\'])", r"\1", match["single"])
+    return re.split(r"\s#", match["bare"] or "")[0].rstrip()

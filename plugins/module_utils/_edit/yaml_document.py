@@ -1,12 +1,14 @@
-"""A YAML mapping as text, parsed as its owner parses it, with the position of each of its parts. Needs PyYAML."""
+"""A YAML mapping as text, parsed as its owner parses it, with the position of each of its parts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
+from . import pyyaml
 from .json_document import BYTE_ORDER_MARK, DEPTH_LIMIT, DocumentError, decode
 
 LENGTH_LIMIT = 1024 * 1024
@@ -49,40 +51,41 @@ def value_at(value: Any, path: Sequence[str]) -> Any:
     return value
 
 
+@lru_cache(maxsize=8)  # a run meets the same text in its plan, its diff and its next look
 def _load(text: str) -> tuple[Any, Any]:
-    import yaml  # on use, since a module may first have to borrow it
+    yaml = pyyaml.library()
 
     def not_yaml(position: int, cause: object) -> NotYamlError:
         unquoted = re.sub(r" ?'[^']{2,}'", "", str(cause))  # the file may hold keys
         return NotYamlError(text, position, f"this is not valid YAML ({unquoted}). Mend it, saved as UTF-8")
 
-    if unprintable := yaml.reader.Reader.NON_PRINTABLE.search(text):
+    if unprintable := yaml.Reader.NON_PRINTABLE.search(text):
         raise not_yaml(unprintable.start(), "this character is not allowed")
-    loader_class = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _refuse_past_limits(text, yaml.parse(text, loader_class))
-        root = yaml.compose(text, loader_class)
-        # Apart, because building the values rearranges the nodes of a mapping that has a merge key.
-        return root, yaml.load(text, loader_class)
+        return cast("tuple[Any, Any]", yaml.Loader(text, _limit_checker(text)).load())
     except yaml.MarkedYAMLError as error:
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        raise not_yaml(error.problem_mark.index if error.problem_mark else 0, cause) from None
+        position = error.problem_mark.index if error.problem_mark else 0
+        if text.startswith("\t", position) and text[:position].rpartition("\n")[2].strip():  # libyaml may read it
+            raise DocumentError(text, position, "a tab cannot be read here. Make it a space") from None
+        raise not_yaml(position, cause) from None
     except (ValueError, KeyError, AttributeError):  # as PyYAML fails on 2026-13-45, or on `!!bool maybe`
         raise not_yaml(0, "a date, a number or a tagged value is impossible") from None
 
 
-def _refuse_past_limits(text: str, events: Any) -> None:
-    """Before any recursion. Aliases count as what they stand for, since comparing values follows them."""
-    import yaml
-
+def _limit_checker(text: str) -> Callable[[Any], None]:
+    """Sees each parser event. An alias counts as all that it stands for, since comparing values follows it."""
+    yaml = pyyaml.library()
     values = 0
     opened: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}
-    for event in events:
+
+    def check(event: Any) -> None:
+        nonlocal values
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values))
-            sizes[event.anchor] = _VALUES_LIMIT  # until it ends: an alias inside it never would
+            sizes[event.anchor] = _VALUES_LIMIT  # so that an alias to a collection from inside it is refused
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = opened.pop()
             sizes[anchor] = values - before
@@ -92,3 +95,5 @@ def _refuse_past_limits(text: str, events: Any) -> None:
         if values > _VALUES_LIMIT:
             cause = f"its aliases stand for more than the limit of {_VALUES_LIMIT} values. Use fewer"
             raise DocumentError(text, event.start_mark.index, cause)
+
+    return check

@@ -23,10 +23,10 @@ class Outcome:
     failure: str | None = None
 
     @classmethod
-    def of_plan(cls, plan: Plan, *, with_diff: bool) -> Outcome:
+    def of_plan(cls, plan: Plan) -> Outcome:
         steps = [step.summary for step in plan.steps]
         result = {**plan.result, "changed": bool(steps), "steps": steps}
-        if with_diff and steps:
+        if steps:
             diffs = [step.diff.for_ansible() for step in plan.steps if step.diff]
             result["diff"] = [{"prepared": "".join(f"{step}\n" for step in steps)}, *diffs]
         return cls(result, [*plan.problems, *plan.notes])
@@ -43,6 +43,8 @@ def run(module: AnsibleModule, work: Callable[[AnsibleModule], Outcome]) -> None
     origin = "@".join(filter(None, (module.params["user"], module.params["_host"])))
     for warning in redaction.scrub(outcome.warnings):
         module.warn(f"{origin}: {warning}" if origin else warning)
+    if not module._diff:  # AnsibleModule has no public name for diff mode
+        outcome.result.pop("diff", None)
     result = redaction.scrub(outcome.result)
     if outcome.failure:
         module.fail_json(msg=redaction.scrub(outcome.failure), **result)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._edit.json_document import encode
 from .._engine import file_steps
 from .._engine.steps import Step
 from .._engine.tree import Tree, fingerprint
@@ -46,7 +47,7 @@ class Release:
 
 
 def placed(sources: Sources, folder: Path) -> dict[Path, bytes]:
-    return {folder / name: text.encode() for name, text in sources.items()}
+    return {folder / name: encode(text) for name, text in sources.items()}
 
 
 def packages(payload: Payload, *folders: str) -> Sources:

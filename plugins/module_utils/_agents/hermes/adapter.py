@@ -89,7 +89,7 @@ class Adapter(AgentAdapter):
         return plan
 
     def _plan_for_nothing(self, installed: HermesAdapterFiles) -> Plan:
-        """All that can be left is a record that an earlier removal could not reach. This needs no parser."""
+        """All that can be left is a record that an earlier removal could not reach."""
         registration = self.ask_node(self.find_node(installed))
         steps = list(registry.deregister(registration, installed)) if registration else []
         return Plan(steps, result={**_NOTHING_DONE, "status": "absent"})

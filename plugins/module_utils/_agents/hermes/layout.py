@@ -11,7 +11,10 @@ from ..._install.layout import AgentLayout
 from ..._runtime.errors import DkgError
 
 DEFAULT_PROFILE = "default"
-PROFILE_OPTIONS = {name: {"type": "str"} for name in ("profile", "hermes_home", "hermes_python")}
+PROFILE_OPTIONS = {
+    **{name: {"type": "str"} for name in ("profile", "hermes_home", "hermes_python")},
+    "_pyyaml": {"type": "str", "no_log": True},
+}
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _RESERVED = ("hermes", "test", "tmp", "root", "sudo")
@@ -61,7 +64,7 @@ class Layout(AgentLayout):
         return [self.hook, self.plugin, self.skill]
 
     def may_hold_our_files(self) -> bool:
-        """A look that needs no parser, for a machine that may not have Hermes at all."""
+        """A quick look that reads no file, for a machine that may not have Hermes at all."""
         return any(map(os.path.lexists, (self.state_dir, self.config, *self.places)))
 
     @property

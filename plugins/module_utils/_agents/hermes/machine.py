@@ -14,8 +14,6 @@ from ..._install.backups import Backup
 from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
 from ..._runtime import disk
-from ..._runtime.errors import DkgError
-from . import parsers
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
 from .layout import DEFAULT_PROFILE, Layout
@@ -78,11 +76,6 @@ class Machine:
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
-        if not parsers.are_importable():
-            raise DkgError(
-                f"No Python with PyYAML and python-dotenv was found for {layout.account.name}. Nothing was changed. "
-                "Install Hermes for that account, or set hermes_python to the interpreter that Hermes runs on."
-            )
         installed = HermesAdapterFiles.observe(layout)
         settings, env = Settings.of(UserFile.observe(layout.settings)), UserFile.observe(layout.env)
         places = {root: installed.place_at(root) for root in layout.places}
