@@ -10,7 +10,7 @@ short_description: Connect a Hermes profile to the machine's DKG node, or take t
 version_added: 1.0.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
-  - Installs the memory provider and the C(dkg-node) skill, writes C(dkg.json), elects the provider in C(config.yaml),
+  - Installs the memory provider and the C(dkg-node) skill, writes C(dkg.json), selects the provider in C(config.yaml),
     switches the gateway's API server on in C(.env), and registers with the node, all in one module run.
   - Every other byte of those two files stays. One that cannot be edited safely is refused before the first write.
   - A profile that C(dkg hermes setup) made is taken over, with its record of the first provider.
@@ -29,7 +29,7 @@ attributes:
 options:
   state:
     description:
-      - V(disconnected) ends the election and the registration, and keeps our files and C(.env).
+      - V(disconnected) ends the selection and the registration, and keeps our files and C(.env).
       - V(absent) also brings the former provider back, takes our lines out of C(.env), and removes our files.
     type: str
     choices: [present, disconnected, absent]
@@ -79,8 +79,8 @@ options:
         type: str
       memory_mode:
         description:
-          - V(primary), the choice on a new host, elects the provider. It is stored as its synonym V(provider).
-          - V(tools-only) leaves the election alone and enables an ordinary plugin, which recalls and stores nothing.
+          - V(primary), the choice on a new host, selects the provider. It is stored as its synonym V(provider).
+          - V(tools-only) leaves the selection alone and enables an ordinary plugin, which recalls and stores nothing.
         type: str
         choices: [primary, provider, tools-only]
       publish_tool:
@@ -190,7 +190,7 @@ hermes_home:
   returned: success
   type: str
 provider_swap:
-  description: While dkg is elected in place of another provider, that one's record. Otherwise null.
+  description: While dkg is selected in place of another provider, that one's record. Otherwise null.
   returned: success
   type: dict
   contains:
@@ -198,7 +198,7 @@ provider_swap:
       description: The first provider that was replaced, which is the one that comes back.
       type: str
     backup_path:
-      description: The copy of C(config.yaml) that still elects it.
+      description: The copy of C(config.yaml) that still selects it.
       type: str
 backup_path:
   description: The copy of the original C(config.yaml), or null. In check mode, a name that the copy could get.

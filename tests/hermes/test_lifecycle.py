@@ -260,7 +260,7 @@ def test_a_linked_config_stays_a_link_and_its_folder_gets_nothing(tmp_path):
     assert list(target.parent.iterdir()) == [target]
 
 
-def test_a_link_into_a_read_only_folder_is_refused_until_it_elects_us(home, profile, node):
+def test_a_link_into_a_read_only_folder_is_refused_until_it_selects_us(home, profile, node):
     target = write(home.path / "store" / "config.yaml", MEM0, 0o444)
     profile.path.mkdir()
     profile.settings.symlink_to(target)

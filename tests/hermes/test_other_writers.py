@@ -19,8 +19,8 @@ def converge_with_a_save_after_the_first_look(home, profile, save):
     class Interrupted(Adapter):
         saves = (save,)
 
-        def plan(self):
-            plan = super().plan()
+        def plan(self, observed):
+            plan = super().plan(observed)
             for once in self.saves:
                 once()
             self.saves = ()

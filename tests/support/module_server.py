@@ -24,9 +24,17 @@ def _is_change(event, arguments):
 
 
 def _die_before_change(number):
+    """Of the changes inside a release folder or a package, all alike, only the first few and every 40th count."""
+    repeats = 0
+
     def hook(event, arguments):
-        nonlocal number
-        if _is_change(event, arguments):
+        nonlocal number, repeats
+        if not _is_change(event, arguments):
+            return
+        path = str(arguments[0])
+        is_inside_rmtree = event in ("os.remove", "os.rmdir") and not os.path.isabs(path)
+        repeats = repeats + 1 if is_inside_rmtree or "/releases/" in path or "/skills/dkg/src/" in path else 0
+        if repeats <= 6 or repeats % 40 == 0:
             number -= 1
             if number == 0:
                 os.kill(os.getpid(), signal.SIGKILL)
@@ -34,7 +42,45 @@ def _die_before_change(number):
     sys.addaudithook(hook)
 
 
+def _forbid_io_in_plans():
+    """Every module run of every test holds the rule that a plan is made from what was observed."""
+    executor = importlib.import_module("ansible_collections.dkg.fleet.plugins.module_utils._engine.executor")
+    planning = []
+
+    def refuse(event, arguments):
+        if planning and event.startswith(("open", "os.", "socket.", "subprocess.", "shutil.")):
+            stack = traceback.walk_stack(sys._getframe())
+            is_import = any("importlib" in frame.f_code.co_filename for frame, _ in stack)
+            assert is_import, f"Planning did I/O: {event} {arguments}"
+
+    def audited(name, function):  # these raise no audit event of their own
+        def call(*arguments, **options):
+            refuse(f"os.{name}", arguments)
+            return function(*arguments, **options)
+
+        return call
+
+    def guarded(folder, observe, make_plan, **options):
+        def plan(observed):
+            planning.append(True)
+            try:
+                return make_plan(observed)
+            finally:
+                planning.clear()
+
+        return converge(folder, observe, plan, **options)
+
+    converge = executor.converge
+    for name, module in list(sys.modules.items()):
+        if name.startswith("ansible_collections.") and getattr(module, "converge", None) is converge:
+            module.converge = guarded
+    for name in ("stat", "lstat", "access"):
+        setattr(os, name, audited(name, getattr(os, name)))
+    sys.addaudithook(refuse)
+
+
 def _run(module, request):
+    _forbid_io_in_plans()
     os.environ.clear()
     os.environ.update(request["environment"])
     os.umask(request["umask"])

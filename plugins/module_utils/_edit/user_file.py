@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from .._engine.steps import Diff, Step
 from .._runtime import disk
 from .._runtime.errors import DkgError
 
@@ -38,7 +41,30 @@ class UserFile:
     def is_link(self) -> bool:
         return self.target != Path(os.path.realpath(self.path.parent), self.path.name)
 
-    def rewrite(
+    def edit_step(
+        self,
+        summary: str,
+        edit: Callable[[UserFile], bytes | None],
+        *,
+        shown: Callable[[bytes], Mapping[str, Any]],
+        by_hand: str,
+        lock: AbstractContextManager[None] | None = None,
+    ) -> Step:
+        """`edit` runs now, so that it can refuse before any write, and again under `lock` if the file has changed.
+
+        `shown` picks our keys out of a content, for the diff. `by_hand` is the advice if the file cannot be edited.
+        """
+
+        def checked_edit(current: UserFile) -> bytes | None:
+            if current.obstacle:
+                raise DkgError(f"Cannot edit {self.path}: {current.obstacle}. {by_hand} yourself, and run again.")
+            return edit(current)
+
+        planned = checked_edit(self)
+        diff = Diff(str(self.path), shown(self.content or b""), shown(planned or b""))
+        return Step(summary, [partial(self._rewrite, planned, checked_edit, lock or nullcontext())], diff)
+
+    def _rewrite(
         self, planned: bytes | None, redo: Callable[[UserFile], bytes | None], lock: AbstractContextManager[None]
     ) -> None:
         """Store `planned`, where None deletes the file. If the file has changed, store what `redo` makes of it.

@@ -8,18 +8,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from .._runtime.errors import DkgError, StalePlanError
 from .locks import one_run_at_a_time
 from .steps import Plan, Step
 
+Observed = TypeVar("Observed")
+
 _ROUNDS = 4
 
 
-def converge(folder: Path, make_plan: Callable[[], Plan], *, check_mode: bool) -> Plan:
+def converge(
+    folder: Path, observe: Callable[[], Observed], make_plan: Callable[[Observed], Plan], *, check_mode: bool
+) -> Plan:
     """Apply plans for `folder` until a fresh look at it finds nothing left to do, and return what was done."""
     with one_run_at_a_time(folder):
-        first = plan = make_plan()
+        first = plan = make_plan(observe())
         if check_mode or not plan.steps:
             return plan
         done: list[Step] = []
@@ -28,8 +33,8 @@ def converge(folder: Path, make_plan: Callable[[], Plan], *, check_mode: bool) -
                 with suppress(StalePlanError), _private_umask():
                     for step in plan.steps:
                         _apply(step)
-                        done.append(step)
-                plan = make_plan()
+                        done += [step] if step.had_effect() else []
+                plan = make_plan(observe())
                 if not plan.steps:
                     return replace(first, steps=done, problems=plan.problems)
             raise DkgError(f"Another program keeps undoing this step: {plan.steps[0].summary}. Stop it and run again.")

@@ -68,7 +68,11 @@ def ensure_files(tree: Tree, root: Path, files: Mapping[Path, bytes]) -> Iterato
 
 
 def folders_between(root: Path, files: Iterable[Path]) -> list[Path]:
-    return sorted({folder for path in files for folder in path.parents if root in folder.parents})
+    """Each folder's ancestors are walked once, not once for each file: `Path.parents` is slow."""
+    parents = {os.path.dirname(path) for path in files}
+    return sorted(
+        {folder for parent in map(Path, parents) for folder in (parent, *parent.parents) if root in folder.parents}
+    )
 
 
 def same_json(one: Any, other: Any) -> bool:

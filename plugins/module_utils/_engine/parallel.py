@@ -12,7 +12,7 @@ from .._runtime.errors import DkgError
 T = TypeVar("T")
 
 LONGEST_TIMEOUT_SECONDS = 86400
-# A probe that watches the deadline itself has a better story to tell than "late".
+# Time for a probe that watches the deadline itself to report its own, more exact error.
 _GRACE_SECONDS = 0.25
 
 

@@ -38,7 +38,7 @@ def check_process(pid: int, port: int, *, alive_at: float) -> ProcessMismatch | 
         if process.status() == psutil.STATUS_ZOMBIE:
             return ProcessMismatch(f"its process {pid} is a zombie", is_gone=True)
         holds_port = port in _listening_ports(process)
-        if _start_times_hold() and process.create_time() > alive_at + _START_TIME_SLACK_SECONDS:
+        if _are_start_times_reliable() and process.create_time() > alive_at + _START_TIME_SLACK_SECONDS:
             return ProcessMismatch(
                 f"its pid {pid} was recycled for a newer process", is_gone=True, holds_port=holds_port
             )
@@ -54,6 +54,6 @@ def _listening_ports(process: psutil.Process) -> set[int]:
     return {one.laddr.port for one in connections("tcp") if one.status == psutil.CONN_LISTEN and one.laddr}
 
 
-def _start_times_hold() -> bool:
+def _are_start_times_reliable() -> bool:
     """WSL2 stands still while Windows sleeps, and afterwards every process seems that much younger."""
     return "microsoft" not in platform.release().lower()

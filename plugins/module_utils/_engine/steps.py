@@ -28,6 +28,7 @@ class Step:
     summary: str  # the same in check mode and in the real run, so it holds no time
     actions: Sequence[Action]
     diff: Diff | None = None
+    had_effect: Callable[[], bool] = lambda: True  # asked after the actions; only such steps are reported
 
 
 @dataclass

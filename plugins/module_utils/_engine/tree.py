@@ -63,7 +63,8 @@ class Tree(dict[Path, Entry]):
         return path in self and self[path].is_folder
 
     def children(self, folder: Path) -> list[Path]:
-        return [path for path in self if path.parent == folder]
+        name = str(folder)
+        return [path for path in self if os.path.dirname(path) == name]
 
 
 def fingerprint(content: bytes) -> str:

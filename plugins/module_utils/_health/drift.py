@@ -10,8 +10,7 @@ from typing import Any
 from .._engine.file_steps import same_json
 from .._engine.tree import Tree, fingerprint
 from .._install.adapter_files import AdapterFiles
-from .._install.config_diff import shown
-from .._install.policy import CLOSED_GUARDS
+from .._install.policy import CLOSED_GUARDS, shown
 from .._runtime.errors import Fault
 from .checks import Check
 

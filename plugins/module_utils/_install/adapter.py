@@ -5,10 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from datetime import datetime
+from typing import Any, ClassVar, Generic, TypeVar
 
 from .._engine.executor import converge
 from .._engine.steps import Plan
+from .._runtime import clock
 from .._runtime.node.address import NodeAccess
 from . import node_api
 from .adapter_files import AdapterFiles
@@ -16,9 +18,21 @@ from .layout import AgentLayout
 from .registration import Registration
 from .release import Payload
 
+Machine = TypeVar("Machine")
+
+
+@dataclass(frozen=True)
+class Observed(Generic[Machine]):
+    """All that a plan is made from."""
+
+    machine: Machine
+    node: NodeAccess
+    registration: Registration | None
+    now: datetime
+
 
 @dataclass
-class AgentAdapter(ABC):
+class AgentAdapter(ABC, Generic[Machine]):
     agent_id: ClassVar[str]
 
     layout: AgentLayout
@@ -29,33 +43,35 @@ class AgentAdapter(ABC):
     _registration: Registration | None = field(default=None, init=False)
 
     @abstractmethod
-    def plan(self) -> Plan:
-        """Look at the machine, and say what takes it to the wanted state."""
+    def observe(self) -> Observed[Machine]:
+        """All reading happens here."""
 
-    def last_problems(self) -> Iterator[str]:
-        """Those that cost too much to look for in each plan."""
+    @abstractmethod
+    def plan(self, observed: Observed[Machine]) -> Plan:
+        """The steps to the wanted state. This reads and writes nothing."""
+
+    def slow_checks(self) -> Iterator[str]:
+        """Problems that are slow to find, so they are looked for once, after the last plan."""
         return iter(())
 
     def converge(self, *, check_mode: bool) -> Plan:
-        plan = converge(self.layout.agent_dir, self.plan, check_mode=check_mode)
+        plan = converge(self.layout.agent_dir, self.observe, self.plan, check_mode=check_mode)
         plan.result["user"] = self.layout.account.name
         if self.state == "present":
-            plan.problems += self.last_problems()
+            plan.problems += self.slow_checks()
             plan.result["status"] = "degraded" if plan.problems else "configured"
         elif plan.steps or plan.result["status"] == "disconnected":  # else there was nothing to tell the node
             plan.problems += self._registration.unfinished_removal() if self._registration else []
         return plan
-
-    def find_node(self, installed: AdapterFiles) -> NodeAccess:
-        return installed.wanted_node(self.config)
 
     def node_problems(self, node: NodeAccess) -> list[str]:
         if self._registration:
             return self._registration.problems
         return [] if node.token else [str(node_api.no_token(node))]
 
-    def ask_node(self, node: NodeAccess) -> Registration | None:
-        """Once in a run, so that a node that hangs is waited for once."""
+    def with_node(self, machine: Machine, installed: AdapterFiles) -> Observed[Machine]:
+        """The node is asked once in a run, so that one that hangs is waited for once."""
+        node = installed.wanted_node(self.config)
         if self.register_with_node and self._registration is None:
             self._registration = Registration.observe(node, self.agent_id)
-        return self._registration
+        return Observed(machine, node, self._registration, clock.now())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Protocol
 
@@ -21,7 +22,7 @@ class AgentLayout(Protocol):
     releases: Path
 
     def relative(self, path: Path) -> str:
-        return str(path.relative_to(self.agent_dir))
+        return str(path).removeprefix(os.path.join(self.agent_dir, ""))  # relative_to is slow
 
     def stamped_copy(self, kind: str, unix_ms: int) -> Path:
         return self.agent_dir / f"{self.settings.name}.{kind}.{unix_ms}"

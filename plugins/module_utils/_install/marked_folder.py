@@ -51,7 +51,7 @@ class MarkedFolder:
         """In this order, the marker lists every file of ours at every moment."""
         yield from file_steps.ensure_folder(self.tree, self.root)
         yield from (file_steps.remove(path) for path in self.listed or () if path not in files)
-        names = sorted(str(path.relative_to(self.root)) for path in files)
+        names = sorted(str(path).removeprefix(f"{self.root}/") for path in files)
         yield from file_steps.ensure_json(self.tree, self.marker, {**MARK, **details, "files": names})
         yield from file_steps.ensure_files(self.tree, self.root, files)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import Any
 from .._engine.account import Account
 from .._engine.steps import Diff
 from .._runtime.node.address import NodeAccess
-from .config_diff import config_diff
 from .ownership import MANAGED_BY
 
+_SECRET = "bridge_token"
+_URL_CREDENTIALS = re.compile(r"(?<=://).*@|(?<=[?#]).*")
 _NAMES = {"context_graph": "agent-context", "memory_assertion": "memory"}
 CLOSED_GUARDS: dict[str, Any] = {
     "allow_direct_publish": False,
@@ -54,7 +56,18 @@ class Policy:
         return {key: config.get(key, CLOSED_GUARDS.get(key)) for key in self.recorded_keys}
 
     def diff(self, path: Path, before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> Diff:
-        return config_diff(path, before or {}, after, self.keys)
+        """Of the token, only that it changed. Other people's keys may be secrets, and are left out."""
+        before = before or {}
+        old, new = ({key: shown(key, side[key]) for key in self.keys if key in side} for side in (before, after))
+        if _SECRET in old and _SECRET in new and before[_SECRET] != after[_SECRET]:
+            new[_SECRET] = "(hidden, changed)"
+        return Diff(str(path), old, new)
 
     def _is_usable(self, key: str, value: object) -> bool:
         return value in self.memory_modes if key == "memory_mode" else isinstance(value, str) and bool(value)
+
+
+def shown(key: str, value: Any) -> Any:
+    if key == _SECRET:
+        return "(hidden)"
+    return _URL_CREDENTIALS.sub("(hidden)", value) if key.endswith("_url") and isinstance(value, str) else value

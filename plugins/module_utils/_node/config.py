@@ -101,18 +101,19 @@ class Config:
                     f"{value}. To change it, stop the node and edit {self.path}."
                 )
 
-    def steps(self) -> Iterator[Step]:
-        if self.exists:
-            return
+    def missing_folders(self) -> list[Path]:
+        """On the way to a new config. Refuses a place where it cannot be written."""
         nearest = disk.nearest_existing(self.path)
         if not (nearest.is_dir() and disk.is_writable(nearest)):
             raise DkgError(
                 f"Cannot write {self.path}: {nearest} is not a folder that this account may write in. "
                 "Make it one, or set dkg_home."
             )
-        yield from map(file_steps.create_folder, file_steps.folders_between(nearest, [self.path]))
+        return file_steps.folders_between(nearest, [self.path])
+
+    def write_step(self) -> Step:
         write = partial(_write_new, self.path, disk.dump_json(self.values))
-        yield Step(f"write {self.path}", [write], Diff(str(self.path), {}, self.values))
+        return Step(f"write {self.path}", [write], Diff(str(self.path), {}, self.values))
 
 
 def _write_new(path: Path, content: bytes) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -35,18 +35,17 @@ class Funding:
     warning: str | None = None
     was_tried: bool = False
 
-    @property
-    def summary(self) -> str:
-        return f"fund the node's wallets through {self.faucet_url}"
-
-    def steps(self, config: Config, *, has_started: bool) -> Iterator[Step]:
-        """A new node has no wallets until it has started, so the step reads them for itself."""
-        dkg_home = config.path.parent
+    def is_due(self, dkg_home: Path, *, has_started: bool) -> bool:
         addresses = wallets.read_addresses(dkg_home)
         if has_started and not addresses:
             self.warning = f"No wallet was funded: no address could be read from {dkg_home / wallets.FILE_NAME}."
-        elif not self.was_tried and (_unfunded(addresses, _read_record(dkg_home)) or not addresses):
-            yield Step(self.summary, [partial(self._fund, dkg_home, config.name or "dkg-node")])
+            return False
+        return not self.was_tried and bool(_unfunded(addresses, _read_record(dkg_home)) or not addresses)
+
+    def step(self, config: Config) -> Step:
+        """A new node has no wallets until it has started, so the step reads them for itself."""
+        fund = partial(self._fund, config.path.parent, config.name or "dkg-node")
+        return Step(f"fund the node's wallets through {self.faucet_url}", [fund], had_effect=lambda: bool(self.funded))
 
     def _fund(self, dkg_home: Path, name: str) -> None:
         self.was_tried = True

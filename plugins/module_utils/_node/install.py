@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import partial
 
 from .._engine.account import refuse_root_in
@@ -19,18 +18,23 @@ _INSTALL_SECONDS = 1800
 _NODE_NEEDED = "Node.js 22.13 or a later 22, or 23.4 or later"
 
 
-def steps(commands: Commands, version: str | None) -> Iterator[Step]:
+def missing_version(commands: Commands, version: str | None) -> str | None:
+    """`version`, if it has yet to be installed. Refuses a machine where it cannot be."""
     if version is None:
-        return
+        return None
     refuse_root_in(commands.prefix)
     if _installed_version(commands) == version:
-        return
+        return None
     _require_suitable_node(commands)
     commands.require("npm", "Install npm")
     nearest = disk.nearest_existing(commands.prefix)
     if not disk.is_writable(nearest):
         raise DkgError(f"Cannot install the dkg command: {nearest} is read-only. Make it writable and run again.")
-    yield Step(f"install {PACKAGE}@{version} in {commands.prefix}", [partial(_install, commands, version)])
+    return version
+
+
+def step(commands: Commands, version: str) -> Step:
+    return Step(f"install {PACKAGE}@{version} in {commands.prefix}", [partial(_install, commands, version)])
 
 
 def _installed_version(commands: Commands) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from .._engine import executor, file_steps
 from .._engine.parallel import Deadline
@@ -44,49 +45,70 @@ class Wanted:
             raise DkgError("cli_version must be an exact version, such as 10.0.18. Give one, or leave it unset.")
 
 
+@dataclass(frozen=True)
+class Observed:
+    daemon: Daemon
+    should_run: bool
+    missing_version: str | None
+    leftovers: list[Path]
+    missing_folders: list[Path] | None  # on the way to a new config; None if none is to be written
+    port_conflict: str
+    is_funding_due: bool
+
+
 def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
     funding = Funding(wanted.faucet_url)
-    plans: list[Plan] = []
+    looks: list[Observed] = []
 
-    def make_plan() -> Plan:
-        plans.append(_plan(wanted, commands, funding))
-        return plans[-1]
+    def observe() -> Observed:
+        looks.append(_observe(wanted, commands, funding))
+        return looks[-1]
 
-    done = executor.converge(commands.dkg_home, make_plan, check_mode=check_mode)
-    asked_in_vain = funding.was_tried and not funding.funded
-    return replace(
-        done,
-        steps=[step for step in done.steps if not (asked_in_vain and step.summary == funding.summary)],
-        notes=[*done.notes, *filter(None, [funding.warning])],
-        # The last look at the machine is the one that saw which port the node took.
-        result={**plans[-1].result, "funded_wallets": funding.funded},
-    )
+    make_plan = partial(_plan, wanted, commands, funding)
+    done = executor.converge(commands.dkg_home, observe, make_plan, check_mode=check_mode)
+    # Only the last look saw which port the node took.
+    result = {"daemon_url": looks[-1].daemon.url, "started": looks[-1].should_run, "funded_wallets": funding.funded}
+    return replace(done, notes=[*done.notes, *filter(None, [funding.warning])], result=result)
 
 
-def _plan(wanted: Wanted, commands: Commands, funding: Funding) -> Plan:
+def _observe(wanted: Wanted, commands: Commands, funding: Funding) -> Observed:
     dkg_home = commands.dkg_home
     config = _find_config(wanted, commands)
     daemon = Daemon.observe(config)
     if wanted.state == "started" and daemon.is_running and not daemon.answers:
         daemon = _wait_for_boot(daemon, wanted.timeout)
-    is_started = {"started": True, "stopped": False}.get(wanted.state, daemon.is_running)
-    plan = Plan(result={"daemon_url": daemon.url, "started": is_started})
-
-    plan.steps += install.steps(commands, wanted.cli_version)
-    if plan.steps and daemon.is_running and is_started:
-        plan.notes.append(f"The node keeps running its old version. Stop and start it to run {wanted.cli_version}.")
-    if is_started != daemon.is_running and not plan.steps:
+    should_run = {"started": True, "stopped": False}.get(wanted.state, daemon.is_running)
+    missing_version = install.missing_version(commands, wanted.cli_version)
+    if should_run != daemon.is_running and not missing_version:
         commands.require("dkg", "Set cli_version to have it installed")
+    may_fund = wanted.state == "started" and wanted.fund and config.network == TESTNET
+    return Observed(
+        daemon,
+        should_run,
+        missing_version,
+        leftovers=[dkg_home / name for name in disk.names_in(dkg_home) if disk.is_temporary(name)],
+        missing_folders=None if config.exists or wanted.state == "stopped" else config.missing_folders(),
+        port_conflict=daemon.port_conflict() if should_run else "",
+        is_funding_due=may_fund and funding.is_due(dkg_home, has_started=daemon.is_running),
+    )
 
-    plan.steps += (file_steps.remove(dkg_home / name) for name in disk.names_in(dkg_home) if disk.is_temporary(name))
+
+def _plan(wanted: Wanted, commands: Commands, funding: Funding, observed: Observed) -> Plan:
+    plan, daemon, config = Plan(), observed.daemon, observed.daemon.config
+    if observed.missing_version:
+        plan.steps.append(install.step(commands, observed.missing_version))
+        if daemon.is_running and observed.should_run:
+            plan.notes.append(f"The node keeps running its old version. Stop and start it to run {wanted.cli_version}.")
+    plan.steps += map(file_steps.remove, observed.leftovers)
+    if observed.missing_folders is not None:
+        plan.steps += [*map(file_steps.create_folder, observed.missing_folders), config.write_step()]
     if wanted.state != "stopped":
-        plan.steps += config.steps()
         plan.problems += config.warnings(name=wanted.public_name, network=wanted.network, port=wanted.port)
-    if is_started != daemon.is_running:
-        plan.steps.append(_switch(daemon, commands, wanted.timeout))
-        plan.problems += filter(None, [daemon.port_conflict()])
-    if wanted.state == "started" and wanted.fund and config.network == TESTNET:
-        plan.steps += funding.steps(config, has_started=daemon.is_running)
+    if observed.should_run != daemon.is_running:
+        plan.steps.append(_start_or_stop(daemon, commands, wanted.timeout))
+        plan.problems += filter(None, [observed.port_conflict])
+    if observed.is_funding_due:
+        plan.steps.append(funding.step(config))
     return plan
 
 
@@ -109,11 +131,11 @@ def _find_config(wanted: Wanted, commands: Commands) -> Config:
 def _wait_for_boot(daemon: Daemon, timeout: float) -> Daemon:
     daemon = daemon.wait_until(lambda now: now.answers or not now.is_running, timeout)
     if daemon.is_running and not daemon.answers:
-        raise DkgError(f"{_silence(daemon, timeout)} {_if_recycled(daemon)}")
+        raise DkgError(f"{_no_answer(daemon, timeout)} {_if_recycled(daemon)}")
     return daemon
 
 
-def _switch(daemon: Daemon, commands: Commands, timeout: float) -> Step:
+def _start_or_stop(daemon: Daemon, commands: Commands, timeout: float) -> Step:
     if daemon.is_running:
         return Step(f"stop the node in {daemon.dkg_home}", [partial(_stop, daemon, commands, timeout)])
     return Step(
@@ -128,7 +150,7 @@ def _start(daemon: Daemon, commands: Commands, timeout: float) -> None:
     # `dkg start` succeeds as soon as there is a process.
     daemon = daemon.wait_until(lambda now: now.answers, timeout)
     if not daemon.answers:
-        raise DkgError(f"{_silence(daemon, timeout)} {daemon.port_conflict()}".strip())
+        raise DkgError(f"{_no_answer(daemon, timeout)} {daemon.port_conflict()}".strip())
 
 
 def _stop(daemon: Daemon, commands: Commands, timeout: float) -> None:
@@ -138,7 +160,7 @@ def _stop(daemon: Daemon, commands: Commands, timeout: float) -> None:
         raise DkgError(f"{cause} {_see_log(daemon)} {_if_recycled(daemon)}")
 
 
-def _silence(daemon: Daemon, timeout: float) -> str:
+def _no_answer(daemon: Daemon, timeout: float) -> str:
     return f"The node did not answer at {daemon.url}/api/status within {timeout:g} seconds. {_see_log(daemon)}"
 
 

@@ -83,8 +83,8 @@ class WantedApiServer(ApiServer):
 
     @cached_property
     def changes(self) -> dict[str, str]:
-        """Any key switches the server on, so a file that is hard to edit can do without the switch."""
-        if not self.is_local or self._fixed_by:
+        """A key alone switches the server on, so API_SERVER_ENABLED is left out if .env cannot be edited."""
+        if not self.is_local or self._why_left_alone:
             return {}
         needs_switch = not ports.is_true(self.variables.get(ENABLED)) and not self.machine.env.obstacle
         return {**self._needed, **({ENABLED: "true"} if needs_switch else {})}
@@ -94,16 +94,16 @@ class WantedApiServer(ApiServer):
             return
         yield from self.key_faults()
         path, port = self.machine.env.path, ports.port_of(self.url)
-        if self._fixed_by and self._needed:
+        if self._why_left_alone and self._needed:
             lines = (
                 f"{name}={'<a long random key>' if name == KEY else value}" for name, value in self._needed.items()
             )
-            yield Fault(f"{path} is left alone: {self._fixed_by}.", f"Set {' and '.join(lines)} there yourself.")
+            yield Fault(f"{path} is left alone: {self._why_left_alone}.", f"Set {' and '.join(lines)} there yourself.")
         if "${" in self.setting("port") and PORT not in self.changes:
             detail = f"{PORT} comes from a variable, so the gateway may not be at {self.url}."
             yield Fault(detail, f"Give it a plain number in {path}.")
-        if "gatewayUrl" in self.given and port in self._taken:
-            detail = f"Port {port} of gateway_url is also that of the profile in {self._taken[port]}."
+        if "gatewayUrl" in self.given and port in self.machine.other_ports:
+            detail = f"Port {port} of gateway_url is also that of the profile in {self.machine.other_ports[port]}."
             yield Fault(detail, "Leave gateway_url unset, and each profile gets a port of its own.")
         if PORT in self.machine.overlay.env and port != self.port:
             detail = f"The administrator's overlay {self.machine.overlay.folder} pins {PORT} to {self.port}."
@@ -118,14 +118,10 @@ class WantedApiServer(ApiServer):
         return needed
 
     @property
-    def _fixed_by(self) -> str | None:
+    def _why_left_alone(self) -> str | None:
         if self.machine.overlay.manager:
             return "this Hermes is managed by a package manager"
         return "it is a link, and no key may go into a dotfiles repository" if self.machine.env.is_link else None
-
-    @cached_property
-    def _taken(self) -> dict[int, str]:
-        return ports.of_other_profiles(self.machine.layout)
 
     def _own_port(self, recorded: int | None) -> int:
         """The port that the profile has, unless another has the better claim to it."""
@@ -137,7 +133,10 @@ class WantedApiServer(ApiServer):
             port == recorded and state.is_ours and state.part("profile").get("hermesHome") == str(layout.agent_dir)
         )
         if port and (
-            is_settled or is_running_as_default or PORT in self.machine.overlay.env or port not in self._taken
+            is_settled
+            or is_running_as_default
+            or PORT in self.machine.overlay.env
+            or port not in self.machine.other_ports
         ):
             return port
-        return ports.unused(layout, self._taken, self.shares_machine)
+        return ports.unused(layout, self.machine.other_ports, self.shares_machine)

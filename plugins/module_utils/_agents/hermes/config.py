@@ -59,7 +59,7 @@ def is_loopback(url: str) -> bool:
 def reopened_guards(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
     """The guards are open unless the operator says otherwise, so a run may open one that the developer had closed."""
     reopened = [key for key in _SWITCHES if before.get(key) is False and after[key]]
-    if before.get("publish_tool") == "disabled" != after["publish_tool"]:
+    if before.get("publish_tool") == "disabled" and after["publish_tool"] != "disabled":
         reopened.append("publish_tool")
     for key in reopened:
         yield f"{key} was closed on this host, and this run opens it. Set hermes_adapter_{key} to keep it closed."

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from ..._edit.env_file import EnvFile
 from ..._edit.json_document import encode
 from ..._edit.user_file import UserFile
-from ..._engine.steps import Diff, Step
+from ..._engine.steps import Step
 from ..._engine.tree import fingerprint
 from ..._runtime.disk import PRIVATE_FILE
 from ..._runtime.errors import DkgError, StalePlanError
@@ -66,7 +65,10 @@ def add(file: UserFile, changes: Mapping[str, str], record: Record) -> Iterator[
     if (KEY in changes and file.content is not None) or holds_our_key(file, record):
         yield from _set_mode(file, PRIVATE_FILE if is_exposed(file) else None)
     if changes:
-        yield _edit_step(f"set {', '.join(changes)} in {file.path}", file, edit, changes, "Set those yourself")
+        listed = ", ".join(changes)
+        yield file.edit_step(
+            f"set {listed} in {file.path}", edit, shown=partial(_shown, changes), by_hand=f"Set {listed}"
+        )
 
 
 def take_back(file: UserFile, record: Record) -> Iterator[Step]:
@@ -84,7 +86,10 @@ def take_back(file: UserFile, record: Record) -> Iterator[Step]:
         return
     names, left = list(_ours_in(parse(file), record)), edit(file)
     if names:
-        yield _edit_step(f"take {', '.join(names)} out of {file.path}", file, edit, names, "Delete those yourself")
+        listed = ", ".join(names)
+        yield file.edit_step(
+            f"take {listed} out of {file.path}", edit, shown=partial(_shown, names), by_hand=f"Delete {listed}"
+        )
     # A file that has gained lines may have gained secrets, and stays private.
     if left is not None and _fingerprint(left) == record.get("original") and file.mode == PRIVATE_FILE:
         yield from _set_mode(file, record.get("mode"))
@@ -116,19 +121,9 @@ def _ours_in(env: EnvFile, record: Record) -> dict[str, dict[int, str | None]]:
     return ours
 
 
-def _edit_step(
-    summary: str, file: UserFile, edit: Callable[[UserFile], bytes | None], names: Collection[str], fix: str
-) -> Step:
-    def checked_edit(current: UserFile) -> bytes | None:
-        if current.obstacle:
-            raise DkgError(f"Cannot {summary}: {current.obstacle}. {fix}, and run again.")
-        return edit(current)
-
-    planned = checked_edit(file)
-    sides = (EnvFile.parse(content or b"").values for content in (file.content, planned))
-    before, after = ({n: "(hidden)" if n == KEY and v[n] else v[n] for n in names if n in v} for v in sides)
-    rewrite = partial(file.rewrite, planned, checked_edit, nullcontext())
-    return Step(summary, [rewrite], Diff(str(file.path), before, after))
+def _shown(names: Collection[str], content: bytes) -> dict[str, str]:
+    values = EnvFile.parse(content).values
+    return {name: "(hidden)" if name == KEY and values[name] else values[name] for name in names if name in values}
 
 
 def _set_mode(file: UserFile, mode: object) -> Iterator[Step]:

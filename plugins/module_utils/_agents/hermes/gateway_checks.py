@@ -31,10 +31,10 @@ class GatewayChecks:
         addresses = addresses_in(machine.installed.config_as_installed)
         self._url = addresses.get("gatewayUrl")
         self._is_local = self._url is not None and is_loopback(self._url)
-        self._stranger = _other_owner(ports.port_of(self._url)) if self._url and self._is_local else None
+        self._other_account = _other_owner(ports.port_of(self._url)) if self._url and self._is_local else None
         self._health = self.get(f"{self._url}/health") if self._url else None
         key = self._server.setting("key")
-        may_send_key = self._is_local and key and self._stranger is None and not any(self._server.key_faults())
+        may_send_key = self._is_local and key and self._other_account is None and not any(self._server.key_faults())
         self._models = self.get(f"{self._url}/v1/models", key) if may_send_key else None
         self._details = self.get(f"{self._url}/health/detailed", key) if may_send_key else None
         self._python = interpreter.find_python(machine.layout, hermes_python) if self._is_local else None
@@ -120,8 +120,10 @@ class GatewayChecks:
 
     def _profile_check(self) -> Check | Skipped:
         fix = "Stop that gateway, or give this profile another port with gateway_url."
-        if self._stranger is not None:
-            detail = f"The port of {self._url} belongs to another account (uid {self._stranger}), which got no key."
+        if self._other_account is not None:
+            detail = (
+                f"The port of {self._url} belongs to another account (uid {self._other_account}), which got no key."
+            )
             return Check.of("profile", [Fault(detail, fix)], "")
         models, details = (_body(probe) for probe in (self._models, self._details))
         listed = models.get("data")
@@ -143,5 +145,5 @@ def _body(probe: Probe[Answer] | None) -> dict[str, object]:
 
 
 def _other_owner(port: int) -> int | None:
-    """The account behind a port, if Linux shows that it is neither this one nor root. The key opens a terminal."""
+    """The account behind a port, if Linux shows that it is neither this one nor root. It must get no key."""
     return min(ports.listening_accounts(port) - {0, os.geteuid()}, default=None)

@@ -94,7 +94,7 @@ def _provider_checks(machine: Machine) -> Iterator[Check]:
         if overlay.manager:
             outside.append(overlay.managed_fault(mode))
         wrong = (
-            f"elects {provider or 'no memory provider'}, not dkg" if mode == PRIMARY else "does not enable the plugin"
+            f"selects {provider or 'no memory provider'}, not dkg" if mode == PRIMARY else "does not enable the plugin"
         )
         faults.append(Fault(f"{path} {wrong}.", rerun))
     well = "The provider in force is dkg." if mode == PRIMARY else "The plugin is enabled, for its tools alone."

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..._edit.user_file import UserFile
 from ..._engine.tree import Tree, fingerprint
@@ -13,15 +15,35 @@ from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_w
 from ..._install.backups import Backup
 from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
+from ..._install.state import SetupState, as_object
 from ..._runtime import disk
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
 from .layout import DEFAULT_PROFILE, Layout
 from .overlay import Overlay, readable_part
 from .settings import Settings
-from .state import State
 
 _PLUGIN_MARKER = ".dkg-adapter-hermes-owner.json"
+
+
+class State(SetupState):
+    def part(self, key: str) -> dict[str, Any]:
+        return as_object(self.stored.get(key))
+
+    @property
+    def prior_provider(self) -> str | None:
+        name = self.part("priorMemoryProvider").get("provider")
+        # Upstream records `provider: null` by its spelling.
+        return name if isinstance(name, str) and name not in ("", "null", "~", "dkg") else None
+
+    @property
+    def backup_path(self) -> object:
+        return self.part("priorMemoryProvider").get("configBackupPath") or self.text("configBackupPath")
+
+    @property
+    def withholds_provider(self) -> bool:
+        """Whether no provider is selected because of a disconnect, rather than by the developer's choice."""
+        return self.stored.get("providerWithheld", self.is_disconnected and not self.is_ours) is True
 
 
 @dataclass(frozen=True)
@@ -40,7 +62,7 @@ class HermesAdapterFiles(AdapterFiles):
 
     @property
     def has_foreign_config(self) -> bool:
-        """Among the developer's files, a link is the developer's too."""
+        """We never make dkg.json a link or a folder, so such a one is the developer's."""
         entry = self.tree.get(self.layout.config)
         return (entry is not None and not entry.is_file) or super().has_foreign_config
 
@@ -73,6 +95,10 @@ class Machine:
     agent_folder: AgentFolder
     gateway: Gateway | None  # the one that is running
     active_profile: str | None  # the named profile that the developer uses in place of this default one
+    # Read only for the plans that need them:
+    other_ports: dict[int, str] = field(default_factory=dict)  # with the folder of the profile that has each
+    can_see_peers: bool = False
+    unsent_notes: Sequence[str] = ()
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:

@@ -25,7 +25,7 @@ def wanted_settings(option: Mapping[str, Any], api_server: WantedApiServer) -> d
         raise DkgError("mode_b needs the profile's own gateway on loopback. Give such a gateway_url, or disable it.")
     if ports.as_port(option["port"]) in (None, ports.port_of(api_server.url)):
         raise DkgError("mode_b.port must be from 1 to 65535, and not the gateway's own. Give another.")
-    if not option["allow_unverified_peers"] and not _can_see_peers():
+    if needs_to_see_peers(option) and not api_server.machine.can_see_peers:
         raise DkgError(
             "This system does not show which account a connection comes from, so Mode B would give every local user "
             "the agent's terminal. Nothing was changed. On a single-user machine, set mode_b.allow_unverified_peers."
@@ -56,6 +56,10 @@ def _faults(installed: HermesAdapterFiles, url: str, answer: Answer) -> Iterator
         yield Fault(detail, "Stop it or choose another mode_b.port, and restart the gateway.")
 
 
-def _can_see_peers() -> bool:
+def needs_to_see_peers(option: Mapping[str, Any]) -> bool:
+    return bool(option.get("enabled") and not option["allow_unverified_peers"])
+
+
+def can_see_peers() -> bool:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return os.geteuid() in ports.listening_accounts(listener.getsockname()[1])

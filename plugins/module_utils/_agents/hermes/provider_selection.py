@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._edit.json_document import DocumentError
 from ..._edit.user_file import UserFile
 from ..._edit.yaml_document import NotYamlError, YamlDocument
-from ..._engine.steps import Diff, Step
+from ..._engine.steps import Step
 from ..._install import backups
 from ..._runtime.clock import iso_stamp
 from ..._runtime.errors import DkgError, StalePlanError
@@ -29,12 +29,12 @@ _SELECTED = re.compile(rb"""^[^#\n]*\bprovider["']?[ \t]*:[ \t]*["']?dkg(?![\w.-
 class Goal(Enum):
     SELECT = auto()
     TOOLS_ONLY = auto()  # as RESTORE, with the plugin enabled
-    WITHHOLD = auto()  # elect nobody
+    WITHHOLD = auto()  # select nobody
     RESTORE = auto()
 
 
 _WORDS = {
-    Goal.SELECT: ("elect the dkg provider in", "Set memory.provider to dkg"),
+    Goal.SELECT: ("select the dkg provider in", "Set memory.provider to dkg"),
     Goal.TOOLS_ONLY: ("enable the dkg tools in", "Add dkg to plugins.enabled, and take it out of memory.provider,"),
     Goal.WITHHOLD: ("take dkg out of", "Take dkg out of memory.provider and plugins.enabled"),
     Goal.RESTORE: ("undo our edits of", "Take dkg out of memory.provider and plugins.enabled"),
@@ -112,8 +112,8 @@ class ProviderSelection:
         recorded = backups.recorded_path(layout, state.backup_path)
         if recorded and (state.prior_provider or not self.replaced):
             return recorded
-        is_ours_alone = state.stored.get("configCreated") is True and not self.replaced
-        return None if is_ours_alone else backups.new_path(layout, self.now)
+        holds_only_our_edits = state.stored.get("configCreated") is True and not self.replaced
+        return None if holds_only_our_edits else backups.new_path(layout, self.now)
 
     def back_up(self) -> Iterator[Step]:
         content = self.machine.settings.file.content
@@ -129,13 +129,11 @@ class ProviderSelection:
         if self.method == "backup-file":
             yield backups.keep_rejected(layout, current.file.content or b"", self.now)
             summary = f"restore {layout.settings} from its backup"
-        planned = self._content_for(current.file)
-        diff = Diff(str(layout.settings), _ours_in(current.parsed), _ours_in(settings.parse(planned or b"")))
-        # Hermes takes no lock, so the best to be had is a fresh look just before the rename.
-        yield Step(summary, [partial(current.file.rewrite, planned, self._content_for, nullcontext())], diff)
+        # Hermes takes no lock, so the file is only read again just before the rename.
+        yield current.file.edit_step(summary, self._content_for, shown=_ours_in, by_hand=_WORDS[self.goal][1])
 
     def confirm(self) -> None:
-        """Read again: nothing may be deleted while config.yaml still elects it."""
+        """Read again: nothing may be deleted while config.yaml still selects it."""
         current = Settings.of(UserFile.observe(self.machine.layout.settings))
         if current.get(*PROVIDER) == NAME and not self.is_left_to_owner:
             raise StalePlanError
@@ -149,8 +147,6 @@ class ProviderSelection:
         return self._edit(self.machine.settings)
 
     def _content_for(self, file: UserFile) -> bytes | None:
-        if file.obstacle:
-            raise DkgError(f"Cannot edit {file.path}: {file.obstacle}. {_WORDS[self.goal][1]} yourself, and run again.")
         is_as_planned = file == self.machine.settings.file
         if self.method == "backup-file":
             if not is_as_planned:  # these are not the bytes that were kept as rejected
@@ -161,8 +157,8 @@ class ProviderSelection:
             if edited.replaced != self.replaced:  # the state does not know this provider
                 raise StalePlanError
             content = edited.document.content
-        we_made_it = self.machine.installed.state.stored.get("configCreated") is True
-        return None if we_made_it and not content and not file.is_link else content
+        we_created_file = self.machine.installed.state.stored.get("configCreated") is True
+        return None if we_created_file and not content and not file.is_link else content
 
     def _from_backup(self) -> bytes:
         current = self.machine.settings
@@ -170,7 +166,7 @@ class ProviderSelection:
             return self._edit(Settings(current.file, self._backup)).document.content
         if self.machine.installed.state.stored.get("configCreated") is True:
             return b""
-        raise DkgError(f"{current.file.path}, {current.parsed}, and run again. It elects dkg, and has no backup.")
+        raise DkgError(f"{current.file.path}, {current.parsed}, and run again. It selects dkg, and has no backup.")
 
     def _edit(self, current: Settings) -> _Edited:
         before = current.document
@@ -252,7 +248,8 @@ def _differ_in_order_alone(one: YamlDocument, other: YamlDocument) -> bool:
     return one.value == other.value and sorted(one.text.splitlines()) == sorted(other.text.splitlines())
 
 
-def _ours_in(parsed: YamlDocument | DocumentError) -> dict[str, Any]:
+def _ours_in(content: bytes) -> dict[str, Any]:
+    parsed = settings.parse(content)
     if isinstance(parsed, DocumentError):
         return {}
     provider = {"memory.provider": str(parsed.get(PROVIDER))} if parsed.get(PROVIDER) else {}

@@ -84,7 +84,7 @@ def enable(document: YamlDocument) -> tuple[YamlDocument, Undo]:
 
 
 def withhold(document: YamlDocument) -> YamlDocument:
-    """Elect nobody, and keep the place of the provider that may come back."""
+    """Select nobody, and keep the place of the provider that may come back."""
     return yaml_splice.assign(_without_markers(document), PROVIDER, "").document
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from ..._engine import file_steps
 from ..._engine.steps import Plan, Step
-from ..._health import unsent
 from . import env
 from .provider_selection import ProviderSelection
 from .settings import NAME, PROVIDER
@@ -36,7 +35,7 @@ def remove(selection: ProviderSelection, deregistration: Sequence[Step]) -> Plan
         steps += map(file_steps.remove, config)
     if steps:
         machine.agent_folder.require_writable()
-    notes = [*_notes(selection), *unsent.removal_notes(layout.unsent)]
+    notes = [*_notes(selection), *machine.unsent_notes]
     if installed.has_foreign_config:
         notes.append(f"{layout.config} is not ours, and was left alone.")
     if not installed.state.stored and env.KEY.encode() in (machine.env.content or b""):
@@ -61,6 +60,6 @@ def _notes(selection: ProviderSelection) -> Iterator[str]:
     if was_selected and provider and provider not in (NAME, prior):
         yield f"The developer has since chosen the memory provider {provider}, which stays."
     if machine.overlay.get(*PROVIDER) == NAME:
-        yield f"The administrator's overlay in {machine.overlay.folder} still elects dkg."
+        yield f"The administrator's overlay in {machine.overlay.folder} still selects dkg."
     if selection.is_left_to_owner and provider == NAME:
-        yield "This Hermes is managed by a package manager, whose configuration still elects dkg."
+        yield "This Hermes is managed by a package manager, whose configuration still selects dkg."

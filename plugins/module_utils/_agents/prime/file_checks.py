@@ -37,13 +37,12 @@ def removal_checks(installed: PrimeAdapterFiles, is_installed: Check) -> list[Ch
 def _settings_checks(installed: PrimeAdapterFiles) -> Iterator[Check]:
     entries, path, rerun = installed.entries, installed.layout.settings, installed.rerun
     try:
-        extensions = Settings.observe(installed.layout).extensions
+        current = Settings.observe(installed.layout)
+        extensions = current.extensions
     except DkgError as error:
         yield Check.of("settings", [Fault(str(error), f"Mend {path}. {rerun}")], "", means="drifted")
         return
-    yield Check.of(
-        "settings", settings.reasons_to_be_ignored(extensions, entries), "Prime Agent can read its settings."
-    )
+    yield Check.of("settings", settings.reasons_to_be_ignored(current, entries), "Prime Agent can read its settings.")
 
     adapters = [item for item in extensions.items if entries.is_adapter(item)]
     others = [item for item in adapters if not entries.is_ours(item)]

@@ -49,7 +49,7 @@ class SetupPlanner:
         ]
         backup_path = self._new_state.backup_path(machine.layout)
         has_backup = backup_path and (machine.backup.path or self._needs_backup)
-        notes = list(backups.repository_notes(machine.layout)) if self._needs_backup else []
+        notes = list(machine.backup_notes) if self._needs_backup else []
         return Plan(steps, list(self._problems()), notes, {"backup_path": str(backup_path) if has_backup else None})
 
     def _back_up(self) -> Iterator[Step]:
@@ -77,13 +77,13 @@ class SetupPlanner:
     def _hook_up(self) -> Iterator[Step]:
         if self._needs_edit:
             entries = self.machine.installed.entries
-            by_hand = f'Make {quoted(entries.ours)} the one DKG entry in its "extensions" yourself'
+            by_hand = f'Make {quoted(entries.ours)} the one DKG entry in its "extensions"'
             summary = f"add the adapter to {entries.layout.settings}"
             yield settings.edit_step(summary, self.machine.settings, entries, partial(_hooked, entries), by_hand)
 
     def _problems(self) -> Iterator[str]:
         extensions, entries = self.machine.settings.extensions, self.machine.installed.entries
-        yield from map(" ".join, settings.reasons_to_be_ignored(extensions, entries))
+        yield from map(" ".join, settings.reasons_to_be_ignored(self.machine.settings, entries))
         yield from map(" ".join, settings.reasons_to_be_off(extensions, entries))
         if self._skill_problem:
             yield f"The kernel skill was not installed, because {self._skill_problem}. Mend that and run again."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from ..._engine.steps import Step
 from ..._engine.tree import Tree
 from ..._install.adapter_files import AdapterFiles
 from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_writing_in
-from ..._install.backups import Backup
+from ..._install.backups import Backup, repository_notes
 from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
 from .config import POLICY
@@ -50,11 +50,13 @@ class Machine:
     installed: PrimeAdapterFiles
     settings: Settings
     backup: Backup
+    backup_notes: list[str]  # for a run that makes a backup
     skill: MarkedFolder
     skill_obstacle: str | None
     missing_folders: list[Path]  # on the way to the skill
     agent_folder: AgentFolder
     has_leftover_lock: bool
+    unsent_notes: Sequence[str] = ()  # read only for a removal
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
@@ -64,6 +66,7 @@ class Machine:
             installed=installed,
             settings=settings,
             backup=Backup.at(installed.state.backup_path(layout)) if installed.state.prior else Backup.newest(layout),
+            backup_notes=list(repository_notes(layout)),
             skill=skill,
             skill_obstacle=None if skill.listed else obstacle_to_writing_in(layout.skill),
             missing_folders=missing_folders(layout.skill),

@@ -11,7 +11,7 @@ from ..._edit.json_document import BYTE_ORDER_MARK, DocumentError, decode
 from ..._edit.json_list import JsonList
 from ..._edit.user_file import UserFile
 from ..._engine.locks import PATIENCE_SECONDS
-from ..._engine.steps import Diff, Step
+from ..._engine.steps import Step
 from ..._runtime.errors import DkgError, Fault
 from ..._runtime.locks import wait_until
 from .entries import Entries
@@ -22,12 +22,13 @@ from .layout import Layout
 class Settings:
     file: UserFile
     parsed: JsonList | DocumentError
+    is_lock_jammed: bool = False
 
     @classmethod
     def observe(cls, layout: Layout) -> Settings:
         """Read without the agent's lock, since taking that is a write.
 
-        An agent that saves in place is seen with half a file or an empty one, so such a reading has to stand still.
+        The agent saves in place, so an empty or broken file is believed only once two reads agree.
         """
         seen = cls.of(UserFile.observe(layout.settings))
 
@@ -43,7 +44,7 @@ class Settings:
             return False
 
         wait_until(has_settled, PATIENCE_SECONDS, layout.settings_lock.still_held)
-        return seen
+        return cls(seen.file, seen.parsed, layout.settings_lock.is_jammed())
 
     @classmethod
     def of(cls, file: UserFile) -> Settings:
@@ -66,34 +67,28 @@ def parse(content: bytes) -> JsonList | DocumentError:
 def edit_step(
     summary: str, settings: Settings, entries: Entries, edit: Callable[[Settings], bytes | None], by_hand: str
 ) -> Step:
-    """`edit` runs now, so that it can refuse before any write, and again under the lock if the file has changed."""
     layout = entries.layout
-
-    def checked_edit(current: Settings) -> bytes | None:
-        if current.file.obstacle:
-            raise DkgError(f"Cannot edit {layout.settings}: {current.file.obstacle}. {by_hand}, and run again.")
-        return edit(current)
-
-    if layout.settings_lock.is_jammed():
+    if settings.is_lock_jammed:
         raise DkgError(" ".join(_jammed_lock(layout)))
-    planned = checked_edit(settings)
-    before, after = (_adapter_items(side, entries) for side in (settings.parsed, parse(planned or b"")))
-    rewrite = partial(
-        settings.file.rewrite, planned, lambda file: checked_edit(Settings.of(file)), layout.settings_lock
+    return settings.file.edit_step(
+        summary,
+        lambda file: edit(settings if file is settings.file else Settings.of(file)),
+        shown=partial(_adapter_items, entries),
+        by_hand=by_hand,
+        lock=layout.settings_lock,
     )
-    return Step(summary, [rewrite], Diff(str(layout.settings), before, after))
 
 
-def reasons_to_be_ignored(extensions: JsonList, entries: Entries) -> Iterator[Fault]:
+def reasons_to_be_ignored(settings: Settings, entries: Entries) -> Iterator[Fault]:
     """Why the agent would not take these settings at all."""
-    path = entries.layout.settings
+    path, extensions = entries.layout.settings, settings.extensions
     if extensions.text.startswith(BYTE_ORDER_MARK):
         detail = f"{path} starts with a byte order mark (BOM), so Prime Agent ignores it."
         yield Fault(detail, "Save it as UTF-8 without one.")
     if not all(isinstance(item, str) for item in extensions.items):
         detail = f'"extensions" in {path} has an item that is not a string, so Prime Agent cannot start.'
         yield Fault(detail, "Remove that item.")
-    if entries.layout.settings_lock.is_jammed():
+    if settings.is_lock_jammed:
         yield _jammed_lock(entries.layout)
 
 
@@ -115,6 +110,7 @@ def quoted(item: str) -> str:
     return json.dumps(item, ensure_ascii=False)
 
 
-def _adapter_items(parsed: JsonList | DocumentError, entries: Entries) -> dict[str, list[str]]:
+def _adapter_items(entries: Entries, content: bytes) -> dict[str, list[str]]:
+    parsed = parse(content)
     items = parsed.items if isinstance(parsed, JsonList) else []
     return {"extensions": [item for item in items if entries.is_adapter_or_its_toggle(item)]}

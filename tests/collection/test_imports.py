@@ -1,0 +1,47 @@
+"""Imports point one way: modules, agents, install and health, engine and edit, runtime."""
+
+import ast
+import sys
+from importlib.util import resolve_name
+
+import pytest
+
+from tests.support.homes import ROOT
+
+LAYERS = [["_runtime"], ["_engine", "_edit"], ["_install", "_health"], ["_agents", "_node", "_prismer"]]
+LEVELS = {package: level for level, packages in enumerate(LAYERS) for package in packages}
+UTILS = ROOT / "plugins/module_utils"
+
+
+def imports_of(path):
+    """Each imported name in parts, and whether the import is relative."""
+    package = ".".join(path.parent.relative_to(ROOT).parts)
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name.split("."), False) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package).split(".")
+            yield from (([*base, alias.name], node.level > 0) for alias in node.names)
+
+
+def is_allowed(owner, name, is_relative):
+    if not is_relative:
+        return name[0] in sys.stdlib_module_names or (owner[0] != "_runtime" and name[0] in ("ansible", "psutil"))
+    if owner[0] == name[2] == "_agents" and len(owner) > 2:
+        return name[3] == owner[1] or not (UTILS / "_agents" / name[3]).is_dir()
+    return name[1] == "module_utils" and LEVELS[name[2]] <= LEVELS[owner[0]]
+
+
+def test_every_file_is_in_a_layer():
+    assert {path.relative_to(UTILS).parts[0] for path in UTILS.rglob("*.py")} == set(LEVELS)
+
+
+@pytest.mark.parametrize("package", LEVELS)
+def test_imports_point_one_way(package):
+    wrong = [
+        f"{path.relative_to(UTILS)}: {'.'.join(name)}"
+        for path in (UTILS / package).rglob("*.py")
+        for name, is_relative in imports_of(path)
+        if not is_allowed(path.relative_to(UTILS).parts, name, is_relative)
+    ]
+    assert wrong == []
