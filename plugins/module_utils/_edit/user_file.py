@@ -25,6 +25,7 @@ class UserFile:
     stamp: tuple[int, int] | None  # differs once anybody has written the file or changed its mode
     obstacle: str | None  # why it cannot be edited safely
     mode: int | None
+    is_link: bool
 
     @classmethod
     def observe(cls, path: Path) -> UserFile:
@@ -35,11 +36,8 @@ class UserFile:
         content = disk.read(path, SIZE_LIMIT)
         stamp = (status.st_ino, status.st_ctime_ns) if status else None
         mode = status.st_mode & 0o777 if status else None
-        return cls(path, target, content, stamp, _obstacle(path, target, status), mode)
-
-    @property
-    def is_link(self) -> bool:
-        return self.target != Path(os.path.realpath(self.path.parent), self.path.name)
+        is_link = target != Path(os.path.realpath(path.parent), path.name)
+        return cls(path, target, content, stamp, _obstacle(path, target, status), mode, is_link)
 
     def edit_step(
         self,

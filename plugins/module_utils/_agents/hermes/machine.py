@@ -15,8 +15,9 @@ from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_w
 from ..._install.backups import Backup
 from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
-from ..._install.state import SetupState, as_object
+from ..._install.state import SetupState
 from ..._runtime import disk
+from ..._runtime.text import as_object
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
 from .layout import DEFAULT_PROFILE, Layout

@@ -20,9 +20,8 @@ from ..._runtime.clock import iso_stamp
 from ..._runtime.node.address import NodeAccess
 from . import settings
 from .entries import Entries
-from .machine import Machine
+from .machine import Machine, State, stored_form
 from .settings import Settings, quoted
-from .state import State, stored_form
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,50 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from ..._edit.json_list import Undo
 from ..._engine.steps import Step
 from ..._engine.tree import Tree
 from ..._install.adapter_files import AdapterFiles
 from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_writing_in
-from ..._install.backups import Backup, repository_notes
+from ..._install.backups import Backup, recorded_path, repository_notes
 from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
+from ..._install.state import SetupState
+from ..._runtime.text import as_object
 from .config import POLICY
 from .entries import Entries
 from .layout import Layout
 from .sessions import Descriptor, discover
 from .settings import Settings
-from .state import State
+
+
+class State(SetupState):
+    @property
+    def prior(self) -> dict[str, Any]:
+        return as_object(self.stored.get("priorSettings"))
+
+    @property
+    def stored_undo(self) -> dict[str, Any]:
+        """`priorSettings` never changes, so what a reconnection finds different is kept beside it."""
+        return as_object(self.stored.get("laterUndo")) or as_object(self.prior.get("undo"))
+
+    @property
+    def undo(self) -> Undo | None:
+        stored = self.stored_undo
+        return Undo.checked(stored.get("emptyList"), stored.get("emptyDocument")) if stored else None
+
+    @property
+    def we_created_settings(self) -> bool:
+        return self.stored_undo.get("fileExisted") is False
+
+    def backup_path(self, layout: Layout) -> Path | None:
+        return recorded_path(layout, self.prior.get("settingsBackupPath"))
+
+
+def stored_form(undo: Undo, *, file_existed: bool) -> dict[str, Any]:
+    return {"fileExisted": file_existed, "emptyList": undo.empty_list, "emptyDocument": undo.empty_document}
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Restore:
         state, extensions = self.machine.installed.state, current.extensions
         if state.undo:
             text = extensions.filtered(self._keep(extensions), state.undo).text
-            return self._nothing(current) if not text and state.we_created_settings else encode(text)
+            return self._without_file(current) if not text and state.we_created_settings else encode(text)
         # The snapshot is upstream's, or is lost. The backup shows how the file looked.
         original = self._backup
         bare = extensions.filtered(self._keep(extensions), original.undo if original else Undo())
@@ -76,7 +76,7 @@ class Restore:
         if self._backup:
             return encode(self._backup.text)
         if self.machine.installed.state.we_created_settings:
-            return self._nothing(current)
+            return self._without_file(current)
         raise DkgError(f"{current.file.path}, {current.parsed}, and run again. It holds our entry, and has no backup.")
 
     @cached_property
@@ -86,7 +86,7 @@ class Restore:
         return parsed.filtered(self._keep(parsed), Undo()) if isinstance(parsed, JsonList) else None
 
     @staticmethod
-    def _nothing(current: Settings) -> bytes | None:
+    def _without_file(current: Settings) -> bytes | None:
         """A file that we created goes, unless the developer has since moved it into their dotfiles."""
         return b"{}\n" if current.file.is_link else None
 
