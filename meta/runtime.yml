@@ -16,3 +16,8 @@ action_groups:
   prismer:
     - prismer_dispatch
     - prismer_health
+plugin_routing:
+  # Modules with nothing to prepare on the controller share one action plugin.
+  modules:
+    prime_health: {action_plugin: dkg.fleet._module}
+    prime_transcripts_info: {action_plugin: dkg.fleet._module}

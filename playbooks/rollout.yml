@@ -1,4 +1,5 @@
 ---
+# The playbook's own tasks are tagged always, so that --tags chooses among the roles and never drops a gate.
 - name: See how the fleet is, and who is online
   hosts: "{{ dkg_hosts | default('all') }}"
   gather_facts: false
@@ -15,25 +16,24 @@
         require: "{{ dkg_rollout_require | default(omit) }}"
       run_once: true # noqa: run-once[task]
       register: __dkg_rollout
+      tags: [always]
 
     - name: Forget any earlier rollout of this run
       ansible.builtin.set_fact:
         __dkg_gate: {}
         __dkg_setup_failure: {}
       run_once: true # noqa: run-once[task]
+      tags: [always]
 
 - name: Try the canary
-  # These two keywords see no inventory variables, so they take what the first play found.
-  hosts: "{{ __dkg_lineup.online or '!all' }}"
-  serial: "{{ __dkg_lineup.canaries }}"
+  hosts: "{{ __dkg_schedule.hosts }}"
+  serial: "{{ __dkg_schedule.canaries }}"
   gather_facts: false
   ignore_unreachable: true
-  vars: &lineup
+  vars: &schedule
     <<: *pipelining
-    __dkg_lineup: >-
-      {{ query('ansible.builtin.inventory_hostnames', [dkg_hosts | default('all')] | flatten | join(','))
-         | map('extract', hostvars, '__dkg_rollout') | select('defined')
-         | first | default({'online': [], 'canaries': 1, 'batches': 1}) }}
+    __dkg_pattern: "{{ [dkg_hosts | default('all')] | flatten | join(',') }}"
+    __dkg_schedule: "{{ lookup('dkg.fleet._derive', 'schedule', query('ansible.builtin.inventory_hostnames', __dkg_pattern)) }}"
   tasks:
     - name: Set up and judge
       ansible.builtin.import_tasks: tasks/batch.yml
@@ -41,15 +41,14 @@
     - name: Go on, unless the canary went offline and the next has to take its place
       ansible.builtin.meta: end_play
       when: __dkg_gate.has_judged
+      tags: [always]
 
 - name: Roll out to the rest, batch by batch
-  hosts: "{{ '!all' if __dkg_tried | selectattr('halted') else __dkg_lineup.online[__dkg_tried | length :] or '!all' }}"
-  serial: "{{ __dkg_lineup.batches }}"
+  hosts: "{{ __dkg_schedule.hosts }}"
+  serial: "{{ __dkg_schedule.batches }}"
   gather_facts: false
   ignore_unreachable: true
-  vars:
-    <<: *lineup
-    __dkg_tried: "{{ __dkg_lineup.online | map('extract', hostvars, '__dkg_gate') | select | default([]) }}"
+  vars: *schedule
   tasks:
     - name: Set up and judge
       ansible.builtin.import_tasks: tasks/batch.yml
@@ -57,6 +56,7 @@
     - name: Stop once the failure budget is spent
       ansible.builtin.meta: end_play
       when: __dkg_gate.halted
+      tags: [always]
 
 - name: Report on the rollout
   hosts: "{{ dkg_hosts | default('all') }}"

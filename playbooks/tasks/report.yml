@@ -5,3 +5,4 @@
     require: "{{ dkg_report_require | default(omit) }}"
     rollout: "{{ __dkg_is_rollout | default(false) }}"
   run_once: true # noqa: run-once[task]
+  tags: [always]

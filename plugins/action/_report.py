@@ -5,12 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ansible.utils.display import Display
+
 from ..module_utils._install.ownership import FORMAT_VERSION
 from ..module_utils._runtime import clock, disk
 from ..module_utils._runtime.errors import DkgError
-from ..plugin_utils._fleet_action import FleetAction, Hosts
+from ..plugin_utils._fleet_action import FleetAction
 from ..plugin_utils._report import rollout, views
-from ..plugin_utils._report.rows import WORST_FIRST, rows_of, worst_first
+from ..plugin_utils._report.rows import WORST_FIRST, Hosts, rows_of, worst_first
 
 
 class ActionModule(FleetAction):
@@ -22,12 +24,12 @@ class ActionModule(FleetAction):
 
     def work(self, options: dict[str, Any], hosts: Hosts) -> dict[str, Any]:
         report, folder = _report(hosts, is_rollout=options["rollout"]), Path(options["dir"]).absolute()
-        self._display.display(views.table(report))
+        Display().display(views.table(report))
         if self._task.check_mode:
-            self._display.display("This was a dry run, so no report was written.")
+            Display().display("This was a dry run, so no report was written.")
         else:
             _write(report, folder)
-            self._display.display(f"Checks, fixes and sessions: {folder / 'report.html'}")
+            Display().display(f"Checks, fixes and sessions: {folder / 'report.html'}")
         complaint = _complaint(report, options["require"])
         return {"failed": True, "msg": complaint} if complaint else {}
 

@@ -9,8 +9,8 @@ from ansible.utils.helpers import pct_to_int
 
 from ..module_utils._health.checks import STATUSES
 from ..module_utils._runtime.errors import DkgError
-from ..plugin_utils._fleet_action import FleetAction, Hosts
-from ..plugin_utils._report.rows import is_offline, rows_of
+from ..plugin_utils._fleet_action import FleetAction
+from ..plugin_utils._report.rows import Hosts, is_offline, rows_of
 
 _BATCH_SIZE = re.compile(r"[1-9][0-9]*%?")
 

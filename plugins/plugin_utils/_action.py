@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from importlib import import_module
 from typing import Any
 
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._runtime.errors import DkgError
+from ._payload import COLLECTION_ROOT
 
 # Ansible puts become_user into a shell command as it is.
 _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")
@@ -21,21 +23,27 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
     def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
         return arguments
 
+    def call(self) -> tuple[str, dict[str, Any], type[ModuleAction]]:
+        """The module to run, its arguments, and the class that prepares them."""
+        return self._task.action, self._task.args, type(self)
+
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)
         task_vars = task_vars or {}
-        arguments = {name: value for name, value in self._task.args.items() if value is not None}
+        module, given, action = self.call()
+        arguments = {name: value for name, value in given.items() if value is not None}
         try:
             _check_account_name(arguments.get("user"))
-            arguments = {**self.prepare(arguments), "_host": task_vars.get("inventory_hostname")}
+            arguments = {**action.prepare(arguments), "_host": task_vars.get("inventory_hostname")}
         except DkgError as error:
             raise AnsibleActionFail(str(error)) from None
         is_async = bool(self._task.async_val)
-        try:
-            return {**result, **self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=is_async)}
-        finally:
-            if not is_async:
-                self._remove_tmp_path(self._connection._shell.tmpdir)
+        return {**result, **self._execute_module(module, arguments, task_vars=task_vars, wrap_async=is_async)}
+
+
+def action_of(module: str) -> type[ModuleAction]:
+    has_its_own = (COLLECTION_ROOT / "plugins" / "action" / f"{module}.py").exists()
+    return import_module(f"..action.{module}", __package__).ActionModule if has_its_own else ModuleAction
 
 
 def _check_account_name(user: object) -> None:

@@ -8,6 +8,7 @@ import sys
 import pytest
 import yaml
 
+from plugins.plugin_utils._action import action_of
 from tests.support.homes import ROOT, Home
 from tests.support.packages import copy_checkout
 from tests.support.playbooks import Controller
@@ -38,8 +39,8 @@ def essentials(options, nested):
 
 @pytest.mark.parametrize("name", MODULES)
 def test_documentation_matches_the_argument_spec(documentation, name):
-    action = importlib.import_module(f"plugins.action.{name}").ActionModule
-    spec = getattr(action, "ARGUMENT_SPEC", None) or importlib.import_module(f"plugins.modules.{name}").ARGUMENT_SPEC
+    action = action_of(name)
+    spec = getattr(importlib.import_module(f"plugins.modules.{name}"), "ARGUMENT_SPEC", None) or action.ARGUMENT_SPEC
     assert essentials(documentation[f"dkg.fleet.{name}"]["doc"]["options"], "suboptions") == essentials(spec, "options")
 
 

@@ -73,3 +73,34 @@ def test_a_template_in_the_current_folder_is_found_by_the_playbook(fleet):
     write(fleet.controller.path / "mine.j2", '{"context_graph": 2026, "allow_direct_publish": "yes"}')
     fleet.playbook("dkg.fleet.prime", prime_adapter_config_template="mine.j2").succeeded()
     assert read_json(home.config).items() >= {"context_graph": "2026", "allow_direct_publish": True}.items()
+
+
+def test_a_template_can_build_on_the_roles_own(fleet):
+    home = fleet.add("laptop", prime_adapter_memory_mode="tools-only")
+    template = "{{ lookup('template', 'dkg.json.j2') | from_json | combine({'context_graph': 'team'}) | to_json }}"
+    write(fleet.controller.path / "mine.j2", template)
+    fleet.playbook("dkg.fleet.prime", prime_adapter_config_template="mine.j2").succeeded()
+    assert read_json(home.config).items() >= {"context_graph": "team", "memory_mode": "tools-only"}.items()
+
+
+def test_a_null_guard_is_refused_rather_than_left_to_a_default_that_is_open(fleet):
+    fleet.add("laptop", hermes_adapter_allow_direct_publish=None)
+    run = fleet.playbook("dkg.fleet.hermes")
+    assert (run.status, "hermes_adapter_allow_direct_publish" in run.output) == (2, True)
+
+
+def test_history_has_a_tag_of_its_own(fleet):
+    home = fleet.add("laptop", prime_adapter_import_history=True)
+    shutil.copytree(FIXTURES / "prime-transcripts", home.agent_dir)
+    fleet.playbook("dkg.fleet.prime", "--skip-tags=prime_adapter_history").succeeded()
+    assert (home.entry.exists(), bool(fleet.nodes["laptop"].turns)) == (True, False)
+    fleet.playbook("dkg.fleet.prime", "--tags=prime_adapter_history").succeeded()
+    assert fleet.nodes["laptop"].turns
+
+
+def test_a_module_without_an_action_plugin_of_its_own_takes_defaults_and_checks_the_account(fleet):
+    fleet.add("laptop")
+    defaults = {"group/dkg.fleet.prime": {"user": "not a name"}}
+    play = {"hosts": "all", "gather_facts": False, "collections": ["dkg.fleet"], "tasks": [{"prime_health": None}]}
+    assert "not a plain account name" in fleet.playbook([{**play, "module_defaults": defaults}]).output
+    fleet.playbook([play]).succeeded()

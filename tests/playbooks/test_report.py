@@ -97,3 +97,18 @@ def test_each_agent_and_profile_has_its_own_row(fleet):
         ("laptop", me, "prime", None, "idle"),
         ("laptop", me, "hermes", "default", "idle"),
     ]
+
+
+def test_a_variable_may_use_a_roles_default_and_a_broken_one_fails_only_its_own_rows(fleet):
+    fleet.add("well", installed=True, prime_adapter_agent_dir="{{ prime_adapter_dkg_home or '~/.prime/agent' }}")
+    fleet.add("folder", prime_adapter_agent_dir="{{ no_such_folder }}")
+    fleet.add("users", prime_adapter_users="{{ no_such_users }}")
+    fleet.add("account", prime_adapter_users=["not a name"])
+
+    fleet.playbook("dkg.fleet.report").succeeded()
+
+    *failed, well = fleet.report()["rows"]
+    assert (well["host"], well["status"]) == ("well", "idle")
+    for row, cause in zip(failed, ("no_such_folder", "no_such_users", "not a plain account name"), strict=True):
+        assert (row["agent"], row["status"]) == ("prime", "failed")
+        assert cause in row["checks"][0]["detail"]

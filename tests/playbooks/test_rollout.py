@@ -111,3 +111,17 @@ def test_a_removal_can_be_rolled_out(fleet):
     run = fleet.playbook("dkg.fleet.rollout", prime_adapter_state="absent").succeeded()
     assert fleet.report()["totals"]["absent"] == 2
     assert "DEPRECATION" not in run.output
+
+
+def test_tags_choose_among_the_roles_and_never_drop_the_gate(fleet):
+    home = fleet.add("canary", dkg_agents="both")
+    fleet.add("rest")
+    assert fleet.playbook("dkg.fleet.rollout", "--tags=prime_adapter").status == 2
+    report = fleet.report()
+    assert (home.entry.exists(), report["totals"]["absent"]) == (True, 2)
+    assert (report["rollout"]["failed"], report["rollout"]["untouched"]) == (["canary"], ["rest"])
+
+
+def test_it_can_be_listed_without_being_run(fleet):
+    fleet.add_offline("away")
+    assert "away" in fleet.playbook("dkg.fleet.rollout", "--list-hosts", "--list-tasks").succeeded().output

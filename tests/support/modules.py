@@ -7,7 +7,6 @@ message = refusal("prime_adapter", home)                         # also proves t
 
 import atexit
 import functools
-import importlib
 import json
 import socket
 import subprocess
@@ -17,6 +16,7 @@ from pathlib import Path
 import ansible
 
 from plugins.module_utils._runtime.errors import DkgError
+from plugins.plugin_utils._action import action_of
 from tests.support.playbooks import TARGET_PYTHON, link_collection
 
 
@@ -36,7 +36,7 @@ class Result(dict):
 
 def run_module(name, home, *, check=False, environment=None, umask=0o022, uid=None, kill_at=None, **arguments):
     """With `kill_at`, the module is killed just before its Nth change to a file or the node, and None comes back."""
-    action = importlib.import_module(f"plugins.action.{name}").ActionModule
+    action = action_of(name)
     try:
         arguments = action.prepare({key: value for key, value in arguments.items() if value is not None})
     except DkgError as error:

@@ -1,11 +1,12 @@
-"""How each host fares in a rollout."""
+"""Which hosts a rollout takes next, and how each fares."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .rows import Row, failed_check, is_offline, rows_of
+from ...module_utils._health.checks import STATUSES
+from .rows import Hosts, Row, failed_check, is_offline, rows_of
 
 VERDICTS = {
     "failed": "Failed their gate",
@@ -15,25 +16,40 @@ VERDICTS = {
 }
 
 
-def judge(host: str, variables: Mapping[str, Any], require: Sequence[str] | None) -> str:
+def schedule(hosts: Sequence[str], hostvars: Any) -> dict[str, Any]:
+    """`hosts` and `serial` of the two plays that set hosts up. Those keywords see no host's own variables."""
+    plans = (hostvars.raw_get(host).get("__dkg_rollout") for host in hosts)
+    plan: Any = next(filter(None, plans), {"online": [], "canaries": 1, "batches": 1})
+    gates = {host: hostvars.raw_get(host)["__dkg_gate"] for host in plan["online"]}
+    halted = any(gate.get("halted") for gate in gates.values())
+    untouched = [] if halted else [host for host, gate in gates.items() if not gate]
+    return {"hosts": untouched or "!all", "canaries": plan["canaries"], "batches": plan["batches"]}
+
+
+def gate(hosts: Hosts, *, is_dry_run: bool) -> dict[str, Any]:
+    plan = next(iter(hosts.values()))["__dkg_rollout"]
+    # A dry run changed nothing, so only a refusal of the setup can count against a host.
+    require = STATUSES if is_dry_run else plan["require"]
+    verdicts = {host: _verdict(host, variables, require) for host, variables in hosts.items()}
+    online = [verdict for verdict in verdicts.values() if verdict != "pending"]
+    halted = online.count("failed") * 100 > plan["max_fail_percentage"] * len(online)
+    return {"verdicts": verdicts, "has_judged": bool(online), "halted": halted}
+
+
+def _verdict(host: str, variables: Mapping[str, Any], require: Sequence[str] | None) -> str:
     rows = rows_of(host, variables)
     if variables["__dkg_setup_failure"]:
         return "failed"
     if is_offline(rows):
         return "pending"
-    is_well = all(row["status"] in (require or _as_intended(row, variables)) for row in rows)
+    is_well = all(row["status"] in (require or _expected_statuses(row, variables)) for row in rows)
     return "passed" if is_well else "failed"
 
 
-def _as_intended(row: Row, variables: Mapping[str, Any]) -> set[str]:
-    """Working, unless it was a removal that was rolled out."""
-    statuses = {result.get("status") for result in variables[f"{row['agent']}_adapter_result"]}
+def _expected_statuses(row: Row, variables: Mapping[str, Any]) -> set[str]:
+    """Those of a working adapter, or the state that a removal aimed at."""
+    statuses = {result.get("status") for result in variables.get(f"{row['agent']}_adapter_result", ())}
     return statuses & {"absent", "disconnected"} or {"ready", "idle"}
-
-
-def is_over_budget(verdicts: list[str], max_fail_percentage: float) -> bool:
-    online = len(verdicts) - verdicts.count("pending")
-    return verdicts.count("failed") * 100 > max_fail_percentage * online
 
 
 def rows_after_rollout(host: str, variables: Mapping[str, Any]) -> list[Row]:

@@ -1,15 +1,15 @@
-"""The rows of the report, from what each role's health tasks registered on a host."""
+"""The rows of the report, from what playbooks/tasks/health.yml registered on a host."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...module_utils._runtime.errors import DkgError
+from .._agents import AGENTS, DEFAULT_AGENT, chosen_agents
 
 Row = dict[str, Any]
+Hosts = Mapping[str, Mapping[str, Any]]
 
-AGENTS = ("prime", "hermes")
 WORST_FIRST = ["failed", "unreachable", "drifted", "degraded", "absent", "disconnected", "idle", "ready"]
 
 _FIXES = {
@@ -18,16 +18,19 @@ _FIXES = {
 }
 
 
+def batch_variables(task_vars: Mapping[str, Any]) -> Hosts:
+    """Results are read as they were registered: templating them is slow, and warns of every deprecated key in them."""
+    hostvars = task_vars["hostvars"]
+    hosts = {host: dict(hostvars.raw_get(host)) for host in task_vars["ansible_play_batch"]}
+    for host, variables in hosts.items():
+        variables["dkg_agents"] = hostvars[host]["dkg_agents"] if "dkg_agents" in variables else DEFAULT_AGENT
+    return hosts
+
+
 def rows_of(host: str, variables: Mapping[str, Any]) -> list[Row]:
-    _check_agents(variables)
-    return [_row(host, agent, result) for agent in AGENTS for result in _results(agent, variables)]
-
-
-def _check_agents(variables: Mapping[str, Any]) -> None:
-    named = variables.get("dkg_agents", AGENTS[0])
-    names = [name.strip() for name in named.split(",")] if isinstance(named, str) else named
-    if not (isinstance(names, list) and names and all(name in (*AGENTS, "both") for name in names)):
-        raise DkgError(f"dkg_agents is {named!r}. Give prime, hermes or both.")
+    agents = chosen_agents(variables["dkg_agents"])
+    rows = [_row(host, install, result) for install, result in _results(variables, agents)]
+    return sorted(rows, key=lambda row: list(AGENTS).index(row["agent"]))
 
 
 def worst_first(rows: list[Row]) -> list[Row]:
@@ -39,32 +42,31 @@ def is_offline(rows: list[Row]) -> bool:
 
 
 def failed_check(name: str, result: Mapping[str, Any], status: str = "failed") -> dict[str, Any]:
-    """A task that failed, told as a check. Of a loop, it is the items that say why."""
+    """A failed task as a check. A loop's messages are in its failed items."""
     causes = [item for item in result.get("results", ()) if item.get("failed")] or [result]
     detail = " ".join(str(cause.get("msg", "The task failed.")).strip() for cause in causes)
     return {"name": name, "ok": False, "detail": detail, "fix": _FIXES[status]}
 
 
-def _results(agent: str, variables: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
-    for accounts in ("own", "listed"):
-        registered = variables[f"__{agent}_adapter_{accounts}_health"]
-        yield from (result for result in registered.get("results", [registered]) if not result.get("skipped"))
+def _results(variables: Mapping[str, Any], agents: list[str]) -> Iterator[tuple[Mapping[str, str], Mapping[str, Any]]]:
+    for registered in (variables["__dkg_own_health"], variables["__dkg_listed_health"]):
+        if registered.get("failed") and "results" not in registered:  # the variables gave no list to loop over
+            yield from (({"agent": agent}, registered) for agent in agents)
+            return
+        yield from ((result["__dkg_install"], result) for result in registered.get("results", ()))
 
 
-def _row(host: str, agent: str, result: Mapping[str, Any]) -> Row:
+def _row(host: str, install: Mapping[str, str], result: Mapping[str, Any]) -> Row:
     status, checks = result.get("status"), result.get("checks")
     if result.get("unreachable"):
         status, checks = "unreachable", [failed_check("connection", result, "unreachable")]
     elif result.get("failed"):
         status, checks = "failed", [failed_check("module", result)]
-    # Where the module did not get to say whom it examined, the loop's variables do.
-    user, profile = (result.get(f"__{agent}_adapter_{name}") for name in ("user", "profile"))
-    user, profile = result.get(f"__{agent}_adapter_pair", (user, profile))
     return {
         "host": host,
-        "user": result.get("user", user),
-        "agent": agent,
-        "profile": result.get("profile", profile) or None,
+        "user": result.get("user", install.get("user")),
+        "agent": install["agent"],
+        "profile": result.get("profile", install.get("profile")) or None,
         "status": status,
         "checks": checks,
         "skipped_checks": result.get("skipped_checks", []),

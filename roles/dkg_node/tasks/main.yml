@@ -1,5 +1,6 @@
 ---
 - name: Converge the node
+  tags: [dkg_node]
   block:
     - name: Converge the node of the account that the task runs as
       dkg.fleet.dkg_node: &arguments
@@ -19,7 +20,7 @@
 
     - name: Converge the node of each listed account
       dkg.fleet.dkg_node: *arguments
-      loop: "{{ __dkg_node_users }}"
+      loop: "{{ lookup('dkg.fleet._derive', 'users', 'dkg_node') }}"
       loop_control:
         loop_var: __dkg_node_user
       # Variables, because an inventory's ansible_become_user would beat the keyword.
@@ -31,4 +32,4 @@
   always:
     - name: Publish the results
       ansible.builtin.set_fact:
-        dkg_node_result: "{{ __dkg_node_listed.results if __dkg_node_users else [__dkg_node_own] }}"
+        dkg_node_result: "{{ __dkg_node_listed.results if dkg_node_users else [__dkg_node_own] }}"

@@ -1,5 +1,5 @@
 ---
-# For the report and the rollout, which read what these two register.
+# For plays that use `tasks_from: health`. The report and the rollout have playbooks/tasks/health.yml.
 - name: Examine each profile of the account that the task runs as
   dkg.fleet.hermes_health: &arguments
     user: "{{ __hermes_adapter_user | default(omit) }}"

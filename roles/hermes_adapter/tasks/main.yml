@@ -1,5 +1,6 @@
 ---
 - name: Converge the adapter
+  tags: [hermes_adapter]
   block:
     - name: Converge each profile of the account that the task runs as
       dkg.fleet.hermes_adapter: &arguments
@@ -9,7 +10,9 @@
         hermes_home: "{{ hermes_adapter_hermes_home }}"
         hermes_python: "{{ hermes_adapter_hermes_python }}"
         # An address has one port, so it goes to the first profile, as Mode B does.
-        config: "{{ __hermes_adapter_config if __hermes_adapter_is_first else __hermes_adapter_config_of_the_rest }}"
+        config: >-
+          {{ lookup('dkg.fleet._derive', 'config', 'hermes')
+             | combine({} if __hermes_adapter_is_first else __hermes_adapter_no_addresses) }}
         preserve_provider: "{{ hermes_adapter_preserve_provider }}"
         restore_provider: "{{ hermes_adapter_restore_provider }}"
         shares_machine: "{{ __hermes_adapter_users | length > 1 }}"

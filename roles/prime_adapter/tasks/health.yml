@@ -1,5 +1,5 @@
 ---
-# For the report and the rollout, which read what these two register.
+# For plays that use `tasks_from: health`. The report and the rollout have playbooks/tasks/health.yml.
 - name: Examine the adapter of the account that the task runs as
   dkg.fleet.prime_health: &arguments
     user: "{{ __prime_adapter_user | default(omit) }}"
@@ -9,7 +9,7 @@
 
 - name: Examine the adapter of each listed account
   dkg.fleet.prime_health: *arguments
-  loop: "{{ __prime_adapter_users }}"
+  loop: "{{ lookup('dkg.fleet._derive', 'users', 'prime_adapter') }}"
   loop_control:
     loop_var: __prime_adapter_user
   vars:

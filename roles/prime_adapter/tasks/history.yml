@@ -3,12 +3,12 @@
   dkg.fleet.prime_history: &arguments
     user: "{{ __prime_adapter_user | default(omit) }}"
     agent_dir: "{{ prime_adapter_agent_dir }}"
-    _config: "{{ __prime_adapter_config }}"
+    _config: "{{ lookup('dkg.fleet._derive', 'config', 'prime') }}"
   when: not prime_adapter_users
 
 - name: Import the past sessions of each listed account
   dkg.fleet.prime_history: *arguments
-  loop: "{{ __prime_adapter_users }}"
+  loop: "{{ lookup('dkg.fleet._derive', 'users', 'prime_adapter') }}"
   loop_control:
     loop_var: __prime_adapter_user
   vars:

@@ -5,12 +5,12 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: _gate
-short_description: Judge one batch of a rollout
-version_added: 1.0.0
+module: _module
+short_description: Run an agent's health module, chosen at run time
+version_added: 1.1.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
-  - Private to the C(dkg.fleet.rollout) playbook. Runs on the controller, and may change in any release.
+  - Private to the playbooks C(report) and C(rollout), and may change in any release.
 extends_documentation_fragment:
   - dkg.fleet._common.attributes
 attributes:
@@ -21,14 +21,8 @@ attributes:
   idempotent:
     support: full
 options:
-  max_fail_percentage:
-    description: The share of the batch's online hosts that may fail.
-    type: float
-    required: true
-  require:
-    description: The statuses that pass. Without it, those that the setup aimed at.
-    type: list
-    elements: str
+  name: {description: The module's full name., type: str, required: true}
+  arguments: {description: Its arguments., type: dict, required: true}
 """
 
 EXAMPLES = ""

@@ -1,0 +1,109 @@
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: _derive
+short_description: Derive a value from the variables
+version_added: 1.1.0
+author: The dkg.fleet maintainers (!UNKNOWN)
+description:
+  - Private to the roles and playbooks, and may change in any release.
+  - The first term names a method of this plugin. The other terms are its arguments.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+from ansible.template import Templar, trust_as_template
+
+from ..module_utils._runtime.errors import DkgError
+from ..plugin_utils._agents import AGENTS, DEFAULT_AGENT, as_list, chosen_agents
+from ..plugin_utils._payload import COLLECTION_ROOT
+from ..plugin_utils._report import rollout, rows
+
+_RENDER = trust_as_template("lookup('ansible.builtin.template', __dkg_template) | from_json")
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]
+    _templar: Templar
+
+    def run(self, terms: list[Any], variables: Any = None, **keywords: Any) -> list[Any]:
+        method, *arguments = terms
+        try:
+            return [getattr(self, method)(*arguments, **keywords)]
+        except DkgError as error:
+            raise AnsibleLookupError(str(error)) from None
+
+    def _load_defaults(self, role: str) -> None:
+        """Outside the role, its defaults are not in scope, and an inventory's variables may refer to them."""
+        path = COLLECTION_ROOT / "roles" / role / "defaults" / "main.yml"
+        defaults = self._loader.load_from_file(str(path), trusted_as_template=True)
+        variables = {**defaults, **self._templar.available_variables}
+        self._templar = self._templar.copy_with_new_env(available_variables=variables)
+
+    def _get(self, name: str, default: object = None) -> Any:
+        return self._templar.template(self._templar.available_variables.get(name, default))
+
+    def agents(self) -> list[str]:
+        return chosen_agents(self._get("dkg_agents", DEFAULT_AGENT))
+
+    def schedule(self, hosts: list[str]) -> dict[str, Any]:
+        hostvars = self._templar.available_variables.get("hostvars")  # None under --syntax-check and --list-hosts
+        return rollout.schedule(hosts if hostvars else [], hostvars)
+
+    def gate(self) -> dict[str, Any]:
+        hosts = rows.batch_variables(self._templar.available_variables)
+        return rollout.gate(hosts, is_dry_run=self._get("ansible_check_mode"))
+
+    def users(self, role: str) -> list[str]:
+        return as_list(self._get(f"{role}_users"))
+
+    def profiles(self, role: str) -> list[str]:
+        """An empty name stands for the agent's own folder."""
+        return list(dict.fromkeys(as_list(self._get(f"{role}_profiles")))) or [self._get(f"{role}_profile") or ""]
+
+    def installs(self, listed: bool) -> list[dict[str, str]]:
+        """Each agent, account and profile: of the listed accounts, or else of the one that the task runs as."""
+        installs = []
+        for agent in self.agents():
+            role = f"{agent}_adapter"
+            self._load_defaults(role)
+            accounts = [{"user": user} for user in self.users(role)]
+            profiles = [{"profile": name} for name in self.profiles(role)] if AGENTS[agent].has_profiles else [{}]
+            if bool(accounts) == listed:
+                installs += [{"agent": agent, **user, **profile} for user in accounts or [{}] for profile in profiles]
+        return installs
+
+    def health_arguments(self, agent: str, **install: str) -> dict[str, Any]:
+        self._load_defaults(f"{agent}_adapter")
+        return {**install, **{name: self._get(f"{agent}_adapter_{name}") for name in AGENTS[agent].health_options}}
+
+    def config(self, agent: str) -> dict[str, Any]:
+        """The keys of dkg.json: the user's template or else the role's variables, and ROLE_config over either."""
+        template, overrides = self._get(f"{agent}_adapter_config_template"), self._get(f"{agent}_adapter_config")
+        base = self._render(template) if template else self.config_variables(agent)
+        with suppress(yaml.YAMLError):  # its message quotes the text, which may hold the token
+            overrides = (yaml.safe_load(overrides) if isinstance(overrides, str) else overrides) or {}
+        if not (isinstance(base, dict) and isinstance(overrides, dict)):
+            raise DkgError(f"{agent}_adapter_config and {agent}_adapter_config_template must each give a dictionary.")
+        return {**base, **overrides}
+
+    def config_variables(self, agent: str) -> Any:
+        """ROLE_KEY for each key in the agent's schema."""
+        keys = json.loads((COLLECTION_ROOT / "schemas" / f"{agent}-config.schema.json").read_bytes())["properties"]
+        values = {key: self._get(f"{agent}_adapter_{key}") for key in keys if key != "managedBy"}
+        return json.loads(json.dumps(values, default=str))  # YAML reads an unquoted 2026-12-25 as a date
+
+    def _render(self, template: str) -> Any:
+        # The user's folders come first, or the role's own dkg.json.j2 would win over one of that name.
+        folders = (Path(self._get("playbook_dir")), Path.cwd())
+        paths = (folder / below / template for folder in folders for below in ("templates", ""))
+        found = next((str(path) for path in paths if path.exists()), template)
+        return self._templar.evaluate_expression(_RENDER, local_variables={"__dkg_template": found})

@@ -1,0 +1,34 @@
+"""The table of agents. Agent NAME has the role NAME_adapter, and the modules NAME_adapter and NAME_health."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..module_utils._runtime.errors import DkgError
+
+
+class Agent(NamedTuple):
+    health_options: tuple[str, ...] = ()  # each is read from the role's variable NAME_adapter_OPTION
+    has_profiles: bool = False
+
+
+# In the order in which a rollout sets them up.
+AGENTS = {
+    "prime": Agent(health_options=("agent_dir",)),
+    "hermes": Agent(health_options=("hermes_home", "hermes_python"), has_profiles=True),
+}
+DEFAULT_AGENT = "prime"
+
+
+def as_list(value: object) -> list[str]:
+    """`-e` and INI inventories give a list as text with commas."""
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",") if name.strip()]
+    return value if isinstance(value, list) else [str(value)] * bool(value)
+
+
+def chosen_agents(dkg_agents: object) -> list[str]:
+    names = [agent for name in as_list(dkg_agents) for agent in (("prime", "hermes") if name == "both" else (name,))]
+    if not names or not all(isinstance(name, str) and name in AGENTS for name in names):
+        raise DkgError(f"dkg_agents is {dkg_agents!r}. Give one or more of {', '.join(AGENTS)}.")
+    return [agent for agent in AGENTS if agent in names]
