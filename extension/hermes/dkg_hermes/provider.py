@@ -72,7 +72,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         self._started.append((turn_number, message))
 
     def sync_turn(self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any) -> None:
-        at = next((at for at, (_, message) in enumerate(self._started) if message == user_content), None)
+        at = next((at for at, (_number, message) in enumerate(self._started) if message == user_content), None)
         number = self._turn_number if at is None else self._started[at][0]
         del self._started[: 0 if at is None else at + 1]
         if self._profile.is_connected and (user_content or assistant_content):

@@ -41,7 +41,8 @@ class Task:
             if not (isinstance(body.get(key), str) and body[key].strip()):
                 raise RefusalError(400, f"missing_{key}")
         echoes = {key: body[key] for key in ("capability", "stepIdx", "deadlineAt") if body.get(key) is not None}
-        if type(echoes.get("stepIdx", 0)) is not int:
+        step = echoes.get("stepIdx", 0)
+        if isinstance(step, bool) or not isinstance(step, int):
             raise RefusalError(400, "invalid_stepIdx")
         deadline = echoes.get("deadlineAt", math.inf)
         if "deadlineAt" in echoes and not (type(deadline) in (int, float) and 0 <= deadline < 2**63):

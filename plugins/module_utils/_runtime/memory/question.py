@@ -33,7 +33,7 @@ class Question:
         documents = [(self.terms.intersection(words), len(words)) for words in map(terms, texts)]
         lengths = [length for found, length in documents if found]
         usual_length = sum(lengths) / len(lengths) if lengths else 1
-        counts = Counter(term for found, _ in documents for term in found)
+        counts = Counter(term for found, _document in documents for term in found)
         rarity = {term: math.log(1 + len(lengths) / count) for term, count in counts.items()}
 
         def weigh(found: frozenset[str]) -> float:
@@ -45,7 +45,7 @@ class Question:
                 for topic in self.topics
             )
 
-        weights = {found: weigh(found) for found in {found for found, _ in documents}}
+        weights = {found: weigh(found) for found in {found for found, _document in documents}}
         return [weights[found] / (1 + LENGTH_WEIGHT * (length / usual_length - 1)) for found, length in documents]
 
     def excerpt(self, text: str, limit: int) -> str:

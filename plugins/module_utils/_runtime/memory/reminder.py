@@ -36,7 +36,7 @@ class Reminder:
         *earlier, latest = prompts
         lines = as_lines(self._recall(settings, latest, {prompt.text for prompt in earlier}))
         block = "\n".join(["<recalled-memory>", _PREAMBLE, *lines, "</recalled-memory>"]) if lines else None
-        return [*(None for _ in earlier), block]
+        return [*(None for _prompt in earlier), block]
 
     def _recall(self, settings: Settings, prompt: Prompt, visible: set[str]) -> list[dict[str, str]]:
         is_new = prompt.id != self._prompt_id

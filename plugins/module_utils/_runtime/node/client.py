@@ -73,7 +73,7 @@ class Node:
     def send(self, request: Request) -> Json:
         try:
             reply = self.exchange(request)
-            for _ in range(0 if request.slow else TRIES_WHEN_BUSY - 1):
+            for _attempt in range(0 if request.slow else TRIES_WHEN_BUSY - 1):
                 if reply.retry_after is None or reply.retry_after > min(LONGEST_WAIT_SECONDS, self._seconds):
                     break
                 time.sleep(reply.retry_after)

@@ -10,7 +10,7 @@ from .tool import Parameter, Tool
 
 _KA = "dkg_knowledge_asset_"
 _ASSETS, _GRAPHS = "/api/knowledge-assets", "/api/context-graph"
-_VIEWS = tuple(view for view, _ in LAYERS.values())
+_VIEWS = tuple(view for view, _weight in LAYERS.values())
 _QUAD_LIST = list[dict[str, str]]
 
 _ANY_GRAPH = Parameter("context_graph_id", "A context graph's exact id.")
@@ -29,15 +29,15 @@ _LIMIT = Parameter("limit", "The most results to return.", int)
 _TABLE = [
     Tool("dkg_memory", "Add, replace or remove a lasting fact, for every agent on this node.",
          f"POST {_ASSETS}/memory/wm/write", handler=handlers.memory, parameters=(
-        Parameter("action", "What to do.", choices=("add", "replace", "remove")).needed(),
-        Parameter("content", "The fact. To remove: its whole text, or a part of all that should go.").needed(),
-        Parameter("target", "user for a fact about the user; a new fact defaults to memory.", choices=TARGETS),
-        Parameter("old_text", "For replace: the old fact, or a part that only it has."))),
+             Parameter("action", "What to do.", choices=("add", "replace", "remove")).needed(),
+             Parameter("content", "The fact. To remove: its whole text, or a part of all that should go.").needed(),
+             Parameter("target", "user for a fact about the user; a new fact defaults to memory.", choices=TARGETS),
+             Parameter("old_text", "For replace: the old fact, or a part that only it has."))),
     Tool("memory_search", "Search facts, past turns and stored documents, best match first.",
          "POST /api/query", handler=handlers.memory_search, parameters=(
-        Parameter("query", "A question or keywords.").needed(),
-        Parameter("limit", "The most hits to return: 20 unless given, 100 at most.", int),
-        Parameter("context_graph_id", "A project's graph to search as well."))),
+             Parameter("query", "A question or keywords.").needed(),
+             Parameter("limit", "The most hits to return: 20 unless given, 100 at most.", int),
+             Parameter("context_graph_id", "A project's graph to search as well."))),
     Tool("dkg_query", "Run a read-only SPARQL query.", "POST /api/query", handler=handlers.query, parameters=(
         Parameter("sparql", "A SELECT, ASK, CONSTRUCT or DESCRIBE query.").needed(),
         _ANY_GRAPH,
@@ -71,11 +71,11 @@ _TABLE = [
          parameters=(Parameter("scope", "mine unless given.", choices=("mine", "all")),)),
     Tool("dkg_context_graph_create", "Create a context graph, private unless public is true.",
          f"POST {_GRAPHS}/create", handler=handlers.create_graph, parameters=(
-        Parameter("name", "A name for people.").needed(),
-        Parameter("id", "Its id; made from the name unless given."),
-        Parameter("description", "What it is for."),
-        Parameter("public", "Let anyone read it.", bool),
-        Parameter("allowed_agents", "The 0x addresses of further members.", list[str], guard=ADMIN))),
+             Parameter("name", "A name for people.").needed(),
+             Parameter("id", "Its id; made from the name unless given."),
+             Parameter("description", "What it is for."),
+             Parameter("public", "Let anyone read it.", bool),
+             Parameter("allowed_agents", "The 0x addresses of further members.", list[str], guard=ADMIN))),
     Tool("dkg_subscribe", "Follow a context graph and fetch its data from peers.", f"POST {_GRAPHS}/subscribe", (
         _GRAPH,
         Parameter("include_shared_memory", "Fetch its shared working memory too.", bool))),
@@ -97,9 +97,9 @@ _TABLE = [
 
     Tool(f"{_KA}create", "Create an asset: an open draft or, given quads, a sealed one that takes no more writes.",
          f"POST {_ASSETS}", handler=handlers.create_asset, parameters=(
-        _GRAPH, _NAME, _QUADS,
-        Parameter("also_share_swm", "Share it with the graph's members at once; needs quads.", bool),
-        _SUB_GRAPH)),
+             _GRAPH, _NAME, _QUADS,
+             Parameter("also_share_swm", "Share it with the graph's members at once; needs quads.", bool),
+             _SUB_GRAPH)),
     Tool(f"{_KA}write", "Append triples to a draft, creating it if need be.", f"POST {_ASSETS}/{{name}}/wm/write",
          (_GRAPH, _NAME, _QUADS.needed(), _SUB_GRAPH)),
     Tool(f"{_KA}finalize", "Seal a draft.", f"POST {_ASSETS}/{{name}}/wm/finalize", _ASSET),
@@ -108,27 +108,27 @@ _TABLE = [
     Tool(f"{_KA}discard", "Delete a draft.", f"POST {_ASSETS}/{{name}}/wm/discard", _ASSET),
     Tool(f"{_KA}publish", "Publish a shared asset on the chain. This is permanent and costs gas and TRAC.",
          f"POST {_ASSETS}/{{name}}/vm/publish", guard=PUBLISH, handler=handlers.publish, parameters=(
-        _GRAPH, _NAME,
-        Parameter("publish_epochs", "For how many epochs to store it.", int),
-        Parameter("publisher_node_identity_id_override", "The node identity to publish as, in decimal."),
-        Parameter("register_if_needed", "Register the graph on the chain first.", bool),
-        Parameter("access_policy", "For that registration: 0 public, 1 private.", int),
-        _SUB_GRAPH)),
+             _GRAPH, _NAME,
+             Parameter("publish_epochs", "For how many epochs to store it.", int),
+             Parameter("publisher_node_identity_id_override", "The node identity to publish as, in decimal."),
+             Parameter("register_if_needed", "Register the graph on the chain first.", bool),
+             Parameter("access_policy", "For that registration: 0 public, 1 private.", int),
+             _SUB_GRAPH)),
     Tool(f"{_KA}pull_from", "Open a new draft from a shared or published asset.",
          f"POST {_ASSETS}/{{name}}/wm/pull-from", (
-        _GRAPH, _NAME,
-        Parameter("layer", "Where to copy from.", choices=("swm", "vm")).needed(),
-        Parameter("on_conflict", "If a draft is open; reject unless given.", choices=("reject", "replace")),
-        _SUB_GRAPH)),
+             _GRAPH, _NAME,
+             Parameter("layer", "Where to copy from.", choices=("swm", "vm")).needed(),
+             Parameter("on_conflict", "If a draft is open; reject unless given.", choices=("reject", "replace")),
+             _SUB_GRAPH)),
     Tool(f"{_KA}query", "Read all triples of a draft.", f"GET {_ASSETS}/{{name}}/wm/quads", _ASSET),
     Tool(f"{_KA}history", "Show an asset's state and what happened to it.", f"GET {_ASSETS}/{{name}}", _ASSET),
     Tool(f"{_KA}import_file", "Import a local file of up to 25 MiB into a draft.",
          f"POST {_ASSETS}/{{name}}/wm/import-file", guard=IMPORT, handler=handlers.import_file, parameters=(
-        _GRAPH, _NAME,
-        Parameter("file_path", "A file under one of the import roots.").needed(),
-        Parameter("content_type", "Its media type; taken from its name unless given."),
-        Parameter("ontology_ref", "An ontology to guide the extraction."),
-        _SUB_GRAPH)),
+             _GRAPH, _NAME,
+             Parameter("file_path", "A file under one of the import roots.").needed(),
+             Parameter("content_type", "Its media type; taken from its name unless given."),
+             Parameter("ontology_ref", "An ontology to guide the extraction."),
+             _SUB_GRAPH)),
     Tool(f"{_KA}import_artifact_resolve", "Describe an imported file.", f"POST {_ASSETS}/import-artifact/resolve",
          (*_IMPORTED, _FILE_HASH, _SUB_GRAPH)),
     Tool(f"{_KA}import_artifact_read_markdown", "Read an imported file as Markdown.",

@@ -49,7 +49,8 @@ class Parameter:
         }
 
     def check(self, value: Any) -> None:
-        if type(value) is not getattr(self.type, "__origin__", self.type):
+        kind = getattr(self.type, "__origin__", self.type)
+        if not isinstance(value, kind) or (kind is int and isinstance(value, bool)):
             raise DkgError(f"{self.name} must be of type {_TYPES[self.type]['type']}, not {type(value).__name__}.")
         if self.type is str:
             rdf.require_whole_characters(value)

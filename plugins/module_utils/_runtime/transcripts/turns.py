@@ -68,8 +68,8 @@ def exchanges_in(branch: Iterable[tuple[int, Entry]]) -> list[Exchange]:
             has_text = stop_reason != "error" and text_of(message).strip()
             answers.append((offset if has_text else None, stop_reason, entry.get("timestamp")))
         elif role == "user":
-            parts = [part for part, *_ in reversed(answers) if part is not None]
-            _, last_reason, ended = answers[0] if answers else (None, None, entry.get("timestamp"))
+            parts = [part for part, *_rest in reversed(answers) if part is not None]
+            last_reason, ended = answers[0][1:] if answers else (None, entry.get("timestamp"))
             times = (unix_seconds(as_text(stamp)) or 0 for stamp in (entry.get("timestamp"), ended))
             exchanges.append(Exchange(prompt_id(message), next(times), next(times), [offset, *parts], last_reason))
             answers.clear()
