@@ -1,7 +1,6 @@
-"""The ecosystem's own checks, as far as they run offline."""
+"""The ecosystem's own checks, on the checkout. test_galaxy.py has those that run on the tarball."""
 
-import importlib
-import json
+import shutil
 import subprocess
 import sys
 
@@ -9,24 +8,13 @@ import pytest
 import yaml
 
 from plugins.plugin_utils._action import action_of
+from tests.collection.sanity import BY_HAND
 from tests.support.homes import ROOT, Home
 from tests.support.packages import copy_checkout
-from tests.support.playbooks import Controller
 
 pytestmark = pytest.mark.slow
 
-MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
-# These fetch their own tools from outside the package registries.
-NEED_THE_INTERNET = (
-    "ansible-doc changelog import pep8 pslint pylint runtime-metadata shellcheck validate-modules yamllint"
-)
-
-
-@pytest.fixture(scope="module")
-def documentation(tmp_path_factory):
-    controller = Controller(tmp_path_factory.mktemp("controller"))
-    run = controller.run("ansible-doc", "--json", *(f"dkg.fleet.{name}" for name in MODULES)).succeeded()
-    return json.loads(run.output[run.output.index("{\n") :])
+PRIVATE_MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("_*.yml"))
 
 
 def essentials(options, nested):
@@ -37,11 +25,11 @@ def essentials(options, nested):
     }
 
 
-@pytest.mark.parametrize("name", MODULES)
-def test_documentation_matches_the_argument_spec(documentation, name):
-    action = action_of(name)
-    spec = getattr(importlib.import_module(f"plugins.modules.{name}"), "ARGUMENT_SPEC", None) or action.ARGUMENT_SPEC
-    assert essentials(documentation[f"dkg.fleet.{name}"]["doc"]["options"], "suboptions") == essentials(spec, "options")
+@pytest.mark.parametrize("name", PRIVATE_MODULES)
+def test_documentation_matches_the_argument_spec(name):
+    """validate-modules does this for the public modules. A private one is only an action, with its page in YAML."""
+    page = yaml.safe_load((ROOT / f"plugins/modules/{name}.yml").read_bytes())["DOCUMENTATION"]
+    assert essentials(page.get("options", {}), "suboptions") == essentials(action_of(name).ARGUMENT_SPEC, "options")
 
 
 @pytest.mark.parametrize("role", sorted((ROOT / "roles").iterdir()), ids=lambda role: role.name)
@@ -64,7 +52,8 @@ def test_ansible_lint(tmp_path):
     check(tmp_path, "ansible-lint", "--offline", "--profile=production", "--nocolor")
 
 
+@pytest.mark.skipif(not shutil.which("shellcheck"), reason="needs shellcheck")
 def test_ansible_test_sanity(tmp_path):
     python = "{}.{}".format(*sys.version_info)
-    skips = [f"--skip-test={name}" for name in NEED_THE_INTERNET.split()]
+    skips = [f"--skip-test={name}" for name in BY_HAND]
     check(tmp_path, "ansible-test", "sanity", "--local", f"--python={python}", *skips)
