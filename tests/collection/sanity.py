@@ -13,6 +13,7 @@ import yaml
 from tests.support.homes import ROOT, Home
 
 VENV = ROOT / ".build" / "galaxy"
+_UNDOCUMENTED = {"action", "doc_fragments", "module_utils", "plugin_utils"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,11 @@ class Collection:
     def complaints(self, *command, **options):
         """For a program that is silent when all is well."""
         done = self.run(*command, **options)
-        return done.stdout + done.stderr + (f"Exit status {done.returncode}" if done.returncode else "")
+        return done.stdout + done.stderr + _failure(done)
+
+
+def _failure(done):
+    return f"Exit status {done.returncode}" if done.returncode else ""
 
 
 def _tool(name):
@@ -57,10 +62,20 @@ def _tool(name):
     return found
 
 
+def _documented(collection):
+    """The files of each type of plugin that has documentation."""
+    folders = {folder.name for folder in (collection.path / "plugins").iterdir()} - _UNDOCUMENTED
+    return {folder.removesuffix("s"): collection.files(f"plugins/{folder}/*") for folder in sorted(folders)}
+
+
 def ansible_doc(collection):
-    names = [f"dkg.fleet.{Path(path).stem}" for path in collection.files("plugins/modules/*.py")]
-    runs = [collection.run("ansible-doc", *style, *names) for style in ([], ["--json"])]
-    return "".join(done.stderr or f"Exit status {done.returncode}" * bool(done.returncode) for done in runs)
+    found = ""
+    for kind, paths in _documented(collection).items():
+        names = [f"dkg.fleet.{Path(path).stem}" for path in paths if path.endswith(".py")]
+        for style in ([], ["--json"]):
+            done = collection.run("ansible-doc", "--type", kind, *style, *names)
+            found += done.stderr + _failure(done)
+    return found
 
 
 def changelog(collection):
@@ -133,10 +148,11 @@ def runtime_metadata(collection):
 
 
 def validate_modules(collection):
-    script = _tool("controller/sanity/validate-modules/validate.py")
+    command = "python", _tool("controller/sanity/validate-modules/validate.py"), "--arg-spec", "--warnings"
     options = "--collection", "ansible_collections/dkg/fleet", "--collection-version", collection.version
-    return collection.complaints(
-        "python", script, "--arg-spec", "--warnings", *options, *collection.files("plugins/modules/*")
+    return "".join(
+        collection.complaints(*command, *options, "--plugin-type", kind, *paths)
+        for kind, paths in _documented(collection).items()
     )
 
 

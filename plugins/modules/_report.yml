@@ -1,0 +1,46 @@
+---
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION:
+  module: _report
+  short_description: Print and write the fleet's report
+  version_added: 1.0.0
+  author: The dkg.fleet maintainers (!UNKNOWN)
+  description:
+    - Private to the playbooks C(report) and C(rollout). Runs on the controller, and may change in any release.
+  extends_documentation_fragment:
+    - dkg.fleet._common.attributes
+  attributes:
+    check_mode:
+      support: full
+    diff_mode:
+      support: none
+    idempotent:
+      support: full
+  options:
+    dir:
+      description: The folder for C(report.json) and C(report.html).
+      type: path
+      required: true
+    require:
+      description: The statuses that let the task succeed. Without it, any does.
+      type: list
+      elements: str
+      choices: [failed, unreachable, drifted, degraded, absent, disconnected, idle, ready]
+    rollout:
+      description: Add how each host fared in the rollout.
+      type: bool
+      default: false
+
+EXAMPLES: |
+  - name: Write the report
+    dkg.fleet._report:
+      dir: dkg-report
+    run_once: true
+
+RETURN:
+  msg:
+    description: The hosts that failed their gate, or lack a required status.
+    returned: failure
+    type: str
