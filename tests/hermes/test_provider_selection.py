@@ -239,7 +239,7 @@ def test_a_managed_install_is_reported_and_its_files_are_left_alone(home, profil
     write(profile.settings, MEM0.replace("mem0", "dkg"))
     write(profile.env, "API_SERVER_KEY=from-the-package-0123456789\n")
     assert converge(home)["status"] == "configured"
-    assert "still elects dkg" in converge(home, state="absent").warnings
+    assert "still selects dkg" in converge(home, state="absent").warnings
 
 
 _WORDS = st.sampled_from(
