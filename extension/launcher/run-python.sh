@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Runs the Python that setup ran on or, if that is gone, another that will do. The arguments are Python's.
 # The runtime needs only the standard library, so the developer's packages and PYTHON* variables are kept out.
 IFS= read -r python <"${0%/*}/python.path"
