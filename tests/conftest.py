@@ -15,6 +15,12 @@ def home(tmp_path):
     return Home(path)
 
 
+@pytest.fixture(autouse=True)
+def _never_the_real_home(tmp_path, monkeypatch):
+    """The runtime finds the developer's choices and the index through HOME, in this process too."""
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
 @pytest.fixture
 def node(home):
     with DkgNode(home.dkg_home, home.agent_dir) as running:

@@ -19,8 +19,12 @@ export interface Context {
   sessionManager: {
     getSessionId(): string;
     getSessionName(): string | undefined;
+    getSessionFile(): string | undefined;
+    getEntries(): { customType?: string; data?: { turnId?: string } }[];
     getHeader(): { rlmDepth?: number } | null;
   };
+  cwd: string;
+  hasUI: boolean;
   ui: { notify(message: string, level: "info" | "warning"): void };
   signal?: AbortSignal;
   isIdle(): boolean;

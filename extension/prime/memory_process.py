@@ -1,5 +1,6 @@
 """The runtime's side of one Prime Agent session: a JSON request on each line of stdin, and its reply on stdout.
 
+The arguments are the session's folder and its transcript, which is empty if the agent keeps none.
 memory/process.ts is the caller. After an upgrade that may be an earlier release's, so requests keep their meaning.
 """
 
@@ -37,7 +38,8 @@ def _answer(session: LiveSession, request: dict[str, Any]) -> None:
 
 
 def main() -> None:
-    session = LiveSession(lambda: Settings.load(_CONFIG, "prime_adapter"))
+    cwd, transcript = sys.argv[1:3]
+    session = LiveSession(lambda: Settings.load(_CONFIG, "prime_adapter", cwd=Path(cwd), is_ephemeral=not transcript))
     _send({"ready": True})
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):

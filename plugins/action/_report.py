@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 from ansible.utils.display import Display
 
-from ..module_utils._install.ownership import FORMAT_VERSION
 from ..module_utils._runtime import clock, disk
 from ..module_utils._runtime.errors import DkgError
+from ..module_utils._runtime.ownership import FORMAT_VERSION
 from ..plugin_utils._fleet_action import FleetAction
 from ..plugin_utils._report import rollout, views
 from ..plugin_utils._report.rows import WORST_FIRST, Hosts, rows_of, worst_first

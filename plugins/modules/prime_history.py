@@ -82,8 +82,7 @@ def bring_in(module: AnsibleModule) -> Outcome:
     layout = Layout.find(params["agent_dir"], params["user"])
     selection = Selection.of(params["since"], params["cwd"] and layout.account.expand(params["cwd"], "cwd"))
     installed, config = PrimeAdapterFiles.observe(layout), unpack(params["_config"])
-    node = installed.node() if installed.exists and config is None else installed.wanted_node(config or {})
-    importer = Importer(installed, node, selection, damage, check_mode=module.check_mode)
+    importer = Importer(installed, config, selection, damage, module.check_mode)
     return importer.run(find_places(layout, params["session_dir"], damage), may_wait=config is not None)
 
 

@@ -10,9 +10,9 @@ from typing import Any
 from ansible.module_utils.basic import missing_required_lib
 from ansible.module_utils.common import validation
 
-from ..module_utils._install.ownership import MANAGED_BY
 from ..module_utils._runtime.disk import load_object
 from ..module_utils._runtime.errors import DkgError
+from ..module_utils._runtime.ownership import MANAGED_BY
 from ._payload import COLLECTION_ROOT
 
 # Imported here, once, rather than in each host's fork.

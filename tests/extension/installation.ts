@@ -13,7 +13,10 @@ const source = join(import.meta.dirname, "../../extension/prime");
 const scratch = mkdtempSync(join(tmpdir(), "dkg-extension-"));
 const state = join(scratch, "a home #1", ".dkg-adapter-prime-agent");
 
+process.env.HOME = scratch;
+
 export const paths = {
+  home: scratch,
   state,
   dkgHome: join(scratch, ".dkg"),
   config: join(state, "dkg.json"),

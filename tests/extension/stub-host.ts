@@ -43,6 +43,8 @@ export class StubSession implements Context {
   readonly sessionManager: Context["sessionManager"];
   readonly warnings: string[] = [];
   readonly ui = { notify: (message: string) => void this.warnings.push(message) };
+  readonly cwd = paths.home;
+  readonly hasUI = false;
   name: string | undefined;
   signal: AbortSignal | undefined;
   idle = true;
@@ -50,7 +52,13 @@ export class StubSession implements Context {
 
   constructor(host: StubHost, id: string, rlmDepth: number) {
     this.host = host;
-    this.sessionManager = { getSessionId: () => id, getSessionName: () => this.name, getHeader: () => ({ rlmDepth }) };
+    this.sessionManager = {
+      getSessionId: () => id,
+      getSessionName: () => this.name,
+      getSessionFile: () => `${id}.jsonl`,
+      getEntries: () => host.entries,
+      getHeader: () => ({ rlmDepth }),
+    };
   }
 
   isIdle = () => this.idle;

@@ -71,6 +71,7 @@ def agent(shared_agent, model):
     shared_agent.events.clear()
     yield shared_agent
     reports = [event for event in shared_agent.events if event["type"] in ("extension_error", "extension_ui_request")]
+    reports = [report for report in reports if report.get("notifyType") != "info"]
     assert not [report for report in reports if report.get("extensionPath") != "<runtime>"], "The extension failed"
 
 

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from dkg_runtime.memory.edits import Edit
 from dkg_runtime.memory.outbox import Outbox
 from dkg_runtime.memory.turns import Turn
 from dkg_tools import DkgError
@@ -26,7 +27,7 @@ def test_what_can_never_be_sent_is_kept_aside_and_blocks_nothing(dkg, node, outb
         dkg.memory("add", text)
     write(outbox.folder / "0.json", "{")
     newer = write(outbox.folder / "1.json", {"formatVersion": 2})
-    outbox.put_fact({"action": "remove", "old_text": "Tea"})
+    outbox.put_edit(Edit("remove", "Tea"))
     outbox.put_turn(turn(0)._replace(turn_id="not an id"))
     outbox.put_turn(turn(1))
     outbox.put_turn(turn(2))

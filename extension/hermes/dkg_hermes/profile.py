@@ -50,7 +50,9 @@ class Profile:
             return False
 
     def settings(self) -> Settings:
-        stored = Settings.load(self.home / "dkg.json", _ROLE, self.state_dir / "setup-state.json")
+        stored = Settings.load(
+            self.home / "dkg.json", _ROLE, self.state_dir / "setup-state.json", profile=self.name, queues_facts=True
+        )
         if stored.is_disconnected:
             raise DkgError(f"The operator has disconnected this profile from the DKG node (dkg.fleet.{_ROLE}).")
         return overridden(stored, os.environ)

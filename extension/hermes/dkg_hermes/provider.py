@@ -11,6 +11,7 @@ from dkg_runtime.errors import DkgError
 from dkg_runtime.memory import recall
 from dkg_runtime.memory.facts import Facts
 from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.memory.remember import permitted_edit
 from dkg_runtime.node.client import Node
 from dkg_runtime.settings import Settings
 from dkg_runtime.text import Json
@@ -91,7 +92,8 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
             old_text = (metadata or {}).get("old_text", "")
             fact = {"action": action, "target": target, "content": content, "old_text": old_text}
             # Sent with the turn, so that a slow node does not hold that up.
-            Outbox(self._profile.settings()).put_fact(fact)
+            settings = self._profile.settings()
+            Outbox(settings).put_edit(permitted_edit(settings, fact))
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
         self._session_id = new_session_id

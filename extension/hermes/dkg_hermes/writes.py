@@ -6,9 +6,12 @@ import hashlib
 import json
 import logging
 import re
+from contextlib import suppress
 
 from dkg_runtime import disk
 from dkg_runtime.errors import DkgError
+from dkg_runtime.memory.edits import BadEditError, Edit
+from dkg_runtime.memory.known_secrets import known_secrets
 from dkg_runtime.memory.outbox import Outbox
 from dkg_runtime.memory.turns import Turn
 from dkg_runtime.settings import Settings
@@ -49,10 +52,12 @@ def _adopt_upstream_queues(settings: Settings) -> None:
             digest = _digest([path.name, item])
             name, write = f"0-{position:06}-{digest}", item if isinstance(item, dict) else {"content": item}
             if write.get("type") == "turn":
-                defaults = {"session_id": "hermes:dkg", "turn_id": digest, "user": "", "assistant": ""}
-                outbox.put_turn(Turn(*(str(write.get(key) or default) for key, default in defaults.items())), name)
+                ids = str(write.get("session_id") or "hermes:dkg"), str(write.get("turn_id") or digest)
+                turn = Turn(*ids, str(write.get("user") or ""), str(write.get("assistant") or ""))
+                outbox.put_turn(turn, name, is_adopted=True)
             else:
-                outbox.put_fact(write, name)
+                with suppress(BadEditError):
+                    outbox.put_edit(Edit.checked(write, known_secrets(settings)), name)
         disk.write_object(path, {**cache, "queued_writes": []})
 
 

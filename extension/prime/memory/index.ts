@@ -13,16 +13,19 @@ interface Session {
   /** The latest prompt and its answers, as transcript entries, until they have been stored for good. */
   entries: object[];
   wasWarned: boolean;
+  /** The latest prompt as it was typed, and as the host then expanded it. */
+  input?: { typed: string; expanded?: string };
 }
 
 /** Without images, thinking and tool calls, which can be large and are never stored. */
-function brief(message: Message): Message {
+function brief(message: Message, { input }: Session): object {
   const { role, timestamp, stopReason } = message;
-  return { role, timestamp, stopReason, content: textOf(message) };
+  const content = textOf(message);
+  return { role, timestamp, stopReason, content, typed: content === input?.expanded ? input.typed : undefined };
 }
 
-function entryOf(message: Message): object {
-  return { type: "message", timestamp: new Date().toISOString(), message: brief(message) };
+function entryOf(message: Message, session: Session): object {
+  return { type: "message", timestamp: new Date().toISOString(), message: brief(message, session) };
 }
 
 /** After the bridge, whose tags must be gone by the time a prompt gets here. */
@@ -51,11 +54,13 @@ export function registerMemory(host: Host, bridge: Bridge): void {
   }
 
   async function openTurn(session: Session, prompt: Message, context: Context): Promise<void> {
-    const entries = [entryOf(prompt)];
+    const entries = [entryOf(prompt, session)];
     session.entries = entries;
     const correlation_id = bridge.runningPrompt(context)?.correlationId;
-    if (!correlation_id) return;
-    const request = { prompt: brief(prompt), correlation_id };
+    // An id that a caller gives twice names only its first prompt.
+    if (!correlation_id || context.sessionManager.getEntries().some(({ data }) => data?.turnId === correlation_id))
+      return;
+    const request = { prompt: brief(prompt, session), correlation_id };
     const marker = await session.memory.call<{ customType: string; data: object }>("mark", request, PATIENCE_MS.store);
     if (!marker) return;
     host.appendEntry(marker.customType, marker.data);
@@ -64,7 +69,7 @@ export function registerMemory(host: Host, bridge: Bridge): void {
 
   listen(host, "session_start", (_event, context) => {
     if (!isTopLevel(context) || sessions.has(idOf(context))) return;
-    const memory = new MemoryProcess();
+    const memory = new MemoryProcess(context.cwd, context.sessionManager.getSessionFile());
     sessions.set(idOf(context), { memory, entries: [], wasWarned: false });
     setImmediate(() => guarded(context, () => memory.start()));
   });
@@ -75,11 +80,30 @@ export function registerMemory(host: Host, bridge: Bridge): void {
     await session.memory.close(PATIENCE_MS.close);
   });
 
+  on("input", (session, { text, source }, context) => {
+    if (context.isIdle()) session.input = source !== "extension" && text.startsWith("/") ? { typed: text } : undefined;
+  });
+
+  on("before_agent_start", ({ input }, { prompt }) => {
+    if (input) input.expanded ??= prompt;
+  });
+
+  // Prime Agent shows nothing that is said while a session starts. The turn does not wait for this.
+  on("agent_start", ({ memory }, _event, context) => {
+    const tell = async () => {
+      for (const notice of (await memory.call<string[]>("notices", {}, PATIENCE_MS.command)) ?? []) {
+        context.ui.notify(notice, "info");
+      }
+    };
+    if (context.hasUI) void guarded(context, tell);
+  });
+
   // Not before_agent_start: pi skips that for a queued prompt, and what it adds stays in the history.
   on("context", async (session, { messages }, context) => {
     const { memory } = session;
     const prompts = messages.filter(({ role }) => role === "user");
-    const blocks = await memory.call<(string | null)[]>("recall", { prompts: prompts.map(brief) }, PATIENCE_MS.recall);
+    const request = { prompts: prompts.map((prompt) => brief(prompt, session)) };
+    const blocks = await memory.call<(string | null)[]>("recall", request, PATIENCE_MS.recall);
     if (memory.failure && !session.wasWarned) {
       session.wasWarned = true;
       context.ui.notify(`DKG memory is off in this session; chat still works. ${memory.failure}`, "warning");
@@ -93,7 +117,7 @@ export function registerMemory(host: Host, bridge: Bridge): void {
   });
 
   on("message_end", async (session, { message }, context) => {
-    if (message.role === "assistant" && session.entries.length > 0) session.entries.push(entryOf(message));
+    if (message.role === "assistant" && session.entries.length > 0) session.entries.push(entryOf(message, session));
     if (message.role !== "user") return;
     await Promise.all([guarded(context, () => store(session, context, "turn")), openTurn(session, message, context)]);
   });
@@ -102,7 +126,7 @@ export function registerMemory(host: Host, bridge: Bridge): void {
   on("agent_settled", (session, _event, context) => store(session, context, "turn"));
 
   host.registerCommand("dkg", {
-    description: "Search the memory on this machine's DKG node",
+    description: "Search DKG memory, or: status, list, forget, pause, resume, exclude, include",
     handler: (text, context) =>
       guarded(context, async () => {
         const memory = sessions.get(idOf(context))?.memory;

@@ -20,9 +20,14 @@ export class MemoryProcess {
   failure: string | undefined;
   private child: ChildProcessWithoutNullStreams | undefined;
   private readonly requests = new Map<number, Request>();
+  private readonly session: string[];
   private lastId = 0;
   private notBefore = 0;
   private isClosed = false;
+
+  constructor(cwd: string, transcript = "") {
+    this.session = [cwd, transcript];
+  }
 
   /** Undefined if no answer comes in time. The request is carried out all the same. */
   call<Result>(method: string, args: object, patienceMs: number): Promise<Result | undefined> {
@@ -52,7 +57,8 @@ export class MemoryProcess {
       .find((path) => existsSync(join(path, ENTRY)));
     if (!folder) return undefined;
     // Detached, so that Ctrl-C in the terminal does not reach it. It ends when its input does.
-    const child = spawn("/bin/sh", [join(folder, "run-python.sh"), join(folder, ENTRY)], { detached: true });
+    const command = [join(folder, "run-python.sh"), join(folder, ENTRY), ...this.session];
+    const child = spawn("/bin/sh", command, { detached: true });
     this.child = child;
     this.watch(child);
     return child;

@@ -14,9 +14,9 @@ from .._engine.tree import Tree
 from .._runtime import disk
 from .._runtime.errors import DkgError
 from .._runtime.node.address import NodeAccess
+from .._runtime.ownership import MANAGED_BY, MARK
 from .layout import AgentLayout
 from .node_access import find_node, installed_node
-from .ownership import MANAGED_BY, MARK
 from .policy import Policy
 from .receipt import Receipt
 from .registration import Registration

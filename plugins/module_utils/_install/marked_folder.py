@@ -12,7 +12,7 @@ from .._engine import file_steps
 from .._engine.steps import Step
 from .._engine.tree import Tree
 from .._runtime import disk
-from .ownership import MANAGED_BY, MARK
+from .._runtime.ownership import MANAGED_BY, MARK
 
 
 @dataclass(frozen=True)

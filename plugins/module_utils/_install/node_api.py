@@ -15,8 +15,8 @@ REGISTRY = "/api/local-agent-integrations"
 class NodeError(DkgError):
     """The node cannot be used now."""
 
-    def __init__(self, detail: str, fix: str) -> None:
-        super().__init__(f"{detail} {fix}")
+    def __init__(self, detail: str, fix: str, answer: Json | None = None) -> None:
+        super().__init__(f"{detail} {fix}", answer=answer)
         self.detail, self.fix = detail, fix
 
 
@@ -39,10 +39,11 @@ class OperatorClient(Node):
             raise unreachable(node, str(error)) from None
         if reply.status in (401, 403):
             raise refused(node, node.usable_tokens[-1]) if node.usable_tokens else no_token(node)
-        if reply.status != 200:
+        if reply.status not in (200, 201):
             raise NodeError(
                 f"The DKG node at {node.url} answered {request.method} {request.path} with HTTP {reply.status}.",
                 "Upgrade the node, or correct daemon_url." if reply.status < 500 else "See `dkg logs`, and run again.",
+                reply.body,
             )
         return reply.body
 

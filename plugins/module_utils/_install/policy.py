@@ -11,7 +11,7 @@ from typing import Any
 from .._engine.account import Account
 from .._engine.steps import Diff
 from .._runtime.node.address import NodeAccess
-from .ownership import MANAGED_BY
+from .._runtime.ownership import MANAGED_BY
 
 _SECRET = "bridge_token"
 _URL_CREDENTIALS = re.compile(r"(?<=://).*@|(?<=[?#]).*")

@@ -9,8 +9,8 @@ from typing import Any
 
 from .._engine.tree import Tree, fingerprint
 from .._runtime.disk import load_object
+from .._runtime.ownership import MARK, refuse_newer_format
 from .layout import AgentLayout
-from .ownership import MARK, refuse_newer_format
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from .._engine.tree import Tree
 from .._runtime.clock import iso_stamp
 from .._runtime.disk import load_object
 from .._runtime.node.address import NodeAccess
+from .._runtime.ownership import MANAGED_BY, MARK, refuse_newer_format
 from .layout import AgentLayout
-from .ownership import MANAGED_BY, MARK, refuse_newer_format
 
 AgentState = TypeVar("AgentState", bound="SetupState")
 

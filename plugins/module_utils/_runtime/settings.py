@@ -8,19 +8,36 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from . import disk
+from .account_paths import AccountPaths
 from .errors import DkgError
 from .node.address import DEFAULT_URL, NodeAccess, is_node_url
 from .node.client import Node
 from .node.tokens import Token
-from .text import Json
+from .ownership import MANAGED_BY
+from .paths import project_of, working_directory
+from .text import Json, as_object
 
-_KEYS = {
+RECALL_FROM = ("all", "project", "profile")
+
+_KEYS: dict[str, Any] = {
     **dict.fromkeys(("daemon_url", "dkg_home", "bridge_token", "context_graph", "memory_assertion"), str),
-    **dict.fromkeys(("memory_mode", "publish_tool"), str),
-    **dict.fromkeys(("allow_direct_publish", "allow_context_graph_admin_tools"), bool),
-    "import_roots": list,
+    **dict.fromkeys(("memory_mode", "publish_tool", "recall_from"), str),
+    **dict.fromkeys(
+        ("allow_direct_publish", "allow_context_graph_admin_tools", "allow_messaging", "store_turns"), bool
+    ),
+    **dict.fromkeys(("import_roots", "exclude_paths", "chat_owners"), list),
+    "allow_sharing": (bool, list),
+}
+# These are open unless set, so a value that cannot be understood must not count as unset.
+_STRICTEST: Json = {
+    "store_turns": False,
+    "exclude_paths": [os.sep],
+    "recall_from": "profile",
+    "allow_sharing": False,
+    "allow_messaging": False,
 }
 
 
@@ -30,30 +47,52 @@ class Settings:
     path: Path
     state_path: Path
     state: Json = field(repr=False)
-    environment: Mapping[str, str] = field(repr=False)
+
+    # Of the session
+    home: Path = field(default_factory=Path.home)
+    cwd: Path = field(default_factory=working_directory)
+    environment: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
+    profile: str = ""
+    is_ephemeral: bool = False  # a scheduled job, or a session that the agent itself does not keep
+    queues_facts: bool = False  # whether dkg_memory queues an edit while the node is down, rather than fail
+
+    # Of dkg.json
     daemon_url: str = ""
     dkg_home: str = ""
     bridge_token: str = field(default="", repr=False)
     context_graph: str = "agent-context"
     memory_assertion: str = "memory"
     memory_mode: str = ""
+    store_turns: bool = True
+    exclude_paths: list[str] = field(default_factory=list)
+    recall_from: str = RECALL_FROM[0]
+    chat_owners: list[str] = field(default_factory=list)
     publish_tool: str = "direct"
     allow_direct_publish: bool = False
     allow_context_graph_admin_tools: bool = False
+    allow_sharing: bool | list[str] = True
+    allow_messaging: bool = True
     import_roots: list[str] = field(default_factory=list)
 
     @classmethod
-    def load(cls, path: Path, role: str, state_path: Path | None = None) -> Settings:
-        """A key that is missing or has the wrong type keeps its default, which for a guard is closed.
-
-        `state_path` is the adapter's setup-state.json, if that is not beside dkg.json.
-        """
+    def load(cls, path: Path, role: str, state_path: Path | None = None, **session: Any) -> Settings:
+        """`state_path` is the adapter's setup-state.json, if that is not beside dkg.json."""
         config = disk.read_object(path)
         if not config:
             raise DkgError(f"{path} is missing or damaged. The operator can run the dkg.fleet.{role} role again.")
         state_path = state_path or path.with_name("setup-state.json")
-        given = {key: config[key] for key, kind in _KEYS.items() if isinstance(config.get(key), kind)}
-        return cls(role, path, state_path, disk.read_object(state_path), os.environ, **given)
+        if config.get("managedBy") != MANAGED_BY:  # the node's Connect button has replaced it with upstream's defaults
+            installed = as_object(disk.read_object(state_path.with_name("installed.json")).get("config"))
+            config = {**{key: installed[key] for key in _STRICTEST if key in installed}, **config}
+        return cls(role, path, state_path, disk.read_object(state_path), **session, **understood(config))
+
+    @property
+    def account(self) -> AccountPaths:
+        return AccountPaths(self.home)
+
+    @property
+    def project(self) -> Path:
+        return project_of(self.cwd, self.home)
 
     @property
     def agent(self) -> str:
@@ -85,3 +124,13 @@ class Settings:
         # Only Prime Agent's dkg.json holds a token.
         other = f"{self.role}_bridge_token" if self.agent == "prime" else "DKG_API_TOKEN in this agent's environment"
         return Node(self.access, timeout, until, f"Check {self.role}_dkg_home and {other}.")
+
+
+def understood(config: Mapping[str, Any]) -> Json:
+    """The keys that the runtime reads. One of the wrong type keeps its default or, if that is open, closes."""
+
+    def is_valid(key: str) -> bool:
+        return isinstance(config.get(key), _KEYS[key]) and (key != "recall_from" or config[key] in RECALL_FROM)
+
+    closed = {key: value for key, value in _STRICTEST.items() if config.get(key) is not None}
+    return {**closed, **{key: config[key] for key in _KEYS if is_valid(key)}}

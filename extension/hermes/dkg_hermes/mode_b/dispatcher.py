@@ -8,13 +8,13 @@ import time
 from collections.abc import Iterator
 
 from dkg_runtime.disk import read_object, write_object
+from dkg_runtime.ownership import FORMAT_VERSION
 from dkg_runtime.text import Json
 
 from ..profile import Profile
 from .gateway import Gateway
 from .task import RefusalError, Task
 
-FORMAT_VERSION = 1
 MOST_IN_FLIGHT = 4
 _REMEMBERED_SECONDS = 7 * 24 * 3600
 _READY_SECONDS = 5

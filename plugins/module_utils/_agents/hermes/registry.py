@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from ..._engine.steps import Step
-from ..._install.ownership import MANAGED_BY
 from ..._install.registration import Registration
+from ..._runtime.ownership import MANAGED_BY
 from ..._runtime.text import as_object
 from .config import PRIMARY
 from .machine import HermesAdapterFiles

@@ -8,8 +8,8 @@ from functools import partial
 
 from ..._engine.steps import Step
 from ..._engine.tree import fingerprint
-from ..._install.ownership import MANAGED_BY
 from ..._install.registration import Registration, contains
+from ..._runtime.ownership import MANAGED_BY
 from .machine import PrimeAdapterFiles
 
 AGENT_ID = "prime-agent"

@@ -16,8 +16,8 @@ from ..node.assets import Asset, append
 from ..node.client import Node
 from ..settings import Settings
 from ..text import Json
+from .edits import TARGETS, BadEditError, Edit, loosely
 
-TARGETS = ("memory", "user")
 NAMESPACE = "urn:dkg-fleet:v1:"
 REMOVED = f"{NAMESPACE}removed"
 UPSTREAM = "urn:hermes:content"
@@ -59,25 +59,25 @@ class Facts:
         stated = (_fact(row) for row in rows if row["p"] != REMOVED)
         return sorted(filter(in_force, stated), key=_age, reverse=True), list(texts)
 
-    def edit(self, action: str, content: str, target: str | None = None, old_text: str = "") -> Json:
-        content, old_text = content.strip(), old_text.strip()
-        if not content or (action == "replace" and not old_text):
-            raise DkgError(f"{'old_text' if content else 'content'} must not be blank.")
-        facts = [fact for fact in self.read()[0] if target in (None, fact.target)]
-        gone = [] if action == "add" else matching(facts, old_text if action == "replace" else content)
+    def apply(self, edit: Edit) -> Json:
+        facts = [fact for fact in self.read()[0] if edit.target in (None, fact.target)]
+        old = edit.displaced_among([fact.text for fact in facts])
+        gone = [fact for fact in facts if fact.text in old]
         texts = list(dict.fromkeys(fact.text for fact in gone))
-        if action == "remove" and not gone:
+        if edit.action == "remove" and not gone and not edit.is_queued:
             raise DkgError("No fact contains that text. Find its wording with memory_search.")
-        if action == "replace" and len(set(map(loosely, texts))) > 1:
-            raise DkgError(f"{len(texts)} facts contain old_text. Give the whole text of one; among them: {texts[:5]}")
-        target = target or (gone[0].target if gone else "memory")
+        # Nobody sees the result of a queued removal, so one that fits several facts takes none of them.
+        if (edit.action == "replace" or edit.is_queued) and len(set(map(loosely, texts))) > 1:
+            raise BadEditError(f"{len(texts)} facts contain old_text. Give the whole text of one, such as: {texts[:5]}")
+        target = edit.target or (gone[0].target if gone else "memory")
         kept = {fact.text for fact in set(facts).difference(gone) if fact.target == target}
         added = []
-        if action != "remove" and content not in kept:
-            added = [Fact(f"{NAMESPACE}fact:{time.time_ns() // 1_000_000}-{secrets.token_hex(6)}", target, content)]
+        if edit.action != "remove" and edit.content not in kept:
+            subject = f"{NAMESPACE}fact:{time.time_ns() // 1_000_000}-{secrets.token_hex(6)}"
+            added = [Fact(subject, target, edit.content)]
         self.write(added, gone)
         entries = len(kept) + len(added)
-        return {"success": True, "action": action, "target": target, "entries": entries, "removed": texts}
+        return {"success": True, "action": edit.action, "target": target, "entries": entries, "removed": texts}
 
     def write(self, added: list[Fact], gone: list[Fact]) -> None:
         removals = [fact.quad(REMOVED) for fact in gone]
@@ -102,17 +102,6 @@ class Facts:
     def _select(self, asset: Asset, condition: str) -> list[dict[str, str]]:
         sparql = f"SELECT ?s ?p ?text WHERE {{ ?s ?p ?text FILTER(?p = <{REMOVED}> || ({condition})) }}"
         return self._node.select(sparql, *asset)
-
-
-def matching(facts: list[Fact], text: str) -> list[Fact]:
-    """The facts with that text, case and spacing aside, or, if there is none, those that contain it."""
-    sought = loosely(text)
-    containing = [fact for fact in facts if sought in loosely(fact.text)]
-    return [fact for fact in containing if loosely(fact.text) == sought] or containing
-
-
-def loosely(text: str) -> str:
-    return " ".join(text.lower().split())
 
 
 def _fact(row: dict[str, str]) -> Fact:

@@ -39,6 +39,8 @@ class Turn(NamedTuple):
     prompt: str
     reply: str
     failure: str | None = None  # `aborted` or `error`
+    asked_at: float | None = None  # in Unix seconds; None for just now
+    ended_at: float | None = None
 
     def body(self, secrets: Sequence[str]) -> Json:
         """For the persist-turn call. This is the only way from a turn to the queue or the node, and it masks."""

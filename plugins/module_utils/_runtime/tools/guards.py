@@ -7,15 +7,22 @@ import re
 from pathlib import Path
 
 from ..errors import DkgError, GuardError
+from ..paths import is_under
 from ..settings import Settings
 
 PUBLISH = "allow_direct_publish"
 ADMIN = "allow_context_graph_admin_tools"
+SHARING, MESSAGING = "allow_sharing", "allow_messaging"
 IMPORT = "import_roots"
 
 IMPORT_LIMIT = 25 * 1024 * 1024
 
-_ACTIONS = {PUBLISH: "Publishing, which is permanent and costs TRAC,", ADMIN: "Changing who is in a context graph"}
+_ACTIONS = {
+    PUBLISH: "Publishing, which is permanent and costs TRAC,",
+    ADMIN: "Changing who is in a context graph",
+    SHARING: "Showing data to other nodes",
+    MESSAGING: "Sending to another node",
+}
 _SECRET_FOLDERS = {".ssh", ".aws", ".azure", ".gcloud", ".gnupg", ".kube", ".docker", ".dkg", ".dkg-dev"}
 _SECRET_NAME = re.compile(
     r"credential|keystore|secret|wallet|^\.env($|\.|rc)|^\.(netrc|npmrc|pypirc|pgpass)$|^auth\.(token|json)$"
@@ -23,11 +30,15 @@ _SECRET_NAME = re.compile(
 )
 
 
-def refusal(guard: str, settings: Settings) -> str | None:
-    """Why PUBLISH or ADMIN is closed, or None if it is open. The environment can close one but not open it."""
-    variable = f"DKG_{guard.upper()}"
-    if not getattr(settings, guard):
+def refusal(guard: str | None, settings: Settings, graph: str | None = None) -> str | None:
+    """Why a guard is closed, for this graph or for all. IMPORT is judged for each file instead."""
+    if guard not in _ACTIONS:
+        return None
+    variable, allowed = f"DKG_{guard.upper()}", getattr(settings, guard)
+    if not allowed:
         return f"{_ACTIONS[guard]} is not allowed here. The operator can set {settings.role}_{guard}: true."
+    if isinstance(allowed, list) and graph is not None and graph_id(graph) not in map(graph_id, map(str, allowed)):
+        return f"{_ACTIONS[guard]} is not allowed in {graph}. The operator can add it to {settings.role}_{guard}."
     if not is_true(settings.environment.get(variable, "").strip() or "true"):
         return f"{_ACTIONS[guard]} is switched off by {variable} in this agent's environment."
     return None
@@ -37,8 +48,13 @@ def is_true(switch: str) -> bool:
     return switch.lower() in ("1", "true", "yes")
 
 
-def require_open(guard: str, settings: Settings) -> None:
-    if reason := refusal(guard, settings):
+def graph_id(named: str) -> str:
+    """As the node understands it."""
+    return named.strip().removeprefix("did:dkg:context-graph:")
+
+
+def require_open(guard: str | None, settings: Settings, graph: str | None = None) -> None:
+    if reason := refusal(guard, settings, graph):
         raise GuardError(reason)
 
 
@@ -67,7 +83,7 @@ def _resolved(path: str) -> Path:
 def _is_under(path: Path, roots: list[str]) -> bool:
     # A relative root would move with the agent's working directory.
     absolute = (root for root in map(str, roots) if os.path.isabs(os.path.expanduser(root)))
-    return any(path.is_relative_to(_resolved(root)) for root in absolute)
+    return is_under(path, map(_resolved, absolute))
 
 
 def _is_secret(path: Path) -> bool:
@@ -75,7 +91,7 @@ def _is_secret(path: Path) -> bool:
 
 
 def _is_ours(path: Path, settings: Settings) -> bool:
-    in_node_home = bool(settings.dkg_home) and path.is_relative_to(_resolved(settings.dkg_home))
+    in_node_home = bool(settings.dkg_home) and is_under(path, [_resolved(settings.dkg_home)])
     return in_node_home or path == settings.path.resolve()
 
 

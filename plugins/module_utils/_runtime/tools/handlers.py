@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from ..errors import DkgError
 from ..memory import recall
-from ..memory.facts import Facts
+from ..memory.remember import remember
 from ..node.client import Request, part_of
 from ..text import Json
 from . import guards
@@ -20,7 +20,7 @@ PUBLIC, PRIVATE = 0, 1
 
 
 def memory(call: Call) -> Json:
-    return Facts(call.settings, call.node).edit(**call.arguments)
+    return remember(call.settings, call.arguments)
 
 
 def memory_search(call: Call) -> Json:
@@ -52,6 +52,8 @@ def create_graph(call: Call) -> Json:
     values["accessPolicy"] = PUBLIC if values.pop("public", False) else PRIVATE
     if not values.setdefault("id", "-".join(re.findall("[a-z0-9]+", values["name"].lower()))):
         raise DkgError("No id can be made from that name. Give an id of letters, digits and hyphens.")
+    if values["accessPolicy"] == PUBLIC:
+        guards.require_open(guards.SHARING, call.settings, values["id"])
     try:
         return call.send(values)
     except DkgError as error:
@@ -95,7 +97,7 @@ def import_file(call: Call) -> Json:
     kind = "text/markdown" if name.lower().endswith((".md", ".markdown")) else mimetypes.guess_type(name)[0]
     values.setdefault("contentType", kind or "application/octet-stream")
     parts = {f'name="{key}"': value.encode() for key, value in values.items()}
-    parts[f'name="file"; filename="{quote(name, safe=" ")}"'] = content
+    parts[f'name="file"; filename="{quote(name, safe=" ")}"'] = call.masker.file(content, values["contentType"])
     boundary = secrets.token_hex(16)
     body = b"".join(
         f"--{boundary}\r\nContent-Disposition: form-data; {field}\r\n\r\n".encode() + value + b"\r\n"

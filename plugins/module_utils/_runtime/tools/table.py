@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from ..memory.facts import TARGETS
+from ..memory.edits import ACTIONS, TARGETS
 from ..memory.recall import LAYERS
 from . import handlers
-from .guards import ADMIN, IMPORT, PUBLISH
-from .tool import Parameter, Tool
+from .guards import ADMIN, IMPORT, MESSAGING, PUBLISH, SHARING
+from .tool import QUADS, Parameter, Tool
 
 _KA = "dkg_knowledge_asset_"
 _ASSETS, _GRAPHS = "/api/knowledge-assets", "/api/context-graph"
 _VIEWS = tuple(view for view, _weight in LAYERS.values())
-_QUAD_LIST = list[dict[str, str]]
 
 _ANY_GRAPH = Parameter("context_graph_id", "A context graph's exact id.")
 _GRAPH = _ANY_GRAPH.needed()
 _SUB_GRAPH = Parameter("sub_graph_name", "A sub-graph of that graph.")
 _NAME = Parameter("name", "The asset's name, with no slash or space.").needed()
 _ASSET = (_GRAPH, _NAME, _SUB_GRAPH)
-_QUADS = Parameter("quads", "Triples. An object that is no IRI or quoted RDF literal is stored as text.", _QUAD_LIST)
+_QUADS = Parameter("quads", "Triples. An object that is no IRI or quoted RDF literal is stored as text.", QUADS)
 _MEMBER = (_GRAPH, Parameter("agent_address", "The agent's 0x address.").needed())
 _PEER = Parameter("peer_id", "The other node's peer id.").needed()
 _IMPORTED = (_GRAPH, Parameter("assertion_uri", "The assertionUri that the import returned.").needed())
@@ -29,8 +28,8 @@ _LIMIT = Parameter("limit", "The most results to return.", int)
 _TABLE = [
     Tool("dkg_memory", "Add, replace or remove a lasting fact, for every agent on this node.",
          f"POST {_ASSETS}/memory/wm/write", handler=handlers.memory, parameters=(
-             Parameter("action", "What to do.", choices=("add", "replace", "remove")).needed(),
-             Parameter("content", "The fact. To remove: its whole text, or a part of all that should go.").needed(),
+             Parameter("action", "What to do.", choices=ACTIONS).needed(),
+             Parameter("content", "The fact. To remove: its whole text, or words of all that should go.").needed(),
              Parameter("target", "user for a fact about the user; a new fact defaults to memory.", choices=TARGETS),
              Parameter("old_text", "For replace: the old fact, or a part that only it has."))),
     Tool("memory_search", "Search facts, past turns and stored documents, best match first.",
@@ -57,7 +56,7 @@ _TABLE = [
         Parameter("cursor", "Where the last page ended."))),
     Tool("dkg_send_message", "Send a message to another node.", "POST /api/chat", (
         Parameter("peer_id", "The recipient's peer id or name.", sent_as="to").needed(),
-        Parameter("text", "The message.").needed())),
+        Parameter("text", "The message.", is_prose=True).needed()), MESSAGING),
     Tool("dkg_read_messages", "Read messages exchanged with other nodes.", "GET /api/messages", (
         Parameter("peer", "Only those with this peer."),
         _LIMIT,
@@ -65,7 +64,7 @@ _TABLE = [
     Tool("dkg_invoke_skill", "Call a skill that another node offers.", "POST /api/invoke-skill", (
         _PEER,
         Parameter("skill_uri", "The skill's URI.").needed(),
-        Parameter("input", "The skill's input.").needed())),
+        Parameter("input", "The skill's input.", is_prose=True).needed()), MESSAGING),
 
     Tool("dkg_list_context_graphs", "List context graphs.", f"GET {_GRAPHS}/list", handler=handlers.list_graphs,
          parameters=(Parameter("scope", "mine unless given.", choices=("mine", "all")),)),
@@ -73,8 +72,8 @@ _TABLE = [
          f"POST {_GRAPHS}/create", handler=handlers.create_graph, parameters=(
              Parameter("name", "A name for people.").needed(),
              Parameter("id", "Its id; made from the name unless given."),
-             Parameter("description", "What it is for."),
-             Parameter("public", "Let anyone read it.", bool),
+             Parameter("description", "What it is for.", is_prose=True),
+             Parameter("public", "Let anyone read it.", bool, guard=SHARING),
              Parameter("allowed_agents", "The 0x addresses of further members.", list[str], guard=ADMIN))),
     Tool("dkg_subscribe", "Follow a context graph and fetch its data from peers.", f"POST {_GRAPHS}/subscribe", (
         _GRAPH,
@@ -98,13 +97,13 @@ _TABLE = [
     Tool(f"{_KA}create", "Create an asset: an open draft or, given quads, a sealed one that takes no more writes.",
          f"POST {_ASSETS}", handler=handlers.create_asset, parameters=(
              _GRAPH, _NAME, _QUADS,
-             Parameter("also_share_swm", "Share it with the graph's members at once; needs quads.", bool),
+             Parameter("also_share_swm", "Share it with the members at once; needs quads.", bool, guard=SHARING),
              _SUB_GRAPH)),
     Tool(f"{_KA}write", "Append triples to a draft, creating it if need be.", f"POST {_ASSETS}/{{name}}/wm/write",
          (_GRAPH, _NAME, _QUADS.needed(), _SUB_GRAPH)),
     Tool(f"{_KA}finalize", "Seal a draft.", f"POST {_ASSETS}/{{name}}/wm/finalize", _ASSET),
     Tool(f"{_KA}share", "Seal a draft and move it to the memory that the graph's members share.",
-         f"POST {_ASSETS}/{{name}}/swm/share", _ASSET, handler=handlers.share),
+         f"POST {_ASSETS}/{{name}}/swm/share", _ASSET, SHARING, handlers.share),
     Tool(f"{_KA}discard", "Delete a draft.", f"POST {_ASSETS}/{{name}}/wm/discard", _ASSET),
     Tool(f"{_KA}publish", "Publish a shared asset on the chain. This is permanent and costs gas and TRAC.",
          f"POST {_ASSETS}/{{name}}/vm/publish", guard=PUBLISH, handler=handlers.publish, parameters=(
@@ -136,7 +135,7 @@ _TABLE = [
          (*_IMPORTED, _FILE_HASH, Parameter("max_bytes", "The most bytes to read.", int), _SUB_GRAPH)),
     Tool(f"{_KA}semantic_enrichment_write", "Append triples that you derived from an imported file to its asset.",
          f"POST {_ASSETS}/semantic-enrichment/write",
-         (*_IMPORTED, Parameter("semantic_quads", _QUADS.about, _QUAD_LIST).needed(), _SUB_GRAPH)),
+         (*_IMPORTED, Parameter("semantic_quads", _QUADS.about, QUADS).needed(), _SUB_GRAPH)),
 ]
 # fmt: on
 

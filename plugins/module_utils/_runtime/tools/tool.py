@@ -9,12 +9,18 @@ from typing import Any
 from urllib.parse import quote
 
 from ..errors import DkgError, GuardError
+from ..memory.facts import DEFAULT_MEMORY
+from ..memory.remember import MASKED_NOTE, require_consent
+from ..memory.turn_notes import NOTES
 from ..memory.turns import TURNS
 from ..node import rdf
 from ..node.client import Node
 from ..settings import Settings
 from ..text import Json
 from . import guards
+from .masker import Masker
+
+QUADS = list[dict[str, str]]
 
 _QUAD = {"type": "object", "properties": {part: {"type": "string"} for part in rdf.PARTS}, "required": list(rdf.PARTS)}
 _TYPES: dict[Any, Json] = {
@@ -22,7 +28,7 @@ _TYPES: dict[Any, Json] = {
     int: {"type": "integer"},
     bool: {"type": "boolean"},
     list[str]: {"type": "array", "items": {"type": "string"}},
-    list[dict[str, str]]: {"type": "array", "items": _QUAD},
+    QUADS: {"type": "array", "items": _QUAD},
 }
 
 
@@ -37,6 +43,8 @@ class Parameter:
     """The node's name for it, where that is not `name` in camel case."""
     guard: str | None = None
     """Closed, it refuses this argument while the rest of the tool stays usable."""
+    is_prose: bool = False
+    """Free text that the node keeps or passes on, and so is masked."""
 
     def needed(self) -> Parameter:
         return replace(self, required=True)
@@ -80,13 +88,20 @@ class Tool:
 
     def call(self, settings: Settings, arguments: Json) -> Json:
         arguments = {name: value for name, value in arguments.items() if value is not None}
+        graph = arguments.get("context_graph_id")
         for guard in [self.guard, *(each.guard for each in self.parameters if arguments.get(each.name))]:
-            if guard in (guards.PUBLISH, guards.ADMIN):
-                guards.require_open(guard, settings)
+            guards.require_open(guard, settings, graph if isinstance(graph, str) else None)
         self._check(arguments)
         if self.route.startswith("POST /api/knowledge-assets") and "name" in arguments:
             _protect_memory(settings, arguments)
-        return (self.handler or Call.send)(Call(self, settings, settings.node(), arguments))
+        if self.guard == guards.IMPORT or any(one.type == QUADS and one.name in arguments for one in self.parameters):
+            require_consent(settings)
+        call = Call(self, settings, settings.node(), arguments, Masker(settings))
+        return {**(self.handler or Call.send)(call), **(MASKED_NOTE if call.masker.has_masked else {})}
+
+    def is_offered(self, settings: Settings) -> bool:
+        """A tool whose guard is closed is hidden. Each call checks its guard again."""
+        return not guards.refusal(self.guard, settings)
 
     def _check(self, arguments: Json) -> None:
         names = [parameter.name for parameter in self.parameters]
@@ -105,6 +120,7 @@ class Call:
     settings: Settings
     node: Node
     arguments: Json
+    masker: Masker
 
     @property
     def path(self) -> str:
@@ -117,7 +133,9 @@ class Call:
             if parameter.name in self.arguments and f"{{{parameter.name}}}" not in self.tool.route:
                 name = parameter.sent_as or re.sub("_(.)", lambda match: match[1].upper(), parameter.name)
                 value = self.arguments[parameter.name]
-                values[name] = rdf.quads(value) if parameter.type == list[dict[str, str]] else value
+                if parameter.type == QUADS:
+                    value = [self.masker.quad(quad) for quad in rdf.quads(value)]
+                values[name] = self.masker.text(value) if parameter.is_prose else value
         return values
 
     def send(self, values: Json | None = None, *, slow: bool = False) -> Json:
@@ -132,8 +150,8 @@ class Call:
 
 def _protect_memory(settings: Settings, arguments: Json) -> None:
     """Sealing or sharing these assets would stop every later write, and discarding one would erase it."""
-    graph = arguments["context_graph_id"].strip().removeprefix("did:dkg:context-graph:")
+    graph = guards.graph_id(arguments["context_graph_id"])
     asset = arguments["name"].strip()
-    reserved = [(settings.context_graph, settings.memory_assertion), TURNS]
+    reserved = [(settings.context_graph, settings.memory_assertion), DEFAULT_MEMORY, TURNS, NOTES]
     if (graph, asset) in reserved and not arguments.get("sub_graph_name"):
         raise GuardError(f"{asset} in {graph} holds the agents' memory. Use dkg_memory, or an asset of another name.")

@@ -6,18 +6,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import quote
 
+from ..connections import Connection
+from ..controls.notices import take_notices
+from ..controls.table import run_typed
+from ..controls.verb import Caller
 from ..errors import DkgError
 from ..memory.outbox import Outbox
-from ..memory.recall import recall
 from ..memory.reminder import Prompt, Reminder
 from ..memory.sender import Sender
 from ..settings import Settings
-from ..text import Json, printable
-from .messages import Entry, Message, text_of
+from ..text import Json
+from .messages import Entry, Message, typed_text_of
 from .turns import exchanges_in, marker_for, prompt_id
 
 _FLUSH_SECONDS = 1
-_SEARCH_SECONDS = 10
+_COMMAND = "/dkg"
 
 
 class LiveSession:
@@ -27,7 +30,7 @@ class LiveSession:
 
     def recall(self, prompts: list[Message]) -> list[str | None]:
         settings = self._hook_settings()
-        asked = [Prompt(prompt_id(prompt), text_of(prompt)) for prompt in prompts]
+        asked = [Prompt(prompt_id(prompt), typed_text_of(prompt)) for prompt in prompts]
         return self._reminder.blocks(settings, asked) if settings and asked else []
 
     def mark(self, prompt: Message, correlation_id: str) -> Json | None:
@@ -49,17 +52,17 @@ class LiveSession:
                 self._sender.wake()
         return not hold
 
+    def notices(self) -> list[str]:
+        with suppress(DkgError):
+            if not (settings := self._load_settings()).is_disconnected:
+                return take_notices(settings, _COMMAND)
+        return []
+
     def command(self, text: str) -> str:
-        """/dkg. Its answer is shown to the developer, and reaches neither the model nor the history."""
-        if not text.strip():
-            return "Say what to look for, as in: /dkg staging database"
-        try:
-            settings = self._load_settings()
-            items = recall(settings, settings.node(_SEARCH_SECONDS), text)
-        except DkgError as error:
-            return f"Cannot search memory. {error}"
-        lines = (item.get("fact") or "{date} you: {user} / agent: {agent}".format(**item) for item in items)
-        return "\n".join(f"- {printable(line)}" for line in lines) or "Nothing in memory matches."
+        """Its answer is shown to the developer, and reaches neither the model nor the history."""
+        settings = self._load_settings()
+        own = Connection(settings.role, settings.path, settings.state_path)
+        return run_typed(Caller(_COMMAND, settings.account, settings.cwd, [own], session=settings), text)
 
     def close(self) -> None:
         self._sender.close(_FLUSH_SECONDS)

@@ -12,6 +12,8 @@ Message = dict[str, Any]
 
 # A bridge marks the prompts that it injects, and OriginTrail's leaves the mark in the transcript.
 _BRIDGE_TAG = re.compile("\u2063dkg-(?:fleet|bridge)-turn:[0-9a-f-]{36}\u2063")
+_SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]*">\n.*?\n</skill>(?:\n\n|\Z)', re.S)
+_FILE = re.compile(r'<file name="([^"]+)">.*?</file>\n', re.S)
 
 
 class Change(NamedTuple):
@@ -42,6 +44,19 @@ def text_of(message: Message) -> str:
             if isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str):
                 text += block["text"]
     return _BRIDGE_TAG.sub("", text) if "\u2063" in text and message.get("role") == "user" else text
+
+
+def typed_text_of(prompt: Message) -> str:
+    """Without what the agent put in for `/skill:name` and `@file`. A live session also says what a template was."""
+    if typed := as_text(prompt.get("typed")):
+        return typed
+    text, words, position = text_of(prompt), [], 0
+    if skill := _SKILL.match(text):
+        return f"/skill:{skill[1]} {text[skill.end() :]}".strip()
+    while attached := _FILE.match(text, position):
+        words.append(f"@{attached[1]}")
+        position = attached.end()
+    return " ".join([*words, text[position:]])
 
 
 def changes_in(result: Message) -> list[Change]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ..clock import unix_seconds
 from ..memory.turns import Turn
 from ..text import Json, as_object, as_text, well_formed
-from .messages import Entry, Message, message_in, text_of
+from .messages import Entry, Message, message_in, text_of, typed_text_of
 
 NODE_ID = re.compile(r"[A-Za-z0-9._:-]{1,200}")
 MARKER = "dkg.turn-id"
@@ -44,12 +44,12 @@ class Exchange:
         return self.stop_reason == "aborted" and len(self.offsets) == 1
 
     def texts(self, entry_at: Callable[[int], Entry]) -> tuple[str, str]:
-        prompt, *parts = (text_of(message_in(entry_at(offset)) or {}) for offset in self.offsets)
-        return prompt, "\n\n".join(part.strip() for part in parts)
+        prompt, *parts = (message_in(entry_at(offset)) or {} for offset in self.offsets)
+        return typed_text_of(prompt), "\n\n".join(text_of(part).strip() for part in parts)
 
     def turn(self, entry_at: Callable[[int], Entry], session_id: str, turn_id: str) -> Turn:
         failure = self.stop_reason if self.stop_reason in ("aborted", "error") else None
-        return Turn(session_id, turn_id, *self.texts(entry_at), failure)
+        return Turn(session_id, turn_id, *self.texts(entry_at), failure, self.asked_at, self.ended_at)
 
 
 def exchanges_in(branch: Iterable[tuple[int, Entry]]) -> list[Exchange]:

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from ...._engine.module import Outcome
+from ...._runtime.choices import Choices
 from ...._runtime.errors import DkgError
+from ...._runtime.memory.consent import why_nothing_is_stored
+from ...._runtime.memory.known_secrets import known_secrets
+from ...._runtime.memory.turn_notes import Origin
 from ...._runtime.memory.turns import RETRY_SECONDS, Turn
-from ...._runtime.node.address import NodeAccess
+from ...._runtime.settings import Settings, understood
+from ...._runtime.text import Json
 from ...._runtime.transcripts.damage import Damage
 from ...._runtime.transcripts.places import Places
 from ...._runtime.transcripts.selection import Selection
@@ -22,6 +28,7 @@ from .matching import StoredTurns
 from .store import Store
 
 _MOST_REFUSALS_IN_A_ROW = 3
+_NOTHING_IMPORTED = {"changed": False, "imported": 0, "already_present": 0}
 
 
 @dataclass
@@ -36,9 +43,14 @@ class _Progress:
 
 class Importer:
     def __init__(
-        self, installed: PrimeAdapterFiles, node: NodeAccess, selection: Selection, damage: Damage, *, check_mode: bool
+        self, installed: PrimeAdapterFiles, given: Json | None, selection: Selection, damage: Damage, check_mode: bool
     ) -> None:
-        self._store, self._ledger, self._secrets = Store(node), Ledger(installed), node.secrets
+        """`given` is the role's config, which in check mode is not on the host yet."""
+        layout, keys = installed.layout, understood({**installed.config_in_force, **(given or {})})
+        node = installed.node() if installed.exists and given is None else installed.wanted_node(given or {})
+        self._settings = Settings("prime_adapter", layout.config, layout.state, {}, layout.account.home, **keys)
+        self._choices, self._secrets = Choices.read(self._settings.account), known_secrets(self._settings, node)
+        self._store, self._ledger = Store(node), Ledger(installed)
         self._selection, self._damage, self._check_mode = selection, damage, check_mode
         self._imported = self._already_present = self._refusals_in_a_row = 0
         self._refusal: DkgError | None = None
@@ -46,13 +58,16 @@ class Importer:
 
     def run(self, places: Places, *, may_wait: bool) -> Outcome:
         """With `may_wait`, a node that cannot be asked at all is a warning and no failure."""
+        if self._choices.current_pause or not self._settings.store_turns:
+            cause = "the developer has paused storing" if self._settings.store_turns else "store_turns is false"
+            return Outcome(dict(_NOTHING_IMPORTED), [f"No past session was imported: {cause}."])
         families = find_families(places.sessions(), self._selection, self._damage)
         try:
             if families and may_wait:
                 self._store.require_answer()
         except DkgError as error:
             warning = f"The import of past sessions waits for a later run. {error}"
-            return Outcome({"changed": False, "imported": 0, "already_present": 0}, [warning])
+            return Outcome(dict(_NOTHING_IMPORTED), [warning])
         try:
             self._import_all(families)
         except DkgError as error:
@@ -94,20 +109,28 @@ class Importer:
         header = transcript.header
         turns, is_held = _finished_turns(transcript)
         turns = [turn for turn in turns if self._is_first_meeting(turn, progress.family, transcript)]
+        # Only now, so that a fork in another folder does not bring these turns in either.
+        settings = replace(self._settings, cwd=Path(header.cwd))
+        if why_nothing_is_stored(settings, self._choices):
+            return False
         if header.forked_from:  # its first turns may be stored under a session of which no file is left
             inherited = (turn for turn in turns if turn.asked_at <= header.start)
             on_node.add(self._store.with_ids(turn.correlation_id or turn.prompt_id for turn in inherited))
-        stored = on_node.match(transcript, turns)
-        for turn in (turn for turn in turns if turn.asked_at >= self._selection.since):
-            progress.turns += 1
-            progress.holders.add(stored[turn.prompt_id].session if turn.prompt_id in stored else header.id)
-            if turn.prompt_id in stored:
-                self._already_present += 1
-            elif self._check_mode:
-                self._imported += 1
-            elif not self._send(turn.turn(transcript.entry_at, header.id, on_node.id_for(header.id, turn))):
-                progress.is_complete = False
-        return not is_held
+        stored, missing = on_node.match(transcript, turns), {}
+        for turn in turns:
+            if turn.asked_at >= self._selection.since and not self._choices.forbid(turn.asked_at, turn.ended_at):
+                progress.turns += 1
+                progress.holders.add(stored[turn.prompt_id].session if turn.prompt_id in stored else header.id)
+                if turn.prompt_id in stored:
+                    self._already_present += 1
+                else:
+                    missing[on_node.id_for(header.id, turn)] = turn
+        if self._check_mode:
+            self._imported += len(missing)
+            return not is_held
+        self._store.note_origin(header.id, missing, Origin.of(settings))
+        sent = [self._send(turn.turn(transcript.entry_at, header.id, turn_id)) for turn_id, turn in missing.items()]
+        return all(sent) and not is_held
 
     def _is_first_meeting(self, turn: Exchange, family: Family, transcript: Transcript) -> bool:
         """Two unrelated sessions that a script starts can have the same prompt in the same millisecond."""

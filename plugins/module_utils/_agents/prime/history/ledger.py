@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ...._install.ownership import FORMAT_VERSION, MARK, refuse_newer_format
 from ...._runtime import disk
+from ...._runtime.ownership import FORMAT_VERSION, MARK, refuse_newer_format
 from ...._runtime.text import as_object
 from ..machine import PrimeAdapterFiles
 

@@ -11,8 +11,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...._install.node_api import NodeError, OperatorClient, no_token
+from ...._runtime.memory.turn_notes import NOTES, Origin, subject_of
 from ...._runtime.memory.turns import TURNS, Channel
 from ...._runtime.node.address import NodeAccess
+from ...._runtime.node.assets import append
 from ...._runtime.text import Json, well_formed
 
 _CHANNEL = Channel.of("prime")
@@ -60,6 +62,12 @@ class Store:
             time.sleep(_BUSY_SECONDS)
             _CHANNEL.persist(self._node, body)
             return True  # if the node has it, that may be from the first try
+
+    def note_origin(self, session: str, turn_ids: Iterable[str], origin: Origin) -> None:
+        """Before the turns, so that none is recalled without it."""
+        quads = (quad for one in turn_ids for quad in origin.quads(subject_of(_CHANNEL.session_prefix + session, one)))
+        while page := list(itertools.islice(quads, _PAGE)):
+            append(self._node, NOTES, page)
 
     def require_answer(self) -> None:
         if not (self._node.access.guessed or self._node.access.usable_tokens):

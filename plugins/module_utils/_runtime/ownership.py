@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .._runtime.errors import DkgError
+from .errors import DkgError
 
 MANAGED_BY = "dkg.fleet"
 FORMAT_VERSION = 1

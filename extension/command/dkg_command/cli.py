@@ -1,0 +1,55 @@
+"""The command line. What each verb does is the runtime's."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from pathlib import Path
+
+from dkg_runtime.account_paths import COMMAND, AccountPaths
+from dkg_runtime.connections import connections_of
+from dkg_runtime.controls import table
+from dkg_runtime.controls.verb import Caller
+from dkg_runtime.errors import DkgError
+from dkg_runtime.paths import working_directory
+
+_ABOUT = """\
+See and control what your AI agents remember.
+
+Their memory is on this machine's DKG node: the facts that they save, and your
+conversations with secrets masked. What you choose here holds for every agent,
+and no playbook undoes it."""
+_EXAMPLES = """\
+examples:
+  %(prog)s pause 2h
+  %(prog)s exclude ~/clients/acme
+  %(prog)s search staging database
+  %(prog)s forget --matching salary
+
+The same verbs work as `/dkg VERB` in Prime Agent and as `hermes dkg VERB`."""
+
+
+def main() -> int:
+    account = AccountPaths(Path.home())
+    parser = ArgumentParser(COMMAND, description=_ABOUT, epilog=_EXAMPLES, formatter_class=RawDescriptionHelpFormatter)
+    table.declare(parser)
+    arguments = parser.parse_args()
+    confirm = _confirm if sys.stdin.isatty() else None
+    caller = Caller(account.typed_command, account, working_directory(), connections_of(account), confirm)
+    try:
+        text, is_well = table.run(caller, arguments)
+        print(text.encode(errors="replace").decode(), flush=True)
+    except DkgError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # as with `| head`
+        os._exit(0)
+    except KeyboardInterrupt:
+        return 130
+    return 0 if is_well else 1
+
+
+def _confirm(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

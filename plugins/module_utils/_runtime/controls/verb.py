@@ -1,0 +1,42 @@
+"""What a verb of the developer's command is. `dkg-fleet`, `/dkg` and `hermes dkg` all offer the same ones."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..account_paths import AccountPaths
+from ..connections import Connection
+from ..settings import Settings
+
+
+@dataclass(frozen=True)
+class Caller:
+    command: str  # as the developer typed it
+    account: AccountPaths
+    cwd: Path
+    connections: list[Connection]
+    confirm: Callable[[str], bool] | None = None  # asks the developer; None where nobody can be asked
+    session: Settings | None = None  # inside an agent: those in force there
+
+    def settings_of(self, connection: Connection) -> Settings:
+        if self.session and self.session.path == connection.config:
+            return self.session
+        return connection.settings(home=self.account.home, cwd=self.cwd)
+
+
+class Answer(NamedTuple):
+    lines: list[str]
+    data: Any = None  # for --json
+    is_well: bool = True
+
+
+class Verb(NamedTuple):
+    name: str
+    about: str
+    run: Callable[[Caller, Namespace], Answer]
+    declare: Callable[[ArgumentParser], object] = lambda _parser: None
+    reads: bool = False  # and so takes --json

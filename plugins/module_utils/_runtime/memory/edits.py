@@ -1,0 +1,91 @@
+"""A wish to add, replace or remove a fact. It is checked and masked before any queue or node sees it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..errors import DkgError
+from ..node import rdf
+from ..text import Json, as_text
+from .masking import MASK, masked
+
+ACTIONS = ("add", "replace", "remove")
+TARGETS = ("memory", "user")
+
+
+class BadEditError(DkgError):
+    """It can never be made as it stands."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    action: str
+    content: str
+    target: str | None = None
+    old_text: str = ""
+    is_exact: bool = False  # the old text is a fact's whole text, and never a part of another's
+    is_queued: bool = False
+    was_masked: bool = False
+
+    @classmethod
+    def checked(cls, arguments: Json, secrets: Sequence[str]) -> Edit:
+        """From the arguments of dkg_memory, which are also the form in a queue."""
+        action, content, target, old_text = (
+            as_text(arguments.get(key)).strip() for key in ("action", "content", "target", "old_text")
+        )
+        if action not in ACTIONS:
+            raise BadEditError(f"action must be one of {', '.join(ACTIONS)}.")
+        content = content or (old_text if action == "remove" else "")  # as Hermes' own tool names it
+        if not content or (action == "replace" and not old_text):
+            raise BadEditError(f"{'old_text' if content else 'content'} must not be blank.")
+        try:
+            rdf.literal(content)  # first, so that a text past the limit is refused quickly
+            safe = masked(content, secrets)
+            rdf.literal(safe)
+        except DkgError as error:
+            raise BadEditError(str(error)) from None
+        only_in, is_exact = target if target in TARGETS else None, arguments.get("exact") is True
+        was_masked = safe != content and action != "remove"
+        return cls(action, safe, only_in, masked(old_text, secrets), is_exact, was_masked=was_masked)
+
+    @classmethod
+    def from_queue(cls, stored: Json, secrets: Sequence[str]) -> Edit:
+        """Checked again, since an earlier release queued whatever it was given."""
+        return replace(cls.checked(stored, secrets), is_queued=True)
+
+    @property
+    def stored(self) -> Json:
+        fields = {"action": self.action, "content": self.content, "target": self.target, "old_text": self.old_text}
+        return {key: value for key, value in {**fields, "exact": self.is_exact}.items() if value}
+
+    @property
+    def sought(self) -> str:
+        return {"add": "", "replace": self.old_text, "remove": self.content}[self.action]
+
+    def displaced_among(self, texts: list[str]) -> set[str]:
+        """Those with the old text, case and spacing aside, or, if there is none, those that have it as whole words."""
+        if not self.sought:
+            return set()
+        # A fact from before 1.1 may hold in clear what is masked in this edit.
+        forms = {text: loosely(masked(text, ()) if MASK in self.sought else text) for text in texts}
+        sought = loosely(self.sought)
+        same = {text for text, form in forms.items() if form == sought}
+        return same if same or self.is_exact else {text for text, form in forms.items() if _has_words(form, sought)}
+
+    def depends_on(self, earlier: Edit) -> bool:
+        """Whether the order of the two may matter."""
+        return bool(self.displaced_among([earlier.content]) or earlier.displaced_among([self.content]))
+
+
+def loosely(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def _has_words(text: str, words: str) -> bool:
+    """`tea` is not in `team`. From Thai on, scripts have no spaces between words or attach particles to them."""
+    letter = r"[^\W_\u0e00-\U0010ffff]"
+    start, end = (bool(re.match(letter, edge)) for edge in (words[0], words[-1]))
+    return bool(re.search(f"(?<!{letter})" * start + re.escape(words) + f"(?!{letter})" * end, text))

@@ -1,0 +1,40 @@
+"""An edit of the facts, from a session: allowed, checked and masked, and then made or queued."""
+
+from __future__ import annotations
+
+from ..choices import Choices
+from ..errors import GuardError, NodeUnavailableError
+from ..settings import Settings
+from ..text import Json
+from .consent import why_nothing_is_stored
+from .edits import Edit
+from .facts import Facts
+from .known_secrets import known_secrets
+from .masking import MASK
+from .outbox import Outbox
+
+MASKED_NOTE = {"masked": f"What looked like a secret was replaced by {MASK}. Secrets are never stored."}
+
+
+def require_consent(settings: Settings) -> None:
+    if reason := why_nothing_is_stored(settings, Choices.read(settings.account)):
+        raise GuardError(f"This was not stored: {reason}.")
+
+
+def permitted_edit(settings: Settings, arguments: Json) -> Edit:
+    edit = Edit.checked(arguments, known_secrets(settings))
+    if edit.action != "remove":
+        require_consent(settings)
+    return edit
+
+
+def remember(settings: Settings, arguments: Json) -> Json:
+    edit = permitted_edit(settings, arguments)
+    try:
+        result = Facts(settings, settings.node()).apply(edit)
+    except NodeUnavailableError as error:
+        if not settings.queues_facts:
+            raise
+        Outbox(settings).put_edit(edit)
+        result = {"success": True, "queued": True, "note": f"It is saved, and reaches the node later. {error}"}
+    return {**result, **(MASKED_NOTE if edit.was_masked else {})}

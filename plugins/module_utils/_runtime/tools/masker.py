@@ -1,0 +1,45 @@
+"""Masks what one tool call is about to store, in each of the forms that it can take."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from ..errors import DkgError
+from ..memory.known_secrets import known_secrets
+from ..memory.masking import masked
+from ..node import rdf
+from ..settings import Settings
+
+
+class Masker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.has_masked = False
+
+    def text(self, text: str, label: str = "") -> str:
+        """A label can announce a secret, or show that a long number is a hash."""
+        safe = masked(label + text, self._secrets)
+        safe = safe[len(label) :] if safe.startswith(label) else masked(text, self._secrets)
+        self.has_masked |= safe != text
+        return safe
+
+    def quad(self, quad: dict[str, str]) -> dict[str, str]:
+        """Only a value: a masked identifier would merge different things into one."""
+        if not quad["object"].startswith(('"', "http://", "https://")):
+            return quad
+        value, name = rdf.text_of(quad["object"]), re.split("[/#:]", quad["predicate"])[-1]
+        safe = self.text(value, f"{name}: ")
+        return quad if safe == value else {**quad, "object": rdf.literal(safe)}
+
+    def file(self, content: bytes, media_type: str) -> bytes:
+        """A binary format, such as PDF, cannot be masked without breaking it."""
+        if b"\0" not in content and not content.startswith(b"%PDF"):
+            return self.text(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        if media_type.startswith("text/"):
+            raise DkgError("The file holds zero bytes, as UTF-16 does, so it cannot be masked. Save it as UTF-8.")
+        return content
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        return known_secrets(self._settings)
