@@ -134,3 +134,29 @@ def test_what_is_no_file_or_too_large_is_refused(notes, refusal):
     assert "not a file" in refusal(notes / "missing.md", DkgError)
     assert "not a file" in refusal(notes, DkgError)
     assert "not a path" in refusal(f"{notes}/a\0.md", DkgError)
+
+
+LEAVING = [
+    ("allow_sharing", "context_graph_create", {"name": "Team", "public": True}),
+    ("allow_sharing", "knowledge_asset_create", {"context_graph_id": "team", "name": "a", "also_share_swm": True}),
+    ("allow_sharing", "knowledge_asset_share", {"context_graph_id": "team", "name": "a"}),
+    ("allow_messaging", "send_message", {"peer_id": "a-peer", "text": "Hello"}),
+    ("allow_messaging", "invoke_skill", {"peer_id": "a-peer", "skill_uri": "urn:a:b", "input": "Hello"}),
+]
+
+
+@pytest.mark.parametrize(("guard", "tool", "arguments"), LEAVING)
+def test_what_leaves_the_machine_is_open_until_it_is_closed(dkg, node, guard, tool, arguments):
+    node.inject("/api/*", 200, {"ok": True})
+    assert getattr(dkg, tool)(**arguments)["ok"]
+    node.requests.clear()
+    for closed in (False, "false", [], ["team-2"]):
+        with pytest.raises(GuardError, match=f"prime_adapter_{guard}"):
+            getattr(dkg.configure(**{guard: closed}), tool)(**arguments)
+    assert node.requests == []
+
+
+@pytest.mark.parametrize(("guard", "tool", "arguments"), LEAVING[:3])
+def test_sharing_can_be_open_for_some_graphs(dkg, node, guard, tool, arguments):
+    node.inject("/api/*", 200, {"ok": True})
+    assert getattr(dkg.configure(allow_sharing=["team"]), tool)(**arguments)["ok"]

@@ -25,7 +25,7 @@ def import_file(node, request, name):
     asset, content = assets.locate(node, fields, name), file.get_payload(decode=True)
     kind = fields.get("contentType") or file.get_content_type()
     file_hash = "keccak256:" + hashlib.sha3_256(content).hexdigest()
-    heading = kind == "text/markdown" and re.search("^# (.+)", content.decode(), re.MULTILINE)
+    heading = kind == "text/markdown" and re.search("^# (.+)", content.decode(errors="replace"), re.MULTILINE)
     facts = {"http://dkg.io/ontology/sourceFileHash": file_hash}
     facts |= {"http://schema.org/name": heading[1]} if heading else {}
     assets.write(node, asset, [{"subject": asset.uri, "predicate": p, "object": literal(o)} for p, o in facts.items()])

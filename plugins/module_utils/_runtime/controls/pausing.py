@@ -70,11 +70,12 @@ def _seconds(duration: str) -> float:
         return math.inf
     parts = re.findall(_PART, duration.lower()) if re.fullmatch(f"(?:{_PART})+", duration.lower()) else []
     units = [
-        next((_UNITS[name] for name in _UNITS if name.startswith(unit.rstrip("s") or unit)), 0) for _, unit in parts
+        next((_UNITS[name] for name in _UNITS if name.startswith(unit.rstrip("s") or unit)), 0)
+        for _number, unit in parts
     ]
     if not (parts and all(units)):
         raise DkgError(f"{duration!r} is not a duration, so nothing was paused. Give one such as 30m, 2h or 1d.")
-    return sum(float(number) * unit for (number, _), unit in zip(parts, units))
+    return sum(float(number) * unit for (number, _name), unit in zip(parts, units))
 
 
 def _folder(caller: Caller, named: str | None) -> Path:

@@ -44,7 +44,9 @@ def run_typed(caller: Caller, text: str) -> str:
     try:
         try:
             arguments = parser.parse_args(shlex.split("--help" if text.strip() in ("", "help") else text))
-        except (_UsageError, ValueError):
+        except (_UsageError, ValueError) as error:
+            if text.split()[0] == "pause":  # a search would look as if it had worked
+                return f"Nothing was paused ({error}). Type `{caller.command} pause`, or give a time such as 2h."
             arguments = parser.parse_args(["search", "--", text])
         return run(caller, arguments)[0]
     except DkgError as error:

@@ -1,0 +1,77 @@
+"""Each way into the node, other than a turn."""
+
+import secrets
+
+import pytest
+from dkg_runtime.connections import Connection
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.memory.remember import remember
+from dkg_tools import DkgError, Settings
+
+from tests.support.homes import write
+from tests.support.tools import TRIPLE, store_quads, upstream_fact
+
+KEY = "ghp_" + secrets.token_hex(18)
+
+
+def sent(node):
+    return b"".join(request.raw for request in node.requests).decode(errors="replace")
+
+
+def test_a_fact_is_masked_and_the_reply_says_so(dkg, node):
+    assert "masked" not in dkg.memory("add", "Nothing to hide")
+    assert "[masked]" in dkg.memory("add", f"The node takes {node.token}")["masked"]
+    assert node.token not in sent(node)
+    assert dkg.memory("remove", f"The node takes {node.token}")["removed"] == ["The node takes [masked]"]
+
+
+def test_a_queued_fact_is_masked_before_it_is_on_disk(dkg, home, node):
+    node.stop(clean=False)
+    settings = Settings.load(home.config, "prime_adapter", queues_facts=True)
+    reply = remember(settings, {"action": "replace", "content": f"Now {node.token}", "old_text": f"Was {KEY}"})
+    assert reply.keys() >= {"queued", "masked"}
+    (path,) = Outbox(settings).waiting()
+    assert not any(secret in path.read_text() for secret in (node.token, KEY))
+
+
+def test_what_an_earlier_release_queued_is_masked_on_its_way(dkg, node):
+    outbox = Outbox(dkg.settings)
+    turn = {"sessionId": "s", "turnId": "t", "userMessage": KEY, "assistantReply": KEY}
+    write(outbox.folder / "1.json", {"formatVersion": 1, "turn": turn})
+    write(outbox.folder / "2.json", {"formatVersion": 1, "fact": {"action": "add", "content": f"Use {KEY}"}})
+    assert (outbox.deliver(), outbox.waiting(), outbox.rejected(), len(node.turns)) == (None, [], [], 1)
+    assert KEY not in sent(node)
+
+
+def test_a_fact_that_was_stored_in_clear_can_still_be_removed(dkg, node):
+    store_quads(node, [upstream_fact("memory", f"Use {KEY} for CI")])
+    assert len(dkg.memory("remove", f"Use {KEY} for CI")["removed"]) == 1
+
+
+def test_another_agents_secrets_and_the_wallets_keys_are_known(dkg, home, node):
+    plain, wallet = "correct-horse-battery-staple", secrets.token_hex(32)
+    env = write(home.path / ".hermes/.env", f"API_SERVER_KEY={plain}\nMODEL=a-long-and-harmless-name\n")
+    hermes = Connection("hermes_adapter", env.with_name("dkg.json"), env.with_name("state"), "default", env)
+    write(home.path / ".local/share/dkg-fleet/agents/hermes.json", hermes.stored(home.path))
+    write(home.dkg_home / "wallets.json", {"wallets": [{"privateKey": f"0x{wallet}"}]})
+    dkg.memory("add", f"Ride {plain}, a-long-and-harmless-name, sha256:{wallet}")
+    assert [text in sent(node) for text in (plain, wallet, "a-long-and-harmless-name")] == [False, False, True]
+
+
+def test_triples_files_and_messages_are_masked(dkg, home, node):
+    team, digest = dkg.context_graph_create("Team", description=KEY)["created"], secrets.token_hex(32)
+    values = {"name": f'"{KEY}"@en', "url": f"https://ada:{KEY}@example.org/", "password": "hunter2hunter2"}
+    quads = [{**TRIPLE, "predicate": f"urn:x:{name}", "object": value} for name, value in values.items()]
+    checksum = {**TRIPLE, "predicate": "urn:x:sha256", "object": digest}
+    notes = write(home.path / "notes" / "a.md", f"# Notes\r\nCaf\xe9 {KEY}\r\n".encode("latin-1"))
+    dkg.configure(import_roots=[str(notes.parent)])
+    assert "masked" in dkg.knowledge_asset_write(team, "a", [*quads, checksum])
+    assert "masked" in dkg.knowledge_asset_import_file(team, "b", str(notes))
+    assert b"# Notes\r\nCaf\xe9 [masked]\r\n" in node.requests[-1].raw
+    node.inject("/api/chat", 200, {"delivered": True})
+    assert "masked" in dkg.send_message("a-peer", f"Use {KEY}")
+    assert [text in sent(node) for text in (KEY, "hunter2", digest)] == [False, False, True]
+
+    write(notes, f"# Notes\n{KEY}".encode("utf-16"))
+    with pytest.raises(DkgError, match="Save it as UTF-8"):
+        dkg.knowledge_asset_import_file(team, "c", str(notes))
