@@ -1,38 +1,49 @@
-"""Takes credentials out of a text. Every pattern runs in linear time."""
+"""Takes the secrets out of a text. Each kind of secret has a file in secrets/, which only says where they are."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-MASK = "[masked]"
+from .secrets import key_blocks, labelled, protocols, randomness, vendors, wallets
+from .secrets.patterns import MASK, Span
 
-_SPACE = r"\s\xa0\u2000-\u200a\u2028\u2029\u3000\ufeff"
-_KEY_BLOCK = r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,6}-----.*?(?:-----END [A-Z ]{0,50}-----|\Z)"
-_TOKEN_SHAPES = (
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}",  # AWS
-    r"(?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|AIza|xox[abeprs]-|[rs]k_(?:live|test)_)[\w-]{16,}",
-    r"(?:npm|hf)_[A-Za-z0-9]{30,}",
-    r"sk-(?=[\w-]{0,60}(?:\d|[A-Za-z]{20}))[\w-]{20,}",  # OpenAI, Anthropic
-    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JSON Web Token
-)
-# Pasted JSON has a written \n before the token.
-_TOKEN = rf"(?:(?<![\w-])|(?<=\\n))(?:{'|'.join(_TOKEN_SHAPES)})"
-# In these, the first group is a label that stays. A value needs a digit, so that `token = read_token()` stays too.
-_LABELLED = (
-    rf"(://[^{_SPACE}:/@]{{0,100}}:)[^{_SPACE}/@]{{1,200}}(?=@)",
-    r"(\b(?:Bearer|Basic) )(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{16,}",
-    r"""(?i)((?:secret|token|passw(?:or)?d|(?:api|access|private|secret)[ _-]?key)"""
-    r"""["']?(?: {0,3}[:=] {0,3}| is )["']?)"""
-    rf"""(?=[^{_SPACE}"'(]{{0,60}}\d)(?:[^{_SPACE}"'(),;]{{8,}}|\w{{0,7}}[^\0-\x7f{_SPACE}]+)""",
-)
+__all__ = ["MASK", "masked"]
+
+_KINDS = (key_blocks, vendors, labelled, protocols, wallets, randomness)
+_MOST_PASSES = 8
 
 
 def masked(text: str, known_secrets: Iterable[str]) -> str:
-    for secret in known_secrets:
-        text = text.replace(secret, MASK)
-    for pattern in (_KEY_BLOCK, _TOKEN):
-        text = re.sub(pattern, MASK, text, flags=re.ASCII)
-    for pattern in _LABELLED:
-        text = re.sub(pattern, rf"\1{MASK}", text, flags=re.ASCII)
-    return text
+    """The text with MASK for each secret. It takes linear time, and masking the result changes nothing."""
+    known = [secret for secret in known_secrets if _is_safe_to_replace(secret)]
+    # A mask changes what stands beside its neighbours, and so can uncover another secret.
+    for _ in range(_MOST_PASSES):
+        spans = [*_occurrences(text, known), *(span for kind in _KINDS for span in kind.find(text))]
+        text, previous = _replaced(text, spans), text
+        if text == previous:
+            return text
+    return MASK  # only a text built for it keeps uncovering more
+
+
+def _is_safe_to_replace(secret: str) -> bool:
+    """A short word or number also occurs in innocent text."""
+    shortest = 8 if secret.isalpha() or secret.isdigit() else 5
+    return len(secret.strip()) >= shortest and secret not in MASK
+
+
+def _occurrences(text: str, secrets: list[str]) -> Iterator[Span]:
+    for secret in secrets:
+        end = 0
+        while (start := text.find(secret, end)) >= 0:
+            end = start + len(secret)
+            yield start, end
+
+
+def _replaced(text: str, spans: list[Span]) -> str:
+    """Spans that overlap become one mask."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]

@@ -1,0 +1,45 @@
+"""Whether the text around a long value says that it is a hash, or public in another way."""
+
+from __future__ import annotations
+
+from .patterns import before, regex, words_of
+
+_PRIVATE = r"private|priv|secret|key|pk|sk|seed|password|token|wallet|signer|mnemonic|with|using"
+_HASH = r"hash(?:es|ed)?|(?:tx|txn|block|code)hash|sha|(?:sha|check|md)sums?|digests?|keccak|blake|md|integrity|etag"
+# These are everyday words too, so they count only straight before the value.
+_NAMED = (
+    r"tx|txn|txid|txs|transactions?|commits?|rev|revision|blocks?|root|topics?|ids?|oid|cid|uuid|image|container|layer"
+    r"|blobs?|tree|parent|fingerprint|thumbprint|address|addr|peer|pubkey|public|pub|nonce|sum|hex|trace|bytecode|mint"
+)
+_FILLER = r"is|was|are|the|at|of|n|x|value|key"
+_FILE_AFTER = r"(?:  | \*)(?:-(?!\S)|[\w./~][^\s]*[ \t\r]*(?:\n|\\n|\Z))|\.[a-z]{2,6}\b| \((?i:sha|hash|tx|digest)"
+_LIST_GAP = r"""(?:[\s,"'`*-]|and|\\n){1,24}"""
+
+
+def is_declared_public(text: str, start: int, end: int, last_public_end: int) -> bool:
+    """A value that follows a public one in a list is public too."""
+    if last_public_end and regex(_LIST_GAP).fullmatch(text, last_public_end, start):
+        return True
+    lead = before(text, start, 100)
+    if regex(r"(?:^|\n|\\n|[:`$>] ?)[ \t]*\Z").search(lead[-12:]) and regex(_FILE_AFTER).match(text[end : end + 300]):
+        return True
+    if regex(r"""(?:^|[\s"'=(])[\w.~-]{0,40}(?:/[\w.-]{1,64}){1,8}/\Z""").search(lead):  # a file's name
+        return True
+    words = words_of(_clause(lead))[-8:]
+    adjacent = True
+    for index in reversed(range(len(words))):
+        word = words[index]
+        if word == "key" and index and words[index - 1] in ("public", "pub", "cache", "host"):
+            return True
+        if regex(_PRIVATE).fullmatch(word):
+            return False
+        if regex(_HASH).fullmatch(word) or (adjacent and regex(_NAMED).fullmatch(word)):
+            return True
+        adjacent = adjacent and bool(regex(_FILLER).fullmatch(word))
+    return False
+
+
+def _clause(lead: str) -> str:
+    """The sentence that leads up to a value. A label may stand on the line above."""
+    lead = regex(r"```\w*").sub("", lead).rstrip(" \t\r\n-*`\"'[")
+    return regex(r"\n|\\n|[.!?;,] ").split(lead)[-1]

@@ -1,0 +1,196 @@
+"""Made-up credentials, assembled at run time, in the shapes that the masker was built for.
+
+In a shape, ~{kind length} is a generated secret, and ~[kind length] is generated text that is no secret.
+"""
+
+import random
+import re
+import string
+
+from plugins.module_utils._runtime.memory.secrets.bip39 import english
+
+ALNUM = string.ascii_letters + string.digits
+ALPHABETS = {
+    "alnum": ALNUM,
+    "base58": re.sub("[0OIl]", "", ALNUM),
+    "base64": ALNUM + "+/",
+    "digits": string.digits,
+    "hex": "0123456789abcdef",
+    "lower": string.ascii_lowercase + string.digits,
+    "upper": string.ascii_uppercase + "234567",
+    "url": ALNUM + "-_",
+}
+WORDS = sorted(english())
+
+
+def generated(rng, kind, length):
+    if kind == "words":
+        return " ".join(rng.sample(WORDS, length))
+    if kind == "letters":  # a password without a digit
+        return rng.choice(WORDS) + rng.choice(["fish", "horse", "moon", "berry"])
+    if kind == "password":
+        return f"{rng.choice(WORDS).title()}{rng.choice('!#%*_-')}{rng.choice(WORDS)}{rng.randrange(10, 9999)}"
+    if kind == "pem":
+        return "PRIVATE KEY"
+    return "".join(rng.choices(ALPHABETS[kind], k=length))
+
+
+def filled(shape, seed=0):
+    """The text, and the secrets in it."""
+    rng, secrets = random.Random(f"{seed}{shape}"), []
+
+    def fill(slot):
+        value = generated(rng, slot[2], int(slot[3] or 0))
+        if slot[1] == "{":
+            secrets.append(value)
+        return value
+
+    return re.sub(r"~([{\[])(\w+) ?(\d*)[}\]]", fill, shape), secrets
+
+
+def shapes(block):
+    """One a line. A pilcrow is a line break within a shape."""
+    return [line.strip().replace("¶", "\n") for line in block.strip().splitlines()]
+
+
+SECRETS = {
+    "Vendors' prefixes": shapes(r"""
+        use AKIA~{upper 16} here
+        use ghp_~{alnum 36} here
+        use glpat-~{url 20} here
+        use gsk_~{alnum 52} for Groq
+        use sk-ant-api03-~{url 93}AA here
+        use sk_live_~{alnum 24} here
+        use xoxb-~[digits 12]-~[digits 12]-~{alnum 24} here
+        use AIza~{url 35} here
+        use npm_~{alnum 36} here
+        use SG.~{url 22}.~{url 43} here
+        use dop_v1_~{hex 64} here
+        use eyJ~[alnum 17].eyJ~{alnum 40}.~{url 43} here
+        the bot is ~[digits 10]:AA~{url 33}
+        https://api.telegram.org/bot~[digits 10]:AA~{url 33}/getMe
+        https://hooks.slack.com/services/T~[upper 8]/B~[upper 10]/~{alnum 24}
+        https://discord.com/api/webhooks/~[digits 18]/~{url 68}
+    """),
+    "Names": shapes(r"""
+        API_SERVER_KEY=~{url 43}
+        DB_PASS=~{letters}
+        export PGPASSWORD='~{password}'
+        GITHUB_TOKEN=~{hex 40}
+        ENV DB_PASSWORD ~{letters}
+        db:¶  password: ~{letters}¶  port: 5432
+        password: |¶  ~{password}
+        password: ~{words 4}
+        - name: DB_PASSWORD¶  value: ~{letters}
+        {"clientSecret": "~{alnum 14}", "a": 1}
+        "{\"password\": \"~{letters}\"}"
+        <password>~{letters}</password>
+        <add key="ApiKey" value="~{hex 32}"/>
+        [db]¶password = ~{letters}
+        api_key = "~{hex 32}"
+        password: str = "~{letters}"
+        config["password"] = "~{password}"
+        define('DB_PASSWORD', '~{letters}');
+        source.setPassword("~{letters}");
+        **Password:** ~{letters}
+        | Password | ~{password} |
+        tool --password ~{letters} --verbose
+        tool --api-key=~{hex 32}
+        X-Api-Key: ~{hex 32}
+        AccountName=a;AccountKey=~{base64 86}==;EndpointSuffix=core.windows.net
+        Server=db;User Id=sa;Password=~{password};Encrypt=true
+        https://example.org/a?access_token=~{hex 20}&page=2
+        machine example.org login ada password ~{letters}
+        my password is ~{letters}
+        The password for the staging database is ~{password}, thanks
+        log in with password ~{password} please
+        I changed the password to ~{letters}.
+        user: ada pass: ~{letters}
+        here is the key: ~{hex 32}
+    """),
+    "URLs, headers and commands": shapes(r"""
+        postgres://app:~{letters}@db/main
+        redis://:~{letters}@~{letters}@cache:6379
+        https://~{hex 32}@example.org/1
+        curl -s -u name:~{letters} https://example.org
+        mysql -u root -p~{letters} shop
+        sshpass -p ~{letters} ssh host
+        docker login -u ada -p ~{password}
+        CREATE USER ada IDENTIFIED BY '~{letters}';
+        ALTER ROLE ada WITH PASSWORD '~{letters}';
+        Authorization: Basic ~{base64 22}==
+        Authorization: Token ~{hex 40}
+        Cookie: theme=dark; id=~{hex 26}
+        requests.get(url, auth=("ada", "~{letters}"))
+    """),
+    "Key blocks": shapes(r"""
+        -----BEGIN RSA ~[pem]-----¶~{base64 64}¶~{base64 12}¶-----END RSA ~[pem]-----
+        "-----BEGIN ~[pem]-----\n~{base64 64}\n~{base64 12}\n-----END ~[pem]-----\n"
+        -----BEGIN OPENSSH ~[pem]-----¶~{base64 70}¶~{base64 10}
+        ~{base64 64}¶~{base64 12}¶-----END EC ~[pem]-----
+        Private-Lines: 2¶~{base64 64}¶~{base64 12}¶Private-MAC: ~{hex 40}
+    """),
+    "Wallets": shapes(r"""
+        cast send --private-key 0x~{hex 64}
+        0x~{hex 64}
+        try ~{hex 64} instead
+        sign the transaction with 0x~{hex 64}
+        MNEMONIC="~{words 12}"
+        my seed phrase is ~{words 12}
+        I wrote down: ~{words 24}
+        1. ~{words 4}¶2. ~{words 4}¶3. ~{words 4}
+    """),
+    "Random values": shapes(r"""
+        try ~{alnum 32} instead
+        try ~{url 43} instead
+        ~{base64 40}
+        acme_live_~{lower 40}
+        https://example.org/hook/~{alnum 32}
+    """),
+}
+
+HARMLESS = shapes(r"""
+    commit ~[hex 40]
+    image@sha256:~[hex 64]
+    transaction hash 0x~[hex 64]
+    {"transactionHash": "0x~[hex 64]", "blockHash": "0x~[hex 64]"}
+    The SHA-256 of the file is:¶~[hex 64]
+    digests:¶  - ~[hex 64]¶  - ~[hex 64]
+    ~[hex 64]  release.tar.gz
+    --hash=sha256:~[hex 64]
+    checksum = "~[hex 64]"
+    https://basescan.org/tx/0x~[hex 64]
+    /var/lib/docker/overlay2/~[hex 64]/diff
+    "integrity": "sha512-~[base64 86]=="
+    example.org/mod v1.2.0 h1:~[base64 43]=
+    send it to 0x~[hex 40]
+    token: 0x~[hex 40]
+    ~[hex 8]-~[hex 4]-4~[hex 3]-a~[hex 3]-~[hex 12]
+    /ip4/10.0.0.1/tcp/9090/p2p/12D3KooW~[base58 44]
+    ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI~[base64 43] ada@laptop
+    -----BEGIN CERTIFICATE-----¶~[base64 64]¶-----END CERTIFICATE-----
+    It starts with -----BEGIN RSA ~[pem]----- and then has the key.
+    password = os.environ["PW"]
+    connect(user=user, password=password)
+    const token = await getToken(request);
+    self.api_key = config.api_key
+    def login(password: str, token: Token | None = None):
+    password = input("Password: ")
+    password: "{{ vault_db_password }}"
+    DB_PASSWORD=${DB_PASSWORD}
+    API_KEY=<your-api-key>
+    API_KEY=your_api_key_here
+    DB_PASSWORD=¶DB_HOST=localhost
+    PASSWORD_FILE=/run/secrets/db
+    postgres://app:$PASSWORD@db/main
+    docker run -u 1000:1000 -p 8080:80 image
+    max_tokens=100000000
+    The password is required, and the token is expired.
+    The password is stored in the keychain.
+    Password: must be at least 12 characters
+    Use the --password flag to give it.
+    A seed phrase is a list of words that you should never show to any other person at all
+    AbstractSingletonProxyFactoryBean and test_x509_v3_certificate_builder_2
+    src/main/java/com/example/HTTPServerV2/Utf8JsonReader.java
+    numpy-2.1.0-cp311-cp311-manylinux_2_17_x86_64.whl
+""")
