@@ -147,6 +147,67 @@ SECRETS = {
         acme_live_~{lower 40}
         https://example.org/hook/~{alnum 32}
     """),
+    "Mixed": shapes(r"""
+        the Airtable one is pat~{alnum 14}.~{hex 64}
+        paste CFPAT-~{url 43} into the box
+        Mapbox gave me sk.eyJ~{alnum 50}.~{url 22}
+        fly deploy fails with FlyV1 fm2_~{base64 90}
+        pscale_tkn_~{url 43}
+        re_~{alnum 8}_~{alnum 24} is what Resend shows
+        EAA~{alnum 120}
+        ~{alnum 14}.atlasv1.~{alnum 67}
+        LTAI~[alnum 20] and ~{alnum 30}
+        HEROKU_API_KEY: ~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
+        //registry.example.org/:_authToken=~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
+        {"auths": {"registry.example.org": {"auth": "~{base64 28}"}}}
+        spring.datasource.password=~{letters}
+        $env:SMTP_PASSWORD = "~{password}"
+        ConvertTo-SecureString "~{password}" -AsPlainText -Force
+        set -gx VAULT_TOKEN ~{lower 24}
+        ansible-playbook site.yml -e "ansible_become_pass=~{letters}"
+        kubectl create secret generic db --from-literal=password=~{letters}
+        helm install db chart --set auth.rootPassword=~{letters}
+        keytool -list -keystore a.jks -storepass ~{letters}
+        java -Djavax.net.ssl.trustStorePassword=~{letters} -jar a.jar
+        smbclient //files/share -U ada%~{password}
+        htpasswd -b .htpasswd ada ~{password}
+        nmcli dev wifi connect Office password ~{password}
+        aws configure set aws_secret_access_key ~{base64 40}
+        gh secret set DEPLOY --body "~{alnum 28}"
+        variable "db_password" {¶  default = "~{password}"¶}
+        :password => '~{letters}',
+        cfg := Config{User: "ada", Password: "~{letters}"}
+        private static final String SIGNING_SECRET = "~{lower 18}";
+        const secret = process.env.JWT_SECRET || "~{password}";
+        os.getenv("DB_PASSWORD", "~{letters}")
+        <wsse:Password Type="PasswordText">~{letters}</wsse:Password>
+        <Resource username="ada" password="~{letters}" maxIdle="4"/>
+        POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-~{letters}}
+        user,password¶ada,~{password}
+        - **Client secret**: `~{url 18}`
+        amqps://worker:~{password}@mq.example.org/jobs
+        https://a.blob.core.windows.net/c?sv=2022-11-02&sig=~{alnum 20}%2B~{alnum 22}%3D
+        otpauth://totp/Acme:ada?secret=~{upper 16}&issuer=Acme
+        grant_type=password&username=ada&password=~{letters}
+        PRIVATE-TOKEN: ~{url 20}
+        Set-Cookie: JSESSIONID=~{hex 32}; Path=/; HttpOnly
+        [Interface]¶PrivateKey = ~{base64 43}=
+        the wifi password's ~{letters}, by the way
+        use ~{password} as the password
+        you can log in as admin / ~{password}
+        Das Passwort lautet ~{password}
+        my card PIN is ~{digits 4}
+        key: |¶  -----BEGIN ENCRYPTED ~[pem]-----¶  ~{base64 64}¶  ~{base64 20}¶  -----END ENCRYPTED ~[pem]-----
+        +-----BEGIN DSA ~[pem]-----¶+~{base64 64}¶+~{base64 8}
+        {"kty": "EC", "crv": "P-256", "d": "~{url 43}"}
+        accounts: ["0x~{hex 64}"]
+        new ethers.Wallet("0x~{hex 64}", provider)
+        import K~{base58 51} into Electrum
+        xprv~{base58 107}
+        Phantom exported ~{base58 88}
+        restore from these¶~{words 6}¶~{words 6}¶~{words 6}
+        Wallet.fromPhrase('~{words 15}')
+    """),
 }
 
 HARMLESS = shapes(r"""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .secrets import key_blocks, labelled, protocols, randomness, vendors, wallets
+from .secrets import key_blocks, labelled, nearby, protocols, randomness, vendors, wallets
 from .secrets.patterns import MASK, Span
 
 __all__ = ["MASK", "masked"]
 
-_KINDS = (key_blocks, vendors, labelled, protocols, wallets, randomness)
+_KINDS = (key_blocks, vendors, labelled, protocols, wallets, randomness, nearby)
 _MOST_PASSES = 8
 
 

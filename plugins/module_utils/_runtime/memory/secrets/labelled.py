@@ -12,7 +12,8 @@ _CLOSE = r"""(?:\\?["'`]|\*\*?|__|\]){0,3}"""
 _TYPE = r"(?:: ?&?(?i:str|string|bytes|SecretStr)| string)"
 _SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey) )?"
 _ASSIGNMENT = (
-    rf"{_CLOSE}(?: \([\w ]{{1,30}}\))?{_TYPE}?[ \t]{{0,40}}(?:=>|[:?]=|={{1,3}}|:(?!:)|\uff1a|->|\u2192)(?:\*\*|__(?= ))?"
+    rf"{_CLOSE}(?: \([\w ]{{1,30}}\))?{_TYPE}?[ \t]{{0,40}}(?:=>|[:?]=|={{1,3}}|:(?!:)|\uff1a|->|\u2192)"
+    r"(?:\*\*|__(?= ))?"
     rf"[ \t\xa0]{{0,40}}{_SCHEME}"
 )
 _NEXT_LINE = r"(?:[|>][+-]?)?\r?\n(?:\s{0,9}```\w{0,9}\n)?\s{0,40}"
@@ -20,17 +21,20 @@ _ELEMENT = (
     r"""(?: [\w:]{1,20}="[^"]{0,40}"){0,3}["']?>\s{0,40}(?:<!\[CDATA\[)?([^<\s][^<\n]{0,4000}?)(?:\]\]>)?\s{0,40}</"""
 )
 _VALUE_FIELD = r"""["']?,?\s{1,40}["']?(?i:value|content)["']? ?[:=] ?|</(?:key|name)>\s{0,40}<(?:string|value)>"""
+_DEFAULT = r"""["'\])]{0,2} (?:\|\||\?\?|\?:|or) (?=["'])|" \{[^{}]{0,200}?\bdefault {1,20}= (?=")"""
 _ARGUMENT = r"""(?:["'], ?|\()(?=["'])"""
-_SETTER = r"""(?i)(?:define|set\w{0,12}|put\w{0,6})\(["'][\w.]{0,30}\Z"""
+_SETTER = r"""(?i)(?:define|set\w{0,12}|put\w{0,6}|env|environ\.get|fetch|getProperty)\(["'][\w.]{0,30}\Z"""
 _CELL = rf"{_CLOSE} {{0,40}}\| {{0,40}}(?=[^\s|]{{1,200}} {{0,60}}\|)"
 _SENTENCE = (
     rf"{_CLOSE}(?:(?: (?:for|of|on|to|at|in)(?: [\w.@'/-]{{1,40}}){{1,4}}?)?"
-    r"(?:(?: is| was|'s| will be| should be| ist| es)(?: now| still| just| (?:set|changed|reset) to)?:?|:)| to| as) "
+    r"(?:(?: is| was|'s| will be| should be| ist| lautet| est?)"
+    r"(?: now| still| just| (?:set|changed|reset) to)?:?|:)| to| as) "
 )
 _DIRECTIVE_LEAD = r"(?:\b(?:login \S+|ENV|set|setx|export|set -[a-zA-Z]+)|\A|\n) *\Z"
 _QUOTED = (
     r'''(?:[rbuf]|\$)?(?:"""\s?([^"]{1,4000})"""|\\"([^"\n]{0,4000}?)\\"|"((?:[^"\\\n]|\\.){0,4000})"'''
-    r"|'([^'\n]{0,4000})'|`([^`\n]{0,4000})`|[\u201c\u2018]([^\u201d\u2019\n]{0,200})[\u201d\u2019]|\*\*([^*\s]{1,200})\*\*)"
+    r"|'([^'\n]{0,4000})'|`([^`\n]{0,4000})`|[\u201c\u2018]([^\u201d\u2019\n]{0,200})[\u201d\u2019]"
+    r"|\*\*([^*\s]{1,200})\*\*)"
 )
 # A value may hold punctuation, so it ends only where the next field, tag or written line starts.
 _BARE = rf"""["']?((?:(?![;&,][A-Za-z][\w ]{{0,30}}=|\\[nr"]|</|["'`](?!\w))[^{BLANK}\u3002\uff0c])+)"""
@@ -38,7 +42,8 @@ _STATE = (
     r"(?i)\w+(?:ed|ing|ly|able|ible|less|ive|ent|ory|ary|ous|al)|wrong|(?:in)?correct|(?:in)?valid|weak|strong|long"
     r"|short|set|blank|fine|ok|okay|good|bad|right|(?:un)?safe|(?:in)?secure|there|here|below|above|gone|lost|known"
     r"|unknown|reset|shown|given|kept|read|written|sent|stolen|old|secret|private|public|unique|random|simple|easy"
-    r"|hard|plain|plaintext|what|that|this|one|null|stale|ready|found|use|check|log|login|me|you|them|disk|stdin|forgotten"
+    r"|hard|plain|plaintext|what|that|this|one|null|stale|ready|found|use|check|log|login|me|you|them|disk"
+    r"|stdin|forgotten"
 )
 _JARGON = (
     r"(?i)\d+-?(?:bits?|bytes?|char\w*|digits?)"
@@ -59,6 +64,10 @@ def _value_of(name: Name, text: str) -> Span | None:
     lead = before(text, name.start, 40)
     if regex(r"[<\"':]").match(lead[-1:]) and (element := regex(_ELEMENT).match(text, name.end)):
         return element.span(1) if fits(name.claim, element[1]) else None
+    if link := regex(_DEFAULT).match(text, name.end):
+        return literal(name.claim, text, link.end())
+    if lead.endswith("${") and (default := regex(r":?[-=]([^\s}]{1,200})\}").match(text, name.end)):
+        return default.span(1) if fits(name.claim, default[1]) else None
     if link := regex(_VALUE_FIELD).match(text, name.end) or regex(_ASSIGNMENT).match(text, name.end):
         if regex(r"(?:/etc/|\$\{)\Z").search(lead) and not looks_generated(_word_at(text, link.end())[0]):
             return None
@@ -66,10 +75,14 @@ def _value_of(name: Name, text: str) -> Span | None:
     if link := regex(_ARGUMENT).match(text, name.end):
         is_setter = regex(_SETTER).search(lead) or regex("(?:set|with)[A-Z_]").match(name.text)
         return literal(name.claim if is_setter else Claim.HINT, text, link.end())
+    return _value_in_prose(name, lead, text)
+
+
+def _value_in_prose(name: Name, lead: str, text: str) -> Span | None:
     if link := regex(_CELL).match(text, name.end):
         return _mentioned(name.claim, text, link.end(), may_be_word=False)
     if link := regex(_SENTENCE).match(text, name.end):
-        states_it = regex(" is| was|:").search(link[0]) or regex(r"\b(?:re)?set |change").search(lead)
+        states_it = regex(" is| was|'s|:").search(link[0]) or regex(r"\b(?:re)?set |change").search(lead)
         may_be_word = name.claim is Claim.PASSWORD and bool(states_it)
         return _mentioned(name.claim, text, link.end(), may_be_word=may_be_word)
     if link := regex(r"[ \t]{1,20}(?:- )?(?!-)").match(text, name.end):
@@ -157,9 +170,9 @@ def _mentioned(claim: Claim, text: str, start: int, *, may_be_word: bool) -> Spa
     word = value.rstrip("?!")
     if not may_be_word or len(word) < 4 or reads_as_prose([word]):
         return None
-    if phrase := regex(r"([a-z]+(?: [a-z]+){3,7})\.?\s*").fullmatch(value + rest):
-        if not reads_as_prose(phrase[1].split()) and not regex(r"[a-z]+(?:ed|ly) ").match(phrase[1]):
-            return start, start + len(phrase[1])
+    phrase = regex(r"(?![a-z]+(?:ed|ly) )([a-z]+(?: [a-z]+){3,7})\.?\s*").fullmatch(value + rest)
+    if phrase and not reads_as_prose(phrase[1].split()):
+        return start, start + len(phrase[1])
     ends_clause = regex(r"""\s*\Z|[.,;)"']| (?:and|but|so|if|-|\()""").match(rest)
     return literal(claim, text, start) if ends_clause and not regex(_STATE).fullmatch(word) else None
 

@@ -12,7 +12,10 @@ _STEM = (
     r"(?:pass|pw|psk|secret|token|key|cred|auth|pin|sig|sess|sid|salt|pepper|seed|mnemonic|bearer|jwt|pat|otp|hmac"
     r"|kennwort|contrase\Wa|senha)[\w-]{0,60}"
 )
-_PASSWORD = r"\w*(?:password|passwd|passphrase|passwort)|passcode|pwd|pw|psk|(?:db|ssh|require|store|key|admin|root|user)pass|kennwort|contrase|senha"
+_PASSWORD = (
+    r"\w*(?:password|passwd|passphrase|passwort)|passcode|pwd|pw|psk"
+    r"|(?:db|ssh|require|store|key|admin|root|user)pass|kennwort|contrase|senha"
+)
 _SECRET = (
     r"\w*secret|(?:api|access|secret|private|priv|auth|master|app)key|(?:api|auth|access)token|masterauth|mnemonic"
 )
@@ -22,12 +25,19 @@ _SECRET_KEY = (
 )
 _SECRET_TOKEN = r"api|access|auth|refresh|bearer|bot|session|secret|private|admin|bridge|vault|security|personal|oauth"
 _HINT = (
-    r"\w*(?:keys?|tokens?)|secrets|passwords|pass|auth|authorization|cred(?:ential)?s?|sig|signature|session|\w*sess(?:ion)?id"
+    r"\w*(?:keys?|tokens?)|secrets|passwords|pass|auth|authorization|cred(?:ential)?s?|sig"
+    r"|signature|session|\w*sess(?:ion)?id"
     r"|sid|salt|pepper|seed|bearer|jwt|pat|hmac"
 )
 _SUFFIX = r"value|prod|production|dev|staging|test|live|old|new|b|base|hex|plain|plaintext|raw|confirm|confirmation"
-_DESCRIBES = r"file|path|dir|url|uri|name|ids?|type|length|len|count|hash|sha|digest|fingerprint|address|contract|ref|arn|version"
-_NOT_SECRET = r"public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|host|page|next|max|has|is|use|no|update|ask"
+_DESCRIBES = (
+    r"file|path|dir|url|uri|name|ids?|type|length|len|count|hash|sha|digest"
+    r"|fingerprint|address|contract|ref|arn|version"
+)
+_NOT_SECRET = (
+    r"public|pub|publishable|cache|primary|foreign|sort|partition|idempotency"
+    r"|host|page|next|max|has|is|use|no|update|ask"
+)
 _OTHER_PASS = r"a|per|first|second|single|one|two|multi|render|proxy|fastcgi|uwsgi|low|high|must|should|gpio|led"
 
 

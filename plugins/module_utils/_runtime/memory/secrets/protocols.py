@@ -12,11 +12,16 @@ _ARGUMENTS = r"\b(?:[^\n|;&]|\\\n){0,300}?\s"
 # In these the group is a password.
 _PASSWORDS = (
     rf"""://[^{BLANK}:/@"']{{0,100}}:(?!\d{{1,5}}[/?#"',])([^{BLANK}"]{{1,200}}?)@(?![^{BLANK}/@"',]{{0,100}}@)""",
-    rf"""(?:curl|wget|http|xh){_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uUa] ?|--(?:proxy-)?(?:user|auth)[ =])["']?[^\s:"']{{0,100}}:(?!//)([^\s"']+)""",
+    rf"""(?:curl|wget|http|xh){_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uUa] ?|--(?:proxy-)?(?:user|auth)[ =])"""
+    r"""["']?[^\s:"']{0,100}:(?!//)([^\s"']+)""",
+    rf"(?:smb|rpc)client{_ARGUMENTS}-U ?[^\s%]{{1,60}}%(\S+)",
     r""":([^\s:@"']{1,100})@tcp\(""",  # Go's MySQL driver
     r"""jdbc:oracle:\w{1,9}:\w{1,60}/([^\s@]{1,100})@""",
     r"""(?:auth ?= ?\(|BasicAuth\(|\.login\(|Credential\()["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']""",
-    r"""echo (?:["']?\w{1,40}:)?["']?([^\s"'|]{1,100})["']? ?\| ?(?:(?:sudo )?chpasswd|sudo -S|[^\n|]{1,100}--password-stdin)""",
+    (
+        r"""echo (?:["']?\w{1,40}:)?["']?([^\s"'|]{1,100})["']? ?\| ?"""
+        r"""(?:(?:sudo )?chpasswd|sudo -S|[^\n|]{1,100}--password-stdin)"""
+    ),
     r"(?m)^[\w.*-]{1,100}:(?:\d{4,5}|\*):[A-Za-z_*][\w*-]{0,60}:[A-Za-z_][\w-]{0,60}:(\S+)\r?$",  # .pgpass
 )
 # After these comes one.
@@ -26,6 +31,8 @@ _PASSWORD_LEADS = (
     rf"redis-cli{_ARGUMENTS}-a ",
     rf"(?:sqlcmd|zip|mosquitto_[ps]ub|ipmitool){_ARGUMENTS}-P ",
     rf"ldap[a-z]{{3,6}}{_ARGUMENTS}-w ",
+    r"htpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} \S{1,100} \S{1,60} ",
+    r"ConvertTo-SecureString (?:-String )?(?=[\"'])",
     r"-pass(?:in|out|word)? pass:",
     r"""(?i)identified (?:with \w{1,40} )?by (?=["'])""",
 )
@@ -39,6 +46,11 @@ _COOKIE = r"(?<![\w.-])(?!(?i:path|domain|expires|max-age|samesite)=)[\w.-]+=([^
 
 
 def find(text: str) -> Iterator[Span]:
+    yield from _passwords(text)
+    yield from _tokens(text)
+
+
+def _passwords(text: str) -> Iterator[Span]:
     for pattern in _PASSWORDS:
         yield from (match.span(1) for match in regex(pattern).finditer(text) if not is_placeholder(match[1]))
     for pattern in _PASSWORD_LEADS:
@@ -47,6 +59,9 @@ def find(text: str) -> Iterator[Span]:
             if lead.end() >= done and (span := literal(Claim.PASSWORD, text, lead.end())):
                 done = span[1]
                 yield span
+
+
+def _tokens(text: str) -> Iterator[Span]:
     for match in regex(_AUTHORIZATION).finditer(text):
         if fits(Claim.SECRET, match[1]) and (
             fits(Claim.TOKEN, match[1]) or regex("(?i)b(?:earer|asic) ").search(match[0])

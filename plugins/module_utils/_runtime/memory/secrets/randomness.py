@@ -37,7 +37,7 @@ def find(text: str) -> Iterator[Span]:
             if regex(_PUBLIC_LEAD).search(before(text, start, 9)) or is_declared_public(text, start, end, public_end):
                 public_end = end
             else:
-                yield start, end
+                yield _with_dotted_parts(text, start, end)
     for word in regex(_GENERATED_PASSWORD).finditer(text):
         has_each_class = all(regex(one).search(word[0]) for one in ("[a-z]", "[A-Z]", r"\d", "[!@#$%^&*?~]"))
         if has_each_class and oddness(word[0]) >= 0.6:
@@ -69,6 +69,13 @@ def _candidates(text: str, start: int, end: int) -> Iterator[Span]:
             yield part.span()
     elif not has_folder or run.endswith("=") or "+" in run:
         yield start, end
+
+
+def _with_dotted_parts(text: str, start: int, end: int) -> Span:
+    """A token's other parts may be too short to be told alone."""
+    left = regex(r"(?:\.\w{1,9})?\.[\w-]{10,}").match(before(text, start, 100)[::-1])
+    right = regex(r"(?:\.[\w-]{10,100}){1,3}").match(text, end)
+    return start - left.end() if left else start, right.end() if right else end
 
 
 def _is_random_token(value: str) -> bool:

@@ -14,6 +14,7 @@ _TOKENS = (
     r"(?:npm_|hf_|gsk_|r8_|xai-|pplx-|sbp_|do[opr]_v1_|lin_api_|ntn_|pul-|rubygems_|sntry[su]_)[A-Za-z0-9]{30,}",
     r"(?:dckr_pat_|hv[sbr]\.|nvapi-|tvly-|tskey-|lsv2_|glsa_|glc_|PMAK-|NRAK-|figd_|xkeysib-|dp\.(?:pt|st)\.)"
     r"(?=[\w-]{0,60}\d)[\w-]{20,}={0,2}",
+    r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}",  # Airtable
     r"ATATT3[\w=-]{20,}",  # Atlassian
     r"sk-(?=[\w-]{0,60}(?:\d|[A-Za-z]{20}))[\w-]{20,}",  # OpenAI, Anthropic
     r"SG\.[\w-]{16,}\.[\w-]{16,}",  # SendGrid

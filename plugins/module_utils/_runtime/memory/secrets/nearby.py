@@ -1,0 +1,36 @@
+"""A word that is built like a password or a key, close to talk of one, in whatever syntax or sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .hashes import is_declared_public
+from .patterns import Span, regex
+from .values import is_placeholder
+
+_REACH = 60
+_PASSWORD_TALK = (
+    r"(?i)passw|passphrase|\bpwd?\b|\blog(?:ged)?[ -]?[io]n|sign[ -]?in|\bcred|secret|securestring|smbclient"
+    r"|kennwort|mot de passe|contrase|senha|\u5bc6\u7801"
+)
+_KEY_TALK = r"(?i)(?:\b|_)(?:key|token|secret|credential|auth)"
+_WORD = r"(?<![\w!@#$^&*+.\\/-])[A-Za-z0-9][\w!@#$%^&*+-]{7,63}(?![\w!@#$%^&*+/(\[=-]|\.\w)"
+# Words and then a number, or a word with digits for letters: Summer2024!, blue#Horse77, P@ssw0rd.
+_PASSWORD = r"(?=.*[a-z]{2})(?=.*\d)(?:.*[!@#$%^&*].*|[A-Z][a-z]{2,}(?:[_-]?[A-Za-z][a-z]+)?[_-]?\d{2,})"
+_STANDARD = r"(?i).*(?:sha|base|aes|utf|int|float|rsa|ed|x|win|python)[_-]?\d+|.*%[0-9A-F]{2}.*@.*|.*@v?\d+"
+
+
+def find(text: str) -> Iterator[Span]:
+    for word in regex(_WORD).finditer(text):
+        if word[0].isalpha():
+            continue
+        around = text[max(0, word.start() - _REACH) : word.end() + _REACH]
+        if regex("[0-9a-f]{32}").fullmatch(word[0]):
+            if regex(_KEY_TALK).search(around) and not is_declared_public(text, *word.span(), 0):
+                yield word.span()
+        elif _is_built_like_a_password(word[0]) and regex(_PASSWORD_TALK).search(around):
+            yield word.span()
+
+
+def _is_built_like_a_password(word: str) -> bool:
+    return bool(regex(_PASSWORD).fullmatch(word)) and not (regex(_STANDARD).fullmatch(word) or is_placeholder(word))
