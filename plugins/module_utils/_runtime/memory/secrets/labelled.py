@@ -62,7 +62,7 @@ def find(text: str) -> Iterator[Span]:
 
 def _value_of(name: Name, text: str) -> Span | None:
     lead = before(text, name.start, 40)
-    if regex(r"[<\"':]").match(lead[-1:]) and (element := regex(_ELEMENT).match(text, name.end)):
+    if regex(r"[<\"':.]").match(lead[-1:]) and (element := regex(_ELEMENT).match(text, name.end)):
         return element.span(1) if fits(name.claim, element[1]) else None
     if link := regex(_DEFAULT).match(text, name.end):
         return literal(name.claim, text, link.end())

@@ -14,7 +14,7 @@ _STEM = (
 )
 _PASSWORD = (
     r"\w*(?:password|passwd|passphrase|passwort)|passcode|pwd|pw|psk"
-    r"|(?:db|ssh|require|store|key|admin|root|user)pass|kennwort|contrase|senha"
+    r"|(?:db|ssh|require|store|key|admin|root|user|bind)(?:pass|pw)|kennwort|contrase|senha"
 )
 _SECRET = (
     r"\w*secret|(?:api|access|secret|private|priv|auth|master|app)key|(?:api|auth|access)token|masterauth|mnemonic"

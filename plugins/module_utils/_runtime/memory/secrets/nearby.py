@@ -11,6 +11,7 @@ from .values import is_placeholder
 _REACH = 60
 _PASSWORD_TALK = (
     r"(?i)passw|passphrase|\bpwd?\b|\blog(?:ged)?[ -]?[io]n|sign[ -]?in|\bcred|secret|securestring|smbclient"
+    r"|pw\b|pass\b|user|admin|\broot\b|account|auth|connect|ssh|ftp|sql|keygen|crypt|unlock"
     r"|kennwort|mot de passe|contrase|senha|\u5bc6\u7801"
 )
 _KEY_TALK = r"(?i)(?:\b|_)(?:key|token|secret|credential|auth)"
@@ -18,9 +19,14 @@ _WORD = r"(?<![\w!@#$^&*+.\\/-])[A-Za-z0-9][\w!@#$%^&*+-]{7,63}(?![\w!@#$%^&*+/(
 # Words and then a number, or a word with digits for letters: Summer2024!, blue#Horse77, P@ssw0rd.
 _PASSWORD = r"(?=.*[a-z]{2})(?=.*\d)(?:.*[!@#$%^&*].*|[A-Z][a-z]{2,}(?:[_-]?[A-Za-z][a-z]+)?[_-]?\d{2,})"
 _STANDARD = r"(?i).*(?:sha|base|aes|utf|int|float|rsa|ed|x|win|python)[_-]?\d+|.*%[0-9A-F]{2}.*@.*|.*@v?\d+"
+# Hex as long as a commit or an MD5 sum, where neither would stand.
+_HEX_KEY = r"(?:\blogin |/v\d/|\b(?!sha|md|git|rev|commit|build|tmp|test)[a-z]{2,6}_(?=\w{40}))([0-9a-f]{32,40})\b"
+_NAMED_AFTERWARDS = r"(?:^|[.,:\n] ?)([\w!@#$%^&*-]{8,64}) is (?:the|my|our) (?:\w{1,20} )?password(?! ?\w)"
 
 
 def find(text: str) -> Iterator[Span]:
+    for pattern in (_HEX_KEY, _NAMED_AFTERWARDS):
+        yield from (match.span(1) for match in regex(pattern).finditer(text))
     for word in regex(_WORD).finditer(text):
         if word[0].isalpha():
             continue
