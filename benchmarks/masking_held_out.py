@@ -3,64 +3,54 @@
 from tests.support.credentials import shapes
 
 HELD_OUT = shapes(r"""
-    Doppler printed dp.sa.~{alnum 43}
-    my Pinecone one is pcsk_~{alnum 6}_~{alnum 62}
-    CircleCI rejects CCIPAT_~{alnum 22}_~{hex 40}
-    bkua_~{hex 40} is from Buildkite
-    sl.~{url 130}
-    Netlify shows nfp_~{alnum 36}
-    cargo login cio~{alnum 32}
-    dotnet nuget push a.nupkg -k oy2~{lower 43}
-    ops_eyJ~{alnum 150}
-    dt0c01.~[upper 24].~{upper 64}
-    Cloudflare gave me ~{url 40}
-    wandb login ~{hex 40}
-    kubeadm join 10.0.0.1:6443 --token ~{lower 6}.~{lower 16}
-    ngrok config add-authtoken ~{alnum 27}_~{alnum 21}
-    MINIO_ROOT_PASSWORD=~{letters}
-    SECRET_KEY_BASE=~{hex 128}
-    APP_KEY=base64:~{base64 43}=
-    SECRET_KEY = 'django-insecure-~{lower 20}(#~{lower 20}'
-    environment:¶  - RABBITMQ_DEFAULT_PASS=~{letters}
-    stringData:¶  admin-password: ~{password}
-    client-key-data: ~{base64 120}
-    bindpw ~{password}
-    rootpw: ~{letters}
-    wpa_passphrase=~{words 4}
-    set "FTP_PWD=~{letters}"
-    Environment="GRAFANA_ADMIN_PASSWORD=~{letters}"
-    terraform apply -var 'master_password=~{letters}'
-    az ad sp login --client-secret ~{url 24}
-    gpg --batch --passphrase '~{words 5}' -d a.gpg
-    ssh-keygen -t ed25519 -N "~{password}" -f id
-    rabbitmqctl add_user worker ~{password}
-    net user ada ~{password} /add
-    lftp -u ada,~{password} ftp.example.org
-    DriverManager.getConnection(url, "ada", "~{password}");
-    let api_token: &str = "~{lower 24}";
-    $config['smtp_pass'] = '~{letters}';
-    {:db/password "~{password}"}
-    await page.fill('#password', '~{password}');
-    headers = {"X-Auth-Token": "~{hex 32}"}
-    <property name="hibernate.connection.password">~{letters}</property>
-    <key>APIToken</key>¶<string>~{lower 20}</string>
-    | service | user | password |¶|---|---|---|¶| db | ada | ~{password} |
-    > Admin password: *~{password}*
-    mongodb+srv://ada:~{password}@cluster0.example.org/db
-    host=db dbname=shop user=ada password=~{letters} sslmode=require
-    https://mainnet.infura.io/v3/~{hex 32}
-    https://maps.example.org/api?q=zurich&apikey=~{lower 20}
-    Proxy-Authorization: Basic ~{base64 24}
-    the creds are ada:~{password}
-    IT reset my password, it is now ~{password}
-    The passphrase for the backup disk is "~{words 4}".
-    ~{letters} is the root password
-    mon mot de passe est ~{password}
-    key = ("-----BEGIN RSA ~[pem]-----\n"¶  "~{base64 64}\n"¶  "~{base64 16}\n"¶  "-----END RSA ~[pem]-----")
-    -----BEGIN EC ~[pem]----- ~{base64 64} ~{base64 30} -----END EC ~[pem]-----
-    Account #0: 0x~[hex 40] (10000 ETH)¶Private Key: 0x~{hex 64}
-    DEPLOYER=~{hex 64}
-    suiprivkey1~{lower 59}
-    ed25519:~{base58 88}
-    ganache -m "~{words 12}"
+    Render gave me rnd_~{alnum 28}
+    PostHog shows phx_~{alnum 43}
+    sgp_~{hex 16}_~{hex 40}
+    squ_~{hex 40} fails in Sonar
+    AKCp~{alnum 69}
+    the HubSpot one is pat-na1-~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
+    Mistral gave me ~{alnum 32}
+    csk-~{lower 48}
+    snyk auth ~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
+    vault operator unseal ~{base64 44}
+    KC_DB_PASSWORD: ~{letters}
+    NEO4J_AUTH=neo4j/~{letters}
+    TF_VAR_db_password=~{letters} terraform plan
+    ARG NPM_TOKEN=~{lower 20}
+    [client]¶user=ada¶password="~{letters}"
+    "ConnectionStrings": {"Db": "Host=db;Uid=ada;Pwd=~{letters};"}
+    gradle publish -PsigningPassword=~{letters}
+    storePassword '~{letters}'
+    val apiSecret = "~{lower 16}"
+    #define WIFI_PASS "~{letters}"
+    os.environ["SERVICE_TOKEN"] = "~{lower 20}"
+    redis.Redis(host="cache", password="~{letters}")
+    new Pool({ user: 'ada', password: '~{letters}' })
+    ldap.simple_bind_s("cn=ada", "~{password}")
+    <input type="password" value="~{password}">
+    <ClientSecret>~{url 20}</ClientSecret>
+    snmpwalk -v2c -c ~{letters} switch1
+    sqlplus ada/~{password}@orcl
+    unrar x -p~{password} a.rar
+    wget --http-password=~{letters} https://example.org
+    curl -d '{"refresh_token":"~{lower 30}"}' https://example.org
+    curl -H "Ocp-Apim-Subscription-Key: ~{hex 32}" https://example.org
+    git clone https://oauth2:~{url 20}@example.org/a.git
+    socks5://ada:~{letters}@proxy:1080
+    https://example.org/callback?code=~{url 32}&state=1
+    username ada secret 0 ~{password}
+    1. Username: ada¶2. Password: ~{letters}
+    the temporary password I got was ~{password}
+    try ~{password} if it asks for a password
+    la contraseña es ~{password}
+    our backup codes are ~{digits 8} and ~{digits 8}
+    > -----BEGIN PGP ~[pem] BLOCK-----¶>¶> ~{base64 64}¶> ~{base64 20}
+    <RSAKeyValue><D>~{base64 170}==</D></RSAKeyValue>
+    Account.from_key("~{hex 64}")
+    address,key¶0x~[hex 40],0x~{hex 64}
+    S~{upper 55}
+    edsk~{base58 50}
+    Recovery words:¶~{words 12}
+    {"phrase": "~{words 24}"}
+    openssl rand gave ~{base64 32}
 """)
