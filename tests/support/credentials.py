@@ -303,6 +303,7 @@ HARMLESS = shapes(r"""
     PASSWORD_FILE=/run/secrets/db
     postgres://app:$PASSWORD@db/main
     docker run -u 1000:1000 -p 8080:80 image
+    ssh deploy@web01 as the admin user of Ubuntu2204, see fleet#1234
     max_tokens=100000000
     The password is required, and the token is expired.
     The password is stored in the keychain.

@@ -18,7 +18,11 @@ _KEY_TALK = r"(?i)(?:\b|_)(?:key|token|secret|credential|auth)"
 _WORD = r"(?<![\w!@#$^&*+.\\/-])[A-Za-z0-9][\w!@#$%^&*+-]{7,63}(?![\w!@#$%^&*+/(\[=-]|\.\w)"
 # Words and then a number, or a word with digits for letters: Summer2024!, blue#Horse77, P@ssw0rd.
 _PASSWORD = r"(?=.*[a-z]{2})(?=.*\d)(?:.*[!@#$%^&*].*|[A-Z][a-z]{2,}(?:[_-]?[A-Za-z][a-z]+)?[_-]?\d{2,})"
-_STANDARD = r"(?i).*(?:sha|base|aes|utf|int|float|rsa|ed|x|win|python)[_-]?\d+|.*%[0-9A-F]{2}.*@.*|.*@v?\d+"
+# Built alike, but a standard, a version, a login such as ada@web1, or a ticket such as fleet#12.
+_STANDARD = (
+    r"(?i).*(?:sha|base|aes|utf|int|float|rsa|ed|x|win|python)[_-]?\d+|.*%[0-9A-F]{2}.*@.*|.*@v?\d+"
+    r"|(?:windows|ubuntu|debian|postgres|server)\d+|(?-i:[a-z][a-z0-9_-]+(?:@[a-z][a-z0-9-]+|#\d+))"
+)
 # Hex as long as a commit or an MD5 sum, where neither would stand.
 _HEX_KEY = r"(?:\blogin |/v\d/|\b(?!sha|md|git|rev|commit|build|tmp|test)[a-z]{2,6}_(?=\w{40}))([0-9a-f]{32,40})\b"
 _NAMED_AFTERWARDS = r"(?:^|[.,:\n] ?)([\w!@#$%^&*-]{8,64}) is (?:the|my|our) (?:\w{1,20} )?password(?! ?\w)"
