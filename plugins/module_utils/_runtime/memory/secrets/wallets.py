@@ -41,11 +41,16 @@ def _keys(text: str) -> Iterator[Span]:
         is_padded_number = "0" * 20 in match[0][:24]
         if is_padded_number or is_declared_public(text, *match.span(), public_end):
             public_end = match.end()
-        elif match[0].strip(match[0][0]) and (len(match[0]) == 64 or not match[0].isdigit()):
+        elif _could_be_a_key(match[0].lower().removeprefix("0x")):
             yield match.span()
     for match in regex(_KEYPAIR_BYTES).finditer(text):
         if len(set(match[0].split(","))) > 40 and sorted(numbers := _numbers(match[0])) != numbers:
             yield match.span()
+
+
+def _could_be_a_key(digits: str) -> bool:
+    """A long decimal number is none, and nor is filler such as aaaa."""
+    return len(set(digits)) > 1 if len(digits) == 64 else len(set(digits)) > 8 and not digits.isdigit()
 
 
 def _numbers(array: str) -> list[int]:
