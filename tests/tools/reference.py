@@ -26,17 +26,21 @@ Prime Agent installs the skill when a kernel starts, and needs no package index 
 
 `dkg.json` is read for each call. A refusal sends nothing and names the role's variable, such as
 `prime_adapter_allow_direct_publish`. Prime Agent's environment can close a guard but never open one.
-Hermes' environment [can do both](hermes.md#in-a-conversation).
+Hermes' environment [can also open](hermes.md#in-a-conversation) the first two, and replace the import roots.
 
 | Guard | Covers | Closed in the environment by |
 |---|---|---|
 | `allow_direct_publish` | publishing, and registering a graph on the chain | `DKG_ALLOW_DIRECT_PUBLISH=0` |
 | `allow_context_graph_admin_tools` | changing a graph's members | `DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS=0` |
+| `allow_sharing` | making a public graph, and sharing an asset. It may list the graphs that are open | `DKG_ALLOW_SHARING=0` |
+| `allow_messaging` | sending a message to a peer, and calling its skill | `DKG_ALLOW_MESSAGING=0` |
 | `import_roots` | which files can be imported | `DKG_IMPORT_ROOTS=/a:/b`: a file must be under one of these too |
 
 Links are resolved before a path is judged. Even under a root, a file is refused if its name or folder suggests a secret
 (`.env`, `id_rsa`, `*.pem`, `*wallet*`, `.ssh/` and the like) or if it holds a private key or the node's token. The
 assets that hold [memory](memory.md) cannot be written, sealed, shared or discarded with the asset tools.
+
+What a tool stores or sends as text is [masked](privacy.md#masking); its result then has the key `masked`.
 
 **Guards are not a sandbox.** Code that the model writes runs as the developer, and can read the node's token.
 

@@ -7,7 +7,7 @@ argument_specs:
       - Sets C(hermes_adapter_result), a list with the module's result for each.
     options:
       hermes_adapter_state:
-        description: V(disconnected) ends the election and keeps our files. V(absent) removes those too.
+        description: V(disconnected) deselects the provider and keeps our files. V(absent) removes those too.
         type: str
         choices: [present, disconnected, absent]
         default: present
@@ -82,7 +82,7 @@ argument_specs:
         description: The knowledge asset that holds the facts. Unset, the host's value, then V(memory).
         type: str
       hermes_adapter_memory_mode:
-        description: V(primary) elects the provider; V(tools-only) does not. Unset, the host's value, then V(primary).
+        description: V(primary) selects the provider; V(tools-only) does not. Unset, the host's value, then V(primary).
         type: str
       hermes_adapter_publish_tool:
         description: V(direct), or V(disabled) to close publishing whatever the next variable says.

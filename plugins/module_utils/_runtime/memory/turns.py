@@ -56,5 +56,9 @@ class Turn(NamedTuple):
 
 
 def _storable(text: str, secrets: Sequence[str]) -> str:
-    text, half = masked(well_formed(text), secrets), LONGEST_TEXT // 2
-    return f"{text[:half]}\n[...]\n{text[-half:]}" if len(text) > LONGEST_TEXT else text
+    """Masked before the last cut, which could halve a secret. The first cut only bounds the masker's time."""
+    return _ends_of(masked(well_formed(_ends_of(text, 5 * LONGEST_TEXT)), secrets), LONGEST_TEXT)
+
+
+def _ends_of(text: str, limit: int) -> str:
+    return f"{text[: limit // 2]}\n[...]\n{text[-limit // 2 :]}" if len(text) > limit else text
