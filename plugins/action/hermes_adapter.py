@@ -9,9 +9,7 @@ from ..plugin_utils._config import checked_config
 from ..plugin_utils._payload import packed_payload, packed_pyyaml
 
 # Packed when Ansible loads this plugin, which is once, before it forks for each host.
-_PAYLOAD = packed_payload(
-    "hermes/dkg_hermes", "hermes/hook", "hermes/plugin", "hermes/skill", "dkg_tools", "dkg_runtime"
-)
+_PAYLOAD = packed_payload("hermes/dkg_hermes", "hermes/hook", "hermes/plugin", "hermes/skill", "dkg_tools")
 _PYYAML = packed_pyyaml()
 _SHORTHANDS = {"gateway_url": "gatewayUrl", "bridge_url": "url", "bridge_health_url": "healthUrl"}
 

@@ -10,7 +10,7 @@ from ..plugin_utils._config import checked_config
 from ..plugin_utils._payload import packed_payload
 
 # Packed when Ansible loads this plugin, which is once, before it forks for each host.
-_PAYLOAD = packed_payload("prime", "prime_skill", "dkg_tools", "dkg_runtime", "launcher")
+_PAYLOAD = packed_payload("prime", "prime_skill", "dkg_tools")
 
 
 class ActionModule(ModuleAction):

@@ -22,10 +22,11 @@ _PYYAML_FILES = "error tokens events nodes reader scanner parser composer constr
 
 
 def packed_payload(*folders: str) -> str:
+    """These folders of extension/, and what every adapter installs for the account."""
     return pack(
         {
             name: _sources(_RUNTIME if name == "dkg_runtime" else COLLECTION_ROOT / "extension" / name)
-            for name in folders
+            for name in (*folders, "command", "launcher", "dkg_runtime")
         }
     )
 

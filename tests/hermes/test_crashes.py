@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.hermes.support import MEM0, run, set_up_by_upstream
-from tests.support.crashes import killed_runs, litter
+from tests.support.crashes import keep_the_command_out, killed_runs, litter
 from tests.support.homes import write
 
 pytestmark = pytest.mark.slow
@@ -51,6 +51,7 @@ def assert_hermes_finds_what_it_is_told_to_load(profile):
 def test_every_kill_leaves_a_state_that_the_next_run_finishes_from(home, profile, node, journey, then):
     write(profile.settings, MEM0, 0o640)
     write(profile.env, ENV, 0o644)
+    keep_the_command_out(home)
     earlier, killed = JOURNEYS[journey]
     for arguments in earlier:
         run(home, **arguments).succeeded()
@@ -75,6 +76,7 @@ def test_every_kill_leaves_a_state_that_the_next_run_finishes_from(home, profile
 
 def test_a_killed_takeover_keeps_upstreams_snapshot(home, node):
     profile = set_up_by_upstream(home, "replaced-provider")
+    keep_the_command_out(home)
     prior = profile.state["priorMemoryProvider"]
     for number in kills(home, node):
         assert profile.state["priorMemoryProvider"] == prior

@@ -12,7 +12,7 @@ from tests.support.homes import FIXTURES, read_json, write
 AGENTS = ("prime", "hermes")
 BACKUPS = ("*.json.bak.*", "*.yaml.bak.*")
 # Patterns, below the home, of what later releases add and 1.0.0 cannot remove. Going back may leave these, and no more.
-UNKNOWN_TO_1_0_0 = ()
+UNKNOWN_TO_1_0_0 = (".local", ".local/bin", ".local/bin/dkg-fleet", ".local/share", ".local/share/dkg-fleet*")
 
 
 class Machine:

@@ -20,6 +20,11 @@ def killed_runs(name, home, *, reset=lambda: None, **arguments):
         yield number
 
 
+def keep_the_command_out(home):
+    """Its steps are the same for every agent and journey, and tests/modules/account kills a run before each."""
+    (home.path / ".local").touch()
+
+
 def copy_of(home, label):
     copy = home.path.with_name(f"{home.path.name}-{label}")
     shutil.rmtree(copy, ignore_errors=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,10 +20,15 @@ _ROUNDS = 4
 
 
 def converge(
-    folder: Path, observe: Callable[[], Observed], make_plan: Callable[[Observed], Plan], *, check_mode: bool
+    folder: Path,
+    observe: Callable[[], Observed],
+    make_plan: Callable[[Observed], Plan],
+    *,
+    check_mode: bool,
+    also_lock: Sequence[Path] = (),
 ) -> Plan:
     """Apply plans for `folder` until a fresh look at it finds nothing left to do, and return what was done."""
-    with one_run_at_a_time(folder):
+    with one_run_at_a_time(folder, *also_lock):
         first = plan = make_plan(observe())
         if check_mode or not plan.steps:
             return plan

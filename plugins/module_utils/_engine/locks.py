@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,16 +22,32 @@ _OUR_MODE = 0o500
 
 
 @contextmanager
-def one_run_at_a_time(folder: Path) -> Iterator[None]:
-    """Exclude other runs from `folder`, with kernel locks: they write nothing and end with the process.
+def one_run_at_a_time(*folders: Path) -> Iterator[None]:
+    """Exclude other runs from `folders`, with kernel locks: they write nothing and end with the process.
 
-    The folder may not exist yet. So the deepest one on the way there is locked exclusively, and those above it shared.
+    A folder may not exist yet. So the deepest one on the way there is locked exclusively, and those above it shared.
     """
-    ours = [path for path in (*reversed(folder.parents), folder) if _is_our_folder(path)]
-    with ExitStack() as stack:
-        for path in ours:
-            stack.enter_context(folder_lock(path, PATIENCE_SECONDS, shared=path != ours[-1]))
-        yield
+    while True:
+        with ExitStack() as stack:
+            try:
+                locks = _locks_for(folders)
+                for path, is_shared in locks.values():
+                    stack.enter_context(folder_lock(path, PATIENCE_SECONDS, shared=is_shared))
+                # The run that we waited for may have created or removed some of them.
+                if _locks_for(folders) != locks:
+                    continue
+            except FileNotFoundError:
+                continue
+            yield
+            return
+
+
+def _locks_for(folders: Iterable[Path]) -> dict[tuple[int, int], tuple[Path, bool]]:
+    """By device and inode, since a second lock on a folder that has two names would wait for the first."""
+    ways = [[path for path in (*reversed(folder.parents), folder) if _is_our_folder(path)] for folder in folders]
+    inodes = {path: ((status := path.stat()).st_dev, status.st_ino) for way in ways for path in way}
+    exclusive = {inodes[way[-1]] for way in ways if way}
+    return {inode: (path, inode not in exclusive) for path, inode in sorted(inodes.items())}
 
 
 def _is_our_folder(path: Path) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,11 @@ def skill_check(installed: AdapterFiles, skill: Path) -> Iterator[Check]:
         yield Check.of("skill", [] if has_skill else [missing], "The skill is installed.")
 
 
+def describe_changed(folder: Path, names: Sequence[str]) -> str:
+    more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+    return f"Missing or changed in {folder}: {', '.join(names[:5])}{more}."
+
+
 def _config_faults(installed: AdapterFiles) -> Iterator[Fault]:
     path, rerun = installed.layout.config, installed.rerun
     if installed.has_foreign_config:
@@ -80,8 +85,7 @@ def _file_faults(installed: AdapterFiles, tree: Tree, folders: Iterable[Path]) -
         if (content := tree.content(layout.agent_dir / name)) is None or fingerprint(content) != recorded
     ]
     if changed:
-        more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
-        yield Fault(f"Missing or changed in {layout.agent_dir}: {', '.join(changed[:5])}{more}.", rerun)
+        yield Fault(describe_changed(layout.agent_dir, changed), rerun)
 
 
 def _mode_faults(installed: AdapterFiles, tree: Tree, folders: Iterable[Path]) -> Iterator[Fault]:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, ClassVar, Generic, TypeVar
 
 from .._engine.executor import converge
 from .._engine.steps import Plan
 from .._runtime import clock
+from .._runtime.account_paths import AccountPaths
 from .._runtime.node.address import NodeAccess
 from . import node_api
+from .account_files import AccountFiles
+from .account_plan import AccountSetup, command_release, removal
 from .adapter_files import AdapterFiles
 from .layout import AgentLayout
 from .registration import Registration
@@ -55,7 +58,10 @@ class AgentAdapter(ABC, Generic[Machine]):
         return iter(())
 
     def converge(self, *, check_mode: bool) -> Plan:
-        plan = converge(self.layout.agent_dir, self.observe, self.plan, check_mode=check_mode)
+        shared = [AccountPaths(self.layout.account.home).data]
+        plan = converge(
+            self.layout.agent_dir, self._observe_all, self._plan_all, check_mode=check_mode, also_lock=shared
+        )
         plan.result["user"] = self.layout.account.name
         if self.state == "present":
             plan.problems += self.slow_checks()
@@ -63,6 +69,19 @@ class AgentAdapter(ABC, Generic[Machine]):
         elif plan.steps or plan.result["status"] == "disconnected":  # else there was nothing to tell the node
             plan.problems += self._registration.unfinished_removal() if self._registration else []
         return plan
+
+    def _observe_all(self) -> tuple[Observed[Machine], AccountFiles]:
+        return self.observe(), AccountFiles.observe(self.layout.account.home)
+
+    def _plan_all(self, observed: tuple[Observed[Machine], AccountFiles]) -> Plan:
+        """The account's files come first and go last, since an agent's hooks and units may name the command."""
+        agent, account = observed
+        plan, connection = self.plan(agent), self.layout.connection
+        if self.state == "present":
+            setup = AccountSetup(account, connection, command_release(self.payload, account.paths)).plan()
+            return replace(plan, steps=setup.steps + plan.steps, notes=plan.notes + setup.notes)
+        rest = removal(account, connection) if self.state == "absent" else Plan()
+        return replace(plan, steps=plan.steps + rest.steps, notes=plan.notes + rest.notes)
 
     def node_problems(self, node: NodeAccess) -> list[str]:
         if self._registration:

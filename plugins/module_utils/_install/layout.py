@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from .._engine.account import Account
+from .._runtime.connection_file import ConnectionFile
 
 
 class AgentLayout(Protocol):
@@ -20,6 +21,7 @@ class AgentLayout(Protocol):
     parked_state: Path
     receipt: Path
     releases: Path
+    connection: ConnectionFile  # how the account's command finds this agent
 
     def relative(self, path: Path) -> str:
         return str(path).removeprefix(os.path.join(self.agent_dir, ""))  # relative_to is slow

@@ -33,5 +33,10 @@ class Receipt:
         return None
 
     @property
+    def is_from_1_0_0(self) -> bool:
+        """Every later release carries the runtime."""
+        return not any("/dkg_runtime/" in name for name in self.files)
+
+    @property
     def stored(self) -> dict[str, Any]:
         return {**MARK, "release": self.release, "config": self.config, "files": self.files}

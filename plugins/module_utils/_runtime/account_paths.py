@@ -27,6 +27,14 @@ class AccountPaths(NamedTuple):
         return self.data / "agents"
 
     @property
+    def releases(self) -> Path:
+        return self.data / "releases"
+
+    @property
+    def receipt(self) -> Path:
+        return self.data / "installed.json"
+
+    @property
     def config(self) -> Path:
         """The developer's. It stays."""
         return self.home / ".config" / COMMAND

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.crashes import age, copy_of, killed_runs, litter, put_back
+from tests.support.crashes import age, copy_of, keep_the_command_out, killed_runs, litter, put_back
 from tests.support.homes import read_json, write
 from tests.support.prime import backups, extensions, health, make_older_release, run
 
@@ -29,6 +29,7 @@ def assert_the_agent_can_start(home, payload):
 @pytest.mark.parametrize("journey", JOURNEYS)
 def test_every_kill_leaves_a_state_that_the_next_run_finishes_from(home, node, journey, then):
     write(home.settings, ORIGINAL, 0o640)
+    keep_the_command_out(home)
     clean = copy_of(home, "clean")
     run(home, register_with_node=journey != "install").succeeded()
     (release,) = (home.state_dir / "releases").iterdir()

@@ -10,7 +10,7 @@ from typing import Any
 from ..._edit.json_document import DocumentError
 from ..._engine.parallel import Deadline
 from ..._engine.tree import Tree
-from ..._health import drift, node_checks, unsent
+from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
 from ..._install.registration import contains
 from ..._runtime.errors import DkgError, Fault
@@ -52,6 +52,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     findings: list[Check | Skipped] = [
         is_installed,
         *_file_checks(machine),
+        account.command_check(installed),
         *_provider_checks(machine),
         *gateway.findings(),
         *mode_b.checks(installed, gateway),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..._engine.account import Account, refuse_root_in
 from ..._install.layout import AgentLayout
+from ..._runtime.connection_file import ConnectionFile
 from ..._runtime.errors import DkgError
 
 DEFAULT_PROFILE = "default"
@@ -39,6 +40,9 @@ class Layout(AgentLayout):
         self.receipt = self.state_dir / "installed.json"
         self.releases = self.state_dir / "releases"
         self.dispatches = self.state_dir / "mode-b"
+        self.connection = ConnectionFile(
+            "hermes_adapter", self.config, self.state, self.profile or DEFAULT_PROFILE, self.env
+        )
 
     @classmethod
     def find(cls, hermes_home: str | None, profile: str | None, user: str | None) -> Layout:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..._engine.parallel import Deadline, Probe
 from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
-from ..._health import drift, node_checks, unsent
+from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
 from ..._health.python import python_check
 from ..._install.release import LAUNCHER
@@ -88,6 +88,7 @@ class _Examination:
 
     def findings(self) -> Iterator[Check | Skipped]:
         yield from file_checks.file_checks(self._installed)
+        yield account.command_check(self._installed)
         yield self._agent_check()
         yield from self._python_checks()
         yield from self._node_checks.findings(registry.READY_FOR_CHAT, "dkg.fleet.prime")

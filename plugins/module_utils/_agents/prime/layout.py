@@ -9,6 +9,7 @@ from pathlib import Path
 from ..._engine.account import Account, refuse_root_in
 from ..._engine.locks import FolderLock
 from ..._install.layout import AgentLayout
+from ..._runtime.connection_file import ConnectionFile
 
 AGENT_DIR_VARIABLE = "PRIME_AGENT_CODING_AGENT_DIR"
 
@@ -29,6 +30,7 @@ class Layout(AgentLayout):
         self.config = self.state_dir / "dkg.json"
         self.sessions = self.state_dir / "sessions"
         self.releases = self.state_dir / "releases"
+        self.connection = ConnectionFile("prime_adapter", self.config, self.state)
         # The node's Connect and Disconnect buttons know this folder's name, so they never leave two bridges loaded.
         self.loader = self.state_dir / "adapter-prime-agent" / "index.ts"
 
