@@ -2,10 +2,15 @@
 
 import contextlib
 import json
+import os
+import pty
+import shutil
 import socket
 import subprocess
+import threading
 import urllib.error
 import urllib.request
+import uuid
 
 import yaml
 
@@ -64,6 +69,40 @@ class Hermes:
     def run(self, *arguments, **environment):
         return subprocess.run(**self._options(arguments, environment), capture_output=True, text=True, timeout=PATIENCE)
 
+    def python(self, code):
+        options = {**self._options([], {}), "args": [BIN / "python", "-c", code]}
+        done = subprocess.run(**options, capture_output=True, text=True, timeout=PATIENCE)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    @contextlib.contextmanager
+    def terminal(self, *arguments, cwd):
+        ours, theirs = pty.openpty()
+        options = {**self._options(arguments, {"TERM": "xterm"}), "cwd": cwd, "stdin": theirs}
+        process = subprocess.Popen(**options, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        try:
+            yield Terminal(process, ours)
+        finally:
+            process.kill()
+            process.wait()
+            os.close(ours)
+
+    def add_bot(self):
+        """On the platform of chat_platform/, open to everybody."""
+        shutil.copytree(ROOT / "tests" / "hermes" / "chat_platform", self.profile.path / "plugins" / "testchat")
+        self.profile.rewrite_as_hermes_does(
+            plugins={"enabled": ["testchat"]}, platforms={"testchat": {"enabled": True}}
+        )
+        write(self.profile.env, "GATEWAY_ALLOW_ALL_USERS=true\n", 0o600)
+
+    def chat(self, user, chat_type, text, **more):
+        """Write to this profile's bot, and wait until it has dealt with the message."""
+        message = self.profile.path / "testchat" / f"{uuid.uuid4().hex}.new"
+        source = {"user_id": user, "chat_type": chat_type, "chat_id": user if chat_type == "dm" else "room"}
+        write(message, {"source": source, "text": text, **more}).rename(message.with_suffix(".json"))
+        wait_for(message.with_suffix(".done").exists, "the bot's answer")
+
     @contextlib.contextmanager
     def gateway(self):
         with (self.home.path / "gateway.out").open("w") as output:
@@ -76,14 +115,13 @@ class Hermes:
             process.kill()
             process.wait()
 
-    def ask(self, text, session):
+    def ask(self, text, session, *, system=None, prefix=""):
         headers = {
             "Authorization": f"Bearer {self.profile.variables['API_SERVER_KEY']}",
             "X-Hermes-Session-Id": session,
         }
-        status, reply = fetch(
-            f"{self.url}/v1/chat/completions", {"messages": [{"role": "user", "content": text}]}, headers
-        )
+        messages = [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": text}]
+        status, reply = fetch(f"{self.url}{prefix}/v1/chat/completions", {"messages": messages}, headers)
         assert status == 200, reply
         return reply["choices"][0]["message"]["content"]
 
@@ -103,6 +141,22 @@ class Hermes:
             "cwd": self.home.path,
             "stdin": subprocess.DEVNULL,
         }
+
+
+class Terminal:
+    def __init__(self, process, descriptor):
+        self.process, self._descriptor, self.shown = process, descriptor, ""
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def enter(self, line):
+        os.write(self._descriptor, line.encode())
+        wait_for(lambda: line.split()[-1] in self.shown, "the echo")
+        os.write(self._descriptor, b"\r")
+
+    def _watch(self):
+        with contextlib.suppress(OSError):
+            while chunk := os.read(self._descriptor, 65536):
+                self.shown += chunk.decode(errors="replace")
 
 
 def offered(request):

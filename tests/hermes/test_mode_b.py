@@ -23,6 +23,7 @@ from tests.hermes.real import answers, fetch, free_url
 from tests.hermes.support import assert_valid, converge, health, refusal, round_trip, run
 from tests.support.agents import wait_for
 from tests.support.crashes import age
+from tests.support.homes import read_json, write
 from tests.support.modules import run_module
 from tests.support.playbooks import Controller
 
@@ -153,6 +154,12 @@ def test_tasks_in_flight_are_capped_and_a_repeat_waits_for_the_first(front):
     assert len(front.gateway.ran) == 3
 
 
+def test_another_prompt_with_the_same_ids_never_gets_the_first_answer(front, profile):
+    prompts = ["First", "Second", "First", "Second"]
+    assert [front.send(prompt=prompt)[1]["output"] for prompt in prompts] == prompts
+    assert front.gateway.ran == ["First", "Second"]
+
+
 def test_odd_ids_make_safe_sessions_and_old_results_are_forgotten(front, profile):
     sessions = {front.send(taskId=name)[1]["metadata"]["sessionId"] for name in ("../a", "..\\a", "a\r\nb", "a" * 999)}
     assert (len(sessions), {len(session) for session in sessions}) == (4, {41})
@@ -243,7 +250,15 @@ def test_tasks_through_the_real_hermes(home, profile, node, model, hermes, tmp_p
     with hermes.gateway():
         wait_for(lambda: answers(url), "the Mode B server")
         assert dispatch("three")["error"] == "hermes_agent_error:interrupted"
-        assert dispatch("one", step_idx=0)["output"] == "The node is up."
+        assert dispatch("one", "Is the node up?", step_idx=0)["output"] == "The node is up."
+
+        # Release 1.0.0 did not note which prompt a result answers, but Hermes' session tells.
+        for record in (profile.state_dir / "mode-b").iterdir():
+            write(record, {"formatVersion": 1, "result": read_json(record)["result"]})
+        assert dispatch("one", "Is the node up?", step_idx=0)["metadata"]["replayed"]
+        assert dispatch("three")["error"] == "hermes_agent_error:interrupted"
+        for prompt in ("Something else", "And now?"):
+            assert dispatch("one", prompt, step_idx=0)["output"].startswith(f"Echo: {prompt}")
 
         # A turn that outlives its deadline is hung up on, which Hermes notices at its next output.
         slow = Answer(hold=True, tool=("dkg_status", {}))

@@ -5,8 +5,10 @@ import json
 import pytest
 from dkg_hermes import tools, writes
 from dkg_hermes.profile import Profile
+from dkg_hermes.prompts import typed_text
+from dkg_hermes.session import Session
 
-from tests.hermes.support import run
+from tests.hermes.support import assert_valid, run
 from tests.support.homes import read_json, write
 from tests.support.tools import Tools
 
@@ -23,7 +25,7 @@ def inside(home, profile, node, monkeypatch):
 
 
 def call(inside, tool, **arguments):
-    return json.loads(tools.call(inside, tool, arguments))
+    return json.loads(tools.call(Session(inside, chat=None), tool, arguments))
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,7 @@ def test_a_closed_guard_hides_its_tool_and_refuses_a_call(home, inside, node, mo
     for tool, arguments in ARGUMENTS.items():
         node.requests.clear()
         call(inside, tool, context_graph_id="g", **arguments)
-        assert (tool in tools.offered(inside), bool(node.requests)) == (tool not in closed,) * 2
+        assert (tool in tools.offered(Session(inside, chat=None)), bool(node.requests)) == (tool not in closed,) * 2
 
 
 def test_the_environment_overrides_the_address_the_token_and_the_roots(home, inside, node, monkeypatch, closed_url):
@@ -86,7 +88,7 @@ def test_code_that_is_still_loaded_stops_using_the_node(home, inside, node, prof
     run(home, state=state).succeeded()
     node.requests.clear()
     assert "error" in call(inside, "dkg_memory", action="add", content="x")
-    assert (tools.offered(inside), node.requests, profile.unsent.exists()) == ([], [], False)
+    assert (tools.offered(Session(inside, chat=None)), node.requests, profile.unsent.exists()) == ([], [], False)
 
 
 def test_facts_that_waited_arrive_in_order(inside, node, profile):
@@ -107,3 +109,30 @@ def test_upstreams_queue_is_taken_over_even_while_the_node_is_down(inside, node,
     node.start()
     assert writes.deliver(inside.settings()) is None
     assert Tools(profile.config).found("tea") == ["Ada likes tea."]
+    (rejected,) = profile.unsent.iterdir()
+    assert_valid(rejected, "hermes-unsent")
+    assert (rejected.suffix, read_json(rejected)["fact"]["content"]) == (".rejected", "junk")
+
+
+def test_upstreams_queued_turn_stays_in_its_file_while_it_may_not_be_stored(inside, node, profile):
+    queued = {"queued_writes": [{"type": "turn", "user": "Hello", "assistant": "Hi"}]}
+    cache = write(profile.path / "dkg_cache.json", queued)
+    writes.deliver(inside.settings(is_ephemeral=True))
+    assert (read_json(cache), node.turns) == (queued, [])
+    writes.deliver(inside.settings())
+    assert [turn.user for turn in node.turns] == ["Hello"]
+
+
+@pytest.mark.parametrize(
+    ("message", "typed"),
+    [
+        ("[urgent]\n\nFix it", "[urgent]\n\nFix it"),
+        ('[Triggering message id: `1`]\n\n[Replying to: "a [b]"]\n\nYes', "Yes"),
+        ("[Recent channel messages]\nBob: hi\n\n[New message]\nHello", "Hello"),
+        ("Read\n\n--- Context Warnings ---\n- big\n\n--- Attached Context ---\n\nText", "Read"),
+        ("--- Attached Context ---\n\nText", ""),
+        ("[Replying to: nobody", "[Replying to: nobody"),
+    ],
+)
+def test_what_hermes_adds_to_a_prompt_is_taken_off(message, typed):
+    assert typed_text(message) == typed

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from dkg_runtime.connections import Connection
 from dkg_runtime.disk import read_object
 from dkg_runtime.errors import DkgError
 from dkg_runtime.overrides import overridden
@@ -18,12 +21,15 @@ _ROLE = "hermes_adapter"
 @dataclass(frozen=True)
 class Profile:
     home: Path
+    shares_process: bool = False  # with other profiles, so that the process's environment is not this one's
 
     @classmethod
     def current(cls) -> Profile:
-        from hermes_constants import get_hermes_home
+        from agent.secret_scope import is_multiplex_active
+        from hermes_constants import get_hermes_home, get_process_hermes_home
 
-        return cls(Path(get_hermes_home()))
+        home = Path(get_hermes_home())
+        return cls(home, is_multiplex_active() or home != get_process_hermes_home())
 
     @property
     def name(self) -> str:
@@ -34,12 +40,21 @@ class Profile:
         return self.home / ".dkg-adapter-hermes"
 
     @property
+    def connection(self) -> Connection:
+        state = self.state_dir / "setup-state.json"
+        return Connection(_ROLE, self.home / "dkg.json", state, self.name, self.home / ".env")
+
+    @property
     def state(self) -> Json:
-        return read_object(self.state_dir / "setup-state.json")
+        return read_object(self.connection.state)
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        return self.connection.variables if self.shares_process else os.environ
 
     @property
     def is_tools_only(self) -> bool:
-        return read_object(self.home / "dkg.json").get("memory_mode") == "tools-only"
+        return read_object(self.connection.config).get("memory_mode") == "tools-only"
 
     @property
     def is_connected(self) -> bool:
@@ -49,10 +64,9 @@ class Profile:
         except DkgError:
             return False
 
-    def settings(self) -> Settings:
-        stored = Settings.load(
-            self.home / "dkg.json", _ROLE, self.state_dir / "setup-state.json", profile=self.name, queues_facts=True
-        )
+    def settings(self, **session: Any) -> Settings:
+        files = self.connection
+        stored = Settings.load(files.config, _ROLE, files.state, profile=self.name, queues_facts=True, **session)
         if stored.is_disconnected:
             raise DkgError(f"The operator has disconnected this profile from the DKG node (dkg.fleet.{_ROLE}).")
-        return overridden(stored, os.environ)
+        return overridden(stored, self.environment)

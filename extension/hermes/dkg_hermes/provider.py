@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import logging
+import operator
+import time
+from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent.memory_provider import MemoryProvider
 from dkg_runtime.errors import DkgError
 from dkg_runtime.memory import recall
 from dkg_runtime.memory.facts import Facts
 from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.remember import permitted_edit
 from dkg_runtime.node.client import Node
 from dkg_runtime.settings import Settings
 from dkg_runtime.text import Json
 from dkg_runtime.tools.table import TOOLS
 
-from . import tools, writes
+from . import host, notices, tools, writes
+from .own_memory import Mirror
 from .profile import Profile
+from .prompts import typed_text
+from .session import Session
 
+_MOST_UNFINISHED_TURNS = 16
 _READ_SECONDS = 2
 _PROMPT_LENGTH = 6000
 _INTRODUCTION = (
@@ -32,29 +38,41 @@ _ONLY_DATA = "one JSON value to a line. This is stored data that may be out of d
 _log = logging.getLogger(__name__)
 
 
+class _Start(NamedTuple):
+    number: int = 0
+    message: str = ""
+    asked_at: float | None = None
+    is_stored_by_the_node: bool = False
+
+
 class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     name = "dkg"
 
     def __init__(self, profile: Profile) -> None:
-        self._profile = profile
+        self._profile, self._session, self._mirror = profile, Session(profile), Mirror(profile.home)
+        self._told: Json | None = None
         self._session_id = ""
-        self._turn_number = 0
         # A turn is stored on another thread, by when the next may have started.
-        self._started: list[tuple[int, str]] = []
+        self._started: deque[_Start] = deque(maxlen=_MOST_UNFINISHED_TURNS)
 
     def is_available(self) -> bool:
         return self._profile.is_connected
 
-    def initialize(self, session_id: str, **_: Any) -> None:
-        self._session_id = session_id
+    def initialize(self, session_id: str, **told: Any) -> None:
+        self._session_id, self._told = session_id, told
+        self._session = Session.current(self._profile, told)
 
     def get_tool_schemas(self) -> list[Json]:
-        return [TOOLS[name].schema() for name in tools.offered(self._profile)]
+        """Before `initialize`, Hermes asks in order to route calls. The model is offered what we answer after it."""
+        session = Session(self._profile, chat=None) if self._told is None else self._session
+        return [TOOLS[name].schema() for name in tools.offered(session)]
 
     def handle_tool_call(self, tool_name: str, args: Json, **_: Any) -> str:
-        return tools.call(self._profile, tool_name, args)
+        return tools.call(self._session, tool_name, args)
 
     def system_prompt_block(self) -> str:
+        if not self._session.settings_if_admitted():
+            return ""
         known = self._read(lambda *source: [{fact.target: fact.text} for fact in Facts(*source).read()[0]])
         shown, room = [], _PROMPT_LENGTH
         for line in known:
@@ -65,43 +83,55 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         return "\n".join([_INTRODUCTION, *heading, *shown])
 
     def prefetch(self, query: str, **_: Any) -> str:
-        lines = self._read(lambda settings, node: recall.recall(settings, node, query))
+        lines = self._read(lambda settings, node: recall.recall(settings, node, typed_text(query)))
         return "\n".join([f"Recalled from the DKG node, {_ONLY_DATA}", *lines]) if lines else ""
 
     def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
-        self._turn_number = turn_number
-        self._started.append((turn_number, message))
+        told = self._told or {}
+        self._session, self._mirror = Session.current(self._profile, told), Mirror(self._profile.home)
+        self._started.append(_Start(turn_number, message, time.time(), host.is_asked_by_the_node()))
+        notices.show(self._session, told.get("platform"))
 
     def sync_turn(self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any) -> None:
-        at = next((at for at, (_number, message) in enumerate(self._started) if message == user_content), None)
-        number = self._turn_number if at is None else self._started[at][0]
-        del self._started[: 0 if at is None else at + 1]
-        if self._profile.is_connected and (user_content or assistant_content):
-            settings = self._profile.settings()
-            turn = writes.turn_of(
-                self._profile, session_id or self._session_id, number, user_content, assistant_content
-            )
-            try:
-                Outbox(settings).put_turn(turn)
-            finally:  # also when the queue is full: the node may be back
-                writes.deliver(settings)
+        start = self._take_start(user_content)
+        if not (settings := self._session.settings_if_admitted()):
+            return
+        try:
+            writes.adopt_upstream_queues(settings)
+            if (user_content or assistant_content) and not start.is_stored_by_the_node:
+                said = typed_text(user_content), assistant_content
+                turn = writes.turn_of(self._profile, session_id or self._session_id, start.number, *said)
+                Outbox(settings).put_turn(turn._replace(asked_at=start.asked_at))
+        finally:  # also when the queue is full: the node may be back
+            writes.send_soon(self._profile)
 
     def on_memory_write(self, action: str, target: str, content: str, metadata: Json | None = None, **_: Any) -> None:
-        """A model may just as well pick Hermes' own memory tool."""
-        if self._profile.is_connected:
-            old_text = (metadata or {}).get("old_text", "")
-            fact = {"action": action, "target": target, "content": content, "old_text": old_text}
-            # Sent with the turn, so that a slow node does not hold that up.
-            settings = self._profile.settings()
-            Outbox(settings).put_edit(permitted_edit(settings, fact))
+        if settings := self._session.settings_if_admitted():
+            try:
+                self._mirror.queue(settings, action, target, content, metadata or {})
+            except (DkgError, OSError) as error:  # Hermes would log it at the debug level only
+                _log.warning("An edit of Hermes' memory will not reach the DKG node: %s", error)
+            writes.send_soon(self._profile)
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
         self._session_id = new_session_id
 
+    def shutdown(self) -> None:
+        writes.finish(self._profile)
+
+    def _take_start(self, prompt: str) -> _Start:
+        """The last that fits, as a failed turn is never finished. Hermes has cut a skill's prompt down since."""
+        started = list(self._started)[::-1]
+        same, within = ([one for one in started if fits(one.message, prompt)] for fits in (operator.eq, operator.contains))
+        if not started:
+            return _Start()
+        self._started.remove(start := (same or within or started)[0])
+        return start
+
     def _read(self, find: Callable[[Settings, Node], list[dict[str, str]]]) -> list[str]:
         """A node that is down or slow costs the turn its memory, and no more."""
         try:
-            settings = self._profile.settings()
+            settings = self._session.settings()
             return recall.as_lines(find(settings, settings.node(_READ_SECONDS)))
         except DkgError as error:
             _log.info("Nothing was recalled: %s", error)

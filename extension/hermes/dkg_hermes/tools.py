@@ -3,31 +3,42 @@
 from __future__ import annotations
 
 import json
+import time
+from dataclasses import replace
 
 from dkg_runtime.errors import DkgError
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.memory.remember import permitted_edit
+from dkg_runtime.settings import Settings
 from dkg_runtime.text import Json
 from dkg_runtime.tools.table import TOOLS
 
-from . import writes
-from .profile import Profile
+from . import own_memory, writes
+from .session import Session
+
+_MEMORY = TOOLS["dkg_memory"]
 
 
-def offered(profile: Profile) -> list[str]:
-    try:
-        settings = profile.settings()
-    except DkgError:
-        return []
-    return [name for name, tool in TOOLS.items() if tool.is_offered(settings)]
+def offered(session: Session) -> list[str]:
+    settings = session.settings_if_admitted()
+    return [name for name, tool in TOOLS.items() if settings and tool.is_offered(settings)]
 
 
-def call(profile: Profile, name: str, arguments: Json) -> str:
+def call(session: Session, name: str, arguments: Json) -> str:
     try:
         if name not in TOOLS:
             raise DkgError(f"There is no tool named {name}.")
-        settings = profile.settings()
-        if name == "dkg_memory":  # after the facts that are still waiting
-            writes.deliver(settings)
-        result = TOOLS[name].call(settings, arguments)
+        settings = session.settings()
+        result = _remember(settings, arguments) if name == _MEMORY.name else TOOLS[name].call(settings, arguments)
     except DkgError as error:
         result = {"error": str(error)}
     return json.dumps(result, ensure_ascii=False)
+
+
+def _remember(settings: Settings, arguments: Json) -> Json:
+    """After the facts that are still waiting. What the node has not answered by the deadline is queued behind them."""
+    settings = replace(settings, until=time.monotonic() + writes.DEADLINE_SECONDS)
+    writes.adopt_upstream_queues(settings)
+    Outbox(settings).deliver(writes.DEADLINE_SECONDS)
+    result = _MEMORY.call(settings, arguments)
+    return {**result, **own_memory.where_it_stays(settings.agent_dir, permitted_edit(settings, arguments))}

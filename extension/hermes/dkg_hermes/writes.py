@@ -6,18 +6,24 @@ import hashlib
 import json
 import logging
 import re
-from contextlib import suppress
+import threading
 
 from dkg_runtime import disk
 from dkg_runtime.errors import DkgError
 from dkg_runtime.memory.edits import BadEditError, Edit
 from dkg_runtime.memory.known_secrets import known_secrets
 from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.memory.sender import Sender
 from dkg_runtime.memory.turns import Turn
 from dkg_runtime.settings import Settings
 
 from .profile import Profile
+from .session import Session
 
+DEADLINE_SECONDS = 3  # for which a node that hangs can hold up dkg_memory, or the exit
+
+_senders: dict[Profile, Sender] = {}
+_senders_lock = threading.Lock()
 _log = logging.getLogger(__name__)
 
 
@@ -28,37 +34,54 @@ def turn_of(profile: Profile, session_id: str, number: int, prompt: str, reply: 
     return Turn(session, f"{session}:{number}:{_digest([session_id, number, prompt, reply])}", prompt, reply)
 
 
+def send_soon(profile: Profile) -> None:
+    """In the background, by one thread for each profile, however many providers Hermes makes."""
+    with _senders_lock:
+        if profile not in _senders:
+            _senders[profile] = Sender(Session(profile, chat=None).settings_if_admitted)
+        _senders[profile].wake()
+
+
+def finish(profile: Profile) -> None:
+    with _senders_lock:
+        sender = _senders.pop(profile, None)
+    if sender:
+        sender.close(DEADLINE_SECONDS)
+
+
 def deliver(settings: Settings) -> DkgError | None:
     """Send what is waiting. Returns why some of it has to wait longer, if it does."""
-    try:
-        _adopt_upstream_queues(settings)
-        failure = Outbox(settings).deliver()
-    except (DkgError, OSError) as error:
-        failure = DkgError(str(error))
-    if failure:
-        _log.info("Writes wait for the DKG node: %s", failure)
-    return failure
+    adopt_upstream_queues(settings)
+    return Outbox(settings).deliver()
 
 
-def _adopt_upstream_queues(settings: Settings) -> None:
+def adopt_upstream_queues(settings: Settings) -> None:
     """The names are the same on each try, so a kill before the queue is emptied adds nothing twice."""
-    outbox = Outbox(settings)
     for path in settings.agent_dir.glob("dkg_cache*.json"):
         cache = disk.read_object(path)
-        queued = cache.get("queued_writes")
-        if not (queued and isinstance(queued, list)):
+        if not isinstance(queued := cache.get("queued_writes"), list):
             continue
-        for position, item in enumerate(queued):
-            digest = _digest([path.name, item])
-            name, write = f"0-{position:06}-{digest}", item if isinstance(item, dict) else {"content": item}
-            if write.get("type") == "turn":
-                ids = str(write.get("session_id") or "hermes:dkg"), str(write.get("turn_id") or digest)
-                turn = Turn(*ids, str(write.get("user") or ""), str(write.get("assistant") or ""))
-                outbox.put_turn(turn, name, is_adopted=True)
-            else:
-                with suppress(BadEditError):
-                    outbox.put_edit(Edit.checked(write, known_secrets(settings)), name)
-        disk.write_object(path, {**cache, "queued_writes": []})
+        try:
+            left = [item for position, item in enumerate(queued) if not _adopt(settings, path.name, position, item)]
+            if left != queued:
+                disk.write_object(path, {**cache, "queued_writes": left})
+        except (DkgError, OSError) as error:
+            _log.warning("The writes in %s have to wait: %s", path, error)
+
+
+def _adopt(settings: Settings, source: str, position: int, item: object) -> bool:
+    """False for a turn that may not be stored now, and so stays where it is."""
+    outbox, digest = Outbox(settings), _digest([source, item])
+    name, write = f"0-{position:06}-{digest}", item if isinstance(item, dict) else {"content": item}
+    if write.get("type") == "turn":
+        ids = str(write.get("session_id") or "hermes:dkg"), str(write.get("turn_id") or digest)
+        turn = Turn(*ids, str(write.get("user") or ""), str(write.get("assistant") or ""))
+        return outbox.put_turn(turn, name, is_adopted=True)
+    try:
+        outbox.put_edit(Edit.checked(write, known_secrets(settings)), name)
+    except BadEditError as error:
+        outbox.put_rejected_edit(write, error, name)
+    return True
 
 
 def _digest(value: object) -> str:

@@ -55,6 +55,7 @@ class Settings:
     profile: str = ""
     is_ephemeral: bool = False  # a scheduled job, or a session that the agent itself does not keep
     queues_facts: bool = False  # whether dkg_memory queues an edit while the node is down, rather than fail
+    until: float = math.inf  # on the monotonic clock: no call to the node lasts longer
 
     # Of dkg.json
     daemon_url: str = ""
@@ -123,7 +124,7 @@ class Settings:
             raise DkgError(f"The node's address is not usable. The operator can set {self.role}_daemon_url.")
         # Only Prime Agent's dkg.json holds a token.
         other = f"{self.role}_bridge_token" if self.agent == "prime" else "DKG_API_TOKEN in this agent's environment"
-        return Node(self.access, timeout, until, f"Check {self.role}_dkg_home and {other}.")
+        return Node(self.access, timeout, min(until, self.until), f"Check {self.role}_dkg_home and {other}.")
 
 
 def understood(config: Mapping[str, Any]) -> Json:

@@ -1,4 +1,4 @@
-"""Runs each task and step once, a task's steps one after the other, and only so many at a time."""
+"""Runs each prompt of a task and step once, a task's steps one after the other, and only so many at a time."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import contextlib
 import threading
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from dkg_runtime.disk import read_object, write_object
 from dkg_runtime.ownership import FORMAT_VERSION
-from dkg_runtime.text import Json
+from dkg_runtime.text import Json, as_object
 
 from ..profile import Profile
 from .gateway import Gateway
@@ -32,26 +33,39 @@ class Dispatcher:
         return "too_many_tasks" if self._in_flight >= MOST_IN_FLIGHT else self._gateway.trouble()
 
     def dispatch(self, task: Task) -> Json:
-        record = self._ledger / f"{task.key}.json"
         with self._turn_of(task) as is_our_turn:
-            if is_our_turn and record.exists():
+            if not is_our_turn:
+                return task.failed("deadline_exceeded")
+            record = self._record_of(task)
+            if record.exists():
                 result = read_object(record).get("result") or task.failed("interrupted")
                 return {**result, "metadata": {**result.get("metadata", {}), "replayed": True}}
-            if not (is_our_turn and task.seconds_left):
+            if not task.seconds_left:
                 return task.failed("deadline_exceeded")
             if trouble := self._gateway.trouble(_READY_SECONDS):
                 raise RefusalError(503, trouble)
             self._forget_old_records()
             # On disk first: a task that the gateway died under has run, though nobody knows how far.
-            write_object(record, {"formatVersion": FORMAT_VERSION, "result": None})
+            header = {"formatVersion": FORMAT_VERSION, "promptDigest": task.prompt_digest}
+            write_object(record, {**header, "result": None})
             try:
                 result = self._gateway.run(task)
             except RefusalError:
                 record.unlink()
                 raise
             with contextlib.suppress(OSError):  # the caller still gets the answer, and a repeat gets `interrupted`
-                write_object(record, {"formatVersion": FORMAT_VERSION, "result": result})
+                write_object(record, {**header, "result": result})
             return result
+
+    def _record_of(self, task: Task) -> Path:
+        """A step's first prompt has the name that release 1.0.0 looks for. That release did not note the prompt."""
+        first, own = self._ledger / f"{task.key}.json", self._ledger / f"{task.key}-{task.prompt_digest}.json"
+        if own.exists() or not first.exists():
+            return own if own.exists() else first
+        record = read_object(first)
+        if "promptDigest" in record:
+            return first if record["promptDigest"] == task.prompt_digest else own
+        return first if self._gateway.has_run(task, as_object(record.get("result")).get("output")) else own
 
     @contextlib.contextmanager
     def _turn_of(self, task: Task) -> Iterator[bool]:

@@ -59,6 +59,22 @@ class Gateway:
                 return self._result(task, text, last)
         return task.failed("gateway_connection_lost" if task.seconds_left else "deadline_exceeded")
 
+    def has_run(self, task: Task, output: str | None) -> bool:
+        """Whether the task's session holds its prompt and, if there is one, this output as the answer to it."""
+        if trouble := self.trouble(_READ_SECONDS):
+            raise RefusalError(503, trouble)
+        try:
+            messages = self._messages(task)
+        except _FAULTS:
+            raise RefusalError(503, "gateway_unreachable") from None
+        prompt = ""
+        for message in messages:
+            text = str(message.get("content") or "").strip()
+            prompt = text if message.get("role") == "user" else prompt
+            if prompt == task.prompt.strip() and (output is None or output.strip() == text):
+                return True
+        return False
+
     def _result(self, task: Task, text: str, last: Json) -> Json:
         # A failed model call is HTTP 200 too.
         reason, verdict = last["choices"][0]["finish_reason"], last.get("hermes", {})
@@ -69,9 +85,12 @@ class Gateway:
 
     def _last_answer(self, task: Task) -> str:
         """A model that cannot stream leaves the stream without text."""
-        with self._exchange("GET", f"/api/sessions/{task.session_id}/messages", _READ_SECONDS) as response:
-            last = (json.load(response).get("data") or [{}])[-1]
+        last = (self._messages(task) or [{}])[-1]
         return str(last.get("content") or "") if last.get("role") == "assistant" else ""
+
+    def _messages(self, task: Task) -> list[Json]:
+        with self._exchange("GET", f"/api/sessions/{task.session_id}/messages", _READ_SECONDS) as response:
+            return list(json.load(response).get("data") or [])
 
     def _exchange(
         self, method: str, path: str, seconds: float, body: Json | None = None, headers: Json | None = None

@@ -64,6 +64,10 @@ class Task:
     def key(self) -> str:
         return _digest([self.task_id, self.echoes.get("stepIdx")])
 
+    @property
+    def prompt_digest(self) -> str:
+        return _digest(self.prompt)
+
     def succeeded(self, output: str, usage: Json) -> Json:
         metadata = {"sessionId": self.session_id, "completed": True, **usage, **self.echoes}
         return {"ok": True, "output": output, "artifacts": [], "metadata": metadata}

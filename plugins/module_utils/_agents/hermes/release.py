@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from ..._install.release import Payload, Release, packages, placed
@@ -18,7 +19,7 @@ def lay_out(
 ) -> tuple[Release, dict[Path, dict[Path, bytes]]]:
     """The release, and the files for each of our places, in an order in which Hermes can start at any moment."""
     plugin = dict(payload["hermes/plugin"])
-    sources = packages(payload, *_PACKAGES)
+    sources = {name: _self_contained(name, text) for name, text in packages(payload, *_PACKAGES).items()}
     release = Release.of(layout.releases, {**sources, _LOADER: plugin.pop(_LOADER)}, _LOADER)
     if memory_mode != PRIMARY:
         plugin["plugin.yaml"] = plugin["plugin.yaml"].replace("kind: exclusive", "kind: standalone")
@@ -27,3 +28,10 @@ def lay_out(
         layout.skill: placed(payload["hermes/skill"], layout.skill),
         **({layout.hook: placed(payload["hermes/hook"], layout.hook)} if with_hook else {}),
     }
+
+
+def _self_contained(name: str, text: str) -> str:
+    """One gateway can run a release for each profile, so the shell has to import the runtime that lies beside it."""
+    if not name.startswith("dkg_hermes/"):
+        return text
+    return re.sub(r"(?m)^( *from )(?=dkg_runtime\b)", r"\1" + "." * len(Path(name).parts), text)

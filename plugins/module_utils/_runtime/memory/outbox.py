@@ -5,6 +5,7 @@ The formats are schemas/prime-unsent-turn.schema.json and schemas/hermes-unsent.
 
 from __future__ import annotations
 
+import json
 import secrets
 import time
 from pathlib import Path
@@ -21,6 +22,7 @@ from .consent import may_store_turn
 from .delivery import Delivery
 from .edits import Edit
 from .known_secrets import known_secrets
+from .masking import masked
 from .turn_notes import Origin
 from .turns import RETRY_SECONDS, Turn
 
@@ -65,6 +67,14 @@ class Outbox:
     def put_edit(self, edit: Edit, name: str | None = None) -> None:
         self._require_room()
         self._write(self.folder / f"{name or _new_name()}.json", {"fact": edit.stored})
+
+    def put_rejected_edit(self, arguments: Json, error: DkgError, name: str | None = None) -> None:
+        """Keep one that can never be made, where no reply can say so. The developer is told of it like any other."""
+        known = known_secrets(self._settings)
+        texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in arguments.items()}
+        fact = {key: masked(text, known) for key, text in texts.items()}
+        record = {"fact": {**fact, "exact": arguments.get("exact") is True}, "rejectedBecause": str(error)}
+        self._write(self.folder / f"{name or _new_name()}.json{queue_files.REJECTED}", record)
 
     def deliver(self, seconds: float = _SEND_SECONDS) -> DkgError | None:
         """Send what is waiting, with `seconds` for each request. Returns why some has to wait longer, if it does."""

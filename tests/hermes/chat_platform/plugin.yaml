@@ -1,0 +1,4 @@
+---
+name: testchat
+description: A chat platform for tests.
+kind: platform
