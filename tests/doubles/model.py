@@ -14,7 +14,7 @@ import contextlib
 import json
 import threading
 import uuid
-from collections import deque
+from collections import ChainMap, deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -96,13 +96,19 @@ class Model(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        answer = self.server.answer(Request(json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+        request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        answer = self.server.answer(request)
+        is_streamed = answer.status == 200 and request.body.get("stream")
         with contextlib.suppress(ConnectionError):  # an agent that aborts hangs up
             self.send_response(answer.status)
-            self.send_header("Content-Type", "text/event-stream" if answer.status == 200 else "application/json")
+            self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
             self.end_headers()
-            if answer.status == 200:
+            if is_streamed:
                 self._stream(answer)
+            elif answer.status == 200:  # as Hermes' scheduled jobs ask
+                message = {"role": "assistant", **ChainMap(*answer.deltas()), "content": answer.text}
+                choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if answer.tool else "stop"}
+                self.wfile.write(json.dumps({"choices": [choice]}).encode())
             else:
                 self.wfile.write(json.dumps({"error": {"message": answer.error}}).encode())
 

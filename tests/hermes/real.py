@@ -61,6 +61,7 @@ class Hermes:
             },
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
             "model_catalog": {"enabled": False},
+            "auxiliary": {"title_generation": {"enabled": False}},
             "agent": {"api_max_retries": 1},
             "memory": {"provider": "holographic", "nudge_interval": 0},
         }

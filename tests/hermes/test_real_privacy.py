@@ -2,8 +2,10 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
+from dkg_runtime.memory.facts import Facts
 
 from tests.doubles.model import Answer
 from tests.hermes.real import Hermes, offered, tool_results
@@ -18,11 +20,17 @@ pytestmark = pytest.mark.slow
 SALARY = "Ada's salary is 91,000 euros."
 QUESTION = "What is Ada's salary?"
 PUBLISH = "dkg_knowledge_asset_publish"
+PROMPT = "\u276f"
 NODE_UI = "This conversation is coming from the DKG Node UI Hermes integration.\nUse the DKG tools normally."
 
 
 def configure(profile, **keys):
     write(profile.config, {**read_json(profile.config), **keys})
+
+
+def facts_of(profile, **place):
+    settings = replace(Tools(profile.config).settings, **place)
+    return sorted(fact.text for fact in Facts(settings, settings.node()).read()[0])
 
 
 def has_our_tools(request):
@@ -76,8 +84,13 @@ def each_profile_goes_by_its_own_files(hermes, work, node, model):
     add = ("dkg_memory", {"action": "add", "content": "Work starts at nine."})
     call_tools(hermes, model, add, session="work", prefix="/p/work")
     system = model.requests[-1].texts("system")[0]
-    assert (PUBLISH in offered(model.requests[-1]), SALARY in system, "another release" in system) == (False, False, True)
-    assert {("private", "memory"), ("agent-context", "work-facts")} <= {key[:2] for key in node.assets}
+    assert (PUBLISH in offered(model.requests[-1]), SALARY in system, "another release" in system) == (
+        False,
+        False,
+        True,
+    )
+    assert facts_of(hermes.profile, context_graph="private") == [SALARY]
+    assert facts_of(work.profile, memory_assertion="work-facts") == ["Work starts at nine."]
     assert stored_through(node, work.profile, "work") == ["default", "work"]
 
 
@@ -90,12 +103,12 @@ def only_an_owners_direct_chat_has_memory(hermes, work, node, model):
     assert is_kept_out(model.requests[-1])
     assert "Oslo" not in json.dumps(model.requests[-1].body)
 
-    configure(hermes.profile, chat_owners=["testchat:1001", "telegram:2002"])
+    configure(hermes.profile, chat_owners=["testchat:1001", "telegram:2002", "testchat:3003"])
     hermes.chat("1001", "dm", "/new")
     hermes.chat("1001", "dm", "/approve")
     hermes.chat("1001", "dm", QUESTION, reply_to_message_id="1", reply_to_text="Somebody else's words")
     assert (has_our_tools(model.requests[-1]), SALARY in model.requests[-1].prompt) == (True, True)
-    for bot, user, chat_type in [(hermes, "1001", "group"), (hermes, "2002", "dm"), (work, "1001", "dm")]:
+    for bot, user, chat_type in [(hermes, "1001", "group"), (hermes, "2002", "dm"), (work, "3003", "dm")]:
         bot.chat(user, chat_type, f"{user} asks in a {chat_type}: {QUESTION}")
         assert model.requests[-1].prompt.startswith(f"{user} asks")
         assert is_kept_out(model.requests[-1])
@@ -125,10 +138,12 @@ def closed_guards_refuse(hermes, node, model):
 
 
 def secrets_are_masked(hermes, node, model):
-    cases = [case for case in read_json(ROOT / "tests" / "vectors" / "masking.json")["cases"] if "secrets" not in case]
+    cases = read_json(ROOT / "tests" / "vectors" / "masking.json")["cases"]
     # A key block that is cut off takes the rest of its text with it.
     cases.sort(key=lambda case: "BEGIN" in joined(case["text"]) and "END" not in joined(case["text"]))
     text, expected = ("\n\nNext.\n\n".join(joined(case[key]) for case in cases) for key in ("text", "masked"))
+    for known in (secret for case in cases for secret in case.get("secrets", ())):
+        text = text.replace(known, node.token)
     fact = ("dkg_memory", {"action": "add", "content": f"The node takes {node.token}"})
     model.script(Answer(tool=fact), Answer(text))
     hermes.ask(text, "secrets")
@@ -138,9 +153,7 @@ def secrets_are_masked(hermes, node, model):
 
 
 def hermes_own_tool_touches_one_fact(hermes, node, model):
-    def facts(words):
-        return sorted(Tools(hermes.profile.config, context_graph="private").found(words))
-
+    before = facts_of(hermes.profile, context_graph="private")
     others = ["The platform team owns the ledger.", "The shop sells tea."]
     adds = [("dkg_memory", {"action": "add", "content": text}) for text in others]
     own = [{"action": "add", "content": text} for text in ("Ada drinks tea.", "Ada rides a bike.", "Ada has a cat.")]
@@ -150,7 +163,7 @@ def hermes_own_tool_touches_one_fact(hermes, node, model):
     results = call_tools(hermes, model, *(("memory", edit) for edit in edits), forget, session="editing")
     assert "memories/MEMORY.md" in results[-1]["still_in"]
     stored_through(node, hermes.profile, "editing")
-    assert facts("team") + facts("tea") + facts("walks") + facts("bike") + facts("cat") == [*others, "Ada walks."]
+    assert facts_of(hermes.profile, context_graph="private") == sorted([*before, *others, "Ada walks."])
 
 
 def a_node_that_hangs_holds_nothing_up(hermes, node, model):
@@ -218,22 +231,24 @@ def test_only_the_primary_context_stores_and_unknown_platforms_are_chats(home, p
     assert with_tools.split() == ["cron", "flush", "two", "tui"]
     assert hermes.run("dkg", "sync").returncode == 0
     assert [turn.user for turn in node.turns] == ["two", "tui"]
-    assert sorted(Tools(profile.config).found("Noted")) == ["Noted by tui", "Noted by two"]
+    assert facts_of(profile) == ["Noted by tui", "Noted by two"]
 
 
 def test_at_the_developers_terminal(home, profile, node, model, hermes):
     converge(home, config={"gateway_url": hermes.url})
     project = write(home.path / "shop" / "notes.txt", "The text of an attached file.").parent
     (project / ".git").mkdir()
-    write(profile.path / "skills" / "tidy" / "SKILL.md", "---\nname: tidy\ndescription: Tidy.\n---\n" + "Be neat. " * 350)
+    write(
+        profile.path / "skills" / "tidy" / "SKILL.md", "---\nname: tidy\ndescription: Tidy.\n---\n" + "Be neat. " * 350
+    )
 
     def turn(terminal, line, *answers):
         model.script(*answers, Answer(marker := f"Finished{len(model.requests)}"))
         terminal.enter(line)
-        wait_for(lambda: re.search(f"{marker}.*❯ (?!msg)", terminal.shown, re.S), "the next prompt")
+        wait_for(lambda: re.search(f"{marker}.*{PROMPT} (?!msg)", terminal.shown, re.S), "the next prompt")
 
     with hermes.terminal("chat", cwd=project) as terminal:
-        wait_for(lambda: "❯" in terminal.shown, "the prompt")
+        wait_for(lambda: PROMPT in terminal.shown, "the prompt")
         turn(terminal, "/tidy the invoice parser")
         assert "Be neat." in model.requests[-1].prompt
         assert terminal.shown.count("`hermes dkg pause` stops that") == 1
@@ -243,7 +258,11 @@ def test_at_the_developers_terminal(home, profile, node, model, hermes):
         assert any(f'"{project}' in str(request.body) for request in node.requests)
 
         assert "paused" in hermes.run("dkg", "pause").stdout
-        turn(terminal, "During the pause", Answer(tool=("memory", {"action": "replace", "old_text": "ld", "content": "New."})))
+        turn(
+            terminal,
+            "During the pause",
+            Answer(tool=("memory", {"action": "replace", "old_text": "ld", "content": "New."})),
+        )
         assert hermes.run("dkg", "resume").returncode == 0
 
         node.inject("/api/hermes-channel/persist-turn", 400, times=1)
@@ -252,7 +271,7 @@ def test_at_the_developers_terminal(home, profile, node, model, hermes):
         turn(terminal, "The last words")
         assert terminal.shown.count("1 write(s) were rejected") == terminal.shown.count("stops that") == 1
         assert stored_through(node, profile, "The last words")[2:] == ["The last words"]
-        assert Tools(profile.config).found("Old New") == []
+        assert facts_of(profile) == []
 
     status = hermes.run("dkg", "status")
     assert (status.returncode, "were rejected" in status.stdout, "Unsent:  0" in status.stdout) == (0, True, True)

@@ -122,7 +122,9 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def _take_start(self, prompt: str) -> _Start:
         """The last that fits, as a failed turn is never finished. Hermes has cut a skill's prompt down since."""
         started = list(self._started)[::-1]
-        same, within = ([one for one in started if fits(one.message, prompt)] for fits in (operator.eq, operator.contains))
+        same, within = (
+            [one for one in started if fits(one.message, prompt)] for fits in (operator.eq, operator.contains)
+        )
         if not started:
             return _Start()
         self._started.remove(start := (same or within or started)[0])

@@ -13,6 +13,7 @@ def register(ctx):
         def __init__(self, config):
             super().__init__(config, Platform("testchat"))
             self._folder = get_hermes_home() / "testchat"
+            self.gateway_runner = None  # Hermes fills it in
 
         async def connect(self, **_):
             self._mark_connected()
@@ -29,6 +30,8 @@ def register(ctx):
             return {"name": chat_id}
 
         async def _poll(self):
+            while self.gateway_runner._startup_restore_in_progress:  # until then a message is only queued
+                await asyncio.sleep(0.05)
             while True:
                 for path in self._folder.glob("*.json"):
                     message = json.loads(path.read_text())
