@@ -6,8 +6,10 @@ import sys
 
 from tests.doubles.model import Answer, Model
 from tests.support.agents import Agent
+from tests.support.command import dkg_fleet
 from tests.support.fleet import Fleet, edit_json
 from tests.support.homes import ROOT, write
+from tests.support.playbooks import Run
 
 SANDBOX = ROOT / ".sandbox"
 
@@ -44,8 +46,13 @@ def main():
 
         say("Real pi, Prime Agent's ancestor, starts on laptop-1. Its model is a scripted stand-in.")
         model.script(Answer("Yes. This came from the live session, through the bridge."))
-        with Agent(homes[0], model.url):
+        with Agent(homes[0], model.url) as agent:
             show(fleet.playbook(ASK))
+
+            say("Its developer was told this when the session began, and runs `dkg-fleet status`.")
+            notice = agent.wait_for_event("extension_ui_request", method="notify")["message"]
+            status = dkg_fleet(homes[0], "status")
+            show(Run(status.returncode, f"{notice}\n\n{status.stdout}{status.stderr}"))
 
             say("Somebody opens a guard on laptop-3 by hand. The report finds it.")
             edit_json(homes[2].config, allow_direct_publish=True)

@@ -6,6 +6,12 @@
   hosts: localhost
   connection: local
   gather_facts: false
+  vars:
+    dkg_policy:
+      allow_direct_publish: false
+      allow_context_graph_admin_tools: false
+      allow_sharing: false
+      allow_messaging: false
   roles:
     - role: dkg.fleet.prime_adapter
       prime_adapter_import_roots:

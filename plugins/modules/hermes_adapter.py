@@ -101,6 +101,45 @@ options:
         type: list
         elements: str
         default: []
+      store_turns:
+        description:
+          - V(false) stores no conversation, and keeps recall and facts.
+          - Unset, V(true).
+        type: bool
+        version_added: 1.1.0
+      exclude_paths:
+        description:
+          - Nothing is stored or imported from a session in or below these folders.
+          - Unset, none.
+        type: list
+        elements: str
+        version_added: 1.1.0
+      recall_from:
+        description:
+          - V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'.
+          - Unset, V(all).
+        type: str
+        choices: [all, project, profile]
+        version_added: 1.1.0
+      allow_sharing:
+        description:
+          - Let the agent use public graphs and shared memory. A list names the graphs that are open.
+          - Unset, V(true).
+        type: raw
+        version_added: 1.1.0
+      allow_messaging:
+        description:
+          - Let the agent send messages to other nodes.
+          - Unset, V(true).
+        type: bool
+        version_added: 1.1.0
+      chat_owners:
+        description:
+          - Those whose direct chats count as the developer's own, each as C(platform:user_id).
+          - Unset, nobody.
+        type: list
+        elements: str
+        version_added: 1.1.0
   preserve_provider:
     description: Refuse, rather than replace another memory provider.
     type: bool
@@ -227,6 +266,7 @@ from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
 from ..module_utils._edit import pyyaml
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._engine.packing import unpack
+from ..module_utils._install.policy import LIMIT_OPTIONS
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -249,6 +289,8 @@ ARGUMENT_SPEC = {
             "allow_direct_publish": {"type": "bool", "default": True},
             "allow_context_graph_admin_tools": {"type": "bool", "default": True},
             "import_roots": {"type": "list", "elements": "str", "default": []},
+            **LIMIT_OPTIONS,
+            "chat_owners": {"type": "list", "elements": "str"},
         },
     },
     "preserve_provider": {"type": "bool", "default": False},

@@ -45,6 +45,12 @@ status:
   returned: success, or a failure of O(require)
   type: str
   choices: [ready, idle, degraded, drifted, disconnected, absent]
+flags:
+  description: What is worth knowing and never changes the status. V(paused) is that the developer has paused storing.
+  returned: success, or a failure of O(require)
+  type: list
+  elements: str
+  version_added: 1.1.0
 user:
   description: The account that was examined.
   returned: success, or a failure of O(require)

@@ -37,7 +37,7 @@ options:
   config:
     description:
       - The content of C(dkg.json).
-      - An address, folder, name or mode that is left unset keeps the value on the host. A guard left unset is closed.
+      - An address, folder, name or mode that is left unset keeps the value on the host. Any other key gets its default.
     type: dict
     default: {}
     suboptions:
@@ -78,6 +78,38 @@ options:
         type: list
         elements: str
         default: []
+      store_turns:
+        description:
+          - V(false) stores no conversation, and keeps recall and facts.
+          - Unset, V(true).
+        type: bool
+        version_added: 1.1.0
+      exclude_paths:
+        description:
+          - Nothing is stored or imported from a session in or below these folders.
+          - Unset, none.
+        type: list
+        elements: str
+        version_added: 1.1.0
+      recall_from:
+        description:
+          - V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'.
+          - Unset, V(all).
+        type: str
+        choices: [all, project, profile]
+        version_added: 1.1.0
+      allow_sharing:
+        description:
+          - Let the agent use public graphs and shared memory. A list names the graphs that are open.
+          - Unset, V(true).
+        type: raw
+        version_added: 1.1.0
+      allow_messaging:
+        description:
+          - Let the agent send messages to other nodes.
+          - Unset, V(true).
+        type: bool
+        version_added: 1.1.0
   preserve_settings:
     description: Refuse, rather than replace or remove the entry of another DKG adapter.
     type: bool
@@ -147,6 +179,7 @@ from ..module_utils._agents.prime.config import MEMORY_MODES
 from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._engine.packing import unpack
+from ..module_utils._install.policy import LIMIT_OPTIONS
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -165,6 +198,7 @@ ARGUMENT_SPEC = {
             "allow_direct_publish": {"type": "bool", "default": False},
             "allow_context_graph_admin_tools": {"type": "bool", "default": False},
             "import_roots": {"type": "list", "elements": "str", "default": []},
+            **LIMIT_OPTIONS,
         },
     },
     "preserve_settings": {"type": "bool", "default": False},

@@ -138,6 +138,8 @@ from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._agents.prime.machine import PrimeAdapterFiles
 from ..module_utils._agents.prime.session_dir import SELECTION_OPTIONS, find_places
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._runtime.memory.known_secrets import known_secrets
+from ..module_utils._runtime.settings import Settings
 from ..module_utils._runtime.transcripts.damage import Damage
 from ..module_utils._runtime.transcripts.listing import Listing
 from ..module_utils._runtime.transcripts.quotation import Quotation
@@ -153,12 +155,18 @@ ARGUMENT_SPEC = {
 }
 
 
+def secrets_of(layout: Layout) -> list[str]:
+    """The adapter need not be installed."""
+    bare = Settings(layout.connection.role, layout.config, layout.state, {}, home=layout.account.home)
+    return known_secrets(bare, PrimeAdapterFiles.observe(layout).node())
+
+
 def find(module: AnsibleModule) -> Outcome:
     params, damage = module.params, Damage()
     layout = Layout.find(params["agent_dir"], params["user"])
     selection = Selection.of(params["since"], params["cwd"] and layout.account.expand(params["cwd"], "cwd"))
     listing = Listing(find_places(layout, params["session_dir"], damage), selection, params["subagents"], damage)
-    quotation = Quotation(PrimeAdapterFiles.observe(layout).node().secrets) if params["include_text"] else None
+    quotation = Quotation(secrets_of(layout)) if params["include_text"] else None
     transcripts = listing.find(params["search"], params["limit"], quotation)
     return Outcome({"changed": False, "transcripts": transcripts}, damage.warnings())
 

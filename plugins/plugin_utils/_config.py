@@ -50,9 +50,11 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
 
 def _converted(value: Any, kind: object) -> Any:
     """As Ansible converts an option, since `-e` and INI inventories give only text. The schema judges the rest."""
-    with suppress(TypeError, ValueError):
-        if kind == "boolean":
+    kinds = kind if isinstance(kind, list) else [kind]
+    with suppress(TypeError):
+        if "boolean" in kinds:
             return validation.check_type_bool(value)
-        if kind == "array" and isinstance(value, str):
+    with suppress(ValueError):
+        if "array" in kinds and isinstance(value, str):
             return json.loads(value) if value.startswith("[") else [item.strip() for item in value.split(",")]
     return str(value) if kind == "string" and isinstance(value, int) and not isinstance(value, bool) else value

@@ -10,6 +10,10 @@ pytestmark = pytest.mark.slow
 EXAMPLES = ROOT / "examples"
 
 
+def assert_every_guard_is_closed(home):
+    assert [value for key, value in read_json(home.config).items() if key.startswith("allow_")] == [False] * 4
+
+
 def test_the_inventory_gives_each_group_its_policy_and_one_host_its_token(fleet):
     homes = [fleet.add(f"laptop-{number}") for number in (1, 2, 3)]
     password = write(fleet.controller.path / "password", "example")
@@ -22,6 +26,7 @@ def test_the_inventory_gives_each_group_its_policy_and_one_host_its_token(fleet)
         ("hooks", [str(homes[1].path / "src")], "made-up-token-of-one-laptop"),
         ("tools-only", [], fleet.nodes["laptop-3"].token),
     ]
+    assert_every_guard_is_closed(homes[0])
 
 
 def test_token_rotation(fleet):
@@ -44,3 +49,4 @@ def test_ansible_pull(fleet, tmp_path):
     fleet.controller.run("ansible-pull", "--url", repository.as_uri(), "--inventory", "localhost,").succeeded()
     home = Home(fleet.controller.path)
     assert read_json(home.config)["import_roots"] == [str(home.path / "src")]
+    assert_every_guard_is_closed(home)

@@ -4,7 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.fleet import Fleet, edit_json
+from tests.support.command import dkg_fleet
+from tests.support.fleet import Fleet, edit_json, validate
 from tests.support.homes import read_json, write
 
 pytestmark = pytest.mark.slow
@@ -17,7 +18,7 @@ MARKUP = "</details><img src=x onerror=alert(1)>{{ 7*7 }}\x1b[2J"
 def reported(tmp_path_factory):
     with Fleet(tmp_path_factory.mktemp("fleet")) as fleet:
         fleet.add_offline("away", prime_adapter_users=["dev", "ops"])
-        fleet.add("well", installed=True)
+        dkg_fleet(fleet.add("well", installed=True), "pause")
         edit_json(fleet.add("edited", installed=True).config, allow_direct_publish=True, context_graph=MARKUP)
         fleet.add("new")
         fleet.add("mistaken", prime_adapter_agent_dir=MARKUP.replace("{{ 7*7 }}", ""))
@@ -41,6 +42,13 @@ def test_every_host_and_user_has_a_row_worst_first(reported):
     assert "config: A guard was opened: allow_direct_publish" in reported.run.output
 
 
+def test_a_pause_is_a_flag_that_a_report_need_not_have(reported):
+    report = reported.report()
+    assert [row.pop("flags") for row in report["rows"]] == [[]] * 5 + [["paused"]]
+    assert "idle (paused)" in reported.run.output
+    validate(report, "report")
+
+
 def test_no_token_is_in_it(reported):
     everything = "".join(path.read_text() for path in reported.report_dir.iterdir()) + reported.run.output
     assert read_json(reported.homes["edited"].config)["bridge_token"] not in everything
@@ -61,6 +69,8 @@ def test_the_page_filters_opens_and_keeps_text_as_text(reported):
         page.get_by_role("button", name="2 unreachable").click()
         expect(shown).to_have_text(["away", "away"])
         page.get_by_role("button", name="2 unreachable").click()
+        page.get_by_role("searchbox").fill("paused")
+        expect(shown).to_have_text(["well"])
         page.get_by_role("searchbox").fill("GUARD opened")
         expect(shown).to_have_text(["edited"])
         expect(page.locator("dd:visible")).to_have_count(0)

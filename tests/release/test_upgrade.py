@@ -65,11 +65,13 @@ def set_up_upstream(home, node, closed_url):
     return Machine(home, closed_url)
 
 
-def test_an_upgrade_leaves_the_developers_files_alone_and_going_back_is_exact(old, new, machine, home, profile):
+def test_an_upgrade_leaves_their_files_and_dkg_json_alone_and_going_back_is_exact(old, new, machine, home, profile):
     original = machine.files()
     machine.converge(old)
     installed = machine.files(*UNKNOWN_TO_1_0_0)
-    theirs = {path: path.read_bytes() for path in (home.settings, profile.settings, profile.env)}
+    theirs = {
+        path: path.read_bytes() for path in (home.settings, profile.settings, profile.env, home.config, profile.config)
+    }
     assert machine.statuses(new) == {"idle"}
 
     machine.converge(new)
@@ -83,6 +85,12 @@ def test_an_upgrade_leaves_the_developers_files_alone_and_going_back_is_exact(ol
     machine.converge(new)
     machine.converge(new, "absent")
     assert machine.files(*BACKUPS) == original
+
+
+def test_a_limit_that_1_0_0_does_not_know_is_no_drift_after_going_back(old, new, machine, home):
+    new.run("prime_adapter", home, config={"store_turns": False})
+    machine.converge(old)
+    assert machine.statuses(new) == machine.statuses(old) == {"idle"}
 
 
 @pytest.mark.parametrize("first", ["present", "disconnected"])

@@ -1,3 +1,7 @@
 ---
-# Publishing is permanent and costs TRAC. It is closed for Prime Agent unless you open it, but open for Hermes.
-hermes_adapter_allow_direct_publish: false
+# No agent shares with other nodes, spends TRAC or changes who is in a graph.
+dkg_policy:
+  allow_direct_publish: false
+  allow_context_graph_admin_tools: false
+  allow_sharing: false
+  allow_messaging: false

@@ -43,6 +43,7 @@ class Health:
     findings: Sequence[Check | Skipped]
     is_running: bool = False
     result: dict[str, Any] = field(default_factory=dict)
+    flags: Sequence[str] = ()  # worth knowing, and never part of the status
 
     @property
     def checks(self) -> list[Check]:
@@ -57,6 +58,7 @@ class Health:
         result = {
             "changed": False,
             "status": self.status,
+            "flags": list(self.flags),
             "user": Account.current().name,
             "checks": [{"name": c.name, "ok": c.ok, "detail": c.detail, "fix": c.fix} for c in self.checks],
             "skipped_checks": [finding._asdict() for finding in self.findings if isinstance(finding, Skipped)],

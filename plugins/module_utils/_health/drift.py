@@ -10,7 +10,7 @@ from typing import Any
 from .._engine.file_steps import same_json
 from .._engine.tree import Tree, fingerprint
 from .._install.adapter_files import AdapterFiles
-from .._install.policy import CLOSED_GUARDS, shown
+from .._install.policy import OPTIONAL_KEYS, is_opened, shown
 from .._runtime.errors import Fault
 from .checks import Check
 
@@ -60,13 +60,15 @@ def _config_faults(installed: AdapterFiles) -> Iterator[Fault]:
         yield Fault(f"managedBy in {path} is upstream's: its CLI or the node's Connect button wrote the file.", rerun)
     elif installed.receipt:
         found, recorded = installed.policy.recorded(installed.config), installed.receipt.config
+        if not installed.receipt.is_from_1_0_0:  # to which these keys were the developer's
+            found, recorded = {**OPTIONAL_KEYS, **found}, {**OPTIONAL_KEYS, **recorded}
         drifted = [key for key in found if key in recorded and not same_json(found[key], recorded[key])]
-        for key in sorted(drifted, key=lambda key: key not in CLOSED_GUARDS):
+        for key in sorted(drifted, key=lambda key: not is_opened(key, recorded[key], found[key])):
             yield Fault(_describe_drift(key, found[key], recorded[key]), rerun)
 
 
 def _describe_drift(key: str, found: Any, recorded: Any) -> str:
-    opening = "A guard was opened: " if key in CLOSED_GUARDS and found and not recorded else ""
+    opening = "A guard was opened: " if is_opened(key, recorded, found) else ""
     now, before = (json.dumps(shown(key, value), ensure_ascii=False) for value in (found, recorded))
     return f"{opening}{key} is {now}, but was installed as {before}."
 

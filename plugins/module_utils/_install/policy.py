@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .._engine.account import Account
+from .._engine.file_steps import same_json
 from .._engine.steps import Diff
 from .._runtime.node.address import NodeAccess
 from .._runtime.ownership import MANAGED_BY
@@ -20,6 +21,23 @@ CLOSED_GUARDS: dict[str, Any] = {
     "allow_direct_publish": False,
     "allow_context_graph_admin_tools": False,
     "import_roots": [],
+}
+# Any other value is stricter.
+OPEN_LIMITS: dict[str, Any] = {
+    "store_turns": True,
+    "exclude_paths": [],
+    "recall_from": "all",
+    "allow_sharing": True,
+    "allow_messaging": True,
+}
+# dkg.json holds these only when they differ from their default, so that an upgrade leaves the file as 1.0.0 wrote it.
+OPTIONAL_KEYS: dict[str, Any] = {**OPEN_LIMITS, "chat_owners": []}
+LIMIT_OPTIONS = {
+    "store_turns": {"type": "bool"},
+    "exclude_paths": {"type": "list", "elements": "str"},
+    "recall_from": {"type": "str", "choices": ["all", "project", "profile"]},
+    "allow_sharing": {"type": "raw"},
+    "allow_messaging": {"type": "bool"},
 }
 
 
@@ -33,7 +51,8 @@ class Policy:
 
     @property
     def recorded_keys(self) -> list[str]:
-        return ["managedBy", "daemon_url", "dkg_home", *_NAMES, "memory_mode", *CLOSED_GUARDS, *self.own_keys]
+        common = ["managedBy", "daemon_url", "dkg_home", *_NAMES, "memory_mode", *CLOSED_GUARDS, *OPEN_LIMITS]
+        return [*common, *self.own_keys]
 
     @property
     def keys(self) -> list[str]:
@@ -50,10 +69,14 @@ class Policy:
         for key, closed in CLOSED_GUARDS.items():
             config[key] = given.get(key) or closed
         config["import_roots"] = [str(account.expand(root, "An import root")) for root in config["import_roots"]]
+        config.update({key: given[key] for key in OPTIONAL_KEYS if _is_chosen(key, given)})
+        if "exclude_paths" in config:
+            config["exclude_paths"] = [_portable(path, account) for path in config["exclude_paths"]]
         return {**config, **{key: value for key, value in on_host.items() if key not in self.keys}}
 
     def recorded(self, config: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: config.get(key, CLOSED_GUARDS.get(key)) for key in self.recorded_keys}
+        keys = (key for key in self.recorded_keys if key not in OPTIONAL_KEYS or _is_chosen(key, config))
+        return {key: config.get(key, CLOSED_GUARDS.get(key)) for key in keys}
 
     def diff(self, path: Path, before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> Diff:
         """Of the token, only that it changed. Other people's keys may be secrets, and are left out."""
@@ -67,7 +90,36 @@ class Policy:
         return value in self.memory_modes if key == "memory_mode" else isinstance(value, str) and bool(value)
 
 
+def reopened(given: Mapping[str, Any], on_host: Mapping[str, Any], role: str) -> Iterator[str]:
+    """A warning for each limit that the host had, and that a run drops only because its key is unset."""
+    return (reopening(key, role) for key in OPEN_LIMITS if given.get(key) is None and _is_chosen(key, on_host))
+
+
+def reopening(key: str, role: str) -> str:
+    return f"{key} was closed on this host, and this run opens it. Set {role}_{key} to keep it closed."
+
+
+def is_opened(key: str, before: Any, after: Any) -> bool:
+    """Whether this change of a key's value allows what was not allowed."""
+    if isinstance(before, list) and isinstance(after, list):
+        narrow, wide = (after, before) if key == "exclude_paths" else (before, after)
+        return any(item not in narrow for item in wide)
+    if key == "recall_from":
+        return after == "all" or (before, after) == ("profile", "project")
+    return key in (*CLOSED_GUARDS, *OPTIONAL_KEYS) and bool(after) and (not before or after is True)
+
+
 def shown(key: str, value: Any) -> Any:
     if key == _SECRET:
         return "(hidden)"
     return _URL_CREDENTIALS.sub("(hidden)", value) if key.endswith("_url") and isinstance(value, str) else value
+
+
+def _is_chosen(key: str, config: Mapping[str, Any]) -> bool:
+    return config.get(key) is not None and not same_json(config[key], OPTIONAL_KEYS[key])
+
+
+def _portable(folder: str, account: Account) -> str:
+    """With ~/ for the home, so that a folder stays excluded when the home is moved."""
+    path = account.expand(folder, "An excluded path")
+    return f"~/{path.relative_to(account.home)}" if path.is_relative_to(account.home) else str(path)

@@ -84,7 +84,7 @@ class Settings:
         state_path = state_path or path.with_name("setup-state.json")
         if config.get("managedBy") != MANAGED_BY:  # the node's Connect button has replaced it with upstream's defaults
             installed = as_object(disk.read_object(state_path.with_name("installed.json")).get("config"))
-            config = {**{key: installed[key] for key in _STRICTEST if key in installed}, **config}
+            config = {**{key: installed[key] for key in (*_STRICTEST, "chat_owners") if key in installed}, **config}
         return cls(role, path, state_path, disk.read_object(state_path), **session, **understood(config))
 
     @property

@@ -68,6 +68,7 @@ def _row(host: str, install: Mapping[str, str], result: Mapping[str, Any]) -> Ro
         "agent": install["agent"],
         "profile": result.get("profile", install.get("profile")) or None,
         "status": status,
+        "flags": result.get("flags", []),
         "checks": checks,
         "skipped_checks": result.get("skipped_checks", []),
         "sessions": result.get("sessions", []),

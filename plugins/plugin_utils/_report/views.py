@@ -16,7 +16,7 @@ _PROBLEM_WIDTH = 100
 
 def table(report: Mapping[str, Any]) -> str:
     cells = [("HOST", "USER", "AGENT", "STATUS", "PROBLEM")]
-    cells += [(row["host"], row["user"] or "-", _agent(row), row["status"], _problem(row)) for row in report["rows"]]
+    cells += [(row["host"], row["user"] or "-", _agent(row), _status(row), _problem(row)) for row in report["rows"]]
     widths = [max(map(len, column)) for column in zip(*cells)]
     lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
     lines += ["", ", ".join(f"{count} {status}" for status, count in report["totals"].items() if count)]
@@ -33,6 +33,10 @@ def page(report: Mapping[str, Any]) -> str:
 
 def _agent(row: Row) -> str:
     return "/".join(filter(None, (row["agent"], row["profile"])))
+
+
+def _status(row: Row) -> str:
+    return " ".join([row["status"], *(f"({flag})" for flag in row["flags"])])
 
 
 def _failures(row: Row) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Runs M(dkg.fleet.hermes_adapter) once for each account and profile.
       - Sets C(hermes_adapter_result), a list with the module's result for each.
+      - A key of C(dkg.json) whose variable you do not set is taken from C(dkg_policy), if that has it.
     options:
       hermes_adapter_state:
         description: V(disconnected) deselects the provider and keeps our files. V(absent) removes those too.
@@ -101,3 +102,25 @@ argument_specs:
         type: list
         elements: str
         default: []
+      hermes_adapter_store_turns:
+        description: V(false) stores no conversation, and keeps recall and facts. Unset, V(true).
+        type: bool
+      hermes_adapter_exclude_paths:
+        description: Nothing is stored or imported from a session in or below these folders. Unset, none.
+        type: list
+        elements: str
+      hermes_adapter_recall_from:
+        description:
+          V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'. Unset, V(all).
+        type: str
+      hermes_adapter_allow_sharing:
+        description:
+          Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset, V(true).
+        type: raw
+      hermes_adapter_allow_messaging:
+        description: Let the agent send messages to other nodes. Unset, V(true).
+        type: bool
+      hermes_adapter_chat_owners:
+        description: Those whose direct chats count as the developer's own, each as C(platform:user_id). Unset, nobody.
+        type: list
+        elements: str

@@ -7,7 +7,7 @@ prime_adapter_preserve_settings: false
 prime_adapter_register_with_node: true
 prime_adapter_import_history: false
 
-# dkg.json
+# dkg.json. Every key follows dkg_policy. The last argument of a lookup is the default without one.
 prime_adapter_config_template: null
 prime_adapter_config: {}
 prime_adapter_daemon_url: null
@@ -16,6 +16,11 @@ prime_adapter_bridge_token: null
 prime_adapter_context_graph: null
 prime_adapter_memory_assertion: null
 prime_adapter_memory_mode: null
-prime_adapter_allow_direct_publish: false
-prime_adapter_allow_context_graph_admin_tools: false
-prime_adapter_import_roots: []
+prime_adapter_allow_direct_publish: "{{ lookup('dkg.fleet._derive', 'policy', 'allow_direct_publish', false) }}"
+prime_adapter_allow_context_graph_admin_tools: "{{ lookup('dkg.fleet._derive', 'policy', 'allow_context_graph_admin_tools', false) }}"
+prime_adapter_import_roots: "{{ lookup('dkg.fleet._derive', 'policy', 'import_roots', []) }}"
+prime_adapter_store_turns: null
+prime_adapter_exclude_paths: null
+prime_adapter_recall_from: null
+prime_adapter_allow_sharing: null
+prime_adapter_allow_messaging: null

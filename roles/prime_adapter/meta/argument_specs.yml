@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Runs M(dkg.fleet.prime_adapter) once for each account.
       - Sets C(prime_adapter_result), a list with the module's result for each account.
+      - A key of C(dkg.json) whose variable you do not set is taken from C(dkg_policy), if that has it.
     options:
       prime_adapter_state:
         description: V(disconnected) removes our entry and keeps our files. V(absent) removes those too.
@@ -70,3 +71,21 @@ argument_specs:
         type: list
         elements: str
         default: []
+      prime_adapter_store_turns:
+        description: V(false) stores no conversation, and keeps recall and facts. Unset, V(true).
+        type: bool
+      prime_adapter_exclude_paths:
+        description: Nothing is stored or imported from a session in or below these folders. Unset, none.
+        type: list
+        elements: str
+      prime_adapter_recall_from:
+        description:
+          V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'. Unset, V(all).
+        type: str
+      prime_adapter_allow_sharing:
+        description:
+          Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset, V(true).
+        type: raw
+      prime_adapter_allow_messaging:
+        description: Let the agent send messages to other nodes. Unset, V(true).
+        type: bool

@@ -194,6 +194,12 @@ def test_text_is_returned_only_on_request_and_then_masked(home, root, node):
     assert found["snippets"] == ["Zebra [masked]", "Zebra!", "/a.py: zebra = 1"]
 
 
+def test_the_accounts_own_secrets_are_masked_whatever_they_look_like(home, root):
+    Session("s").say("user", "Try correct-horse-battery there").answer("Done").save(root)
+    (found,) = info(home, include_text=True, environment={"DB_PASSWORD": "correct-horse-battery"})["transcripts"]
+    assert found["messages"][0]["text"] == "Try [masked] there"
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -11,6 +11,7 @@ from ..._engine import redaction
 from ..._engine.steps import Plan
 from ..._health import unsent
 from ..._install.adapter import AgentAdapter, Observed
+from ..._install.policy import reopened
 from ..._runtime.errors import DkgError
 from . import mode_b, ports, registry, release, uninstall
 from .api_server import WantedApiServer
@@ -89,6 +90,7 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
         if registration := observed.registration:
             plan.steps += registry.register(registration, machine.installed, config)
         plan.problems += self.node_problems(node)
+        plan.notes += reopened(self.config, on_host, self.layout.connection.role)
         return plan
 
     def _plan_removal(self, machine: Machine, observed: Observed[Any]) -> Plan:

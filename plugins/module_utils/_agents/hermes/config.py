@@ -8,14 +8,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..._engine.account import Account
-from ..._install.policy import Policy
+from ..._install.policy import Policy, reopening
 from ..._runtime.errors import DkgError
 from ..._runtime.node.address import NodeAccess, is_node_url
 from ..._runtime.text import as_object
 
 UPSTREAM = "@origintrail-official/dkg-adapter-hermes"
 PRIMARY, TOOLS_ONLY = "provider", "tools-only"
-POLICY = Policy(UPSTREAM, (PRIMARY, TOOLS_ONLY), own_keys=("bridge", "publish_tool"))
+POLICY = Policy(UPSTREAM, (PRIMARY, TOOLS_ONLY), own_keys=("bridge", "publish_tool", "chat_owners"))
 
 _ADDRESSES = ("gatewayUrl", "url", "healthUrl")
 _SWITCHES = ("allow_direct_publish", "allow_context_graph_admin_tools")
@@ -61,5 +61,4 @@ def reopened_guards(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iter
     reopened = [key for key in _SWITCHES if before.get(key) is False and after[key]]
     if before.get("publish_tool") == "disabled" and after["publish_tool"] != "disabled":
         reopened.append("publish_tool")
-    for key in reopened:
-        yield f"{key} was closed on this host, and this run opens it. Set hermes_adapter_{key} to keep it closed."
+    return (reopening(key, "hermes_adapter") for key in reopened)

@@ -49,15 +49,17 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
     gateway = GatewayChecks(machine, deadline, hermes_python)
     restart = _restart_check(machine)
+    of_account, flags = account.examine(installed)
     findings: list[Check | Skipped] = [
         is_installed,
         *_file_checks(machine),
-        account.command_check(installed),
         *_provider_checks(machine),
         *gateway.findings(),
         *mode_b.checks(installed, gateway),
         *node.findings({"enabled": True}, installed.playbook),
         node.judge("routing", node.record, lambda answer: _routing_faults(installed, answer), _WELL_ROUTED),
+        unsent.rejected_check(installed),
+        *of_account,
         restart,
         _override_check(machine, gateway.variables),
         unsent.check(layout.unsent, f"The next turn sends them, as does `{layout.command} dkg sync`."),
@@ -65,7 +67,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     pinned = machine.overlay.get(*PROVIDER)
     provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
     result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
-    return Health(findings, is_running=gateway.is_up, result=result)
+    return Health(findings, is_running=gateway.is_up, result=result, flags=flags)
 
 
 def _file_checks(machine: Machine) -> Iterator[Check]:

@@ -9,6 +9,7 @@ from ..._edit.json_list import JsonList
 from ..._engine.steps import Plan, Step
 from ..._health import unsent
 from ..._install.adapter import AgentAdapter, Observed
+from ..._install.policy import reopened
 from ..._runtime.errors import DkgError
 from . import agent, registry, release, sessions
 from .config import wanted_config
@@ -52,14 +53,14 @@ class Adapter(AgentAdapter[Machine]):
             yield f"{found.problem} {agent.FIX}"
 
     def _plan_present(self, machine: Machine, observed: Observed[Machine]) -> Plan:
-        node = observed.node
-        config = wanted_config(self.config, machine.installed.config_in_force, node, self.layout.account)
+        node, on_host = observed.node, machine.installed.config_in_force
+        config = wanted_config(self.config, on_host, node, self.layout.account)
         install = SetupPlanner(machine, node, config, *release.lay_out(self.payload, self.layout), observed.now)
         plan = install.plan()
         if registration := observed.registration:
             plan.steps += registry.register(registration, machine.installed, config["memory_mode"])
         plan.problems += self.node_problems(node)
-        plan.notes += self.layout.notes
+        plan.notes += [*self.layout.notes, *reopened(self.config, on_host, self.layout.connection.role)]
         plan.result.update(restore="noop", reload_needed=_sessions_not_on(install.release.digest, machine))
         return plan
 

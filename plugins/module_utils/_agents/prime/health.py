@@ -36,13 +36,16 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
     probes = _probe_all(remaining, node.first_usable_token, deadline)
     is_installed = drift.installed_check(installed)
     if is_installed.ok:
-        findings = [is_installed, *_Examination(installed, node, remaining, probes, deadline).findings()]
+        examination = _Examination(installed, node, remaining, probes, deadline)
+        of_account, flags = account.examine(installed)
+        findings = [is_installed, *examination.findings(), *of_account]
     else:
-        findings = [*file_checks.removal_checks(installed, is_installed)]
+        findings, flags = [*file_checks.removal_checks(installed, is_installed)], []
     found = [probe.result() for probe in probes]
     return Health(
         findings,
         is_running=any(session.alive for session in found),
+        flags=flags,
         result={
             "changed": bool(pruned),
             "sessions": [session.for_ansible() for session in found],
@@ -88,13 +91,13 @@ class _Examination:
 
     def findings(self) -> Iterator[Check | Skipped]:
         yield from file_checks.file_checks(self._installed)
-        yield account.command_check(self._installed)
         yield self._agent_check()
         yield from self._python_checks()
         yield from self._node_checks.findings(registry.READY_FOR_CHAT, "dkg.fleet.prime")
         listed = [session for probe in self._probes if (session := probe.result()).descriptor.pid_exists]
         yield from self._bridge_checks(listed)
         yield self._channel_check(listed)
+        yield unsent.rejected_check(self._installed)
         yield from self._advice(listed)
 
     def _agent_check(self) -> Check | Skipped:

@@ -1,0 +1,46 @@
+"""dkg_policy: keys of dkg.json for every agent at once."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Any
+
+import yaml
+
+from ..module_utils._runtime.errors import DkgError
+from ._agents import AGENTS
+from ._payload import COLLECTION_ROOT
+
+
+def keys_of(agent: str) -> list[str]:
+    schema = json.loads((COLLECTION_ROOT / "schemas" / f"{agent}-config.schema.json").read_bytes())
+    return [key for key in schema["properties"] if key != "managedBy"]
+
+
+def checked_policy(given: object) -> dict[str, Any]:
+    """The keys that are set. Their values are checked with each agent's config."""
+    policy = from_text(given)
+    if not isinstance(policy, dict):
+        raise DkgError("dkg_policy must be a dictionary, such as {store_turns: false}.")
+    known = {key for agent in AGENTS for key in keys_of(agent)} if policy else set()
+    complaints = [
+        f"dkg_policy has the key {key}, which no agent has. The nearest is {get_close_matches(key, known, 1, 0)[0]}."
+        for key in map(str, policy)
+        if key not in known
+    ]
+    if complaints:
+        raise DkgError(" ".join(complaints))
+    return {key: value for key, value in policy.items() if is_set(value)}
+
+
+def from_text(value: object) -> object:
+    """`-e` and INI inventories give a dictionary as text."""
+    with suppress(yaml.YAMLError):  # its message quotes the text, which may hold the token
+        value = yaml.safe_load(value) if isinstance(value, str) else value
+    return {} if value is None else value
+
+
+def is_set(value: object) -> bool:
+    return value is not None and value != ""
