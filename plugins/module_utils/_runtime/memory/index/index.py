@@ -1,0 +1,81 @@
+"""A full-text index of memory. It is only a cache, and knows nothing of where its entries come from."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from .database import Database
+from .entries import FACT, KINDS, TURN, Hit, Scope
+from .question import Question
+from .selection import Selection
+from .tables import Tables
+
+RECALLED = {FACT: 5, TURN: 3}
+TURN_WEIGHT = 0.5
+"""A turn that merely asked the same question shares every term with it, and must not bury the answer."""
+
+Result = TypeVar("Result")
+
+
+class Recalled(NamedTuple):
+    hits: list[Hit]
+    is_complete: bool
+    """False if the deadline cut the search short."""
+
+
+class Index:
+    """The work given to `read` and `write` is done again if the file turns out to be damaged."""
+
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder)
+
+    def read(self, work: Callable[[Tables], Result], deadline: float | None = None) -> Result:
+        return self._transaction("BEGIN", work, deadline)
+
+    def write(self, work: Callable[[Tables], Result], deadline: float | None = None) -> Result:
+        return self._transaction("BEGIN IMMEDIATE", work, deadline)
+
+    def discard(self) -> None:
+        self._database.discard()
+
+    def recall(self, prompt: str, scope: Scope, deadline: float) -> Recalled:
+        """What is worth showing a model unasked, as far as it is ready by the deadline: facts, then turns."""
+        question = Question(prompt)
+
+        def work(tables: Tables) -> Recalled:
+            hits: list[Hit] = []
+            for kind, limit in RECALLED.items():
+                selection = Selection(tables, kind, question, scope, deadline)
+                hits += selection.relevant(limit)
+                if not selection.is_complete or time.monotonic() > deadline:
+                    return Recalled(hits, is_complete=False)
+            return Recalled(hits, is_complete=True)
+
+        return self.read(work, deadline) if question.key_terms else Recalled([], is_complete=True)
+
+    def search(self, query: str, scope: Scope, limit: int, weights: Mapping[str, float] | None = None) -> list[Hit]:
+        """The best of every kind. `weights` favours some places."""
+        question = Question(query)
+
+        def weighed(hit: Hit) -> Hit:
+            weight = TURN_WEIGHT if hit.entry.kind == TURN else (weights or {}).get(hit.entry.place, 1)
+            return hit._replace(score=weight * hit.score)
+
+        def work(tables: Tables) -> list[Hit]:
+            return [weighed(hit) for kind in KINDS for hit in Selection(tables, kind, question, scope).best(limit)]
+
+        return sorted(self.read(work), key=lambda hit: -hit.score)[:limit]
+
+    def _transaction(self, begin: str, work: Callable[[Tables], Result], deadline: float | None) -> Result:
+        def run(connection: sqlite3.Connection) -> Result:
+            connection.execute(begin)
+            tables = Tables(connection)
+            result = work(tables)
+            tables.finish()
+            return result
+
+        return self._database.use(run, deadline)

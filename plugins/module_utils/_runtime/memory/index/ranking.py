@@ -1,0 +1,125 @@
+"""Ranking the entries of one kind: FTS5's BM25, and what measurably helps on top of it.
+
+Terms are read one at a time, the rarest first. That bounds the work in an index of any size, and leaves a usable
+ranking when the deadline comes.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+import time
+from collections import defaultdict
+from typing import NamedTuple
+
+from .entries import TURN, Scope
+from .question import Question
+from .tables import POSITION_BITS, Tables
+
+MOST_SCORED = 2000
+"""Matches of the rarest terms, which become the candidates. Other terms only add to the best of these."""
+MOST_SCANNED = 40_000
+"""Matches of all terms. Commoner terms, which weigh the least, are not read."""
+SHORTLIST = 200
+
+RELATED_WEIGHT = 0.6
+PAIR_WEIGHT = 0.3
+NEIGHBOUR_WEIGHT = 0.3
+SESSION_WEIGHT = 0.5
+
+
+class Candidate(NamedTuple):
+    number: int
+    score: float
+    foreign: bool
+
+
+class Ranking:
+    def __init__(self, tables: Tables, kind: str, question: Question, scope: Scope, deadline: float = math.inf) -> None:
+        self._tables, self._kind, self._question, self._scope = tables, kind, question, scope
+        self.size = tables.size(kind)
+        self.frequencies: dict[str, int] = {}
+        self.matches: dict[str, dict[int, float]] = {}
+        """For each term or pair that was read, the scores of the candidates that hold it."""
+        self.is_complete = True
+        self._deadline = deadline
+        self._is_foreign: dict[int, bool | None] = {}  # by thread, and None for one that is out of scope
+        if self.size:
+            self._read()
+
+    def candidates(self) -> list[Candidate]:
+        """The best first."""
+        own: dict[int, float] = defaultdict(float)
+        sessions: dict[int, float] = defaultdict(float)
+        for scores in self._scores_by_topic():
+            best: dict[int, float] = {}
+            for number, score in scores.items():
+                own[number] += score
+                if score > best.get(number >> POSITION_BITS, 0):
+                    best[number >> POSITION_BITS] = score
+            for thread, score in best.items():
+                sessions[thread] += score
+
+        def in_context(number: int) -> float:
+            neighbours = own.get(number - 1, 0) + own.get(number + 1, 0)
+            return own[number] + NEIGHBOUR_WEIGHT * neighbours + SESSION_WEIGHT * sessions[number >> POSITION_BITS]
+
+        totals = {number: in_context(number) for number in own} if self._kind == TURN else own
+        return [
+            Candidate(number, totals[number], bool(self._is_foreign[number >> POSITION_BITS]))
+            for number in self._shortlist(totals)
+        ]
+
+    def _read(self) -> None:
+        for term, related in self._question.topics.items():
+            self.frequencies |= {word: self._tables.frequency(self._kind, word) for word in (term, *related)}
+        costs = {term: count for term, count in self.frequencies.items() if count}
+        pairs = {
+            " ".join(pair): max(map(costs.__getitem__, pair)) for pair in self._question.pairs if {*pair} <= {*costs}
+        }
+        scored = scanned = 0
+        totals: dict[int, float] = defaultdict(float)
+        best: list[int] | None = None
+        for phrase, cost in sorted((costs | pairs).items(), key=lambda item: item[1]):
+            scanned += cost
+            if totals and (scanned > MOST_SCANNED or not self._has_time()):
+                break
+            if best is None and phrase in costs and len(totals) >= SHORTLIST and scored + cost > MOST_SCORED:
+                best = self._shortlist(totals)
+            scores = self._tables.bm25(self._kind, phrase, MOST_SCORED, best)
+            scored += len(scores)
+            self.matches[phrase] = self._in_scope(scores)
+            for number, score in self.matches[phrase].items():
+                totals[number] += score
+
+    def _has_time(self) -> bool:
+        self.is_complete = time.monotonic() < self._deadline
+        return self.is_complete
+
+    def _in_scope(self, scores: dict[int, float]) -> dict[int, float]:
+        scope, known = self._scope, self._is_foreign
+        for thread in self._tables.threads({number >> POSITION_BITS for number in scores} - known.keys()):
+            allowed = thread.place in scope.places and scope.allows(thread.origin)
+            left_out = bool(thread.session) and thread.session == scope.without_session
+            known[thread.number] = scope.is_foreign(thread.origin) if allowed and not left_out else None
+        return {number: score for number, score in scores.items() if known.get(number >> POSITION_BITS) is not None}
+
+    def _shortlist(self, totals: dict[int, float]) -> list[int]:
+        """Other projects have a list of their own, so that they cannot crowd out this one."""
+        lists: dict[bool | None, list[tuple[float, int]]] = defaultdict(list)
+        for number, total in totals.items():
+            lists[self._is_foreign[number >> POSITION_BITS]].append((total, number))
+        best = [scored for among in lists.values() for scored in heapq.nlargest(SHORTLIST, among)]
+        return [number for _, number in sorted(best, reverse=True)]
+
+    def _scores_by_topic(self) -> list[dict[int, float]]:
+        """A term and those related to it count once, by the best of them."""
+        topics = []
+        for term, related in self._question.topics.items():
+            scores = dict(self.matches.get(term, {}))
+            for word in related:
+                for number, score in self.matches.get(word, {}).items():
+                    scores[number] = max(scores.get(number, 0), RELATED_WEIGHT * score)
+            topics.append(scores)
+        pairs = (self.matches.get(" ".join(pair), {}) for pair in self._question.pairs)
+        return topics + [{number: PAIR_WEIGHT * score for number, score in scores.items()} for scores in pairs]
