@@ -13,3 +13,11 @@ def _scratch_environment(home, monkeypatch):
 @pytest.fixture
 def dkg(home, node):
     return Tools(home.config).configure(daemon_url=node.url, dkg_home=str(home.dkg_home))
+
+
+@pytest.fixture
+def account(home):
+    """The folder that setup makes for the account, and so an index on disk."""
+    folder = home.path / ".local" / "share" / "dkg-fleet"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,7 +1,7 @@
 """A session's memory, as Prime Agent's extension calls it."""
 
 import json
-import time
+from dataclasses import replace
 
 import pytest
 from dkg_runtime.memory import reminder, sender
@@ -72,22 +72,46 @@ def test_a_fact_that_a_tool_removes_is_gone_from_the_same_prompts_next_request(d
     assert recalled(session) == ""
 
 
-def test_a_slow_node_is_left_alone_for_longer_and_longer(dkg, node, session, monkeypatch):
+def prompts(*texts):
+    return [{"role": "user", "content": text, "timestamp": number} for number, text in enumerate(texts)]
+
+
+def test_a_block_keeps_its_place_and_its_text_until_a_removal(dkg, account, session):
     dkg.memory("add", FACT)
-    ahead, monotonic = [0], time.monotonic
-    monkeypatch.setattr(time, "monotonic", lambda: monotonic() + sum(ahead))
-    for pause in (30, 60):
-        monkeypatch.setattr(reminder, "DEADLINE_SECONDS", 0)
-        assert recalled(session, pause) == ""
-        monkeypatch.setattr(reminder, "DEADLINE_SECONDS", 60)
-        ahead.append(pause - 10)
-        assert recalled(session, pause + 1) == ""
-        ahead.append(10)
+    (first,) = session.recall(prompts(QUESTION))
+    dkg.memory("add", "The staging database is rebuilt on Sundays")
+    asked = prompts(QUESTION, "Thanks", "And the staging database again?")
+    session.recall(asked[:2])
+    blocks = session.recall(asked)
+    assert (blocks[:2], "Sundays" in blocks[2], FACT in blocks[2]) == ([first, None], True, False)
+
+    resumed = LiveSession(lambda: dkg.settings)
+    assert resumed.recall([*asked, {"role": "user", "content": "Thanks"}])[:3] == blocks
+    resumed.close()
+    dkg.memory("remove", FACT)
+    assert session.recall(asked) == [None, None, blocks[2]]
+
+
+def test_a_sessions_own_turn_is_recalled_only_once_it_has_left_the_context(dkg, node, session):
+    said = f"The staging database takes {node.token}"
+    say(session, said)
+    wait_for(lambda: node.turns, "the turn")
+    assert session.recall(prompts(said, QUESTION)) == [None, None]
+    assert "takes [masked]" in session.recall(prompts(QUESTION))[0]
+
+
+def test_a_session_that_stores_nothing_leaves_no_note_in_the_index(dkg, account):
+    dkg.memory("add", FACT)
+    session = LiveSession(lambda: replace(dkg.settings, is_ephemeral=True))
     assert FACT in recalled(session)
+    session.close()
+    assert b"block 1-" not in b"".join(path.read_bytes() for path in account.rglob("index-*"))
 
 
 def test_tools_only_gets_no_recall(dkg, node, session):
     dkg.configure(memory_mode="tools-only")
+    dkg.recall("")  # what the session asked at its start is over
+    node.requests.clear()
     assert (session.recall([{"role": "user", "content": QUESTION}]), node.requests) == ([], [])
 
 

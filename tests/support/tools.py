@@ -1,6 +1,6 @@
 """The tools under the skill's names, without its event loop: `Tools(home.config).memory("add", "A fact")`."""
 
-from dkg_runtime.memory.recall import recall
+from dkg_runtime.memory.recall import as_item, recall
 from dkg_runtime.node import rdf
 from dkg_tools import TOOLS, Settings
 
@@ -29,14 +29,14 @@ class Tools:
         return self
 
     def recall(self, prompt):
-        return recall(self.settings, self.settings.node(), prompt)
+        return list(map(as_item, recall(self.settings, prompt, 600)))
 
     def found(self, query, **arguments):
         return [hit["snippet"] for hit in self.memory_search(query, **arguments)["hits"]]
 
 
-def store_turn(node, user, agent):
-    turn = {"sessionId": "earlier", "userMessage": user, "assistantReply": agent}
+def store_turn(node, user, agent, session="earlier", **fields):
+    turn = {"sessionId": session, "userMessage": user, "assistantReply": agent, **fields}
     assert node.call("POST", "/api/prime-agent-channel/persist-turn", turn)[0] == 200
 
 

@@ -133,7 +133,7 @@ def test_ranking_comes_before_the_limit(dkg, node):
         store_turn(node, f"Restart staging worker {number}", "Done.")
     store_turn(node, "Why was the staging ledger slow last night, during the long import?", "A missing index.")
     assert dkg.found(QUESTION, limit=1) == [FACT]
-    assert dkg.recall("slow staging ledger")[5]["agent"] == "A missing index."
+    assert dkg.recall("slow staging ledger")[0]["agent"] == "A missing index."
 
 
 def test_a_message_that_is_linked_to_no_other_is_found(dkg, node):

@@ -27,10 +27,15 @@ _senders_lock = threading.Lock()
 _log = logging.getLogger(__name__)
 
 
+def session_of(profile: Profile, session_id: str) -> str:
+    """The node's name for a session."""
+    home = hashlib.sha256(bytes(profile.home)).hexdigest()[:12]
+    return f"hermes:dkg:profile-{profile.name}:home-{home}:{re.sub('[^A-Za-z0-9._:-]+', '-', session_id)[:256]}"
+
+
 def turn_of(profile: Profile, session_id: str, number: int, prompt: str, reply: str) -> Turn:
     """The same turn always gets the same id, and the node stores an id once."""
-    home = hashlib.sha256(bytes(profile.home)).hexdigest()[:12]
-    session = f"hermes:dkg:profile-{profile.name}:home-{home}:{re.sub('[^A-Za-z0-9._:-]+', '-', session_id)[:256]}"
+    session = session_of(profile, session_id)
     return Turn(session, f"{session}:{number}:{_digest([session_id, number, prompt, reply])}", prompt, reply)
 
 

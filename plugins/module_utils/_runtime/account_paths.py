@@ -35,6 +35,11 @@ class AccountPaths(NamedTuple):
         return self.data / "installed.json"
 
     @property
+    def indexes(self) -> Path:
+        """Only a cache."""
+        return self.data / "index"
+
+    @property
     def config(self) -> Path:
         """The developer's. It stays."""
         return self.home / ".config" / COMMAND

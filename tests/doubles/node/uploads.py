@@ -28,7 +28,9 @@ def import_file(node, request, name):
     heading = kind == "text/markdown" and re.search("^# (.+)", content.decode(errors="replace"), re.MULTILINE)
     facts = {"http://dkg.io/ontology/sourceFileHash": file_hash}
     facts |= {"http://schema.org/name": heading[1]} if heading else {}
-    assets.write(node, asset, [{"subject": asset.uri, "predicate": p, "object": literal(o)} for p, o in facts.items()])
+    facts = {predicate: literal(text) for predicate, text in facts.items()}
+    facts |= {"http://dkg.io/ontology/markdownForm": f"urn:dkg:file:{file_hash}"} if kind == "text/markdown" else {}
+    assets.write(node, asset, [{"subject": asset.uri, "predicate": p, "object": o} for p, o in facts.items()])
     asset.upload = {"fileHash": file_hash, "fileName": file.get_filename(), "content": content}
     extraction = {"status": "completed" if heading else "skipped", "tripleCount": len(facts), "pipelineUsed": kind}
     where = {"assertionUri": asset.uri, "rootEntity": asset.uri}

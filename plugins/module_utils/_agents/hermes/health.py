@@ -12,9 +12,10 @@ from ..._engine.parallel import Deadline
 from ..._engine.tree import Tree
 from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
+from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
 from ..._runtime.errors import DkgError, Fault
-from . import env, mode_b, ports, registry
+from . import env, interpreter, mode_b, ports, registry
 from .config import PRIMARY
 from .gateway import restart_advice
 from .gateway_checks import GatewayChecks
@@ -50,6 +51,8 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     gateway = GatewayChecks(machine, deadline, hermes_python)
     restart = _restart_check(machine)
     of_account, flags = account.examine(installed)
+    python = interpreter.find_python(layout, hermes_python)
+    trial = try_python([python, "-ES"], deadline.left) if python else None
     findings: list[Check | Skipped] = [
         is_installed,
         *_file_checks(machine),
@@ -61,6 +64,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         unsent.rejected_check(installed),
         *of_account,
         restart,
+        recall_check(layout.account.home, layout.config, trial),
         _override_check(machine, gateway.variables),
         unsent.check(layout.unsent, f"The next turn sends them, as does `{layout.command} dkg sync`."),
     ]

@@ -10,7 +10,7 @@ from ..._engine.parallel import Deadline, Probe
 from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
-from ..._health.python import python_check
+from ..._health.python import python_check, recall_check, try_python
 from ..._install.release import LAUNCHER
 from ..._runtime.errors import Fault
 from ..._runtime.node.address import NodeAccess
@@ -112,7 +112,9 @@ class _Examination:
         installed = self._installed
         release = installed.receipt and installed.layout.releases / installed.receipt.release
         if release and release / LAUNCHER in installed.tree:  # 1.0.0 has none, and `files` reports a lost one
-            yield python_check(release, self._deadline.left, installed.rerun)
+            trial = try_python(["/bin/sh", release / LAUNCHER], self._deadline.left)  # as the agent starts it
+            yield python_check(trial, installed.rerun)
+            yield recall_check(installed.layout.account.home, installed.layout.config, trial)
 
     def _bridge_checks(self, listed: list[Session]) -> Iterator[Check | Skipped]:
         faults = [session.fault for session in listed if session.fault]

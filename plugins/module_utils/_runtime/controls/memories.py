@@ -1,24 +1,122 @@
-"""The verbs that show what is stored."""
+"""The verbs that show what is stored, and forget it."""
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from ..memory.recall import recall
+from ..errors import DkgError
+from ..memory.index.entries import FACT
+from ..memory.review import Memory, Review
+from ..text import Json, printable
 from .verb import Answer, Caller, Verb
 
-_SEARCH_SECONDS = 10
+_USUAL_LIMIT = 20
+_MOST_FOUND = 100
 
 
 def _search(caller: Caller, arguments: Namespace) -> Answer:
-    settings = caller.settings_of(caller.connections[0])
-    items = recall(settings, settings.node(_SEARCH_SECONDS), " ".join(arguments.words))
-    lines = (item.get("fact") or "{date} you: {user} / agent: {agent}".format(**item) for item in items)
-    return Answer([f"- {line}" for line in lines] or ["Nothing in memory matches."], items)
+    if arguments.limit > _MOST_FOUND:
+        raise DkgError(f"A search shows {_MOST_FOUND} at most. `{caller.command} list` has no such limit.")
+    review = _review(caller)
+    return _listing(review, review.search(" ".join(arguments.words), arguments.limit + 1), arguments.limit, "matches")
+
+
+def _list(caller: Caller, arguments: Namespace) -> Answer:
+    review = _review(caller)
+    return _listing(review, review.newest(arguments.limit + 1), arguments.limit, "yet")
+
+
+def _forget(caller: Caller, arguments: Namespace) -> Answer:
+    if bool(arguments.ids) == bool(arguments.matching):
+        raise DkgError(f"Give either ids, which `{caller.command} search` shows, or --matching WORDS.")
+    review = _review(caller)
+    memories = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
+    if not memories:
+        return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
+    shown = [*_lines(memories), *review.caveats]
+    if not arguments.yes:
+        if caller.confirm is None:
+            return Answer(
+                [*shown, f"Nothing was forgotten yet. To forget {_count(memories)}, add --yes."], is_well=False
+            )
+        if not caller.confirm("\n".join([*map(printable, shown), f"Forget {_count(memories)}?"])):
+            return Answer(["Nothing was forgotten."], is_well=False)
+    later = [] if review.forget(memories) else ["The node is down. A session tells it when it is back."]
+    done = f"Forgot {_count(memories)}: hidden from every agent. The node's store still holds the text."
+    return Answer([done, *later, *review.caveats])
+
+
+def _review(caller: Caller) -> Review:
+    agents = []
+    for connection in caller.connections:
+        with suppress(DkgError):  # `status` names it
+            agents.append(caller.settings_of(connection))
+    if not (connected := [settings for settings in agents if not settings.is_disconnected]):
+        raise DkgError(f"No agent is connected to a DKG node. `{caller.command} status` says more.")
+    return Review(connected)
+
+
+def _listing(review: Review, memories: Sequence[Memory], limit: int, otherwise: str) -> Answer:
+    shown, has_more = memories[:limit], len(memories) > limit
+    lines = list(_lines(shown)) or ([] if review.caveats else [f"Nothing in memory {otherwise}."])
+    lines += [f"These are the first {limit}. --limit shows more."] if has_more else []
+    data = {"items": list(map(_as_json, shown)), "more": has_more, "warnings": review.caveats}
+    return Answer([*lines, *review.caveats], data, is_well=bool(shown) or not review.caveats)
+
+
+def _lines(memories: Sequence[Memory]) -> Iterator[str]:
+    for memory in memories:
+        entry = memory.entry
+        agent = "/".join(filter(None, entry.origin[1:]))
+        kind = "unsent turn" if memory.file else entry.kind
+        yield "  ".join(filter(None, [entry.id, entry.date[:10], kind, agent, entry.origin.project]))
+        yield from [f"  {memory.text}"] if entry.kind == FACT else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
+
+
+def _as_json(memory: Memory) -> Json:
+    entry = memory.entry
+    texts = {"text": entry.text} if entry.kind == FACT else {"prompt": entry.text, "reply": entry.reply}
+    origin = {name: value or None for name, value in entry.origin._asdict().items()}
+    return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **texts}
+
+
+def _count(memories: Sequence[Memory]) -> str:
+    facts = sum(memory.entry.kind == FACT for memory in memories)
+    counts = {"fact": facts, "turn": len(memories) - facts}
+    return " and ".join(f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("give a number from 1 up")
+    return int(text)
+
+
+def _takes_limit(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit", type=_positive, default=_USUAL_LIMIT, metavar="N", help="show N (default: %(default)s)"
+    )
 
 
 def _takes_words(parser: ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="WORDS")
+    _takes_limit(parser)
 
 
-VERBS = [Verb("search", "Find facts and turns.", _search, _takes_words, reads=True)]
+def _takes_what_to_forget(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="as `search` and `list` show it")
+    parser.add_argument(
+        "--matching", nargs="+", metavar="WORDS", help="every fact and turn that has all of these words"
+    )
+    parser.add_argument("--yes", action="store_true", help="do not ask first")
+
+
+VERBS = [
+    Verb("search", "Find facts and turns, of every project and agent.", _search, _takes_words, reads=True),
+    Verb("list", "Show the newest facts and turns.", _list, _takes_limit, reads=True),
+    Verb(
+        "forget", "Hide facts or turns from every agent. It shows them, and asks first.", _forget, _takes_what_to_forget
+    ),
+]

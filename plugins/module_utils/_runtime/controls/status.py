@@ -10,6 +10,8 @@ from ..choices import Choices
 from ..connections import Connection
 from ..errors import DkgError
 from ..memory.consent import why_nothing_is_stored
+from ..memory.index.fts5 import require_fts5
+from ..memory.mirror.location import status_of
 from ..memory.outbox import Outbox
 from ..memory.turns import TURNS
 from ..settings import Settings
@@ -71,7 +73,7 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
         return {**found, "problems": [problem]}
     if settings.is_disconnected:
         return found
-    outbox, node_problem = Outbox(settings), _node_problem(settings)
+    outbox, node_problem, recall_problems = Outbox(settings), _node_problem(settings), _recall_problems(settings)
     return {
         **found,
         "connected": True,
@@ -79,8 +81,20 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
         "not_stored_here": why_nothing_is_stored(settings, choices) or (choices.current_pause and "you have paused it"),
         "node": {"url": settings.access.url, "works": node_problem is None},
         "queue": {"waiting": len(outbox.waiting()), "rejected": len(outbox.rejected())},
-        "problems": list(filter(None, [node_problem, describe_rejections(outbox)])),
+        "recall": {
+            "works": not recall_problems,
+            "warnings": [" ".join(fault) for fault in status_of(settings).troubles()],
+        },
+        "problems": list(filter(None, [node_problem, *recall_problems, describe_rejections(outbox)])),
     }
+
+
+def _recall_problems(settings: Settings) -> list[str]:
+    try:
+        require_fts5()
+    except DkgError as error:
+        return [f"Recall is off. {error}"]
+    return [" ".join(fault) for fault in status_of(settings).obstacles()]
 
 
 def _node_problem(settings: Settings) -> str | None:
@@ -110,6 +124,7 @@ def _describe(agent: Json) -> Iterator[str]:
             "queue": "{waiting} waiting, {rejected} rejected".format(**agent["queue"]),
         }
         yield from (f"  {name:9}{value}" for name, value in rows.items() if value)
+        yield from (f"  warning  {warning}" for warning in agent["recall"]["warnings"])
     yield from (f"  problem  {problem}" for problem in agent["problems"])
 
 

@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from .. import disk
+from .. import clock, disk
 from ..errors import DkgError
+from ..node import rdf
 from ..node.assets import append
 from ..node.client import Node
 from ..ownership import FORMAT_VERSION
@@ -17,9 +18,12 @@ from ..text import Json, as_object, as_text
 from . import queue_files
 from .edits import BadEditError, Edit
 from .facts import Facts
+from .index import entries
 from .known_secrets import known_secrets
 from .masking import masked
-from .turn_notes import NOTES, Origin, subject_of
+from .mirror import own_writes
+from .mirror.sources import turn_entry
+from .turn_notes import FORGOTTEN, NOTES, Origin, subject_of
 from .turns import RETRY_SECONDS, Channel
 
 _TEXTS = ("userMessage", "assistantReply")
@@ -43,7 +47,7 @@ class Delivery:
             if record.get("formatVersion", FORMAT_VERSION) != FORMAT_VERSION or _is_held(record):
                 continue
             try:
-                is_sent = self._send_turn(path, record) if as_object(record.get("turn")) else self._send_edit(record)
+                is_sent = self._send(path, record)
             except DkgError as error:
                 if not _is_final(error):
                     raise
@@ -57,6 +61,12 @@ class Delivery:
     def _secrets(self) -> list[str]:
         return known_secrets(self._settings)
 
+    def _send(self, path: Path, record: Json) -> bool:
+        if isinstance(record.get("forget"), list):
+            forget_turns(self._settings, self._node, list(map(as_text, record["forget"])))
+            return True
+        return self._send_turn(path, record) if as_object(record.get("turn")) else self._send_edit(record)
+
     def _send_turn(self, path: Path, record: Json) -> bool:
         if self._turn_faults == _MOST_FAULTS_OF_A_KIND:
             return False
@@ -65,13 +75,14 @@ class Delivery:
             body = {**body, **{key: masked(as_text(body.get(key)), self._secrets) for key in _TEXTS if key in body}}
         has_origin = self._send_origin(channel, record)
         try:
-            channel.persist(self._node, body)
+            is_new = channel.persist(self._node, body)
         except DkgError as error:
             # A node that is too old for the route takes the turn after its upgrade.
             self._note(error, also=404)
             self._turn_faults += 1
             _tripped_over.add(path)
             return False
+        own_writes.record_turn(self._settings, queued_turn(channel, {**record, "turn": body}), is_duplicate=not is_new)
         return has_origin
 
     def _send_origin(self, channel: Channel, record: Json) -> bool:
@@ -112,6 +123,20 @@ class Delivery:
             path.rename(rejected)
             if record:
                 disk.write_object(rejected, {**record, "rejectedBecause": masked(str(error), self._secrets)[:500]})
+
+
+def forget_turns(settings: Settings, node: Node, subjects: list[str]) -> None:
+    when = rdf.literal(clock.iso_stamp(clock.now()))
+    append(node, NOTES, [{"subject": subject, "predicate": FORGOTTEN, "object": when} for subject in subjects])
+    own_writes.record_edit(settings, NOTES, [], [entries.Removal(entries.short_id(one)) for one in subjects])
+
+
+def queued_turn(channel: Channel, record: Json) -> entries.Entry:
+    """A turn in an outbox, as the index holds it."""
+    body, origin = as_object(record.get("turn")), as_object(record.get("origin"))
+    session, turn_id, prompt, reply = (as_text(body.get(key)) for key in ("sessionId", "turnId", *_TEXTS))
+    entry = turn_entry(channel.session_prefix + session, turn_id, prompt, reply, clock.iso_stamp(clock.now()))
+    return entry._replace(origin=entries.Origin(*(as_text(origin.get(name)) for name in Origin._fields)))
 
 
 def _is_final(error: DkgError) -> bool:

@@ -6,10 +6,13 @@ ever rewritten, so concurrent writers lose nothing, and a text that is added aga
 
 from __future__ import annotations
 
+import re
 import secrets
 import time
 from dataclasses import dataclass
+from datetime import datetime, timezone
 
+from .. import clock
 from ..errors import DkgError
 from ..node import rdf
 from ..node.assets import Asset, append
@@ -17,8 +20,11 @@ from ..node.client import Node
 from ..settings import Settings
 from ..text import Json
 from .edits import TARGETS, BadEditError, Edit, loosely
+from .index.entries import FACT, Entry, Removal, id_by_text, short_id
+from .mirror import own_writes
+from .mirror.location import facts_place
+from .namespace import NAMESPACE
 
-NAMESPACE = "urn:dkg-fleet:v1:"
 REMOVED = f"{NAMESPACE}removed"
 UPSTREAM = "urn:hermes:content"
 """OriginTrail's Hermes provider gives all facts of a target one subject, and starts each text with "[target]"."""
@@ -36,16 +42,30 @@ class Fact:
     def quad(self, predicate: str) -> dict[str, str]:
         return {"subject": self.subject, "predicate": predicate, "object": rdf.literal(self.text)}
 
+    @classmethod
+    def in_entry(cls, entry: Entry) -> Fact:
+        return cls(entry.subject, entry.predicate.removeprefix(NAMESPACE), entry.text)
+
+    def entry(self, place: str) -> Entry:
+        key = short_id(self.subject) if self.subject.startswith(NAMESPACE) else id_by_text(self.text)
+        stamp = re.match(rf"{NAMESPACE}fact:(\d{{13}})-", self.subject)
+        date = clock.iso_stamp(datetime.fromtimestamp(int(stamp[1]) / 1000, timezone.utc)) if stamp else ""
+        return Entry(FACT, place, key, self.text, date=date, subject=self.subject, predicate=NAMESPACE + self.target)
+
+    @property
+    def removal(self) -> Removal:
+        return Removal(short_id(self.subject), self.text)
+
 
 class Facts:
     def __init__(self, settings: Settings, node: Node) -> None:
         self._settings, self._node = settings, node
         self._asset = Asset(settings.context_graph, settings.memory_assertion)
 
-    def read(self, condition: str = "true") -> tuple[list[Fact], list[str]]:
-        """The facts in force whose ?text meets a SPARQL condition, newest first, and the text of every removed one."""
+    def read(self) -> tuple[list[Fact], list[str]]:
+        """The facts in force, newest first, and the text of every removed one."""
         predicates = ", ".join(f"<{predicate}>" for predicate in PREDICATES)
-        rows = self._select(self._asset, f"?p IN ({predicates}) && {condition}")
+        rows = self._select(self._asset, f"?p IN ({predicates})")
         if self._asset != DEFAULT_MEMORY:
             rows += self._select(DEFAULT_MEMORY, "false")
         removals = [row for row in rows if row["p"] == REMOVED]
@@ -56,7 +76,7 @@ class Facts:
             is_ours = fact.subject.startswith(NAMESPACE)
             return fact.subject not in subjects if is_ours else loosely(fact.text) not in texts
 
-        stated = (_fact(row) for row in rows if row["p"] != REMOVED)
+        stated = (fact_of(row) for row in rows if row["p"] != REMOVED)
         return sorted(filter(in_force, stated), key=_age, reverse=True), list(texts)
 
     def apply(self, edit: Edit) -> Json:
@@ -91,8 +111,13 @@ class Facts:
                 f"The operator can name a new one in {self._settings.role}_memory_assertion.",
                 409,
             ) from None
+        entries, hidden = [fact.entry(facts_place(self._asset)) for fact in added], [fact.removal for fact in gone]
+        own_writes.record_edit(self._settings, self._asset, entries, hidden)
+        if self._asset == DEFAULT_MEMORY:
+            return
         try:
-            append(self._node, DEFAULT_MEMORY, [] if self._asset == DEFAULT_MEMORY else removals)
+            append(self._node, DEFAULT_MEMORY, removals)
+            own_writes.record_edit(self._settings, DEFAULT_MEMORY, [], hidden)
         except DkgError as error:
             if error.status != 409:  # A sealed default is the usual reason to have another memory.
                 raise DkgError(
@@ -104,7 +129,7 @@ class Facts:
         return self._node.select(sparql, *asset)
 
 
-def _fact(row: dict[str, str]) -> Fact:
+def fact_of(row: dict[str, str]) -> Fact:
     if row["p"] != UPSTREAM:
         return Fact(row["s"], row["p"].removeprefix(NAMESPACE), row["text"])
     target = "user" if row["text"].startswith("[user]\n") else "memory"

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import secrets
 import time
+from functools import partial
 from pathlib import Path
 
 from .. import disk
@@ -20,9 +21,14 @@ from ..text import Json
 from . import queue_files
 from .consent import may_store_turn
 from .delivery import Delivery
-from .edits import Edit
+from .edits import Edit, loosely
+from .facts import Fact
+from .index.entries import Removal, short_id
+from .index.tables import Tables
 from .known_secrets import known_secrets
 from .masking import masked
+from .mirror import own_writes
+from .mirror.view import shown_facts
 from .turn_notes import Origin
 from .turns import RETRY_SECONDS, Turn
 
@@ -66,7 +72,16 @@ class Outbox:
 
     def put_edit(self, edit: Edit, name: str | None = None) -> None:
         self._require_room()
-        self._write(self.folder / f"{name or _new_name()}.json", {"fact": edit.stored})
+        path = self.folder / f"{name or _new_name()}.json"
+        self._write(path, {"fact": edit.stored})
+        if edit.sought:
+            own_writes.record_queued(self._settings, path, partial(self._displaced_by, edit))
+
+    def put_forgetting(self, subjects: list[str]) -> None:
+        """Of these turns. A full queue does not refuse it."""
+        path = self.folder / f"{_new_name()}.json"
+        self._write(path, {"forget": subjects})
+        own_writes.record_queued(self._settings, path, lambda _tables: [Removal(short_id(one)) for one in subjects])
 
     def put_rejected_edit(self, arguments: Json, error: DkgError, name: str | None = None) -> None:
         """Keep one that can never be made, where no reply can say so. The developer is told of it like any other."""
@@ -87,6 +102,13 @@ class Outbox:
         except OSError as error:
             return DkgError(f"Cannot use {error.filename}: {error.strerror}.")
         return None
+
+    def _displaced_by(self, edit: Edit, tables: Tables) -> list[Removal]:
+        stated = map(Fact.in_entry, shown_facts(self._settings, tables))
+        facts = [fact for fact in stated if edit.target in (None, fact.target)]
+        texts = edit.displaced_among([fact.text for fact in facts])
+        # One that fits several facts will be rejected.
+        return [fact.removal for fact in facts if fact.text in texts] if len(set(map(loosely, texts))) == 1 else []
 
     def _require_room(self) -> None:
         if len(self.waiting()) >= MOST_FILES:

@@ -9,9 +9,11 @@ from ..node import rdf
 from ..node.assets import Asset
 from ..settings import Settings
 from ..text import well_formed
-from .facts import NAMESPACE
+from .namespace import NAMESPACE
 
 NOTES = Asset("agent-context", "turn-notes")
+FORGOTTEN = f"{NAMESPACE}forgotten"
+"""When the developer asked for the turn to be hidden."""
 
 
 class Origin(NamedTuple):

@@ -48,14 +48,14 @@ class Turn(NamedTuple):
             "sessionId": self.session_id,
             "turnId": self.turn_id,
             # The node refuses a blank prompt, which an image alone would be.
-            "userMessage": _storable(self.prompt, secrets) if self.prompt.strip() else "(no text)",
-            "assistantReply": _storable(self.reply, secrets),
+            "userMessage": storable(self.prompt, secrets) if self.prompt.strip() else "(no text)",
+            "assistantReply": storable(self.reply, secrets),
             "persistenceState": "failed" if self.failure else "stored",
             **({"failureReason": self.failure} if self.failure else {}),
         }
 
 
-def _storable(text: str, secrets: Sequence[str]) -> str:
+def storable(text: str, secrets: Sequence[str]) -> str:
     """Masked before the last cut, which could halve a secret. The first cut only bounds the masker's time."""
     return _ends_of(masked(well_formed(_ends_of(text, 5 * LONGEST_TEXT)), secrets), LONGEST_TEXT)
 

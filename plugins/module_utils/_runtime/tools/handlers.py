@@ -9,14 +9,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..errors import DkgError
-from ..memory import recall
 from ..memory.remember import remember
+from ..memory.search import search
 from ..node.client import Request, part_of
 from ..text import Json
 from . import guards
 from .tool import Call
 
 PUBLIC, PRIVATE = 0, 1
+MOST_GRAPHS_IN_STATUS = 20
 
 
 def memory(call: Call) -> Json:
@@ -24,7 +25,7 @@ def memory(call: Call) -> Json:
 
 
 def memory_search(call: Call) -> Json:
-    return recall.search(call.settings, call.node, **call.arguments)
+    return search(call.settings, **call.arguments)
 
 
 def query(call: Call) -> Json:
@@ -37,13 +38,23 @@ def query(call: Call) -> Json:
 
 
 def status(call: Call) -> Json:
-    return {**call.send(), **call.node.call("GET", "/api/context-graph/list")}
+    """A node can know hundreds of graphs, which would fill the model's context."""
+    found, listed = call.send(), call.node.call("GET", "/api/context-graph/list")
+    graphs = part_of(listed, "contextGraphs")
+    own = sorted(filter(_is_own, graphs), key=lambda graph: graph.get("id") != call.settings.context_graph)
+    shown = graphs if len(graphs) <= MOST_GRAPHS_IN_STATUS else own[:MOST_GRAPHS_IN_STATUS]
+    note = {"note": f"Only {len(shown)} of your own graphs are shown. dkg_list_context_graphs lists all."}
+    return {**found, "contextGraphs": shown, "contextGraphCount": len(graphs), **(note if shown != graphs else {})}
+
+
+def _is_own(graph: Json) -> bool:
+    return not graph.get("isSystem") and graph.get("callerInvolved") is not False
 
 
 def list_graphs(call: Call) -> Json:
     graphs = part_of(call.send({}), "contextGraphs")
     if call.arguments.get("scope") != "all":
-        graphs = [graph for graph in graphs if not graph.get("isSystem") and graph.get("callerInvolved") is not False]
+        graphs = list(filter(_is_own, graphs))
     return {"contextGraphs": graphs, "count": len(graphs)}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..memory.edits import ACTIONS, TARGETS
-from ..memory.recall import LAYERS
+from ..memory.search import LAYERS
 from . import handlers
 from .guards import ADMIN, IMPORT, MESSAGING, PUBLISH, SHARING
 from .tool import QUADS, Parameter, Tool

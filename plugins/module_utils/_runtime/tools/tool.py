@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from ..errors import DkgError, GuardError
 from ..memory.facts import DEFAULT_MEMORY
+from ..memory.mirror import own_writes
 from ..memory.remember import MASKED_NOTE, require_consent
 from ..memory.turn_notes import NOTES
 from ..memory.turns import TURNS
@@ -97,7 +98,12 @@ class Tool:
         if self.guard == guards.IMPORT or any(one.type == QUADS and one.name in arguments for one in self.parameters):
             require_consent(settings)
         call = Call(self, settings, settings.node(), arguments, Masker(settings))
-        return {**(self.handler or Call.send)(call), **(MASKED_NOTE if call.masker.has_masked else {})}
+        try:
+            result = (self.handler or Call.send)(call)
+        finally:
+            if self.route.startswith("POST /api/knowledge-assets"):
+                own_writes.record_change_of_documents(settings)
+        return {**result, **(MASKED_NOTE if call.masker.has_masked else {})}
 
     def is_offered(self, settings: Settings) -> bool:
         """A tool whose guard is closed is hidden. Each call checks its guard again."""

@@ -12,6 +12,7 @@ from ..controls.table import run_typed
 from ..controls.verb import Caller
 from ..errors import DkgError
 from ..memory.outbox import Outbox
+from ..memory.recall import refresh
 from ..memory.reminder import Prompt, Reminder
 from ..memory.sender import Sender
 from ..settings import Settings
@@ -27,6 +28,8 @@ class LiveSession:
     def __init__(self, load_settings: Callable[[], Settings]) -> None:
         self._load_settings = load_settings
         self._reminder, self._sender = Reminder(), Sender(self._hook_settings)
+        if settings := self._hook_settings():
+            refresh(settings)
 
     def recall(self, prompts: list[Message]) -> list[str | None]:
         settings = self._hook_settings()

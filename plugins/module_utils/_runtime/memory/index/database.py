@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import fcntl
-import os
-import sqlite3
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from ... import disk
 from ...errors import DkgError
+from ...locks import folder_lock
 from .entries import KINDS
+
+with suppress(ImportError):  # storing works without it, and `require_fts5` says why recall does not
+    import sqlite3
 
 FORMAT = 1
 """In the file's name too, so that agents at two releases do not rebuild each other's index."""
@@ -24,9 +26,11 @@ _SCHEMA = [
     """CREATE TABLE threads (
         number INTEGER PRIMARY KEY, kind, place, session, project, agent, profile,
         UNIQUE (place, session, kind, project, agent, profile))""",
-    "CREATE TABLE entries (number INTEGER PRIMARY KEY, key INTEGER UNIQUE, id, date, subject, predicate, text, reply)",
+    """CREATE TABLE entries (
+        number INTEGER PRIMARY KEY, key INTEGER UNIQUE, id, date, subject, predicate, turn_id, text, reply)""",
     "CREATE TABLE removals (place, id, text, PRIMARY KEY (place, id, text)) WITHOUT ROWID",
-    "CREATE TABLE notes (name PRIMARY KEY, value) WITHOUT ROWID",
+    "CREATE TABLE items (source INTEGER, hash INTEGER, id, PRIMARY KEY (source, hash, id)) WITHOUT ROWID",
+    "CREATE TABLE notes (name PRIMARY KEY, value, written) WITHOUT ROWID",
     # They get finished terms, which the ascii tokenizer only splits at the spaces, and keep no copy of them.
     *(f"CREATE VIRTUAL TABLE {kind}_terms USING fts5(terms, content='', tokenize='ascii')" for kind in KINDS),
     # FTS5 can only count a term's entries by reading them all, which is the very work that the count is to spare.
@@ -37,21 +41,6 @@ _SCHEMA = [
 _NOT_DAMAGE = ("locked", "locking", "interrupted", "is full", "i/o error", "unable to open", "readonly", "permission")
 
 Result = TypeVar("Result")
-
-
-class IndexBusyError(DkgError):
-    """The deadline passed while another process held the index."""
-
-
-def check_fts5() -> None:
-    try:
-        with closing(sqlite3.connect(":memory:")) as connection:
-            connection.execute("CREATE VIRTUAL TABLE probe USING fts5(terms)")
-    except sqlite3.OperationalError:
-        raise DkgError(
-            f"Recall is off: this Python's SQLite ({sqlite3.sqlite_version}) was built without FTS5. "
-            "Install a Python that has it, such as your system's or python.org's."
-        ) from None
 
 
 class Database:
@@ -65,13 +54,13 @@ class Database:
         """Do the work in one transaction. `deadline`, on the monotonic clock, bounds the wait for other processes."""
         deadline = deadline or time.monotonic() + WAIT_SECONDS
         try:
-            with self._lock(fcntl.LOCK_SH, deadline):
+            with self._lock(deadline, shared=True):
                 try:
                     return self._attempt(work, deadline)
                 except sqlite3.DatabaseError as error:
                     if not _is_damage(error):
                         raise
-            with self._lock(fcntl.LOCK_EX, deadline):
+            with self._lock(deadline):
                 try:
                     return self._attempt(work, deadline)  # another process may have been first
                 except sqlite3.DatabaseError as error:
@@ -80,16 +69,8 @@ class Database:
                 self._create()
                 return self._attempt(work, deadline)
         except (sqlite3.Error, OSError) as error:
-            if "locked" in str(error):
-                raise IndexBusyError(f"Another process holds the recall index in {self.folder}.") from None
-            raise DkgError(
-                f"Cannot use the recall index in {self.folder}: {error}. Make room on the disk, or delete that folder."
-            ) from None
-
-    def discard(self) -> None:
-        if self.folder.is_dir():
-            with self._lock(fcntl.LOCK_EX, time.monotonic() + WAIT_SECONDS):
-                self._remove("index-*")
+            fix = "Try again." if "locked" in str(error) else "Make room on the disk, or delete that folder."
+            raise DkgError(f"Cannot use the recall index in {self.folder}: {error}. {fix}") from None
 
     def _attempt(self, work: Callable[[sqlite3.Connection], Result], deadline: float) -> Result:
         if not self.path.is_file() or self.path.stat().st_mode & 0o777 != disk.PRIVATE_FILE:
@@ -106,39 +87,35 @@ class Database:
         return sqlite3.connect(self.path, timeout=max(0, deadline - time.monotonic()), isolation_level=None)
 
     def _create(self) -> None:
-        check_fts5()
-        self._remove(f"{self.path.name}*")
+        for path in self.folder.glob(f"{self.path.name}*"):
+            disk.remove(path)
         self.path.touch(disk.PRIVATE_FILE)  # SQLite gives its journal the same mode
         with closing(self._connect(0)) as connection:
             # Pages of the usual 4 kB hold two turns, and stay a quarter empty.
             settings = ["PRAGMA page_size = 16384", "PRAGMA journal_mode = WAL"]
             connection.executescript(";".join([*settings, "BEGIN", *_SCHEMA, "COMMIT"]))
 
-    def _remove(self, pattern: str) -> None:
-        for path in self.folder.glob(pattern):
-            disk.remove(path)
-
-    @contextmanager
-    def _lock(self, mode: int, deadline: float) -> Iterator[None]:
+    def _lock(self, deadline: float, *, shared: bool = False) -> AbstractContextManager[None]:
         """Shared while the file is in use, and exclusive while it is replaced."""
-        self.folder.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
-        descriptor = os.open(self.folder / "lock", os.O_RDWR | os.O_CREAT, disk.PRIVATE_FILE)
+        for folder in (self.folder.parent, self.folder):
+            folder.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
+        return folder_lock(self.folder, deadline - time.monotonic(), shared=shared)
+
+
+class TemporaryDatabase:
+    """For this process alone. SQLite keeps it in memory, and what does not fit in a file without a name."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self._connection.executescript(";".join(_SCHEMA))
+
+    def use(self, work: Callable[[sqlite3.Connection], Result], deadline: float | None = None) -> Result:
         try:
-            while not try_lock(descriptor, mode):
-                if time.monotonic() > deadline:
-                    raise IndexBusyError(f"Another process holds the recall index in {self.folder}.")
-                time.sleep(0.005)
-            yield
-        finally:
-            os.close(descriptor)
-
-
-def try_lock(descriptor: int, mode: int) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+            with self._lock, self._connection:
+                return work(self._connection)
+        except sqlite3.OperationalError as error:
+            raise DkgError(f"Cannot use a temporary recall index: {error}. Make room on the disk.") from None
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import NamedTuple
+
+from ..edits import loosely
 
 FACT, TURN, DOCUMENT = KINDS = ("fact", "turn", "document")
 
@@ -31,6 +34,7 @@ class Entry(NamedTuple):
     origin: Origin = Origin()
     subject: str = ""
     predicate: str = ""
+    turn_id: str = ""
 
     @property
     def whole_text(self) -> str:
@@ -38,30 +42,43 @@ class Entry(NamedTuple):
 
 
 class Removal(NamedTuple):
-    """Hides the entry with this id or subject. With a text, it also hides the turns that repeat that text."""
+    """Hides the entry with this id. Its text hides the turns that repeat it, and a fact whose id is `id_by_text`."""
 
     id: str
     text: str = ""
+
+    @property
+    def key(self) -> str:
+        """An id holds no line break, but may have several removals."""
+        return f"{self.id}\n{self.text}"
+
+    @classmethod
+    def from_key(cls, key: str) -> Removal:
+        return cls(*key.split("\n", 1))
 
 
 class Scope(NamedTuple):
     places: frozenset[str]
     """Whose entries are searched, and whose removals hold."""
-    origin: Origin = Origin()
-    """Of the session that asks."""
+    origin: Origin | None = None
+    """Of the session that asks. Without one, every turn counts as its own."""
     recall_from: str = "all"
     since: str = ""
     """Turns before this date are left out."""
     without_ids: frozenset[str] = frozenset()
     """What the session has been shown already."""
     without_session: str = ""
+    without_prompts: frozenset[str] = frozenset()
+    """Two ways to name the turns that the session still has before it."""
+    removals: tuple[Removal, ...] = ()
+    """Besides those in the index."""
 
     def is_foreign(self, origin: Origin) -> bool:
         """Whether that is another project's."""
-        return origin.project not in ("", self.origin.project)
+        return self.origin is not None and origin.project not in ("", self.origin.project)
 
     def allows(self, origin: Origin) -> bool:
-        if self.recall_from == "all":
+        if self.origin is None or self.recall_from == "all":
             return True
         same_profile = not origin.agent or (origin.agent, origin.profile) == (self.origin.agent, self.origin.profile)
         return not self.is_foreign(origin) and (self.recall_from == "project" or same_profile)
@@ -75,3 +92,12 @@ class Hit(NamedTuple):
     text: str
     reply: str
     """The parts of the entry's text and reply to show, each on one line."""
+
+
+def short_id(name: str) -> str:
+    """Short enough to type."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+
+
+def id_by_text(text: str) -> str:
+    return short_id(loosely(text))

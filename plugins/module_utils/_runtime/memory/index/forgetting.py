@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from .entries import TURN, Entry, Removal
+from .entries import TURN, Entry, Removal, Scope, id_by_text
+from .tables import Tables
 from .terms import terms
 
 ECHO_TERMS = 3
@@ -14,13 +15,15 @@ ECHO_TERMS = 3
 class Forgotten:
     def __init__(self, removals: Collection[Removal]) -> None:
         self._removals = removals
-        self._ids = {removal.id for removal in removals}
+        self._ids = {removal.id for removal in removals} | {id_by_text(each.text) for each in removals if each.text}
 
-    def hides(self, entry: Entry, shown: str) -> bool:
-        """`shown` is the part of the entry's text that would be shown."""
-        if entry.kind != TURN:
-            return entry.id in self._ids
-        return entry.id in self._ids or entry.subject in self._ids or self._echoes(entry, shown)
+    @classmethod
+    def of(cls, tables: Tables, scope: Scope) -> Forgotten:
+        return _forgotten(frozenset([*tables.removals(scope.places), *scope.removals]))
+
+    def hides(self, entry: Entry, shown: str = "") -> bool:
+        """`shown` is the part of a turn that would be shown."""
+        return entry.id in self._ids or (entry.kind == TURN and self._echoes(entry, shown))
 
     @cached_property
     def _statements(self) -> list[set[str]]:
@@ -36,6 +39,9 @@ class Forgotten:
             stated <= said or sum(map(_weight, stated & visible)) >= min(ECHO_TERMS, len(stated) / 2)
             for stated in touched
         )
+
+
+_forgotten = lru_cache(maxsize=1)(Forgotten)
 
 
 def _weight(term: str) -> int:

@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-import sqlite3
+import threading
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from .database import Database
+from .database import Database, TemporaryDatabase
 from .entries import FACT, KINDS, TURN, Hit, Scope
+from .fts5 import require_fts5
 from .question import Question
 from .selection import Selection
 from .tables import Tables
 
+if TYPE_CHECKING:
+    import sqlite3
+
 RECALLED = {FACT: 5, TURN: 3}
 TURN_WEIGHT = 0.5
 """A turn that merely asked the same question shares every term with it, and must not bury the answer."""
+
+_TURN_TO_WORK = threading.Lock()
+"""Python hands over its own lock at each row, so a search beside a thread that indexes would be many times slower."""
+_LONGEST_COURTESY_SECONDS = 0.15
 
 Result = TypeVar("Result")
 
@@ -30,17 +38,16 @@ class Recalled(NamedTuple):
 class Index:
     """The work given to `read` and `write` is done again if the file turns out to be damaged."""
 
-    def __init__(self, folder: Path) -> None:
-        self._database = Database(folder)
+    def __init__(self, folder: Path | None) -> None:
+        """Without a folder, it lasts as long as this object."""
+        require_fts5()
+        self._database = Database(folder) if folder else TemporaryDatabase()
 
     def read(self, work: Callable[[Tables], Result], deadline: float | None = None) -> Result:
         return self._transaction("BEGIN", work, deadline)
 
     def write(self, work: Callable[[Tables], Result], deadline: float | None = None) -> Result:
         return self._transaction("BEGIN IMMEDIATE", work, deadline)
-
-    def discard(self) -> None:
-        self._database.discard()
 
     def recall(self, prompt: str, scope: Scope, deadline: float) -> Recalled:
         """What is worth showing a model unasked, as far as it is ready by the deadline: facts, then turns."""
@@ -78,4 +85,9 @@ class Index:
             tables.finish()
             return result
 
-        return self._database.use(run, deadline)
+        has_turn = _TURN_TO_WORK.acquire(timeout=_LONGEST_COURTESY_SECONDS)
+        try:
+            return self._database.use(run, deadline)
+        finally:
+            if has_turn:
+                _TURN_TO_WORK.release()

@@ -23,6 +23,11 @@ SAME_TEXT = 0.85
 """The share of their terms that two passages have in common when they say the same."""
 
 
+def excerpts(entry: Entry, question: Question) -> tuple[str, str]:
+    length = SIDE_LENGTH if entry.kind == TURN else TEXT_LENGTH
+    return question.excerpt(entry.text, length), question.excerpt(entry.reply, length)
+
+
 class _Judged(NamedTuple):
     hit: Hit
     is_relevant: bool
@@ -38,7 +43,7 @@ class Selection:
         self.is_complete = ranking.is_complete
         self._candidates = ranking.candidates()
         self._relevance = Relevance(question, ranking.frequencies, ranking.size)
-        self._forgotten = Forgotten(tables.removals(scope.places) if self._candidates else ())
+        self._forgotten = Forgotten.of(tables, scope)
         self._seen: list[tuple[Hit, set[str]]] = []
 
     def relevant(self, limit: int) -> list[Hit]:
@@ -72,10 +77,9 @@ class Selection:
     def _judged(self, foreign: bool) -> Iterator[_Judged]:
         is_relevant = self._relevance.of_fact if self._kind == FACT else self._relevance.of_passage
         for candidate, entry in self._entries(foreign):
-            if self._kind == TURN and entry.date < self._scope.since:
+            if self._kind == TURN and (entry.date < self._scope.since or entry.text in self._scope.without_prompts):
                 continue
-            length = SIDE_LENGTH if self._kind == TURN else TEXT_LENGTH
-            text, reply = (self._question.excerpt(side, length) for side in (entry.text, entry.reply))
+            text, reply = excerpts(entry, self._question)
             hit, shown = Hit(entry, candidate.score, foreign, text, reply), set(terms(f"{text} {reply}"))
             if self._forgotten.hides(entry, f"{text} {reply}") or self._repeats(hit, shown):
                 continue

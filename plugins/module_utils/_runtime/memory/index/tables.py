@@ -8,22 +8,26 @@ from __future__ import annotations
 
 import hashlib
 import json
-import sqlite3
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import DkgError
 from ...text import well_formed
 from .entries import KINDS, Entry, Origin, Removal
 from .terms import is_ideograph, terms
 
+if TYPE_CHECKING:
+    import sqlite3
+
 POSITION_BITS = 20
 
+_LAST_CHARACTER = "\U0010ffff"
 _EVERY_ENTRY = ""
 """Counted like a term that all entries hold."""
 _ENTRIES = f"""SELECT entries.number, kind, place, id, text, reply, date, session, project, agent, profile, subject,
-predicate FROM entries JOIN threads ON threads.number = entries.number >> {POSITION_BITS}"""
+predicate, turn_id FROM entries JOIN threads ON threads.number = entries.number >> {POSITION_BITS}"""
 _IN_THREAD = f"entries.number BETWEEN threads.number << {POSITION_BITS} AND (threads.number + 1 << {POSITION_BITS}) - 1"
 
 
@@ -40,7 +44,7 @@ class Tables:
         self._changes: dict[str, Counter[str]] = {kind: Counter() for kind in KINDS}
 
     def get(self, place: str, entry_id: str) -> Entry | None:
-        return next((entry for _, entry in self._entries("key = ?", _key(place, entry_id))), None)
+        return next((entry for _number, entry in self._entries("key = ?", _key(place, entry_id))), None)
 
     def put(self, entry: Entry) -> None:
         """Add an entry, or change the one with its id."""
@@ -52,8 +56,18 @@ class Tables:
         if known is None or (known.session, known.origin) != (entry.session, entry.origin):
             self.delete(entry.place, entry.id)
             number, known = self._next_number(entry), None
-        row = (number, key, entry.id, entry.date, entry.subject, entry.predicate, entry.text, entry.reply)
-        self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = (
+            number,
+            key,
+            entry.id,
+            entry.date,
+            entry.subject,
+            entry.predicate,
+            entry.turn_id,
+            entry.text,
+            entry.reply,
+        )
+        self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         if known is None or known.whole_text != entry.whole_text:
             if known:
                 self._unindex(number, known)
@@ -80,9 +94,40 @@ class Tables:
         for kind in KINDS:
             self._execute(f"INSERT INTO {kind}_terms ({kind}_terms) VALUES ('optimize')")
 
-    def ids(self, place: str) -> Iterator[str]:
-        rows = self._execute(f"SELECT id FROM threads CROSS JOIN entries ON {_IN_THREAD} WHERE place = ?", (place,))
-        return (entry_id for (entry_id,) in rows)
+    def newest(self, place: str) -> Iterator[Entry]:
+        # Sorted without the texts, which only the first few may be needed of.
+        numbers = f"SELECT entries.number FROM threads CROSS JOIN entries ON {_IN_THREAD} WHERE place = ?"
+        for (number,) in self._execute(f"{numbers} ORDER BY date DESC, entries.number DESC", (place,)).fetchall():
+            yield from self.numbered([number]).values()
+
+    def holding(self, kind: str, place: str, wanted: Iterable[str]) -> list[Entry]:
+        """Every entry that has all of these terms."""
+        numbers = f"SELECT rowid FROM {kind}_terms WHERE {kind}_terms MATCH ?"
+        rows = self._entries(f"entries.number IN ({numbers}) AND place = ?", " ".join(map(_quoted, wanted)), place)
+        return [entry for _number, entry in rows]
+
+    def add_item(self, source: str, item: int, entry_id: str) -> None:
+        """Remember which item of a source gave an entry or a removal."""
+        self._execute("INSERT OR IGNORE INTO items VALUES (?, ?, ?)", (_key(source, ""), item, entry_id))
+
+    def delete_item(self, source: str, item: int) -> list[str]:
+        """Returns the ids that it gave."""
+        values = _key(source, ""), item
+        ids = [row[0] for row in self._execute("SELECT id FROM items WHERE source = ? AND hash = ?", values)]
+        self._execute("DELETE FROM items WHERE source = ? AND hash = ?", values)
+        return ids
+
+    def items(self, source: str, first: int, end: int) -> set[int]:
+        query = "SELECT hash FROM items WHERE source = ? AND hash >= ? AND hash < ?"
+        return {item for (item,) in self._execute(query, (_key(source, ""), first, end))}
+
+    def without_item(self, source: str, ids: Iterable[str]) -> set[str]:
+        """Those of the ids that no item of the source gives."""
+        orphans = set(ids)
+        if orphans:
+            rows = self._execute("SELECT id FROM items WHERE source = ?", (_key(source, ""),))
+            orphans.difference_update(entry_id for (entry_id,) in rows)
+        return orphans
 
     def add_removal(self, place: str, removal: Removal) -> None:
         self._execute("INSERT OR IGNORE INTO removals VALUES (?, ?, ?)", (place, removal.id, well_formed(removal.text)))
@@ -100,25 +145,29 @@ class Tables:
         return row and json.loads(row[0])
 
     def set_note(self, name: str, value: Any) -> None:
-        self._execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+        self._execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (name, json.dumps(value), time.time()))
+
+    def delete_notes(self, prefix: str, older_than: float = 0) -> None:
+        """`older_than` is in seconds."""
+        query = "DELETE FROM notes WHERE name BETWEEN ? AND ? AND (? = 0 OR written < ?)"
+        self._execute(query, (prefix, prefix + _LAST_CHARACTER, older_than, time.time() - older_than))
 
     def size(self, kind: str) -> int:
         return self.frequency(kind, _EVERY_ENTRY)
 
     def frequency(self, kind: str, term: str) -> int:
         """How many entries hold the term."""
-        last = term + "\U0010ffff" if is_ideograph(term) else term
+        last = term + _LAST_CHARACTER if is_ideograph(term) else term
         query = "SELECT total(entries) FROM frequencies WHERE kind = ? AND term BETWEEN ? AND ?"
         return int(self._execute(query, (kind, term, last)).fetchone()[0])
 
     def bm25(self, kind: str, phrase: str, limit: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """The scores of the entries that hold a term or a phrase, by their numbers. Past `limit`, the last added."""
-        # Terms hold no quote, so they cannot be syntax. The plus keeps SQLite from searching once for each number.
-        match = f'"{phrase}"*' if is_ideograph(phrase) else f'"{phrase}"'
+        # The plus keeps SQLite from searching once for each number.
         only = "" if among is None else f"AND +rowid IN ({_listed(among)})"
         table = f"{kind}_terms"
         query = f"SELECT rowid, -bm25({table}) FROM {table} WHERE {table} MATCH ? {only} ORDER BY rowid DESC LIMIT ?"
-        return dict(self._execute(query, (match, limit)))
+        return dict(self._execute(query, (_quoted(phrase), limit)))
 
     def threads(self, numbers: Iterable[int]) -> list[Thread]:
         columns = "number, place, session, project, agent, profile"
@@ -129,7 +178,7 @@ class Tables:
         return dict(self._entries(f"entries.number IN ({_listed(numbers)})"))
 
     def _entries(self, condition: str, *values: object) -> Iterator[tuple[int, Entry]]:
-        for row in self._execute(f"{_ENTRIES} WHERE {condition}", values).fetchall():
+        for row in self._execute(f"{_ENTRIES} WHERE {condition}", values):
             yield row[0], Entry._make((*row[1:8], Origin(*row[8:11]), *row[11:]))
 
     def _next_number(self, entry: Entry) -> int:
@@ -162,6 +211,11 @@ def _key(place: str, entry_id: str) -> int:
     """An index on the ids themselves would be larger than most facts."""
     digest = hashlib.blake2b(f"{place}\n{entry_id}".encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "big", signed=True)
+
+
+def _quoted(phrase: str) -> str:
+    """Terms hold no quote, so they cannot be syntax."""
+    return f'"{phrase}"*' if is_ideograph(phrase) else f'"{phrase}"'
 
 
 def _listed(numbers: Iterable[int]) -> str:

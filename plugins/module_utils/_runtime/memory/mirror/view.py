@@ -1,0 +1,38 @@
+"""The part of the index that is one agent's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ...node.assets import Asset
+from ...settings import Settings
+from .. import turn_notes
+from ..facts import DEFAULT_MEMORY
+from ..index.entries import Entry, Origin, Scope
+from ..index.forgetting import Forgotten
+from ..index.tables import Tables
+from .location import facts_place
+from .own_writes import queued_removals
+from .sources import FactsSource, ForgottenTurnsSource, RemovalsSource, Source, TurnsSource
+
+
+def asset_of(settings: Settings) -> Asset:
+    return Asset(settings.context_graph, settings.memory_assertion)
+
+
+def sources_of(settings: Settings) -> list[Source]:
+    """What hides comes before what it hides."""
+    removals = map(RemovalsSource, dict.fromkeys([asset_of(settings), DEFAULT_MEMORY]))
+    return [*removals, ForgottenTurnsSource(), FactsSource(asset_of(settings)), TurnsSource()]
+
+
+def scope_of(settings: Settings, tables: Tables, more: Sequence[Source] = ()) -> Scope:
+    places = frozenset(source.place for source in (*sources_of(settings), *more))
+    origin = Origin(*turn_notes.Origin.of(settings))
+    return Scope(places, origin, settings.recall_from, removals=queued_removals(tables))
+
+
+def shown_facts(settings: Settings, tables: Tables) -> Iterator[Entry]:
+    """Those in force, newest first."""
+    forgotten = Forgotten.of(tables, scope_of(settings, tables))
+    return (entry for entry in tables.newest(facts_place(asset_of(settings))) if not forgotten.hides(entry))

@@ -1,0 +1,153 @@
+"""The developer's view of memory: all of it, whatever an agent may recall, and the way to forget a part."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import disk
+from ..errors import DkgError, NodeUnavailableError
+from ..settings import Settings
+from .delivery import forget_turns, queued_turn
+from .edits import Edit, loosely
+from .facts import Fact, Facts
+from .index.entries import FACT, TURN, Entry, Scope
+from .index.forgetting import Forgotten
+from .index.question import Question
+from .index.selection import excerpts
+from .index.tables import Tables
+from .index.terms import terms
+from .mirror.location import TURNS_PLACE, facts_place, index_folder
+from .mirror.opening import index_of
+from .mirror.view import asset_of, scope_of, shown_facts
+from .outbox import Outbox
+from .search import catch_up
+from .turn_notes import subject_of
+from .turns import Channel
+
+_WRITE_SECONDS = 10
+
+
+class Memory(NamedTuple):
+    entry: Entry
+    text: str
+    reply: str
+    """The parts to show."""
+    settings: Settings
+    """Of an agent that has it."""
+    score: float = 0
+    file: Path | None = None
+    """Of a turn that is still in an outbox."""
+
+
+class Review:
+    def __init__(self, agents: Sequence[Settings]) -> None:
+        self._agents = agents
+        self._distinct = list({(index_folder(each), asset_of(each)): each for each in reversed(agents)}.values())
+        self.caveats: list[str] = []
+        """Why an answer may lack something."""
+        for settings in self._distinct:
+            try:
+                caveat = catch_up(settings, thorough=True)
+            except DkgError as error:
+                caveat = f"The node's memory could not be read. {error}"
+            self.caveats += [caveat] if caveat and caveat not in self.caveats else []
+
+    def search(self, words: str, limit: int) -> list[Memory]:
+        found = []
+        for settings in self._distinct:
+            index = index_of(settings)
+            hits = index.search(words, index.read(partial(_whole_scope, settings)), limit)
+            found += [Memory(hit.entry, hit.text, hit.reply, settings, hit.score) for hit in hits]
+        return sorted(_once(found), key=lambda memory: -memory.score)[:limit]
+
+    def newest(self, limit: int) -> list[Memory]:
+        found = self._find("", lambda tables, _kind, place: tables.newest(place), limit)
+        return sorted(found, key=lambda memory: memory.entry.date, reverse=True)[:limit]
+
+    def with_ids(self, ids: Sequence[str]) -> list[Memory]:
+        found = self._find("", lambda tables, _kind, place: filter(None, (tables.get(place, each) for each in ids)))
+        found = _once([*self._queued("", lambda entry: entry.id in ids), *found])
+        if unknown := set(ids) - {memory.entry.id for memory in found}:
+            missing = f"Nothing in memory has the id {', '.join(sorted(unknown))}, so nothing was forgotten."
+            raise DkgError(" ".join([missing, *self.caveats]))
+        return found
+
+    def matching(self, words: str) -> list[Memory]:
+        """Whatever has all of the words, in any of their forms."""
+        if not (wanted := set(terms(words))):
+            raise DkgError("Those words are too common to look for. Give a more telling one.")
+        found = self._find(words, lambda tables, kind, place: tables.holding(kind, place, wanted))
+        return _once([*self._queued(words, lambda entry: wanted <= set(terms(entry.whole_text))), *found])
+
+    def forget(self, memories: Sequence[Memory]) -> bool:
+        """They are hidden when this returns. False if the node is down, and so is told later."""
+        was_told = True
+        for settings in self._agents:
+            own = [memory for memory in memories if memory.settings is settings]
+            for forget, kind in ((_forget_facts, FACT), (_forget_turns, TURN)):
+                if entries := [memory.entry for memory in own if memory.entry.kind == kind]:
+                    was_told &= forget(settings, entries)
+            for file in (memory.file for memory in own if memory.file):
+                file.unlink(missing_ok=True)
+        return was_told
+
+    def _find(
+        self, words: str, select: Callable[[Tables, str, str], Iterable[Entry]], limit: int | None = None
+    ) -> list[Memory]:
+        def work(settings: Settings, tables: Tables) -> list[Memory]:
+            forgotten, question = Forgotten.of(tables, scope_of(settings, tables)), Question(words)
+            found: list[Memory] = []
+            for kind, place in ((FACT, facts_place(asset_of(settings))), (TURN, TURNS_PLACE)):
+                stored = (Memory(entry, *excerpts(entry, question), settings) for entry in select(tables, kind, place))
+                found += islice(
+                    (one for one in stored if not forgotten.hides(one.entry, f"{one.text} {one.reply}")), limit
+                )
+            return found
+
+        return _once(memory for each in self._distinct for memory in index_of(each).read(partial(work, each)))
+
+    def _queued(self, words: str, is_wanted: Callable[[Entry], bool]) -> Iterator[Memory]:
+        for settings in self._agents:
+            for file in (*Outbox(settings).waiting(), *Outbox(settings).rejected()):
+                record = disk.read_object(file)
+                if "turn" in record and is_wanted(entry := queued_turn(Channel.of(settings.agent), record)):
+                    yield Memory(entry, *excerpts(entry, Question(words)), settings, file=file)
+
+
+def _whole_scope(settings: Settings, tables: Tables) -> Scope:
+    return scope_of(settings, tables)._replace(origin=None)
+
+
+def _once(memories: Iterable[Memory]) -> list[Memory]:
+    """Agents on one node share its turns."""
+    unique: dict[tuple[Path, str, str], Memory] = {}
+    for memory in memories:
+        unique.setdefault((index_folder(memory.settings), memory.entry.place, memory.entry.id), memory)
+    return list(unique.values())
+
+
+def _forget_facts(settings: Settings, entries: Sequence[Entry]) -> bool:
+    """With their copies, which are never shown beside them."""
+    texts = {loosely(entry.text): entry.text for entry in entries}
+    stated = index_of(settings).read(lambda tables: list(map(Fact.in_entry, shown_facts(settings, tables))))
+    try:
+        Facts(settings, settings.node(_WRITE_SECONDS)).write([], [one for one in stated if loosely(one.text) in texts])
+    except NodeUnavailableError:
+        for text in texts.values():
+            Outbox(settings).put_edit(Edit("remove", text, is_exact=True))
+        return False
+    return True
+
+
+def _forget_turns(settings: Settings, entries: Sequence[Entry]) -> bool:
+    subjects = [subject_of(entry.session, entry.turn_id) for entry in entries]
+    try:
+        forget_turns(settings, settings.node(_WRITE_SECONDS), subjects)
+    except NodeUnavailableError:
+        Outbox(settings).put_forgetting(subjects)
+        return False
+    return True

@@ -1,0 +1,236 @@
+"""The full-text index, without a node."""
+
+import math
+import sqlite3
+import stat
+import subprocess
+import sys
+import time
+import unicodedata
+
+import pytest
+from dkg_runtime.errors import DkgError
+from dkg_runtime.memory.index import ranking
+from dkg_runtime.memory.index.entries import FACT, TURN, Entry, Origin, Removal, Scope
+from dkg_runtime.memory.index.fts5 import require_fts5
+from dkg_runtime.memory.index.index import Index
+
+from tests.support.homes import ROOT
+
+HERE = Scope(frozenset({"facts", "turns"}))
+
+
+@pytest.fixture
+def index(tmp_path):
+    return Index(tmp_path / "index")
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "index" / "index-1.sqlite"
+
+
+def fact(text):
+    return Entry(FACT, "facts", f"id of {text}", text)
+
+
+def turn(text, reply="Done.", **fields):
+    return Entry(TURN, "turns", text, text, reply, **{"session": text, "date": "2026-06-01", **fields})
+
+
+def put(index, *entries):
+    index.write(lambda tables: [tables.put(entry) for entry in entries])
+
+
+def recalled(index, prompt, **scope):
+    return [hit.entry.text for hit in index.recall(prompt, HERE._replace(**scope), time.monotonic() + 600).hits]
+
+
+def found(index, query, **scope):
+    return [hit.entry.text for hit in index.search(query, HERE._replace(**scope), 20)]
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked"),
+    [
+        ("The office is in Zürich", unicodedata.normalize("NFD", "ZÜRICH")),
+        (unicodedata.normalize("NFD", "The office is in Zürich"), "zurich"),
+        ("Die Straße ist gesperrt", "STRASSE"),
+        ("Ofis İstanbul'da", "istanbul"),
+        ("Biuro w Łodzi", "lodzi"),
+        ("Ο ΔΙΑΚΟΜΙΣΤΗΣ", "διακομιστής"),  # noqa: RUF001
+        ("Пароль лежит на сервере", "где сервер?"),
+        ("\uff21\uff30\uff29 gateway", "api"),
+        ("스테이징 서버는 서울에 있다", "서버가 어디야?"),
+        ("집에서는 일하지 않는다", "집"),
+        (unicodedata.normalize("NFD", "데이터베이스를 백업한다"), "데이터베이스"),
+        ("生产数据库在上海", "数据库在哪里"),
+        ("我的猫叫小白", "猫"),
+        ("我喜欢猫", "猫"),
+        ("ステージングのDBはPostgresです", "postgres"),
+        ("ｻｰﾊﾞｰは東京にある", "サーバーはどこ"),
+        ("ฐานข้อมูลอยู่ที่กรุงเทพ", "ฐานข้อมูล"),
+        ("डेटाबेस मुंबई में है", "डेटाबेस कहाँ है"),
+        ("الخادِم في دبي", "أين خادم"),
+        ("Call parse_config first", "parseConfig"),
+        ("Call parseHTTPHeader first", "header"),
+        ("Call parse_config first", "parse"),
+        ("It is on GitHub", "github"),
+        ("Routes are in src/billing/routes.py", "billing"),
+        ("The data\u00adbase is small", "database"),
+        ("Ada bought the licence", "who buys?"),
+    ],
+)
+def test_text_is_found_as_people_write_it(index, stored, asked):
+    put(index, fact(stored), fact("Tulips bloom in spring"))
+    assert recalled(index, asked) == found(index, asked) == [stored]
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked"),
+    [
+        ("मुझे किताबें पढ़ना पसंद है", "कल बारिश होगी क्या"),
+        ("डेटाबेस मुंबई में है", "चाय रसोई में है"),
+        ("काम", "कम"),
+        ("Der Schlüssel liegt im Büro", "wo ist der Bahnhof?"),
+        ("本番環境は東京にある", "猫はどこにいる"),
+        ("The tests make a lot of noise", "can you make it look nice?"),
+        ("Staging runs on Postgres", '" OR * NEAR( ^ - \0 \ud83d'),
+    ],
+)
+def test_texts_that_share_no_subject_are_not_recalled(index, stored, asked):
+    put(index, fact(stored), turn(stored))
+    assert recalled(index, asked) == []
+
+
+@pytest.mark.parametrize(
+    ("whole", "scattered"),
+    [("parse_config", "config parse"), ("src/billing/routes.py", "src/routes/billing.py")],
+)
+def test_a_whole_identifier_beats_its_parts(index, whole, scattered):
+    put(index, fact(f"See {whole} today"), fact(f"See {scattered}"), *(fact(f"Other {n}") for n in range(9)))
+    assert found(index, whole) == [f"See {whole} today", f"See {scattered}"]
+
+
+def test_a_turn_gains_from_its_neighbour(index):
+    beside, alone = turn("Which port is it?", session="a"), turn("Which port was that?", "Fine.", session="b")
+    put(index, turn("About the ledger", session="a"), beside, alone, *(turn(f"Other {n}") for n in range(9)))
+    hits = found(index, "ledger port")
+    assert hits.index(beside.text) < hits.index(alone.text)
+
+
+def test_of_turns_that_say_the_same_the_newest_is_shown_unless_a_number_differs(index):
+    said = "the ledger service of the billing team in the staging cluster listens behind the proxy on port"
+    put(index, turn(f"So {said} 1", date="2026-03"), turn(f"And {said} 1", date="2026-01"), turn(f"{said} 2"))
+    assert recalled(index, "ledger port") == [f"{said} 2", f"So {said} 1"]
+
+
+def test_recall_from(index):
+    own = Origin("/b", "prime", "default")
+    turns = {
+        "own": turn("Reset the database with the script that is in the tools folder", origin=own),
+        "old": turn("Reset the database slowly"),
+        "hermes": turn("Reset the database at night", origin=own._replace(agent="hermes")),
+        "foreign": turn("Reset database, reset database", origin=own._replace(project="/a")),
+    }
+    put(index, *turns.values())
+    names = {entry.text: name for name, entry in turns.items()}
+
+    def seen(recall_from):
+        return [names[text] for text in found(index, "reset the database", origin=own, recall_from=recall_from)]
+
+    assert seen("all")[3:] == ["foreign"]
+    assert (set(seen("project")), set(seen("profile"))) == ({"own", "old", "hermes"}, {"own", "old"})
+    hits = index.recall("reset the database", HERE._replace(origin=own, without_session=turns["old"].text), math.inf)
+    assert [hit.foreign for hit in hits.hits] == [False, False, True]
+
+
+def test_a_scope_leaves_out_other_places_old_turns_and_what_was_shown(index):
+    put(index, fact("Ledger fact"), fact("Ledger secret")._replace(place="other"), turn("Ledger turn"))
+    assert recalled(index, "ledger") == ["Ledger fact", "Ledger turn"]
+    assert recalled(index, "ledger", since="2026-07") == ["Ledger fact"]
+    assert recalled(index, "ledger", without_ids={"id of Ledger fact"}, without_prompts={"Ledger turn"}) == []
+
+
+def test_a_turn_is_forgotten_by_its_id(index):
+    put(index, turn("Ledger turn"), turn("Ledger news today"))
+    index.write(lambda tables: tables.add_removal("facts", Removal("Ledger turn")))
+    assert found(index, "ledger") == ["Ledger news today"]
+
+
+def test_a_rare_word_is_found_among_more_matches_than_are_read(index, monkeypatch):
+    for name, value in {"MOST_SCORED": 10, "MOST_SCANNED": 50, "SHORTLIST": 5}.items():
+        monkeypatch.setattr(ranking, name, value)
+    put(index, turn("The zebra ledger service"), *(turn(f"The ledger service {n}") for n in range(100)))
+    assert found(index, "ledger service zebra")[0] == "The zebra ledger service"
+    assert found(index, "ledger service")[0] == "The ledger service 99"
+
+
+def test_past_the_deadline_the_facts_that_are_ready_are_used(index):
+    put(index, fact("Ledger fact"), turn("Ledger turn"))
+    hits, is_complete = index.recall("ledger", HERE, time.monotonic() - 1)
+    assert ([hit.text for hit in hits], is_complete) == (["Ledger fact"], False)
+
+
+def test_an_excerpt_is_where_the_question_is_answered(index):
+    put(index, turn("Read this", f"The ledger is big. {'Filler. ' * 99}The ledger port is 7070. {'Filler. ' * 99}"))
+    put(index, turn("读", f"{'很多别的内容。' * 99}数据库在上海。{'很多别的内容。' * 99}"))
+    assert "port is 7070" in index.search("ledger port", HERE, 1)[0].reply
+    assert "数据库在上海" in index.search("数据库", HERE, 1)[0].reply
+
+
+def another_format(file):
+    connection = sqlite3.connect(file)
+    connection.execute("PRAGMA user_version = 99")
+    connection.close()
+
+
+DAMAGE = {
+    "lost": lambda file: file.unlink(),
+    "empty": lambda file: file.write_bytes(b""),
+    "garbage": lambda file: file.write_bytes(b"garbage" * 999),
+    "cut short": lambda file: file.write_bytes(file.read_bytes()[:40_000]),
+    "overwritten": lambda file: file.write_bytes(file.read_bytes()[:16384].ljust(file.stat().st_size, b"\xff")),
+    "a folder": lambda file: (file.unlink(), file.mkdir()),
+    "readable by others": lambda file: file.chmod(0o644),
+    "another format": another_format,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_file_that_cannot_be_used_is_made_anew_and_private(index, file, damage):
+    put(index, fact("Ledger one"))
+    DAMAGE[damage](file)
+    assert found(index, "ledger") == []
+    put(index, fact("Ledger two"))
+    assert found(index, "ledger") == ["Ledger two"]
+    modes = index.read(lambda _: {stat.S_IMODE(path.stat().st_mode) for path in file.parent.iterdir()})
+    assert (modes, stat.S_IMODE(file.parent.stat().st_mode)) == ({0o600}, 0o700)
+
+
+def test_without_fts5_the_error_says_so(tmp_path, monkeypatch):
+    class WithoutFts5(sqlite3.Connection):
+        def execute(self, statement, *values):
+            return super().execute(statement.replace("fts5", "missing"), *values)
+
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda *given, **named: connect(*given, factory=WithoutFts5, **named))
+    require_fts5.cache_clear()
+    with pytest.raises(DkgError, match="built without FTS5"):
+        Index(tmp_path)
+
+
+def test_several_processes_make_and_fill_it_at_once(index, file):
+    code = """import sys, pathlib
+from dkg_runtime.memory.index.fts5 import require_fts5
+from dkg_runtime.memory.index.index import Index
+from dkg_runtime.memory.index.entries import Entry
+for number in range(15):
+    name = f"Ledger {sys.argv[2]} {number}"
+    Index(pathlib.Path(sys.argv[1])).write(lambda tables: tables.put(Entry("fact", "facts", name, name)))"""
+    writers = [
+        subprocess.Popen([sys.executable, "-c", code, file.parent, name], cwd=ROOT / ".build" / "import")
+        for name in "xyz"
+    ]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    assert len(index.search("ledger", HERE, 100)) == 45

@@ -1,0 +1,147 @@
+"""The verbs search, list and forget, and `recall_from`, which does not bind them."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from dkg_runtime.connections import Connection
+from dkg_runtime.controls.table import run_typed
+from dkg_runtime.controls.verb import Caller
+from dkg_runtime.memory.edits import Edit
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.memory.recall import as_item, recall
+from dkg_runtime.memory.search import search
+from dkg_runtime.memory.turns import Turn
+from jsonschema import validate
+
+from tests.support.homes import ROOT, read_json, write
+from tests.support.tools import store_quads, store_turn, upstream_fact
+
+pytestmark = pytest.mark.usefixtures("account")
+
+FACT = "Grace earns a salary of 90k"
+
+
+@pytest.fixture
+def typed(dkg, home):
+    def typed(text, confirm=None):
+        own = Connection("prime_adapter", home.config, home.state_file)
+        return run_typed(Caller("dkg-fleet", dkg.settings.account, home.path, [own], confirm), text)
+
+    return typed
+
+
+@pytest.fixture
+def listed(typed):
+    return lambda verb="list": json.loads(typed(f"{verb} --json"))["items"]
+
+
+def within(dkg, project, **changes):
+    folder = write(dkg.settings.home / project / ".git", "").parent
+    return replace(dkg.settings, cwd=folder, **changes)
+
+
+def say(settings, prompt, reply="Noted."):
+    Outbox(settings).put_turn(Turn("s", f"t{abs(hash(prompt))}", prompt, reply))
+    Outbox(settings).deliver()
+
+
+@pytest.mark.parametrize("is_rebuilt", [False, True])
+def test_recall_from(dkg, node, account, listed, is_rebuilt):
+    say(within(dkg, "a"), "To reset the database in this repo, run make wipe", "A")
+    say(within(dkg, "b"), "I reset the database of this repo by hand, which took all of the afternoon", "B")
+    say(within(dkg, "b", role="hermes_adapter", profile="work"), "Reset the repo's database tonight", "Hermes")
+    if is_rebuilt:
+        shutil.rmtree(account / "index")
+    prompt = "reset the database in this repo"
+
+    def seen(recall_from):
+        settings = within(dkg, "b", recall_from=recall_from)
+        items = [as_item(hit) for hit in recall(settings, prompt, 600)]
+        found = [hit["snippet"].rpartition(" ")[2] for hit in search(settings, prompt)["hits"]]
+        assert found == [item["agent"] for item in items]
+        return [(item["agent"], item.get("other_project")) for item in items]
+
+    assert seen("all")[2:] == [("A", str(dkg.settings.home / "a"))]
+    assert (sorted(seen("project")), seen("profile")) == ([("B", None), ("Hermes", None)], [("B", None)])
+    dkg.configure(recall_from="profile")
+    assert len(listed("search reset")) == len(listed()) == 3
+
+
+def test_list_shows_the_newest_with_date_agent_project_and_id_and_states_its_limit(dkg, node, typed, listed):
+    assert typed("list") == "Nothing in memory yet."
+    dkg.memory("add", FACT)
+    say(within(dkg, "a"), "Hello\x1b[2J")
+    turn, fact = listed()
+    assert (fact["text"], turn["agent"], turn["project"]) == (FACT, "prime", str(dkg.settings.home / "a"))
+    assert typed("list --limit 1").splitlines() == [
+        f"{turn['id']}  {turn['date'][:10]}  turn  prime  {turn['project']}",
+        "  you: Hello [2J",
+        "  agent: Noted.",
+        "These are the first 1. --limit shows more.",
+    ]
+
+
+def test_forget_asks_first_and_hides_exactly_those_also_from_a_rebuilt_index(dkg, node, account, typed, listed):
+    dkg.memory("add", FACT)
+    dkg.memory("add", "Ada drinks tea")
+    store_quads(node, [upstream_fact("memory", FACT.lower())])
+    store_turn(node, "Are salaries paid on Fridays?", "Yes.")
+    store_turn(node, "Is the ledger up?", "Yes.")
+    assert "To forget 2 facts and 1 turn, add --yes" in typed("forget --matching salary")
+    assert typed("forget --matching salary", lambda _question: False) == "Nothing was forgotten."
+    assert len(listed()) == 5
+    assert typed("forget --matching salary", lambda question: FACT in question).startswith("Forgot 2 facts and 1 turn")
+    turn, fact = listed()
+    assert "nothing was forgotten" in typed(f"forget {turn['id']} 0123 --yes")
+    assert typed(f"forget {turn['id']} --yes").startswith("Forgot 1 turn")
+    shutil.rmtree(account / "index")
+    assert (listed(), dkg.found("salary ledger"), dkg.recall("salary")) == ([fact], [], [])
+
+
+def test_forget_with_the_node_down_holds_at_once_and_reaches_the_node_later(dkg, node, account, typed, listed):
+    dkg.memory("add", FACT)
+    say(dkg.settings, "Are salaries paid on Fridays?")
+    node.stop()
+    say(dkg.settings, "My salary is too low")
+    assert "The node is down" in typed("forget --matching salary --yes")
+    outbox = Outbox(dkg.settings)
+    assert (dkg.recall("salary"), "too low" in str([path.read_text() for path in outbox.waiting()])) == ([], False)
+    for path in outbox.waiting():
+        validate(read_json(path), read_json(ROOT / "schemas" / "prime-unsent-turn.schema.json"))
+    node.start()
+    assert dkg.recall("salary") == []
+    assert (outbox.deliver(), outbox.waiting(), outbox.rejected()) == (None, [], [])
+    shutil.rmtree(account / "index")
+    assert (listed(), len(node.turns)) == ([], 1)
+
+
+def test_a_queued_removal_hides_for_as_long_as_it_waits(dkg):
+    dkg.memory("add", FACT)
+    Outbox(dkg.settings).put_edit(Edit("remove", "salary"))
+    assert dkg.recall("salary") == []
+    Outbox(dkg.settings).waiting()[0].unlink()
+    assert dkg.recall("salary") == [{"fact": FACT}]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("forget", "Give either ids"),
+        ("forget --matching the --yes", "too common"),
+        ("forget --matching tulips --yes", "Nothing in memory matches."),
+        ("search x --limit 101", "100 at most"),
+    ],
+)
+def test_what_cannot_be_done_is_explained(typed, text, answer):
+    assert answer in typed(text)
+
+
+def test_status_says_when_recall_is_behind_or_off(dkg, node, account, typed):
+    node.inject("/api/query", 500, times=1)
+    dkg.recall("salary")
+    assert "warning  Recall may be behind the node." in typed("status")
+    shutil.rmtree(account / "index")
+    write(account / "index", "in the way")
+    assert "problem  Recall is off" in typed("status")
