@@ -1,5 +1,7 @@
 """The plugin inside the real Hermes. Starting it is slow, so each test follows one profile a long way."""
 
+from itertools import pairwise
+
 import pytest
 
 from tests.doubles.model import Answer
@@ -53,11 +55,18 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         assert FACT in model.requests[-1].texts("system")[0]
         assert {"fact": FACT} in Tools(home.config).recall(QUESTION)
 
+        first = len(model.requests) - 1
+
         # The same words again are another turn. One that fails is none.
         model.script(Answer("Same"), Answer("Same"), Answer(status=400, error="Refused"))
         for _ in range(3):
             hermes.ask("Again", "second")
         wait_for_turns(node, profile, 4)
+
+        # Each request starts with the whole of the one before, so the model provider's cache holds.
+        requests = [request.body["messages"] for request in model.requests[first : first + 3]]
+        assert [later[: len(earlier)] for earlier, later in pairwise(requests)] == requests[:-1]
+        assert str(model.requests[first + 2].texts("user")).count("Recalled from the DKG node") == 1
 
         # A guard that closes hides its tool with no restart.
         assert PUBLISH in offered(model.requests[-1])

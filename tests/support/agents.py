@@ -54,8 +54,8 @@ def run_once(home, model_url, prompt):
 
 
 class Agent:
-    def __init__(self, home, model_url, *arguments):
-        self.home = home
+    def __init__(self, home, model_url, *arguments, cwd=None):
+        self.home, self._cwd = home, {"cwd": cwd} if cwd else {}
         self.events = []  # all that the agent has printed, answers to commands included
         self._launch = _launch(home, model_url, "--mode", "rpc", *arguments)
         self._ids = itertools.count()
@@ -63,7 +63,7 @@ class Agent:
     def __enter__(self):
         with contextlib.ExitStack() as stack:
             options = stack.enter_context(self._launch)
-            self.process = subprocess.Popen(**options, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self.process = subprocess.Popen(**options | self._cwd, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             reader = threading.Thread(target=self._read, daemon=True)
             reader.start()
             stack.callback(self.quit)
