@@ -25,11 +25,14 @@ class Profile:
 
     @classmethod
     def current(cls) -> Profile:
+        import hermes_constants
         from agent.secret_scope import is_multiplex_active
-        from hermes_constants import get_hermes_home, get_process_hermes_home
 
-        home = Path(get_hermes_home())
-        return cls(home, is_multiplex_active() or home != get_process_hermes_home())
+        home = Path(hermes_constants.get_hermes_home())
+        # Later releases know the home that the process began in, even after a host has changed HERMES_HOME.
+        began_in = getattr(hermes_constants, "get_routing_process_hermes_home", None)
+        first = Path(began_in() if began_in else os.environ.get("HERMES_HOME", "").strip() or Path.home() / ".hermes")
+        return cls(home, is_multiplex_active() or home.resolve() != first.expanduser().resolve())
 
     @property
     def name(self) -> str:
