@@ -27,7 +27,8 @@ FLOOR = [{"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.pin
 
 def forget_ours(fleet: Fleet) -> None:
     for name, home in fleet.homes.items():
-        shutil.rmtree(home.agent_dir, ignore_errors=True)
+        for folder in (home.agent_dir, home.path / ".local"):
+            shutil.rmtree(folder, ignore_errors=True)
         write(home.settings, {"theme": "dark"})
         fleet.nodes[name].integrations.pop("prime-agent", None)
 

@@ -14,7 +14,6 @@ description:
 """
 
 import json
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +21,10 @@ from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar, trust_as_template
 
-from ..module_utils._install.policy import OPTIONAL_KEYS
 from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils._agents import AGENTS, DEFAULT_AGENT, as_list, chosen_agents
 from ..plugin_utils._payload import COLLECTION_ROOT
-from ..plugin_utils._policy import checked_policy, from_text, is_set, keys_of
+from ..plugin_utils._policy import binding_keys, checked_policy, from_text, is_set, keys_of
 from ..plugin_utils._report import rollout, rows
 
 _RENDER = trust_as_template("lookup('ansible.builtin.template', __dkg_template) | from_json")
@@ -86,36 +84,37 @@ class LookupModule(LookupBase):  # type: ignore[misc]
         self._load_defaults(f"{agent}_adapter")
         return {**install, **{name: self._get(f"{agent}_adapter_{name}") for name in AGENTS[agent].health_options}}
 
-    def policy(self, key: str, default: object = None) -> Any:
-        """For a role's defaults, so that a variable that is set wins whatever its value."""
-        return self._policy.get(key, default)
-
     def config(self, agent: str) -> dict[str, Any]:
         """The keys of dkg.json: the user's template or else the role's variables, and ROLE_config over either."""
+        policy = self._load_policy()
         template, overrides = self._get(f"{agent}_adapter_config_template"), self._get(f"{agent}_adapter_config")
-        base = self._render(template) if template else self.config_variables(agent)
+        base = self._render(template) if template else self._variables(agent, keys_of(agent), policy)
         overrides = from_text(overrides) or {}
         if not (isinstance(base, dict) and isinstance(overrides, dict)):
             raise DkgError(f"{agent}_adapter_config and {agent}_adapter_config_template must each give a dictionary.")
         config = {**base, **overrides}
         if template or overrides:
-            # What they leave unset does not escape the policy, nor the limits that are newer than a template may be.
-            binding = (key for key in keys_of(agent) if key in self._policy or key in OPTIONAL_KEYS)
-            config.update(self._variables(agent, [key for key in binding if not is_set(config.get(key))]))
+            unset = [key for key in binding_keys(agent, policy) if not is_set(config.get(key))]
+            config.update(self._variables(agent, unset, policy))
         return config
 
     def config_variables(self, agent: str) -> Any:
         """ROLE_KEY for each key in the agent's schema."""
-        return self._variables(agent, keys_of(agent))
+        return self._variables(agent, keys_of(agent), self._load_policy())
 
-    def _variables(self, agent: str, keys: list[str]) -> Any:
+    def _load_policy(self) -> dict[str, Any]:
+        """The roles' defaults refer to dkg_policy, and need it as a dictionary even if it was given as text."""
+        given = self._get("dkg_policy")
+        policy = checked_policy(given)
+        if isinstance(given, str):
+            variables = {**self._templar.available_variables, "dkg_policy": policy}
+            self._templar = self._templar.copy_with_new_env(available_variables=variables)
+        return policy
+
+    def _variables(self, agent: str, keys: list[str], policy: dict[str, Any]) -> Any:
         own = {key: self._get(f"{agent}_adapter_{key}") for key in keys}
-        values = {key: value if is_set(value) else self.policy(key) for key, value in own.items()}
+        values = {key: value if is_set(value) else policy.get(key) for key, value in own.items()}
         return json.loads(json.dumps(values, default=str))  # YAML reads an unquoted 2026-12-25 as a date
-
-    @cached_property
-    def _policy(self) -> dict[str, Any]:
-        return checked_policy(self._get("dkg_policy"))
 
     def _render(self, template: str) -> Any:
         # The user's folders come first, or the role's own dkg.json.j2 would win over one of that name.

@@ -14,6 +14,7 @@ from ..module_utils._runtime.disk import load_object
 from ..module_utils._runtime.errors import DkgError
 from ..module_utils._runtime.ownership import MANAGED_BY
 from ._payload import COLLECTION_ROOT
+from ._policy import is_set
 
 # Imported here, once, rather than in each host's fork.
 try:
@@ -33,7 +34,7 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
     if not isinstance(config, Mapping):
         raise DkgError(f"config must be a dictionary, or a JSON object. Check {role}_config_template.")
     trimmed = {key: value.strip() if isinstance(value, str) else value for key, value in config.items()}
-    given = {key: value for key, value in trimmed.items() if value not in (None, "")}
+    given = {key: value for key, value in trimmed.items() if is_set(value)}
 
     schema = json.loads((COLLECTION_ROOT / "schemas" / schema_name).read_bytes())
     rules = schema["properties"]

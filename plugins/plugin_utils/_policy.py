@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from ..module_utils._install.policy import OPTIONAL_KEYS
 from ..module_utils._runtime.errors import DkgError
 from ._agents import AGENTS
 from ._payload import COLLECTION_ROOT
@@ -17,6 +18,11 @@ from ._payload import COLLECTION_ROOT
 def keys_of(agent: str) -> list[str]:
     schema = json.loads((COLLECTION_ROOT / "schemas" / f"{agent}-config.schema.json").read_bytes())
     return [key for key in schema["properties"] if key != "managedBy"]
+
+
+def binding_keys(agent: str, policy: dict[str, Any]) -> list[str]:
+    """Those that a template does not escape by leaving them out: the policy's, and those that may be newer than it."""
+    return [key for key in keys_of(agent) if key in policy or key in OPTIONAL_KEYS]
 
 
 def checked_policy(given: object) -> dict[str, Any]:

@@ -14,12 +14,12 @@ hermes_adapter_mode_b:
   port: 8765
   allow_unverified_peers: false
 
-# dkg.json. Every key follows dkg_policy. The last argument of a lookup is the default without one.
+# dkg.json. A key that is null follows dkg_policy too.
 hermes_adapter_config_template: null
 hermes_adapter_config: {}
 hermes_adapter_daemon_url: null
 hermes_adapter_dkg_home: null
-hermes_adapter_bridge: "{{ lookup('dkg.fleet._derive', 'policy', 'bridge', dict()) }}"
+hermes_adapter_bridge: "{{ dkg_policy.bridge | default({}) }}"
 hermes_adapter_gateway_url: null
 hermes_adapter_bridge_url: null
 hermes_adapter_bridge_health_url: null
@@ -27,10 +27,10 @@ hermes_adapter_context_graph: null
 hermes_adapter_memory_assertion: null
 hermes_adapter_memory_mode: null
 # Open, as upstream has them. Publishing is permanent and costs TRAC.
-hermes_adapter_publish_tool: "{{ lookup('dkg.fleet._derive', 'policy', 'publish_tool', 'direct') }}"
-hermes_adapter_allow_direct_publish: "{{ lookup('dkg.fleet._derive', 'policy', 'allow_direct_publish', true) }}"
-hermes_adapter_allow_context_graph_admin_tools: "{{ lookup('dkg.fleet._derive', 'policy', 'allow_context_graph_admin_tools', true) }}"
-hermes_adapter_import_roots: "{{ lookup('dkg.fleet._derive', 'policy', 'import_roots', []) }}"
+hermes_adapter_publish_tool: "{{ dkg_policy.publish_tool | default('direct') }}"
+hermes_adapter_allow_direct_publish: "{{ dkg_policy.allow_direct_publish | default(true) }}"
+hermes_adapter_allow_context_graph_admin_tools: "{{ dkg_policy.allow_context_graph_admin_tools | default(true) }}"
+hermes_adapter_import_roots: "{{ dkg_policy.import_roots | default([]) }}"
 hermes_adapter_store_turns: null
 hermes_adapter_exclude_paths: null
 hermes_adapter_recall_from: null

@@ -7,7 +7,7 @@ prime_adapter_preserve_settings: false
 prime_adapter_register_with_node: true
 prime_adapter_import_history: false
 
-# dkg.json. Every key follows dkg_policy. The last argument of a lookup is the default without one.
+# dkg.json. A key that is null follows dkg_policy too.
 prime_adapter_config_template: null
 prime_adapter_config: {}
 prime_adapter_daemon_url: null
@@ -16,9 +16,9 @@ prime_adapter_bridge_token: null
 prime_adapter_context_graph: null
 prime_adapter_memory_assertion: null
 prime_adapter_memory_mode: null
-prime_adapter_allow_direct_publish: "{{ lookup('dkg.fleet._derive', 'policy', 'allow_direct_publish', false) }}"
-prime_adapter_allow_context_graph_admin_tools: "{{ lookup('dkg.fleet._derive', 'policy', 'allow_context_graph_admin_tools', false) }}"
-prime_adapter_import_roots: "{{ lookup('dkg.fleet._derive', 'policy', 'import_roots', []) }}"
+prime_adapter_allow_direct_publish: "{{ dkg_policy.allow_direct_publish | default(false) }}"
+prime_adapter_allow_context_graph_admin_tools: "{{ dkg_policy.allow_context_graph_admin_tools | default(false) }}"
+prime_adapter_import_roots: "{{ dkg_policy.import_roots | default([]) }}"
 prime_adapter_store_turns: null
 prime_adapter_exclude_paths: null
 prime_adapter_recall_from: null
