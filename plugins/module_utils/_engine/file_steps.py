@@ -68,11 +68,14 @@ def ensure_files(tree: Tree, root: Path, files: Mapping[Path, bytes]) -> Iterato
 
 
 def folders_between(root: Path, files: Iterable[Path]) -> list[Path]:
-    """Each folder's ancestors are walked once, not once for each file: `Path.parents` is slow."""
-    parents = {os.path.dirname(path) for path in files}
-    return sorted(
-        {folder for parent in map(Path, parents) for folder in (parent, *parent.parents) if root in folder.parents}
-    )
+    """Worked out on text, since `Path.parents` is slow."""
+    below_root, folders = os.path.join(root, ""), set()
+    for path in files:
+        folder = os.path.dirname(path)
+        while folder.startswith(below_root) and folder not in folders:
+            folders.add(folder)
+            folder = os.path.dirname(folder)
+    return sorted(map(Path, folders))
 
 
 def same_json(one: Any, other: Any) -> bool:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from .._engine.executor import converge
@@ -19,7 +20,7 @@ from .account_plan import AccountSetup, command_release, removal
 from .adapter_files import AdapterFiles
 from .layout import AgentLayout
 from .registration import Registration
-from .release import Payload
+from .release import Payload, Release
 
 Machine = TypeVar("Machine")
 
@@ -70,6 +71,10 @@ class AgentAdapter(ABC, Generic[Machine]):
             plan.problems += self._registration.unfinished_removal() if self._registration else []
         return plan
 
+    @cached_property
+    def _command_release(self) -> Release:
+        return command_release(self.payload, AccountPaths(self.layout.account.home))
+
     def _observe_all(self) -> tuple[Observed[Machine], AccountFiles]:
         return self.observe(), AccountFiles.observe(self.layout.account.home)
 
@@ -78,7 +83,7 @@ class AgentAdapter(ABC, Generic[Machine]):
         agent, account = observed
         plan, connection = self.plan(agent), self.layout.connection
         if self.state == "present":
-            setup = AccountSetup(account, connection, command_release(self.payload, account.paths)).plan()
+            setup = AccountSetup(account, connection, self._command_release).plan()
             return replace(plan, steps=setup.steps + plan.steps, notes=plan.notes + setup.notes)
         rest = removal(account, connection) if self.state == "absent" else Plan()
         return replace(plan, steps=plan.steps + rest.steps, notes=plan.notes + rest.notes)
