@@ -110,7 +110,7 @@ def test_a_session_that_outlives_removal_refuses_chat_and_brings_nothing_back(pr
         assert bridge.send("Hello")[0] == 503
         agent.ask("Typed")
         assert agent.quit() == 0
-        assert "extension_ui_request" not in str(agent.events)
+        assert "warning" not in [event.get("notifyType") for event in agent.events]
     assert not provisioned.state_dir.exists()
 
 
