@@ -1,9 +1,9 @@
-"""How often recall has the right fact in its top five, and how long it takes, as memory grows.
+"""What recall finds and costs as memory grows, beside release 1.0.0's in the same run.
 
     PYTHONPATH=.build/import:extension python -m benchmarks.recall
 
-The node is the test double, which runs the real node's SPARQL engine. The questions are model-labelled. Exits 1 if
-a target is missed.
+Memory has turns of 1.5 kB and as many facts. The node is the test double, which runs the real node's SPARQL engine, or
+an empty real one that --dkg-home names. The questions are model-labelled. Exits 1 if a target is missed.
 """
 
 from __future__ import annotations
@@ -12,74 +12,165 @@ import argparse
 import json
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from unittest import mock
 
-from dkg_runtime.memory.facts import NAMESPACE, Fact
+import psutil
+from dkg_runtime.memory.facts import DEFAULT_MEMORY, Fact
+from dkg_runtime.memory.namespace import NAMESPACE
+from dkg_runtime.memory.recall import DEADLINE_SECONDS
+from dkg_runtime.memory.turns import TURNS
+from dkg_runtime.node.assets import Asset, append
 
 from benchmarks.recall_distractors import distractors
+from benchmarks.recall_turns import turns
 from tests.doubles.node import DkgNode
-from tests.support.homes import Home
-from tests.support.tools import Tools, store_quads, store_turn
+from tests.doubles.node import turns as node_turns
+from tests.release.releases import released
+from tests.support.homes import ROOT, Home
+from tests.support.tools import Tools
 
 QUESTIONS = json.loads(Path(__file__).with_name("recall_questions.json").read_text())["questions"]
-PARTS = ("tuning", "held-out", "conversational")
-LEAST_HIT_RATE = 0.8
-DEADLINE_MS = 500
+UNRELATED = json.loads(Path(__file__).with_name("recall_unrelated.json").read_text())["prompts"]
+TIMED_PROMPTS, TIMED_IN_RELEASE = 40, 5
+LARGEST_FOR_RELEASE = 10_000
 
 
-def fill(node: DkgNode, size: int, turns: int) -> list[str]:
-    others = distractors(size - len(QUESTIONS) + 2 * turns)
-    for _ in range(turns):
-        store_turn(node, others.pop(), others.pop())
-    texts = [question["fact"] for question in QUESTIONS] + others
-    random.Random(1).shuffle(texts)
-    facts = (Fact(f"{NAMESPACE}fact:{number:05}", "memory", text) for number, text in enumerate(texts))
-    store_quads(node, [fact.quad(f"{NAMESPACE}memory") for fact in facts])
-    return texts
+@contextmanager
+def scratch_home() -> Iterator[Home]:
+    with tempfile.TemporaryDirectory() as scratch, mock.patch.dict("os.environ", HOME=scratch):
+        (Path(scratch) / ".local" / "share" / "dkg-fleet").mkdir(parents=True)
+        yield Home(Path(scratch))
 
 
-def upstream_recall(facts: list[str], prompt: str) -> list[dict[str, str]]:
-    """A fact must contain the whole message."""
-    return [{"fact": fact} for fact in facts if prompt.lower() in fact.lower()][:5]
+@contextmanager
+def scratch_memory() -> Iterator[tuple[Tools, DkgNode]]:
+    with scratch_home() as home, DkgNode(home.dkg_home, home.agent_dir) as node:
+        yield Tools(home.config).configure(daemon_url=node.url, dkg_home=str(home.dkg_home)), node
 
 
-def hit_rate(recalled: list[list[dict[str, str]]], part: str | None = None) -> float:
-    pairs = zip(QUESTIONS, recalled, strict=True)
-    return statistics.mean({"fact": asked["fact"]} in items for asked, items in pairs if part in (None, asked["part"]))
+def fill(dkg: Tools, size: int) -> int:
+    """In bulk, with the triples that the node would write. Returns the bytes of text."""
+    facts = [question["fact"] for question in QUESTIONS] + distractors(size - len(QUESTIONS))
+    random.Random(1).shuffle(facts)
+    stated = (Fact(f"{NAMESPACE}fact:{1_700_000_000_000 + n}-{n:012x}", "memory", text) for n, text in enumerate(facts))
+    write(dkg, DEFAULT_MEMORY, (fact.quad(f"{NAMESPACE}memory") for fact in stated))
+    lengths = [len(text.encode()) for text in facts]
+
+    def quads() -> Iterator[dict[str, str]]:
+        for number, (session, prompt, reply) in enumerate(turns(size)):
+            lengths.append(len((prompt + reply).encode()))
+            messages = [f"{node_turns.CHAT}msg:{2 * number + side:08x}" for side in (0, 1)]
+            turn = node_turns.Turn(session, f"{number:030}", prompt, reply, "stored", messages=messages)
+            yield from node_turns.quads_of(turn)
+
+    write(dkg, TURNS, quads())
+    return sum(lengths)
 
 
-def measure(home: Home, size: int, turns: int) -> bool:
-    prompts = [question["question"] for question in QUESTIONS]
-    with DkgNode(home.dkg_home, home.agent_dir) as node:
-        facts = fill(node, size, turns)
-        dkg = Tools(home.config).configure(daemon_url=node.url, dkg_home=str(home.dkg_home))
-        recalled, python_ms = [], []
-        for prompt in prompts:
-            start = time.perf_counter()
-            recalled.append(dkg.recall(prompt))
-            python_ms.append(1000 * (time.perf_counter() - start))
-    upstream = [upstream_recall(facts, prompt) for prompt in prompts]
-    rates = [f"{rate:.0%}" for rate in (*(hit_rate(recalled, part) for part in (None, *PARTS)), hit_rate(upstream))]
-    times = f"{statistics.median(python_ms):.0f} / {max(python_ms):.0f}"
-    print(f"| {size:,} |", " | ".join([*rates, times]), "|")
-    return hit_rate(recalled) >= LEAST_HIT_RATE and max(python_ms) <= DEADLINE_MS
+def write(dkg: Tools, asset: Asset, quads: Iterator[dict[str, str]]) -> None:
+    while page := list(islice(quads, 10_000)):
+        append(dkg.settings.node(600), asset, page)
+
+
+def long_prompts() -> list[str]:
+    """Of 40 words, on subjects that memory has much about: the most work for an index."""
+    return [" ".join(f"{prompt} {reply}".split()[:40]) for _, prompt, reply in list(turns(20 * TIMED_PROMPTS))[::20]]
+
+
+@contextmanager
+def agent(dkg: Tools, root: Path, node_cpu: Callable[[], float]) -> Iterator[Callable[..., dict]]:
+    """Calls a release's recall in a process of its own. Each answer has the CPU time of that and of the node."""
+    environment = Home(dkg.settings.home).environ(PYTHONPATH=f"{root / '.build' / 'import'}:{root / 'extension'}")
+    command = [sys.executable, Path(__file__).with_name("recall_agent.py"), dkg.config]
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+
+        def call(*request: object) -> dict:
+            before = node_cpu()
+            print(json.dumps(request), file=child.stdin, flush=True)
+            answer = json.loads(child.stdout.readline())
+            return {**answer, "cost": answer["cpu"] + node_cpu() - before}
+
+        yield call
+
+
+def quality(call: Callable[..., dict], method: str) -> dict[str, float]:
+    found = [asked["fact"] in call(method, asked["question"])["result"][:5] for asked in QUESTIONS]
+    held_out = [hit for hit, asked in zip(found, QUESTIONS, strict=True) if asked["part"] != "tuning"]
+    return {"all": statistics.mean(found), "held out": statistics.mean(held_out)}
+
+
+def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], release: Path, *, with_quality: bool) -> bool:
+    text, prompts, rows, met = fill(dkg, size), long_prompts(), {}, []
+    with agent(dkg, ROOT, node_cpu) as today:
+        rebuild = today("compare")
+        index = sum(path.stat().st_size for path in dkg.settings.account.indexes.rglob("index-*"))
+        rows["Rebuild, elapsed / CPU with the node's"] = f"{rebuild['seconds']:.1f} s / {rebuild['cost']:.1f} s"
+        rows["Index, to the text"] = f"{index / text:.2f}"
+        timed = [today("recall", prompt) for prompt in prompts]
+        cost = statistics.mean(answer["cost"] for answer in timed)
+        elapsed, cpu = (statistics.quantiles([one[key] for one in timed], n=20)[-1] for key in ("seconds", "cpu"))
+        rows["CPU for a prompt, with the node's"] = f"{1000 * cost:.0f} ms"
+        rows["95th percentile, elapsed / own CPU"] = f"{1000 * elapsed:.0f} ms / {1000 * cpu:.0f} ms"
+        whole, count = (1000 * today("compare", thorough)["cost"] for thorough in (True, False))
+        rows["CPU in the background, for a count / a comparison"] = f"{count:.0f} ms / {whole:.0f} ms"
+        rows["Most memory, the rebuild included"] = f"{timed[-1]['megabytes']:.0f} MB"
+        met += [index <= 2 * text, elapsed <= DEADLINE_SECONDS / 5, timed[-1]["megabytes"] < 100]
+        if with_quality:
+            for method in ("search", "recall"):
+                rates = quality(today, method)
+                rows[f"Right fact in the top five of {method}, all / held out"] = "{:.0%} / {:.0%}".format(
+                    *rates.values()
+                )
+            noise = statistics.mean(bool(today("recall", each["prompt"])["result"]) for each in UNRELATED)
+            rows["Unrelated prompts that get a block"] = f"{noise:.0%}"
+            met.append(noise < 0.1)
+    if size <= LARGEST_FOR_RELEASE:
+        with agent(dkg, release, node_cpu) as old:
+            old_cost = statistics.mean(old("recall", prompt)["cost"] for prompt in prompts[:TIMED_IN_RELEASE])
+        rows["1.0.0's CPU for a prompt, with the node's"] = (
+            f"{1000 * old_cost:.0f} ms, {old_cost / cost:.0f} times ours"
+        )
+        met.append(size < LARGEST_FOR_RELEASE or old_cost >= 20 * cost)
+    print(
+        f"\n| | {size:,} turns and facts |\n|---|---|",
+        *(f"| {k} | {v} |" for k, v in rows.items()),
+        sep="\n",
+        flush=True,
+    )
+    return all(met)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--facts", type=int, nargs="+", default=[100, 1000, 10_000])
-    parser.add_argument("--turns", type=int, default=1000, help="past turns beside the facts")
-    options = parser.parse_args()
-    print(f"{len(QUESTIONS)} questions, {options.turns:,} past turns. Times are median / worst, in ms.\n")
-    columns = ["Facts", "In top five", *PARTS, "Upstream's rule", "Median / most ms"]
-    print("|", " | ".join(columns), "|\n|" + "---|" * len(columns))
-    met = []
-    for size in options.facts:
-        with tempfile.TemporaryDirectory() as scratch:
-            met.append(measure(Home(Path(scratch)), size, options.turns))
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
+    parser.add_argument("--dkg-home", type=Path, help="of a running node that holds nothing, and is filled: one size")
+    options, met = parser.parse_args(), []
+    with tempfile.TemporaryDirectory() as folder, released(Path(folder)) as release:
+        if options.dkg_home:
+            (size,) = options.sizes
+            node = psutil.Process(int((options.dkg_home / "daemon.pid").read_text()))
+            with scratch_home() as home:
+                dkg = Tools(home.config).configure(dkg_home=str(options.dkg_home))
+                if dkg.settings.node().select("SELECT * WHERE { ?s ?p ?o } LIMIT 1", TURNS.graph, None):
+                    parser.error("That node has memory, and this would bury it in made-up turns.")
+                return (
+                    0 if measure(dkg, size, lambda: sum(node.cpu_times()[:2]), release.root, with_quality=False) else 1
+                )
+        for size in options.sizes:
+            with scratch_memory() as (dkg, node):
+                node.requests = deque(maxlen=0)  # it would keep every text
+                met.append(
+                    measure(dkg, size, time.process_time, release.root, with_quality=size <= LARGEST_FOR_RELEASE)
+                )
     return 0 if all(met) else 1
 
 

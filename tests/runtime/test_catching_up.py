@@ -137,6 +137,21 @@ def test_a_large_memory_comes_in_pages_and_is_then_left_alone_for_a_while(dkg, n
     assert sum(b"VALUES ?s { <urn:dkg:chat:msg:" in request.raw for request in node.requests) == 3  # one page
 
 
+def test_own_writes_to_a_large_memory_cost_the_node_only_a_count(dkg, node, large, monkeypatch):
+    monkeypatch.setattr(catch_up, "SECONDS_BETWEEN_CHECKS", 0)
+    for number in range(3):
+        store_turn(node, f"Ledger question {number}", "Done.")
+        dkg.memory_search("ledger")
+    dkg.memory_search("ledger")
+    Outbox(dkg.settings).put_turn(Turn("s", "t", "Is the ledger up?", "Yes."))
+    Outbox(dkg.settings).deliver()
+    node.requests.clear()
+    assert dkg.memory_search("ledger")["count"] == 4
+    assert [b"MD5" in request.raw for request in node.requests if b"chat-turns" in request.raw] == [False]
+    store_turn(node, "Ledger question from the node's UI", "Done.")
+    assert dkg.memory_search("ledger")["count"] == 5
+
+
 def test_while_turns_are_behind_facts_are_recalled_and_the_status_says_so(dkg, node, large, monkeypatch):
     for number in range(9):
         store_turn(node, f"Ledger question {number}", "Done.")

@@ -83,18 +83,25 @@ def _stamp(turn):
     return {"dkg:turnId": literal(turn.turn_id), "schema:dateCreated": created}
 
 
-def _write(node, descriptions):
+def quads_of(turn):
+    return _quads(_describe(turn))
+
+
+def _quads(descriptions):
     def expand(term):
         return re.sub("^(dkg|schema):", lambda prefix: PREFIXES[prefix[1]], term)
 
-    if "agent-context" not in node.graphs:
-        graphs.add(node, "agent-context", "Agent Context", private=True)
-    quads = [
+    return [
         {"subject": subject, "predicate": expand(predicate), "object": expand(value)}
         for subject, properties in descriptions.items()
         for predicate, value in properties.items()
     ]
-    assets.write(node, assets.locate(node, {"contextGraphId": "agent-context"}, "chat-turns"), quads)
+
+
+def _write(node, descriptions):
+    if "agent-context" not in node.graphs:
+        graphs.add(node, "agent-context", "Agent Context", private=True)
+    assets.write(node, assets.locate(node, {"contextGraphId": "agent-context"}, "chat-turns"), _quads(descriptions))
 
 
 @route("GET", "/api/memory/sessions/*")

@@ -16,11 +16,11 @@ from .entries import TURN, Scope
 from .question import Question
 from .tables import POSITION_BITS, Tables
 
-MOST_SCORED = 2000
+MOST_SCORED = 1000
 """Matches of the rarest terms, which become the candidates. Other terms only add to the best of these."""
-MOST_SCANNED = 40_000
-"""Matches of all terms. Commoner terms, which weigh the least, are not read."""
-SHORTLIST = 200
+MOST_PHRASES, MOST_SCANNED = 20, 25_000
+"""Terms and pairs, and the matches of them all. Commoner ones, which weigh the least, are not read."""
+SHORTLIST = 120
 
 RELATED_WEIGHT = 0.6
 PAIR_WEIGHT = 0.3
@@ -80,13 +80,13 @@ class Ranking:
         scored = scanned = 0
         totals: dict[int, float] = defaultdict(float)
         best: list[int] | None = None
-        for phrase, cost in sorted((costs | pairs).items(), key=lambda item: item[1]):
+        for phrase, cost in sorted((costs | pairs).items(), key=lambda item: item[1])[:MOST_PHRASES]:
             scanned += cost
             if totals and (scanned > MOST_SCANNED or not self._has_time()):
                 break
             if best is None and phrase in costs and len(totals) >= SHORTLIST and scored + cost > MOST_SCORED:
                 best = self._shortlist(totals)
-            scores = self._tables.bm25(self._kind, phrase, MOST_SCORED, best)
+            scores = self._tables.bm25(self._kind, phrase, 2 * MOST_SCORED, best)
             scored += len(scores)
             self.matches[phrase] = self._in_scope(scores)
             for number, score in self.matches[phrase].items():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from .entries import DOCUMENT, FACT, TURN, Entry, Hit, Scope
@@ -16,7 +16,7 @@ from .tables import Tables
 from .terms import fold, is_ideograph, terms
 
 TEXT_LENGTH, SIDE_LENGTH = 500, 250
-MOST_JUDGED = 8
+MOST_JUDGED = 6
 """How many of the best hits are looked at for one that is relevant."""
 FOREIGN_WEIGHT = 0.5
 SAME_TEXT = 0.85
@@ -87,12 +87,14 @@ class Selection:
             held = shown | {term for term in self._question.key_terms if is_ideograph(term) and term in text + reply}
             yield _Judged(hit, is_relevant(held), self._relevance.share(held))
 
-    def _entries(self, foreign: bool) -> list[tuple[Candidate, Entry]]:
+    def _entries(self, foreign: bool) -> Iterator[tuple[Candidate, Entry]]:
         """Of equals, the newest first."""
-        candidates = [candidate for candidate in self._candidates if candidate.foreign == foreign]
-        entries = self._tables.numbered(candidate.number for candidate in candidates)
-        found = [(candidate, entries[candidate.number]) for candidate in candidates if candidate.number in entries]
-        return sorted(found, key=lambda pair: (pair[0].score, pair[1].date), reverse=True)
+        candidates = (candidate for candidate in self._candidates if candidate.foreign == foreign)
+        for _score, group in groupby(candidates, key=lambda candidate: candidate.score):
+            equals = list(group)
+            entries = self._tables.numbered(candidate.number for candidate in equals)
+            found = [(candidate, entries[candidate.number]) for candidate in equals if candidate.number in entries]
+            yield from sorted(found, key=lambda pair: pair[1].date, reverse=True)
 
     def _repeats(self, hit: Hit, shown: set[str]) -> bool:
         if self._kind == FACT:

@@ -7,6 +7,7 @@ is noticed too.
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from typing import NamedTuple
 
 from ...node import rdf
 from ...node.client import Node
+from ...text import Json
 from ..index.entries import Entry, Removal
 from ..index.index import Index
 from ..index.tables import Tables
@@ -26,7 +28,8 @@ PAGE = 100
 SMALL = 500
 """A source with no more items is compared for each prompt. That costs the node a scan of it."""
 SECONDS_BETWEEN_CHECKS = 60
-"""For a larger one."""
+SECONDS_BETWEEN_COMPARISONS = 900
+"""A larger one is counted, and compared only if somebody else has changed the count, or after this time."""
 
 _HASH_DIGITS = 15  # to fit a positive 64-bit number
 _BUCKET_SIZE = 16 ** (_HASH_DIGITS - 2)
@@ -49,7 +52,7 @@ class _Item(NamedTuple):
 def known_size(tables: Tables, place: str) -> int | None:
     """As of the last complete comparison, if there was one."""
     sums = tables.note(f"sums {place}")
-    return None if sums is None else sum(count for count, _ in sums.values())
+    return None if sums is None else sum(count for count, _sum in sums.values())
 
 
 def was_checked_lately(tables: Tables, place: str) -> bool:
@@ -63,18 +66,25 @@ class CatchUp:
         self._index, self._node, self._source, self._place = index, node, source, source.place
         self._sums: dict[str, list[int | str]] = {}
         self._sizes: dict[str, int] = {}
+        self._count: int | None = None
         self._listed: Counter[str] = Counter()
 
-    def steps(self) -> Iterator[Progress]:
+    def steps(self, *, thorough: bool) -> Iterator[Progress]:
         # What the index has is always read before the node is asked, or another process's addition would seem lost.
-        before, unconfirmed = self._index.read(self._state)
+        before, unconfirmed, compared = self._index.read(self._state)
+        self._count = self._read_count() if sum(int(count) for count, _sum in before.values()) > SMALL else None
+        expected = compared.get("count", -math.inf) + len(unconfirmed) * self._source.counted_for_a_write
+        is_recent = 0 <= time.time() - compared.get("time", 0) < SECONDS_BETWEEN_COMPARISONS
+        if self._count == expected and is_recent and not thorough:
+            self._index.write(lambda tables: tables.set_note(CHECKED + self._place, time.time()))
+            return
         self._read_sums()
         changed = sorted(key for key in {*self._sums, *before} if self._sums.get(key) != before.get(key))
         size = sum(self._sizes.values())
         wanted: list[_Item] = []
         lost: set[int] = set()
         for buckets in self._pages(changed):
-            yield Progress(size, max(len(wanted), size - sum(int(count) for count, _ in before.values()), 1))
+            yield Progress(size, max(len(wanted), size - sum(int(count) for count, _sum in before.values()), 1))
             known = self._index.read(partial(self._items_in, buckets))
             listed = self._list(buckets)
             wanted += (item for number, item in listed.items() if number not in known)
@@ -89,8 +99,16 @@ class CatchUp:
         if changed or unconfirmed or size > SMALL or not self._index.read(self._is_noted):
             self._index.write(partial(self._finish, changed, unconfirmed))
 
-    def _state(self, tables: Tables) -> tuple[dict[str, list[int | str]], set[int]]:
-        return tables.note(f"sums {self._place}") or {}, tables.items(self._place, -(2**63), 0)
+    def _state(self, tables: Tables) -> tuple[dict[str, list[int | str]], set[int], Json]:
+        sums, compared = (tables.note(f"{name} {self._place}") or {} for name in ("sums", "compared"))
+        return sums, tables.items(self._place, -(2**63), 0), compared
+
+    def _read_count(self) -> int | None:
+        if not self._source.counted:
+            return None
+        return sum(
+            int(row["count"]) for row in self._source.select(self._node, "(COUNT(*) AS ?count)", self._source.counted)
+        )
 
     def _is_noted(self, tables: Tables) -> bool:
         return was_checked_lately(tables, self._place)
@@ -140,7 +158,7 @@ class CatchUp:
             else:
                 tables.add_removal(self._place, record)
             tables.add_item(self._place, _number(item), record.id if isinstance(record, Entry) else record.key)
-        for item in items.keys() - {item for item, _ in records}:
+        for item in items.keys() - {item for item, _record in records}:
             tables.add_item(self._place, _number(item), "")
 
     def _drop(self, items: set[int], tables: Tables) -> None:
@@ -164,6 +182,8 @@ class CatchUp:
         }
         tables.set_note(f"sums {self._place}", sums)
         tables.set_note(CHECKED + self._place, time.time() if sums == self._sums else 0)
+        is_counted = sums == self._sums and self._count is not None
+        tables.set_note(f"compared {self._place}", {"count": self._count, "time": time.time()} if is_counted else {})
 
 
 def _number(item: str) -> int:

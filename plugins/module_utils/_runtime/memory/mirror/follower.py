@@ -96,7 +96,7 @@ class Follower:
     def _start(self, asked: Round) -> None:
         index, node = index_of(asked.settings), asked.settings.node(_REQUEST_SECONDS)
         for source, is_small in index.read(partial(_due, asked)):
-            job = _Job(CatchUp(index, node, source).steps(), [], is_small)
+            job = _Job(CatchUp(index, node, source).steps(thorough=asked.is_thorough), [], is_small)
             self._jobs.setdefault(source.place, job).rounds.append(asked)
 
     def _step(self) -> None:

@@ -35,6 +35,9 @@ class Source(ABC):
     pattern: str
     order = "BIND(STR(?s) AS ?order)"
     """Binds ?order, by which the items are added."""
+    counted = ""
+    """A pattern that is far cheaper to count than the items are to sum up, if there is one."""
+    counted_for_a_write = 1
 
     def __init__(self, place: str, graph: str, asset: str | None, view: str = "working-memory") -> None:
         self.place, self.graph, self._asset, self._view = place, graph, asset, view
@@ -82,6 +85,7 @@ class ForgottenTurnsSource(RemovalsSource):
 
 class FactsSource(_Triples):
     pattern = f"?s ?p ?text FILTER(?p IN ({', '.join(f'<{predicate}>' for predicate in PREDICATES)})) {_TRIPLE_HASH}"
+    counted = " UNION ".join(f"{{ ?s <{predicate}> ?text }}" for predicate in PREDICATES)
 
     def __init__(self, asset: Asset) -> None:
         super().__init__(facts_place(asset), *asset)
@@ -125,6 +129,8 @@ class TurnsSource(Source):
 UNION {{ ?item <{DKG}updatesTurn> ?turn . ?turn <{DKG}hasUserMessage> ?s }}
 BIND(MD5(CONCAT(STR(?item), STR(?s))) AS ?hash)"""
     order = f"?s <{SCHEMA}dateCreated> ?order"
+    counted = f"{{ ?s <{SCHEMA}author> ?by }} UNION {{ ?s <{DKG}updatesTurn> ?turn }}"
+    counted_for_a_write = 2
 
     def __init__(self) -> None:
         super().__init__(TURNS_PLACE, *TURNS)

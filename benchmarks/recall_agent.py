@@ -1,0 +1,57 @@
+"""The agent's side of benchmarks/recall.py, for today's release or for 1.0.0: a request on each line of stdin."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+import threading
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+from dkg_tools import TOOLS, Settings
+
+settings = Settings.load(Path(sys.argv[1]), "prime_adapter")
+
+
+def recall(prompt: str) -> list[str]:
+    """With no deadline, so that all of the work is counted."""
+    if find_spec("dkg_runtime"):
+        from dkg_runtime.memory import recall as today
+
+        return [hit.text for hit in today.recall(settings, prompt, 600)]
+    from dkg_tools import client
+    from dkg_tools import recall as released
+
+    return [item.get("fact", "") for item in released.recall(client.Node(settings), prompt)]
+
+
+def search(query: str) -> list[str]:
+    hits = TOOLS["memory_search"].call(settings, {"query": query, "limit": 5})["hits"]
+    return [hit["snippet"] for hit in hits]
+
+
+def compare(thorough: bool = True) -> None:
+    from dkg_runtime.memory.mirror import catch_up
+    from dkg_runtime.memory.mirror.follower import Follower
+    from dkg_runtime.memory.mirror.view import sources_of
+
+    usual, catch_up.SECONDS_BETWEEN_CHECKS = catch_up.SECONDS_BETWEEN_CHECKS, 0  # as if the pause were over
+    asked = Follower.of(settings).ask(settings, sources_of(settings), thorough=thorough)
+    asked.done.wait()
+    catch_up.SECONDS_BETWEEN_CHECKS = usual
+    if asked.failure:
+        raise asked.failure
+
+
+for method, *arguments in map(json.loads, sys.stdin):
+    started, cpu = time.perf_counter(), time.process_time()
+    result = {"recall": recall, "search": search, "compare": compare}[method](*arguments)
+    seconds = time.perf_counter() - started
+    for thread in set(threading.enumerate()) - {threading.current_thread()}:
+        thread.join()  # what a prompt sets off in the background is a part of its cost
+    # ru_maxrss would start at the size of the process that this was forked from.
+    megabytes = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    answer = {"result": result, "seconds": seconds, "cpu": time.process_time() - cpu, "megabytes": megabytes}
+    print(json.dumps(answer), flush=True)
