@@ -15,6 +15,7 @@ from dkg_runtime.memory.index.entries import FACT, TURN, Entry, Origin, Removal,
 from dkg_runtime.memory.index.fts5 import require_fts5
 from dkg_runtime.memory.index.index import Index
 
+from plugins.module_utils._health.python import recall_check, try_python
 from tests.support.homes import ROOT
 
 HERE = Scope(frozenset({"facts", "turns"}))
@@ -189,8 +190,8 @@ DAMAGE = {
     "lost": lambda file: file.unlink(),
     "empty": lambda file: file.write_bytes(b""),
     "garbage": lambda file: file.write_bytes(b"garbage" * 999),
-    "cut short": lambda file: file.write_bytes(file.read_bytes()[:40_000]),
-    "overwritten": lambda file: file.write_bytes(file.read_bytes()[:16384].ljust(file.stat().st_size, b"\xff")),
+    "cut short": lambda file: file.write_bytes(file.read_bytes()[:10_000]),
+    "overwritten": lambda file: file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xff")),
     "a folder": lambda file: (file.unlink(), file.mkdir()),
     "readable by others": lambda file: file.chmod(0o644),
     "another format": another_format,
@@ -234,3 +235,11 @@ for number in range(15):
     ]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert len(index.search("ledger", HERE, 100)) == 45
+
+
+def test_the_health_check_fails_on_a_python_without_sqlite(tmp_path):
+    (tmp_path / "_sqlite3.py").write_text("raise ImportError('No module named _sqlite3')")
+    hiding = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); sys.modules.pop('_sqlite3', None); exec(sys.argv[2])"
+    commands = [[sys.executable], [sys.executable, "-c", hiding]]
+    usual, without = (recall_check(tmp_path, tmp_path / "dkg.json", try_python(command, 60)) for command in commands)
+    assert (usual.ok, without.ok, without.means, "FTS5" in without.detail) == (True, False, "degraded", True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
@@ -57,13 +58,13 @@ class Database:
             with self._lock(deadline, shared=True):
                 try:
                     return self._attempt(work, deadline)
-                except sqlite3.DatabaseError as error:
+                except (sqlite3.DatabaseError, zlib.error) as error:
                     if not _is_damage(error):
                         raise
             with self._lock(deadline):
                 try:
                     return self._attempt(work, deadline)  # another process may have been first
-                except sqlite3.DatabaseError as error:
+                except (sqlite3.DatabaseError, zlib.error) as error:
                     if not _is_damage(error):
                         raise
                 self._create()
@@ -91,9 +92,7 @@ class Database:
             disk.remove(path)
         self.path.touch(disk.PRIVATE_FILE)  # SQLite gives its journal the same mode
         with closing(self._connect(0)) as connection:
-            # Pages of the usual 4 kB hold two turns, and stay a quarter empty.
-            settings = ["PRAGMA page_size = 16384", "PRAGMA journal_mode = WAL"]
-            connection.executescript(";".join([*settings, "BEGIN", *_SCHEMA, "COMMIT"]))
+            connection.executescript(";".join(["PRAGMA journal_mode = WAL", "BEGIN", *_SCHEMA, "COMMIT"]))
 
     def _lock(self, deadline: float, *, shared: bool = False) -> AbstractContextManager[None]:
         """Shared while the file is in use, and exclusive while it is replaced."""
@@ -118,6 +117,6 @@ class TemporaryDatabase:
             raise DkgError(f"Cannot use a temporary recall index: {error}. Make room on the disk.") from None
 
 
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
+def _is_damage(error: Exception) -> bool:
     is_our_mistake = isinstance(error, sqlite3.ProgrammingError)
     return not is_our_mistake and not any(cause in str(error).lower() for cause in _NOT_DAMAGE)

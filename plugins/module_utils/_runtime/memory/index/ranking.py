@@ -16,8 +16,10 @@ from .entries import TURN, Scope
 from .question import Question
 from .tables import POSITION_BITS, Tables
 
-MOST_SCORED = 1000
+MOST_SCORED = 4000
 """Matches of the rarest terms, which become the candidates. Other terms only add to the best of these."""
+SHORT_QUESTION = 6
+"""Terms. A longer one has rarer terms to go by, and gets fewer candidates in proportion."""
 MOST_PHRASES, MOST_SCANNED = 20, 25_000
 """Terms and pairs, and the matches of them all. Commoner ones, which weigh the least, are not read."""
 SHORTLIST = 120
@@ -77,6 +79,7 @@ class Ranking:
         pairs = {
             " ".join(pair): max(map(costs.__getitem__, pair)) for pair in self._question.pairs if {*pair} <= {*costs}
         }
+        most_scored = MOST_SCORED * SHORT_QUESTION // max(SHORT_QUESTION, len(self._question.topics))
         scored = scanned = 0
         totals: dict[int, float] = defaultdict(float)
         best: list[int] | None = None
@@ -84,9 +87,9 @@ class Ranking:
             scanned += cost
             if totals and (scanned > MOST_SCANNED or not self._has_time()):
                 break
-            if best is None and phrase in costs and len(totals) >= SHORTLIST and scored + cost > MOST_SCORED:
+            if best is None and phrase in costs and len(totals) >= SHORTLIST and scored + cost > most_scored:
                 best = self._shortlist(totals)
-            scores = self._tables.bm25(self._kind, phrase, 2 * MOST_SCORED, best)
+            scores = self._tables.bm25(self._kind, phrase, most_scored + SHORTLIST, best)
             scored += len(scores)
             self.matches[phrase] = self._in_scope(scores)
             for number, score in self.matches[phrase].items():

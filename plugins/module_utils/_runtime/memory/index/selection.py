@@ -62,7 +62,9 @@ class Selection:
             hits += [each.hit._replace(score=weight * each.hit.score) for each in foreign]
         if not hits:
             return []
-        scale = max(0.05, *(each.share for each in own + foreign)) / self._candidates[0].score
+        share = max(0.1, *(each.share for each in own + foreign))
+        # Some turn always has a part of the question by chance, so there a part counts for less.
+        scale = (share**2 if self._kind == TURN else share) / self._candidates[0].score
         return [hit._replace(score=scale * hit.score) for hit in hits]
 
     def _relevant_facts(self, limit: int) -> list[Hit]:

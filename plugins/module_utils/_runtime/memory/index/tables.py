@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import json
 import time
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 POSITION_BITS = 20
 
+_SHORT_TEXT = 200  # which does not get smaller by compression
 _LAST_CHARACTER = "\U0010ffff"
 _EVERY_ENTRY = ""
 """Counted like a term that all entries hold."""
@@ -56,17 +58,8 @@ class Tables:
         if known is None or (known.session, known.origin) != (entry.session, entry.origin):
             self.delete(entry.place, entry.id)
             number, known = self._next_number(entry), None
-        row = (
-            number,
-            key,
-            entry.id,
-            entry.date,
-            entry.subject,
-            entry.predicate,
-            entry.turn_id,
-            entry.text,
-            entry.reply,
-        )
+        texts = map(_packed, (entry.text, entry.reply))
+        row = (number, key, entry.id, entry.date, entry.subject, entry.predicate, entry.turn_id, *texts)
         self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         if known is None or known.whole_text != entry.whole_text:
             if known:
@@ -179,7 +172,7 @@ class Tables:
 
     def _entries(self, condition: str, *values: object) -> Iterator[tuple[int, Entry]]:
         for row in self._execute(f"{_ENTRIES} WHERE {condition}", values):
-            yield row[0], Entry._make((*row[1:8], Origin(*row[8:11]), *row[11:]))
+            yield row[0], Entry._make((*row[1:4], *map(_unpacked, row[4:6]), *row[6:8], Origin(*row[8:11]), *row[11:]))
 
     def _next_number(self, entry: Entry) -> int:
         thread = (entry.kind, entry.place, entry.session, *map(well_formed, entry.origin))
@@ -211,6 +204,14 @@ def _key(place: str, entry_id: str) -> int:
     """An index on the ids themselves would be larger than most facts."""
     digest = hashlib.blake2b(f"{place}\n{entry_id}".encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "big", signed=True)
+
+
+def _packed(text: str) -> str | bytes:
+    return zlib.compress(text.encode()) if len(text) > _SHORT_TEXT else text
+
+
+def _unpacked(stored: str | bytes) -> str:
+    return stored if isinstance(stored, str) else zlib.decompress(stored).decode()
 
 
 def _quoted(phrase: str) -> str:
