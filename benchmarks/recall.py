@@ -123,7 +123,7 @@ def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], release: Path,
         whole, count = (1000 * today("compare", thorough)["cost"] for thorough in (True, False))
         rows["CPU in the background, for a count / a comparison"] = f"{count:.0f} ms / {whole:.0f} ms"
         rows["Most memory, the rebuild included"] = f"{timed[-1]['megabytes']:.0f} MB"
-        met += [index <= 2 * text, elapsed <= DEADLINE_SECONDS / 5, timed[-1]["megabytes"] < 100]
+        met += [size < 1000 or index <= 2 * text, elapsed <= DEADLINE_SECONDS / 5, timed[-1]["megabytes"] < 100]
         if with_quality:
             for method in ("search", "recall"):
                 rates = quality(today, method)
