@@ -6,7 +6,6 @@ import json
 import math
 import time
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
@@ -45,11 +44,15 @@ class Node:
         self.access = access
         self.refused_tokens: list[Token] = []
         self._timeout, self._until, self._token_fix = timeout, until, token_fix
+        self._agent_address = ""
 
-    @cached_property
+    @property
     def agent_address(self) -> str:
         """Working memory is found only under this exact spelling; any other gives no rows and no error."""
-        return str(part_of(self.call("GET", "/api/agent/identity"), "agentAddress"))
+        # Before Python 3.12 a cached_property has one lock for all instances, so one slow call would stop all threads.
+        if not self._agent_address:
+            self._agent_address = str(part_of(self.call("GET", "/api/agent/identity"), "agentAddress"))
+        return self._agent_address
 
     def select(self, sparql: str, graph: str, asset: str | None, view: str = "working-memory") -> list[dict[str, str]]:
         """The rows of a query, with each term as its text."""
