@@ -8,7 +8,7 @@ PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: run test test-fast test-oldest-target test-newest-core test-extension lint bench docs dist changelog setup lock
+.PHONY: run test test-fast test-oldest-target test-newest-core test-macos test-extension lint bench docs dist changelog setup lock
 
 run: setup
 ifdef INVENTORY
@@ -31,6 +31,10 @@ test-oldest-target: setup
 # PYTHON names a Python 3.13, for which the lock file has the newest ansible-core.
 test-newest-core: $(NEWEST_VENV)/.installed
 	$(NEWEST_VENV)/bin/$(PYTEST) -k "secret or token or rollout or examples" tests/playbooks tests/modules
+
+# On a Mac. The modules run on Apple's own Python, which has no packages.
+test-macos: $(VENV)/.installed .build/import/dkg_runtime
+	TARGET_PYTHON=/usr/bin/python3 $(PYTEST) tests/system tests/homes tests/tools/test_guards.py
 
 test-extension: setup
 	node --test --test-reporter=dot "tests/extension/**/*.test.ts"

@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -137,8 +136,6 @@ def test_a_gateway_that_runs_without_its_api_server(home, profile, stopped):
 
 @pytest.mark.parametrize("left", [{"gateway_state": "stopped"}, {"pid": 2**22 + 1}, {"pid": "x"}, {"start_time": -1}])
 def test_the_files_of_a_gateway_that_has_ended_mean_nothing(home, profile, stopped, left):
-    if "start_time" in left and not Path("/proc").is_dir():
-        pytest.skip("needs /proc")
     announce(profile, **left)
     assert health(home)["status"] == "idle"
 

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from dkg_hermes.mode_b import peers
 from dkg_hermes.mode_b.dispatcher import MOST_IN_FLIGHT, Dispatcher
 from dkg_hermes.mode_b.gateway import Gateway
 from dkg_hermes.mode_b.server import BODY_LIMIT, Server
@@ -17,6 +16,7 @@ from dkg_hermes.profile import Profile
 
 from plugins.module_utils._agents.hermes import mode_b, ports
 from plugins.module_utils._runtime.errors import DkgError
+from plugins.module_utils._runtime.system.macos import MacOS
 from tests.doubles.model import Answer
 from tests.hermes import gateway_double
 from tests.hermes.real import answers, fetch, free_url
@@ -97,9 +97,9 @@ def test_an_option_that_cannot_work_is_refused(home, port, config, cause):
     assert cause in refusal(home, mode_b={"enabled": True, "port": port}, config=config)
 
 
-def test_where_peers_cannot_be_seen_it_takes_the_operators_word(home, profile, monkeypatch, tmp_path):
-    monkeypatch.setattr(ports, "_SOCKET_TABLES", (tmp_path / "missing",))
-    monkeypatch.setattr(peers, "TABLES", (tmp_path / "missing",))
+def test_where_peers_cannot_be_seen_it_takes_the_operators_word(home, profile, monkeypatch):
+    monkeypatch.setattr(mode_b, "system", MacOS())
+    monkeypatch.setattr("dkg_hermes.mode_b.server.system", MacOS())
     machine = SimpleNamespace(can_see_peers=mode_b.can_see_peers())
     api_server = SimpleNamespace(url="http://127.0.0.1:8642", is_local=True, machine=machine)
     option = {"enabled": True, "port": 8765, "allow_unverified_peers": False}

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from dkg_tools import TOOLS, DkgError, GuardError
 
@@ -98,6 +100,25 @@ def test_no_root_is_implied(dkg, notes, refusal, monkeypatch, roots):
 def test_the_environment_narrows_the_roots(notes, refusal, monkeypatch):
     monkeypatch.setenv("DKG_IMPORT_ROOTS", str(notes / "public"))
     assert "DKG_IMPORT_ROOTS" in refusal(notes / "plan.md")
+
+
+@pytest.fixture
+def ignores_case(home, monkeypatch):
+    """As a Mac's file system does. Elsewhere, a name in the home is looked up in lower case."""
+    if not home.path.with_name(home.path.name.upper()).exists():
+        stat, length = os.stat, len(str(home.path))
+        folded = lambda path: str(path)[:length] + str(path)[length:].lower()  # noqa: E731
+        monkeypatch.setattr(os, "stat", lambda path, **options: stat(folded(path), **options))
+
+
+def test_a_root_is_compared_as_the_file_system_does(dkg, home, notes, team, ignores_case):
+    dkg.configure(import_roots=[str(home.path / "NOTES")])
+    assert dkg.knowledge_asset_import_file(team, "plan", str(notes / "plan.md"))["fileHash"]
+
+
+def test_our_own_files_are_refused_in_any_case(dkg, home, refusal, ignores_case):
+    dkg.configure(import_roots=[str(home.path)])
+    assert "secret" in refusal(home.config.with_name("DKG.JSON"))
 
 
 def test_a_root_may_be_a_link(dkg, home, notes, team):

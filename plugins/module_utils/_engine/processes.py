@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import platform
+import socket
 from typing import NamedTuple
+
+from .._runtime.system.current import system
 
 try:
     import psutil
@@ -47,6 +51,19 @@ def check_process(pid: int, port: int, *, alive_at: float) -> ProcessMismatch | 
     if not holds_port:
         return ProcessMismatch(f"its process {pid} no longer owns port {port}", is_gone=False)
     return None
+
+
+def is_port_taken(host: str, port: int) -> bool:
+    """Found by binding without listening, which no firewall asks the developer about."""
+    for address in system.rival_hosts(host):
+        try:
+            with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as trial:
+                trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                trial.bind((address, port))
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                return True
+    return False
 
 
 def _listening_ports(process: psutil.Process) -> set[int]:

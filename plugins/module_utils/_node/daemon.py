@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import errno
 import re
-import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,10 +11,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from .._engine.processes import check_process
+from .._engine.processes import check_process, is_port_taken
 from .._runtime import disk
 from .._runtime.node import http
 from .._runtime.node.address import read_announced_url
+from .._runtime.system.current import system
 from .config import Config
 
 _PROBE_SECONDS = 2
@@ -57,17 +56,12 @@ class Daemon:
 
     def port_conflict(self) -> str:
         """A sentence if the node is not running and something else has its port."""
-        if self.is_running:
+        if self.is_running or not is_port_taken(self.config.host, self.config.port):
             return ""
-        try:
-            socket.create_server((self.config.host, self.config.port)).close()
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                return (
-                    f"Another program, perhaps another account's node, has port {self.config.port}. "
-                    f"Give this node its own: set port for a new one, or apiPort in {self.config.path}."
-                )
-        return ""
+        return (
+            f"Another program, perhaps another account's node, has port {self.config.port}. "
+            f"Give this node its own: set port for a new one, or apiPort in {self.config.path}."
+        )
 
     def clear_stale_files(self) -> None:
         """`dkg start` takes a recycled pid for a running node, and an old api.port would pass for the new one."""
@@ -89,17 +83,11 @@ def _status(url: str) -> dict[str, Any]:
 
 def _process_lives(pid_file: Path, port: int | None) -> bool:
     pid = (disk.read(pid_file) or b"").decode("utf-8-sig", "replace").strip()
-    if not re.fullmatch("[1-9][0-9]{0,8}", pid) or _is_zombie(pid):
+    # Where nothing reaps orphans, as in many containers, a crashed node stays a zombie.
+    if not re.fullmatch("[1-9][0-9]{0,8}", pid) or system.is_zombie(int(pid)):
         return False
     try:
         mismatch = check_process(int(pid), port or 0, alive_at=pid_file.stat().st_mtime)
     except FileNotFoundError:  # it has just stopped
         return False
     return mismatch is None or mismatch.holds_port or not mismatch.is_gone
-
-
-def _is_zombie(pid: str) -> bool:
-    """Where nothing reaps orphans, as in many containers, a crashed node stays one. This needs no psutil."""
-    with suppress(OSError):
-        return b"\nState:\tZ" in Path("/proc", pid, "status").read_bytes()
-    return False

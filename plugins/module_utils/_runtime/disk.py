@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import DkgError
+from .system.current import system
 
 MIB = 1024 * 1024
 PRIVATE_FILE = 0o600
@@ -95,7 +96,7 @@ def staged(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[
             stream.flush()
             if like is not None:
                 _copy_permissions(like, name)
-            os.fsync(descriptor)
+            system.sync(descriptor)
         yield Path(name)
     finally:
         with suppress(FileNotFoundError):
@@ -141,7 +142,7 @@ def remove_if_empty(folder: Path) -> None:
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        system.sync(descriptor)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network file systems cannot sync a folder
             raise
@@ -154,5 +155,5 @@ def _copy_permissions(source: Path, destination: str) -> None:
     if group != os.stat(destination).st_gid:
         with suppress(PermissionError):  # only a member may hand a file to a group
             os.chown(destination, -1, group)
-    shutil.copystat(source, destination)  # the mode, and on Linux the ACL and the SELinux label
+    system.copy_metadata(source, destination)
     os.utime(destination)

@@ -13,10 +13,10 @@ import time
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
+from dkg_runtime.system.current import system
 from dkg_runtime.text import Json
 
 from ..profile import Profile
-from . import peers
 from .dispatcher import Dispatcher
 from .gateway import Gateway
 from .task import RefusalError, Task, failure
@@ -51,7 +51,7 @@ class Server(socketserver.ThreadingTCPServer):
         super().__init__((_HOST, port), _Handler)
         self.profile, self.dispatcher = profile, dispatcher
         self.address = self.socket.getsockname()
-        self.can_see_peers = peers.owner(self.address, ("0.0.0.0", 0)) == os.geteuid()
+        self.can_see_peers = system.socket_owner(self.address, ("0.0.0.0", 0)) == os.geteuid()
         self._connections = threading.BoundedSemaphore(_MOST_CONNECTIONS)
 
     def verify_request(self, _request: Any, _client_address: Any) -> bool:
@@ -86,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
         if settings.get("port") != port:
             raise RefusalError(503, "mode_b_switched_off")
         if self.server.can_see_peers:
-            if peers.owner(self.client_address, self.server.address) != os.geteuid():
+            if system.socket_owner(self.client_address, self.server.address) != os.geteuid():
                 raise RefusalError(403, "peer_is_another_user")
         elif settings.get("allowUnverifiedPeers") is not True:
             raise RefusalError(403, "peer_cannot_be_verified")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..._runtime.clock import unix_seconds
 from ..._runtime.disk import load_object
+from ..._runtime.system.current import system
 from ..._runtime.text import as_object
 from .layout import Layout
 from .overlay import readable_part
@@ -30,7 +30,8 @@ class Gateway:
         api = as_object(as_object(status.get("platforms")).get("api_server"))
         with suppress(OSError, OverflowError):
             os.kill(pid, 0)
-            if not _is_recycled(pid, status.get("start_time")):
+            start = status.get("start_time")
+            if not (isinstance(start, int) and system.is_recycled(pid, start)):
                 # The pid file is written once, at the start.
                 return cls(pid, (pid_file if pid_file.exists() else status_file).stat().st_mtime, api.get("state"))
         return None
@@ -41,9 +42,3 @@ class Gateway:
 
 def restart_advice(layout: Layout) -> str:
     return f"Restart it: `{layout.command} gateway restart`."
-
-
-def _is_recycled(pid: int, recorded_start: object) -> bool:
-    """On Linux Hermes records the kernel's own start time, which a later process with the same pid does not share."""
-    fields = readable_part(Path(f"/proc/{pid}/stat")).rpartition(b")")[2].split()
-    return isinstance(recorded_start, int) and len(fields) > 19 and int(fields[19]) != recorded_start

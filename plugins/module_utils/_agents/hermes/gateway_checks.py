@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Union
+from urllib.parse import urlsplit
 
 from ..._engine.parallel import Deadline, Probe
 from ..._health.checks import Check, Skipped
 from ..._runtime.errors import Fault
 from ..._runtime.node import http
+from ..._runtime.system.current import system
 from ..._runtime.text import as_object
 from . import interpreter, ports
 from .api_server import REMOTE_ADVICE, ApiServer
@@ -31,10 +32,10 @@ class GatewayChecks:
         addresses = addresses_in(machine.installed.config_as_installed)
         self._url = addresses.get("gatewayUrl")
         self._is_local = self._url is not None and is_loopback(self._url)
-        self._other_account = _other_owner(ports.port_of(self._url)) if self._url and self._is_local else None
+        self._is_our_port = _is_our_port(self._url) if self._url and self._is_local else None
         self._health = self.get(f"{self._url}/health") if self._url else None
         key = self._server.setting("key")
-        may_send_key = self._is_local and key and self._other_account is None and not any(self._server.key_faults())
+        may_send_key = key and self._is_our_port and not any(self._server.key_faults())
         self._models = self.get(f"{self._url}/v1/models", key) if may_send_key else None
         self._details = self.get(f"{self._url}/health/detailed", key) if may_send_key else None
         self._python = interpreter.find_python(machine.layout, hermes_python) if self._is_local else None
@@ -107,6 +108,8 @@ class GatewayChecks:
     def _key_check(self) -> Check | Skipped:
         if faults := list(self._server.key_faults()):
             return Check.of("api_key", faults, "")
+        if self._is_our_port is None and self.is_up:
+            return Skipped("api_key", f"the system does not show whose port {self._url} is, so no key was sent")
         answer = self._models.result() if self._models and self.is_up else None
         if not isinstance(answer, http.Reply):
             return Skipped("api_key", "it needs a key, and a gateway of this account that answers")
@@ -120,10 +123,8 @@ class GatewayChecks:
 
     def _profile_check(self) -> Check | Skipped:
         fix = "Stop that gateway, or give this profile another port with gateway_url."
-        if self._other_account is not None:
-            detail = (
-                f"The port of {self._url} belongs to another account (uid {self._other_account}), which got no key."
-            )
+        if self._is_our_port is False and self.is_up:
+            detail = f"The port of {self._url} belongs to another account, which got no key."
             return Check.of("profile", [Fault(detail, fix)], "")
         models, details = (_body(probe) for probe in (self._models, self._details))
         listed = models.get("data")
@@ -144,6 +145,6 @@ def _body(probe: Probe[Answer] | None) -> dict[str, object]:
     return answer.body if isinstance(answer, http.Reply) and answer.status == 200 else {}
 
 
-def _other_owner(port: int) -> int | None:
-    """The account behind a port, if Linux shows that it is neither this one nor root. It must get no key."""
-    return min(ports.listening_accounts(port) - {0, os.geteuid()}, default=None)
+def _is_our_port(url: str) -> bool | None:
+    """The key opens a terminal, so it goes only to a port that is seen to be this account's."""
+    return system.is_our_port(urlsplit(url).hostname or "", ports.port_of(url))

@@ -10,6 +10,7 @@ from typing import Any
 from ..._health.checks import Check
 from ..._runtime.errors import DkgError, Fault
 from ..._runtime.node import http
+from ..._runtime.system.current import system
 from . import ports
 from .api_server import WantedApiServer
 from .gateway import restart_advice
@@ -62,4 +63,4 @@ def needs_to_see_peers(option: Mapping[str, Any]) -> bool:
 
 def can_see_peers() -> bool:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return os.geteuid() in ports.listening_accounts(listener.getsockname()[1])
+        return system.socket_owner(listener.getsockname(), ("0.0.0.0", 0)) == os.geteuid()

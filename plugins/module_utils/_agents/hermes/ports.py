@@ -6,7 +6,6 @@ import itertools
 import os
 import zlib
 from collections.abc import Mapping
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..._edit.env_file import EnvFile
@@ -17,8 +16,6 @@ from .overlay import readable_part
 DEFAULT_PORT = 8642
 _SPREAD = 100
 _FIRST_SHARED_PORT, _SHARED_BLOCKS = 20_000, 100  # all below the ports that the system hands out
-_SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
-_LISTENING = "0A"
 
 
 def as_port(value: object) -> int | None:
@@ -37,13 +34,6 @@ def is_direct(url: str) -> bool:
 
 def is_true(value: str | None) -> bool:
     return (value or "").strip().lower() in ("1", "true", "yes", "on")
-
-
-def listening_accounts(port: int) -> set[int]:
-    """The uids that listen on a port. Empty where the system does not say."""
-    tables = (table.read_text() for table in _SOCKET_TABLES if os.access(table, os.R_OK))
-    rows = (line.split() for table in tables for line in table.splitlines()[1:])
-    return {int(row[7]) for row in rows if row[3] == _LISTENING and row[1].endswith(f":{port:04X}")}
 
 
 def of_other_profiles(layout: Layout) -> dict[int, str]:

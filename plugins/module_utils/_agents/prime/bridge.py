@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..._engine.parallel import Deadline
-from ..._engine.processes import ProcessMismatch, check_process
+from ..._engine.processes import HAS_PSUTIL, ProcessMismatch, check_process
 from ..._runtime.clock import unix_seconds
 from ..._runtime.errors import Fault
 from ..._runtime.node import http
 from ..._runtime.node.tokens import Token
+from ..._runtime.system.current import system
 from .sessions import Descriptor
 
 RELOAD = "Have the developer type /reload in that session, or restart it."
@@ -47,7 +49,10 @@ def process_mismatch(descriptor: Descriptor) -> ProcessMismatch | None:
     if not descriptor.pid_exists:
         return ProcessMismatch(f"its process {descriptor.pid} has ended", is_gone=True)
     alive_at = max(descriptor.modified_at, unix_seconds(descriptor.active_at) or 0)
-    return check_process(int(descriptor.pid), descriptor.port, alive_at=alive_at)
+    mismatch = check_process(int(descriptor.pid), descriptor.port, alive_at=alive_at)
+    if mismatch or HAS_PSUTIL or system.is_our_port(urlsplit(descriptor.bridge_url).hostname or "", descriptor.port):
+        return mismatch
+    return ProcessMismatch(f"this account is not seen to listen on its port {descriptor.port}", is_gone=False)
 
 
 def headers(token: Token) -> dict[str, str]:

@@ -92,7 +92,7 @@ def _is_secret(path: Path) -> bool:
 
 def _is_ours(path: Path, settings: Settings) -> bool:
     in_node_home = bool(settings.dkg_home) and is_under(path, [_resolved(settings.dkg_home)])
-    return in_node_home or path == settings.path.resolve()
+    return in_node_home or is_under(path, [settings.path])
 
 
 def _read(path: Path) -> bytes:

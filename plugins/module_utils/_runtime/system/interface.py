@@ -1,0 +1,41 @@
+"""What we ask of an operating system, where Linux and macOS answer differently."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+Address = tuple[str, int]
+
+
+class System(ABC):
+    @abstractmethod
+    def sync(self, descriptor: int) -> None:
+        """Return once the file or folder would survive a loss of power."""
+
+    @abstractmethod
+    def copy_metadata(self, source: Path, destination: str) -> None:
+        """The mode, the times, the ACL and the extended attributes."""
+
+    @abstractmethod
+    def is_our_port(self, host: str, port: int) -> bool | None:
+        """Whether a connection to this loopback address reaches this account. None if that cannot be told."""
+
+    @abstractmethod
+    def socket_owner(self, local: Address, remote: Address) -> int | None:
+        """The uid behind the IPv4 socket with these two ends. None if that cannot be told."""
+
+    @abstractmethod
+    def rival_hosts(self, host: str) -> list[str]:
+        """The addresses to bind, each in turn, to learn whether some listener already takes connections to `host`."""
+
+    @abstractmethod
+    def is_zombie(self, pid: int) -> bool:
+        """Whether the process has ended, and only waits to be reaped."""
+
+    @abstractmethod
+    def is_recycled(self, pid: int, start: int) -> bool:
+        """Whether the pid is seen to be another process than the one that started at `start`.
+
+        That is in the system's own terms: clock ticks since the boot on Linux, centiseconds since 1970 on macOS.
+        """
