@@ -234,7 +234,7 @@ provider_swap:
   type: dict
   contains:
     previous_provider:
-      description: The first provider that was replaced, which is the one that comes back.
+      description: The latest provider that was replaced, which is the one that comes back.
       type: str
     backup_path:
       description: The copy of C(config.yaml) that still selects it.
@@ -248,6 +248,21 @@ gateway_url:
   description: Where the node's chat goes, or null.
   returned: success
   type: str
+displaced:
+  description: The developer's values that this run replaced. Each is recorded, and V(absent) puts the latest back.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    file:
+      description: The file that held it.
+      type: str
+    key:
+      description: The setting.
+      type: str
+    value:
+      description: What it was.
+      type: str
 restore:
   description: How our edits of C(config.yaml) were undone. V(backup-file) is for a file that no longer parses.
   returned: success

@@ -111,7 +111,7 @@ options:
         type: bool
         version_added: 1.1.0
   preserve_settings:
-    description: Refuse, rather than replace or remove the entry of another DKG adapter.
+    description: Refuse to run if the settings list another DKG adapter, whose entry would otherwise be taken out.
     type: bool
     default: false
   register_with_node:
@@ -160,6 +160,21 @@ backup_path:
   returned: success
   type: str
   sample: /home/dev/.prime/agent/settings.json.bak.1786527000125
+displaced:
+  description: The developer's values that this run replaced. Each is recorded, and V(absent) puts the latest back.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    file:
+      description: The file that held it.
+      type: str
+    key:
+      description: The setting.
+      type: str
+    value:
+      description: What it was.
+      type: str
 restore:
   description: How our entry was taken out. V(backup-file) is the fallback for settings that no longer parse.
   returned: success

@@ -113,7 +113,7 @@ def test_a_new_key_follows_the_files_indentation(home, profile):
     assert round_trip(home, profile)[0] == b"model:\n    name: m\nmemory:\n    provider: dkg\n"
 
 
-def test_the_swap_is_reported_and_the_first_provider_wins(home, profile):
+def test_the_swap_is_reported_and_the_first_snapshot_stays(home, profile):
     write(profile.settings, MEM0)
     swap = converge(home)["provider_swap"]
     assert swap == {"previous_provider": "mem0", "backup_path": str(profile.backups[0])}
@@ -122,7 +122,7 @@ def test_the_swap_is_reported_and_the_first_provider_wins(home, profile):
     converge(home)
     assert (profile.provider, profile.state["priorMemoryProvider"]) == ("dkg", first)
     assert converge(home, state="absent")["restore"] == "surgical"
-    assert profile.settings.read_text() == MEM0
+    assert profile.settings.read_text() == MEM0.replace("'mem0'", "third")
 
 
 def test_a_provider_that_is_first_replaced_on_a_later_run_is_the_one_that_comes_back(home, profile):
@@ -217,7 +217,8 @@ def test_a_lost_state_does_not_lose_the_provider(home, profile, damage, rerun):
     profile.state_file.unlink() if damage is None else write(profile.state_file, damage)
     if rerun:
         converge(home)
-    assert ("API_SERVER_KEY stays" in converge(home, state="absent").warnings) != rerun
+    converge(home, state="absent")
+    assert not profile.env.exists()
     assert profile.settings.read_text() == MEM0
     assert not profile.plugin.exists()
 

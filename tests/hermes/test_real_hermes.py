@@ -137,3 +137,16 @@ def test_a_named_profile_delivers_upstreams_queued_writes_with_its_first_turn(ho
     ]
     assert Tools(profile.config).found("staging host") == ["The staging host is called birch."]
     assert read_json(cache) == {**before, "queued_writes": []}
+
+
+def test_a_profile_that_hermes_clones_gets_its_own_key_and_its_provider_back(home, profile, hermes):
+    run(home).succeeded()
+    assert hermes.run("profile", "create", "w", "--clone", "--no-alias").returncode == 0
+    clone = Profile.of(home, "w")
+    assert (clone.provider, health(home, profile="w")["status"]) == ("dkg", "drifted")
+    converge(home, profile="w")
+    assert clone.variables["API_SERVER_KEY"] != profile.variables["API_SERVER_KEY"]
+    for name in ("default", "w"):
+        converge(home, profile=name, state="absent")
+    for one in (profile, clone):
+        assert (one.provider, one.variables, one.skill.exists()) == ("holographic", {}, False)

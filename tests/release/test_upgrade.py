@@ -6,7 +6,9 @@ from fnmatch import fnmatch
 
 import pytest
 
-from tests.hermes.support import MEM0, set_up_by_upstream
+from tests.doubles.node import DkgNode
+from tests.hermes.support import MEM0, Profile, set_up_by_upstream
+from tests.homes.moves import cloned, copied, mentions_of
 from tests.support.homes import FIXTURES, read_json, write
 
 AGENTS = ("prime", "hermes")
@@ -153,3 +155,36 @@ def test_the_guides_way_forward_and_back(old, new, machine, home, closed_url, tm
     play(new, "rollout")
     play(old, "rollout")
     assert machine.files(*UNKNOWN_TO_1_0_0) == installed
+
+
+def test_a_copy_of_a_home_that_1_0_0_set_up_converges_on_its_own_node(old, new, machine, home, node, closed_url):
+    original = machine.files(".dkg*")
+    machine.converge(old)
+    copy, left = Machine(copied(home), closed_url), home.snapshot()
+    node.requests.clear()
+    with DkgNode(copy.home.dkg_home, copy.home.agent_dir):
+        assert copy.statuses(new) == {"drifted"}
+        copy.converge(new)
+        assert (copy.statuses(new), mentions_of(home, copy.home)) == ({"idle"}, [])
+        assert Profile.of(copy.home).variables["API_SERVER_KEY"] != Profile.of(home).variables["API_SERVER_KEY"]
+        copy.converge(new, "absent")
+    assert (copy.files(*BACKUPS, ".dkg*"), home.snapshot(), node.requests) == (original, left, [])
+
+
+def test_a_clone_that_1_0_0_set_up_gets_its_own_key_and_its_provider_back(old, new, machine, home, profile):
+    machine.converge(old)
+    clone, where = cloned(home, "w"), {"profile": "w", "register_with_node": False}
+    old.run("hermes_adapter", home, **where)
+    new.run("hermes_adapter", home, **where)
+    assert clone.variables["API_SERVER_KEY"] != profile.variables["API_SERVER_KEY"]
+    new.run("hermes_adapter", home, state="absent", **where)
+    assert (clone.settings.read_text(), clone.env.read_text()) == (MEM0, "OPENAI_API_KEY=made-up")
+
+
+def test_1_0_0_gives_back_the_latest_provider_that_today_recorded(old, new, machine, profile):
+    machine.converge(new)
+    chosen = write(profile.settings, MEM0.replace("mem0", "honcho")).read_text()
+    machine.converge(new)
+    machine.converge(old)
+    machine.converge(old, "absent")
+    assert profile.settings.read_text() == chosen

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,18 @@ def installed_check(installed: AdapterFiles) -> Check:
     folder, fix = installed.layout.agent_dir, f"Run the {installed.playbook} playbook, with the state present."
     if not installed.exists:
         return Check.of("installed", [Fault(f"The adapter is not installed in {folder}.", fix)], "", means="absent")
+    if (former := installed.state.former_place) and not installed.state.is_disconnected:
+        detail = f"The adapter in {folder} was set up in {former}, and has been moved or copied since."
+        return Check.of("installed", [Fault(detail, installed.rerun)], "", means="drifted")
     faults = [Fault(f"The adapter in {folder} is disconnected.", fix)] if installed.state.is_disconnected else []
     return Check.of("installed", faults, f"The adapter is installed in {folder}.", means="disconnected")
+
+
+def leftover_checks(is_installed: Check, name: str, faults: list[Fault]) -> list[Check]:
+    """For an adapter that was removed or disconnected. `faults` are our edits that have come back since."""
+    if not faults:
+        return [is_installed]
+    return [replace(is_installed, means="drifted"), Check.of(name, faults, "", means="drifted")]
 
 
 def config_check(installed: AdapterFiles) -> Check:

@@ -124,7 +124,8 @@ def _is_connection(path: Path, stored: dict[str, Any], home: Path) -> bool:
 
 
 def _is_empty_folder(path: Path) -> bool:
-    return os.access(path, os.R_OK) and path.is_dir() and not path.is_symlink() and not disk.names_in(path)
+    is_folder = os.access(path, os.R_OK) and path.is_dir() and not path.is_symlink()
+    return is_folder and set(disk.names_in(path)) <= {disk.FINDER_FILE}
 
 
 def _obstacle(folder: Path, home: Path, *, is_in_use: bool) -> str | None:

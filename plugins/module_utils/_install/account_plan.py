@@ -70,7 +70,7 @@ class AccountSetup:
         yield from file_steps.ensure_folder(found.tree, found.paths.connections)
         yield from file_steps.ensure_json(found.tree, self._path, stored)
         gone = set(found.tree.children(found.paths.connections)) - {self._path, *found.connections}
-        yield from map(file_steps.remove, sorted(gone))
+        yield from (file_steps.remove(path) for path in sorted(gone) if path.name != disk.FINDER_FILE)
 
     @property
     def _is_served_by_another_agents_release(self) -> bool:

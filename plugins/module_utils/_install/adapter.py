@@ -13,8 +13,9 @@ from .._engine.executor import converge
 from .._engine.steps import Plan
 from .._runtime import clock
 from .._runtime.account_paths import AccountPaths
+from .._runtime.errors import DkgError
 from .._runtime.node.address import NodeAccess
-from . import node_api
+from . import moving, node_api
 from .account_files import AccountFiles
 from .account_plan import AccountSetup, command_release, removal
 from .adapter_files import AdapterFiles
@@ -63,7 +64,7 @@ class AgentAdapter(ABC, Generic[Machine]):
         plan = converge(
             self.layout.agent_dir, self._observe_all, self._plan_all, check_mode=check_mode, also_lock=shared
         )
-        plan.result["user"] = self.layout.account.name
+        plan.result = {"displaced": [], **plan.result, "user": self.layout.account.name}
         if self.state == "present":
             plan.problems += self.slow_checks()
             plan.result["status"] = "degraded" if plan.problems else "configured"
@@ -95,7 +96,15 @@ class AgentAdapter(ABC, Generic[Machine]):
 
     def with_node(self, machine: Machine, installed: AdapterFiles) -> Observed[Machine]:
         """The node is asked once in a run, so that one that hangs is waited for once."""
-        node = installed.wanted_node(self.config)
+        node, move = installed.wanted_node(self.config), installed.state.move
+        moving.refuse_links_back(move, *self.layout.written)
+        if moving.announces_old_node(node, move):
+            if self.state == "present":
+                raise DkgError(
+                    f"{node.dkg_home / 'api.port'} came from another home, and this account does not listen at "
+                    f"{node.url}. Nothing was changed. Start this account's own node and run again."
+                )
+            node = replace(node, guessed=True)
         if self.register_with_node and self._registration is None:
             self._registration = Registration.observe(node, self.agent_id)
         return Observed(machine, node, self._registration, clock.now())

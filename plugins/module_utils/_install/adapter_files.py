@@ -15,6 +15,7 @@ from .._runtime import disk
 from .._runtime.errors import DkgError
 from .._runtime.node.address import NodeAccess
 from .._runtime.ownership import MANAGED_BY, MARK
+from . import moving
 from .layout import AgentLayout
 from .node_access import find_node, installed_node
 from .policy import Policy
@@ -54,8 +55,10 @@ class AdapterFiles:
     def config_in_force(self) -> dict[str, Any]:
         """The node's Connect button resets dkg.json to upstream's defaults; the receipt still has the choices made."""
         config = self.config or {}
-        if self.receipt is None or config.get("managedBy") == MANAGED_BY:
+        if self.receipt is None:
             return config
+        if config.get("managedBy") == MANAGED_BY:
+            return self.policy.mended(config, self.receipt.config)
         return {**config, **self.receipt.config}
 
     @property
@@ -96,6 +99,7 @@ class AdapterFiles:
     def record_intent(self, state: Mapping[str, Any], missing_folders: Iterable[Path]) -> Iterator[Step]:
         yield from (file_steps.create_folder(path) for path in missing_folders if path in self.layout.state_dir.parents)
         yield from file_steps.ensure_folder(self.tree, self.layout.state_dir)
+        yield from moving.settle_in(self.tree, self.layout, self.state.move)
         yield from self._write_state(state)
 
     def place(self, config: Mapping[str, Any], release: Release, others: Mapping[Path, bytes]) -> Iterator[Step]:
@@ -105,6 +109,9 @@ class AdapterFiles:
         yield from file_steps.ensure_json(tree, layout.receipt, receipt.stored)
         # Some people keep the whole agent folder in a repository.
         yield from file_steps.ensure_file(tree, layout.state_dir / ".gitignore", b"*\n")
+        if self.config is None and (broken := tree.content(layout.config)):  # it may hold keys of the developer's
+            kept = layout.state_dir / "dkg.json.rejected"
+            yield Step(f"keep the broken {layout.config} as {kept}", [partial(disk.write, kept, broken)])
         yield from file_steps.ensure_json(
             tree, layout.config, config, self.policy.diff(layout.config, self.config, config)
         )

@@ -15,6 +15,7 @@ class AgentLayout(Protocol):
     agent_dir: Path  # the agent's own folder, which holds all the rest
     settings: Path  # the developer's file that hooks us in
     config: Path
+    skill: Path
     unsent: Path
     state_dir: Path
     state: Path
@@ -22,6 +23,11 @@ class AgentLayout(Protocol):
     receipt: Path
     releases: Path
     connection: ConnectionFile  # how the account's command finds this agent
+
+    @property
+    def written(self) -> list[Path]:
+        """Each place where we write, and where a link of the developer's may lead elsewhere."""
+        return [self.agent_dir, self.settings, self.skill.parent]
 
     def relative(self, path: Path) -> str:
         return str(path).removeprefix(os.path.join(self.agent_dir, ""))  # relative_to is slow

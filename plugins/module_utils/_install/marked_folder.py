@@ -59,7 +59,7 @@ class MarkedFolder:
         """Whatever the developer added stays, and with it the folders that hold it."""
         if self.listed is None:
             if self.tree.has_folder(self.root) and all(
-                disk.is_temporary(path.name) for path in self.tree.children(self.root)
+                disk.is_temporary(path.name) or path.name == disk.FINDER_FILE for path in self.tree.children(self.root)
             ):
                 yield file_steps.remove_empty_folder(self.root)  # all that a killed run had made, or had left
             return

@@ -17,6 +17,11 @@ from .._runtime.ownership import MANAGED_BY
 _SECRET = "bridge_token"
 _URL_CREDENTIALS = re.compile(r"(?<=://).*@|(?<=[?#]).*")
 _NAMES = {"context_graph": "agent-context", "memory_assertion": "memory"}
+# As in the schemas, which hold the operator's values to them. These are for values that were typed on the host.
+NAME_PATTERNS = {
+    "context_graph": r"^[A-Za-z0-9_:/.@-]{1,256}$",
+    "memory_assertion": r'^[^\s/<>"{}|^`\\]{1,256}$',
+}
 CLOSED_GUARDS: dict[str, Any] = {
     "allow_direct_publish": False,
     "allow_context_graph_admin_tools": False,
@@ -85,6 +90,16 @@ class Policy:
         if _SECRET in old and _SECRET in new and before[_SECRET] != after[_SECRET]:
             new[_SECRET] = "(hidden, changed)"
         return Diff(str(path), old, new)
+
+    def mended(self, config: Mapping[str, Any], installed: Mapping[str, Any]) -> dict[str, Any]:
+        """With what was installed in place of a name or a mode that an edit on the host has spoilt."""
+
+        def is_valid(key: str) -> bool:
+            pattern = NAME_PATTERNS.get(key, ".*")
+            return self._is_usable(key, config.get(key)) and re.fullmatch(pattern, config[key]) is not None
+
+        spoilt = (key for key in (*_NAMES, "memory_mode") if key in installed and not is_valid(key))
+        return {**config, **{key: installed[key] for key in spoilt}}
 
     def _is_usable(self, key: str, value: object) -> bool:
         return value in self.memory_modes if key == "memory_mode" else isinstance(value, str) and bool(value)

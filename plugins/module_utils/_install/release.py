@@ -13,6 +13,7 @@ from .._edit.json_document import encode
 from .._engine import file_steps
 from .._engine.steps import Step
 from .._engine.tree import Tree, fingerprint
+from .._runtime.disk import FINDER_FILE
 
 LAUNCHER = "run-python.sh"
 
@@ -43,7 +44,8 @@ class Release:
         return file_steps.merged(f"install release {self.digest}", file_steps.ensure_files(tree, state_dir, self.files))
 
     def clear_others(self, tree: Tree) -> Iterator[Step]:
-        return map(file_steps.remove, sorted(set(tree.children(self.folder.parent)) - {self.folder}))
+        finder_file = self.folder.with_name(FINDER_FILE)
+        return map(file_steps.remove, sorted(set(tree.children(self.folder.parent)) - {self.folder, finder_file}))
 
 
 def placed(sources: Sources, folder: Path) -> dict[Path, bytes]:

@@ -19,6 +19,7 @@ from .system.current import system
 MIB = 1024 * 1024
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
+FINDER_FILE = ".DS_Store"
 
 _TEMP_PREFIX, _TEMP_SUFFIX = ".dkg-fleet-", ".tmp"
 
@@ -134,7 +135,10 @@ def remove(path: Path) -> None:
 
 
 def remove_if_empty(folder: Path) -> None:
+    """What the Finder leaves in each folder that it shows does not count."""
     with suppress(OSError):
+        if not folder.is_symlink() and names_in(folder) == [FINDER_FILE]:
+            (folder / FINDER_FILE).unlink()
         folder.rmdir()
         sync_folder(folder.parent)
 

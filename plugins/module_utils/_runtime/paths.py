@@ -11,7 +11,7 @@ from pathlib import Path
 def is_under(path: Path, roots: Iterable[Path]) -> bool:
     """By name, or by what the file system says, which on a Mac ignores case."""
     above = [path, *path.parents]
-    return any(root in above or any(_is_same(root, folder) for folder in above) for root in roots)
+    return any(root in above or any(is_same(root, folder) for folder in above) for root in roots)
 
 
 def project_of(folder: Path, home: Path) -> Path:
@@ -26,7 +26,7 @@ def working_directory() -> Path:
     return Path(os.environ.get("PWD", os.sep))  # it has been deleted
 
 
-def _is_same(one: Path, other: Path) -> bool:
+def is_same(one: Path, other: Path) -> bool:
     with suppress(OSError, ValueError):
         return os.path.samefile(one, other)
     return False

@@ -13,6 +13,7 @@ from typing import Any
 from . import disk
 from .account_paths import AccountPaths
 from .errors import DkgError
+from .moves import Move
 from .node.address import DEFAULT_URL, NodeAccess, is_node_url
 from .node.client import Node
 from .node.tokens import Token
@@ -85,7 +86,10 @@ class Settings:
         if config.get("managedBy") != MANAGED_BY:  # the node's Connect button has replaced it with upstream's defaults
             installed = as_object(disk.read_object(state_path.with_name("installed.json")).get("config"))
             config = {**{key: installed[key] for key in (*_STRICTEST, "chat_owners") if key in installed}, **config}
-        return cls(role, path, state_path, disk.read_object(state_path), **session, **understood(config))
+        state = disk.read_object(state_path)
+        if move := Move.of_agent(state, session.get("home") or Path.home(), state_path.parent.parent):
+            config, state = move.config(config), move.state(state)
+        return cls(role, path, state_path, state, **session, **understood(config))
 
     @property
     def account(self) -> AccountPaths:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Union
@@ -13,7 +12,7 @@ from ..._health import unsent
 from ..._install.adapter import AgentAdapter, Observed
 from ..._install.policy import reopened
 from ..._runtime.errors import DkgError
-from . import mode_b, ports, registry, release, uninstall
+from . import env, mode_b, ports, registry, release, traces, uninstall
 from .api_server import WantedApiServer
 from .config import addresses_in, wanted_bridge, wanted_config
 from .gateway import restart_advice
@@ -40,7 +39,7 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
     restore_provider: bool = False
     shares_machine: bool = False
     mode_b_option: Mapping[str, Any] = field(default_factory=dict)
-    _new_key: str = field(default_factory=lambda: secrets.token_urlsafe(32), init=False, repr=False)
+    _new_key: str = field(default_factory=env.new_key, init=False, repr=False)
 
     def observe(self) -> Observed[Machine | HermesAdapterFiles]:
         """A removal with none of our files left to remove needs only the node."""
@@ -49,13 +48,16 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
             can_see_peers = mode_b.needs_to_see_peers(self.mode_b_option) and mode_b.can_see_peers()
             machine = Machine.observe(self.layout)
             machine = replace(machine, other_ports=ports.of_other_profiles(self.layout), can_see_peers=can_see_peers)
-        elif self.layout.may_hold_our_files() and (machine := Machine.observe(self.layout)).has_our_files:
+        elif self._may_be_there() and (machine := Machine.observe(self.layout)).has_our_files:
             if self.state == "absent":
                 machine = replace(machine, unsent_notes=list(unsent.removal_notes(self.layout.unsent)))
         else:
             installed = HermesAdapterFiles.observe(self.layout)
             return self.with_node(installed, installed)
         return self.with_node(machine, machine.installed)
+
+    def _may_be_there(self) -> bool:
+        return self.layout.may_hold_our_files() or traces.may_be_in(self.layout)
 
     def plan(self, observed: Observed[Machine | HermesAdapterFiles]) -> Plan:
         machine = observed.machine
@@ -94,12 +96,12 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
         return plan
 
     def _plan_removal(self, machine: Machine, observed: Observed[Any]) -> Plan:
-        is_absent = self.state == "absent"
+        is_absent = self.state == "absent" or not machine.has_own_files  # there is nothing to keep disconnected
         selection = ProviderSelection(
             machine, Goal.RESTORE if is_absent or self.restore_provider else Goal.WITHHOLD, observed.now
         )
         registration = observed.registration
         deregistration = list(registry.deregister(registration, machine.installed)) if registration else []
         plan = (uninstall.remove if is_absent else uninstall.disconnect)(selection, deregistration)
-        plan.result["status"] = self.state
+        plan.result["status"] = "absent" if is_absent else self.state
         return plan

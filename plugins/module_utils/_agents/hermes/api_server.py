@@ -47,6 +47,9 @@ class ApiServer:
         """What is wrong with a key that the developer chose, and that is therefore never replaced."""
         path, key = self.machine.env.path, self.setting("key")
         fix = f"Put a plain {KEY} of at least {MINIMUM_LENGTH} characters into {path}, or delete the old one."
+        if hidden := env.name_behind_mark(self.machine.env):
+            detail = f"{path} starts with a byte order mark (BOM), which can hide {hidden} from Hermes or the node."
+            yield Fault(detail, "Save it as UTF-8 without one.")
         if "${" in key or key != env.parse(self.machine.env).values.get(KEY, "").strip():
             yield Fault(f"The node cannot read the gateway's key: it takes only a plain {KEY} from {path}.", fix)
         elif key and (len(key) < MINIMUM_LENGTH or not (key.isascii() and key.isprintable())):
@@ -111,11 +114,15 @@ class WantedApiServer(ApiServer):
 
     @cached_property
     def _needed(self) -> dict[str, str]:
-        needed = {} if self.setting("key") else {KEY: self.new_key}
+        needed = {} if self.setting("key") and not self._has_inherited_key else {KEY: self.new_key}
         is_movable = PORT not in self.machine.overlay.env
         if self.url and ports.is_direct(self.url) and ports.port_of(self.url) != self.port and is_movable:
             needed[PORT] = str(ports.port_of(self.url))
         return needed
+
+    @property
+    def _has_inherited_key(self) -> bool:
+        return env.is_inherited(self.machine.installed.state.part("env"), self.setting("key"))
 
     @property
     def _why_left_alone(self) -> str | None:
@@ -126,6 +133,8 @@ class WantedApiServer(ApiServer):
     def _own_port(self, recorded: int | None) -> int:
         """The port that the profile has, unless another has the better claim to it."""
         layout, state = self.machine.layout, self.machine.installed.state
+        if self._has_inherited_key and self.shares_machine and PORT not in self.machine.overlay.env:
+            return ports.unused(layout, self.machine.other_ports, self.shares_machine)  # the original keeps its port
         is_running_as_default = layout.profile is None and self.setting("key")
         is_chosen = self.setting("port") or (is_running_as_default and not recorded)
         port = self.port if is_chosen else recorded

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import secrets
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -12,11 +14,15 @@ from ..._edit.json_document import encode
 from ..._edit.user_file import UserFile
 from ..._engine.steps import Step
 from ..._engine.tree import fingerprint
+from ..._install.displaced import Displaced
 from ..._runtime.disk import PRIVATE_FILE
 from ..._runtime.errors import DkgError, StalePlanError
 from ..._runtime.text import as_object
 
 KEY, ENABLED, PORT = "API_SERVER_KEY", "API_SERVER_ENABLED", "API_SERVER_PORT"
+
+# By this a key is known as ours where no record is left.
+KEY_MARK = "dkgfleet_"
 
 _LIMIT = 1024 * 1024
 
@@ -30,6 +36,56 @@ def parse(file: UserFile) -> EnvFile:
     if b"\0" in content:
         raise DkgError(f"{file.path} holds zero bytes, as UTF-16 does. Save it as UTF-8 and run again.")
     return EnvFile.parse(content)
+
+
+def name_behind_mark(file: UserFile) -> str | None:
+    """A setting of the API server's that stands right after a byte order mark, as Windows' editors save it."""
+    match = re.match(rb"\xef\xbb\xbf[ \t]*(?:export[ \t]+)?(API_SERVER_\w+)", file.content or b"")
+    return match[1].decode() if match else None
+
+
+def new_key() -> str:
+    return KEY_MARK + secrets.token_urlsafe(25)
+
+
+def wrote(record: Record, name: str, value: str) -> bool:
+    values = as_object(as_object(record.get("added")).get(name)).get("values")
+    return isinstance(values, list) and fingerprint(encode(value)) in values
+
+
+def is_inherited(record: Record, key: str) -> bool:
+    """Whether the key came with a copy of another profile, whose terminal it opens too."""
+    return record.get("inheritedKey") == fingerprint(encode(key))
+
+
+def inheriting(source: Record, key: str, own: Record) -> dict[str, Any]:
+    """The record for a copy of the file that `source` describes."""
+    added = dict(source["added"])
+    for name, stored in as_object(own.get("added")).items():  # the copy was set up by a release that took no notice
+        entry = as_object(stored)
+        replaced = EnvFile.parse(encode(str(entry.get("replaced")))).values.get(name, "")
+        if name != KEY:
+            added[name] = {**entry, "replaced": added[name].get("replaced")} if wrote(source, name, replaced) else entry
+    return {**source, "added": added, "inheritedKey": fingerprint(encode(key))}
+
+
+def reconstructed(file: UserFile, own: Record) -> dict[str, Any]:
+    """The record for a file with a marked key. Other lines are ours only if they follow it just as we write them."""
+    env = parse(file)
+    at = env.last(KEY) or 0
+    following = "\n".join(line.before + line.text for line in env.lines[at + 1 : at + 3])
+    run = re.match(rf"({PORT}=\d+\n)?{ENABLED}=true$", following, re.M)
+    ours = env.lines[at : at + 1 + (len(run[0].splitlines()) if run else 0)]
+    added = {line.name: {"replaced": None, "values": [fingerprint(encode(line.value))]} for line in ours}
+    return {"original": None, "mode": None, **own, "added": {**added, **as_object(own.get("added")), KEY: added[KEY]}}
+
+
+def displaced_by(file: UserFile, changes: Collection[str], earlier: Record) -> Iterator[Displaced]:
+    env = parse(file)
+    ours = _ours_in(env, earlier)
+    for name in changes:
+        if name != KEY and env.values.get(name) and env.last(name) not in ours.get(name, {}):
+            yield Displaced(file.path, name, env.values[name])
 
 
 def record_for(file: UserFile, changes: Mapping[str, str], earlier: Record) -> dict[str, Any]:

@@ -15,13 +15,13 @@ from ..._health.checks import Check, Health, Skipped
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
 from ..._runtime.errors import DkgError, Fault
-from . import env, interpreter, mode_b, ports, registry
+from . import env, interpreter, mode_b, ports, registry, traces
 from .config import PRIMARY
 from .gateway import restart_advice
 from .gateway_checks import GatewayChecks
 from .layout import DEFAULT_PROFILE, Layout
 from .machine import HermesAdapterFiles, Machine
-from .settings import PROVIDER
+from .settings import NAME, PROVIDER
 
 _WELL_ROUTED = "The node sends its chat to a profile that is set up for it."
 _GUARDS = ("allow_direct_publish", "allow_context_graph_admin_tools")
@@ -38,7 +38,9 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         "unsent_turns": unsent.count(layout.unsent),
     }
     if not is_installed.ok:
-        return Health([is_installed], result=result)
+        return Health(
+            drift.leftover_checks(is_installed, "provider", _leftover_faults(layout, is_installed)), result=result
+        )
 
     machine = Machine.observe(layout)
     installed = machine.installed
@@ -72,6 +74,16 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
     result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
     return Health(findings, is_running=gateway.is_up, result=result, flags=flags)
+
+
+def _leftover_faults(layout: Layout, is_installed: Check) -> list[Fault]:
+    """A clone, or files from a backup, carry our edits. A disconnected profile keeps its key."""
+    if is_installed.means == "drifted" or not traces.may_be_in(layout):
+        return []
+    machine = Machine.observe(layout)
+    is_hooked = is_installed.means == "disconnected" and machine.settings.get(*PROVIDER) == NAME
+    edited = [layout.settings] if is_hooked and not machine.overlay.manager else machine.stray_edits
+    return [Fault(f"{path} still carries our edit.", machine.installed.rerun) for path in edited]
 
 
 def _file_checks(machine: Machine) -> Iterator[Check]:

@@ -11,6 +11,8 @@ from typing import Any
 
 from ..._engine import file_steps
 from ..._engine.steps import Plan, Step
+from ..._install import displaced
+from ..._install.displaced import Displaced
 from ..._install.release import Release
 from ..._runtime.clock import iso_stamp
 from ..._runtime.errors import DkgError, Fault
@@ -54,7 +56,15 @@ class SetupPlanner:
         ]
         if steps:
             machine.agent_folder.require_writable()
-        return Plan(steps, [" ".join(fault) for fault in self._faults()], list(self._notes()), self._result())
+        plan = Plan(steps, [" ".join(fault) for fault in self._faults()], list(self._notes()), self._result())
+        return displaced.report(plan, self._displaced())
+
+    def _displaced(self) -> Iterator[Displaced]:
+        machine, selection = self.machine, self.selection
+        if selection.replaced and selection.method != "noop":
+            yield Displaced(machine.layout.settings, "memory.provider", selection.replaced)
+        if self.api_server.changes:
+            yield from env.displaced_by(machine.env, self.api_server.changes, machine.installed.state.part("env"))
 
     @cached_property
     def selection(self) -> ProviderSelection:
@@ -108,7 +118,7 @@ class SetupPlanner:
         is_starting = self.mode_b and (self.mode_b["port"] != old.part("modeB").get("port") or old.is_disconnected)
         needs_restart = self._fill_places or self.api_server.changes or is_enabling or is_starting
         return {
-            **old.configured(self.node, created, self.now),
+            **old.configured(layout.account.home, self.node, created, self.now),
             "profile": profile,
             "contextGraph": self.config["context_graph"],
             "memoryAssertion": self.config["memory_assertion"],
@@ -138,12 +148,13 @@ class SetupPlanner:
 
     def _result(self) -> dict[str, Any]:
         gateway, selection = self.machine.gateway, self.selection
-        prior = selection.record.get("priorMemoryProvider") if selection.goal is Goal.SELECT else None
+        is_swapped = selection.goal is Goal.SELECT and "priorMemoryProvider" in selection.record
+        prior = selection.latest_choice if is_swapped else None
         backup_path = str(selection.backup_path) if selection.backup_path else None
-        swap = {"previous_provider": prior.get("provider"), "backup_path": backup_path} if prior else None
+        swap = {"previous_provider": prior, "backup_path": backup_path} if prior else None
         return {
             "provider_swap": swap,
-            "backup_path": backup_path,
+            "backup_path": str(self.machine.first_backup) if self.machine.first_backup else backup_path,
             "gateway_url": self.api_server.url,
             "restore": "noop",
             "restart_needed": gateway is not None and gateway.predates(self._state["restartAfter"]),

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..._engine.account import Account, refuse_root_in
 from ..._install.layout import AgentLayout
 from ..._runtime.connection_file import ConnectionFile
+from ..._runtime.disk import names_in
 from ..._runtime.errors import DkgError
 
 DEFAULT_PROFILE = "default"
@@ -66,6 +67,17 @@ class Layout(AgentLayout):
     def places(self) -> list[Path]:
         """Our folders among the developer's."""
         return [self.hook, self.plugin, self.skill]
+
+    @property
+    def written(self) -> list[Path]:
+        return [self.agent_dir, self.settings, *(place.parent for place in self.places)]
+
+    def other_profiles(self) -> list[Path]:
+        """Their folders, the default profile's first."""
+        profiles = self.root / "profiles"
+        return [
+            home for home in (self.root, *(profiles / name for name in names_in(profiles))) if home != self.agent_dir
+        ]
 
     def may_hold_our_files(self) -> bool:
         """A quick look that reads no file, for a machine that may not have Hermes at all."""

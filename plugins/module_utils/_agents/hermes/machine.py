@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..._edit.user_file import UserFile
 from ..._engine.tree import Tree, fingerprint
-from ..._install import backups
+from ..._install import backups, moving
 from ..._install.adapter_files import AdapterFiles
 from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_writing_in
 from ..._install.backups import Backup
@@ -18,6 +18,7 @@ from ..._install.receipt import Receipt
 from ..._install.state import SetupState
 from ..._runtime import disk
 from ..._runtime.text import as_object
+from . import traces
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
 from .layout import DEFAULT_PROFILE, Layout
@@ -27,9 +28,12 @@ from .settings import Settings
 _PLUGIN_MARKER = ".dkg-adapter-hermes-owner.json"
 
 
+@dataclass(frozen=True)
 class State(SetupState):
+    inherited: dict[str, Any] = field(default_factory=dict)  # parts that stand in for the stored ones
+
     def part(self, key: str) -> dict[str, Any]:
-        return as_object(self.stored.get(key))
+        return as_object(self.inherited.get(key) or self.stored.get(key))
 
     @property
     def prior_provider(self) -> str | None:
@@ -39,7 +43,12 @@ class State(SetupState):
 
     @property
     def backup_path(self) -> object:
-        return self.part("priorMemoryProvider").get("configBackupPath") or self.text("configBackupPath")
+        """The newest backup, which has the developer's latest choice of provider."""
+        return self.text("configBackupPath") or self.first_backup_path
+
+    @property
+    def first_backup_path(self) -> object:
+        return self.part("priorMemoryProvider").get("configBackupPath")
 
     @property
     def withholds_provider(self) -> bool:
@@ -59,7 +68,9 @@ class HermesAdapterFiles(AdapterFiles):
     def observe(cls, layout: Layout) -> HermesAdapterFiles:
         closed = {layout.dispatches, layout.config}
         tree = Tree({**Tree.scan(layout.state_dir, closed=closed), **Tree.scan(layout.config, closed=closed)})
-        return cls(layout, tree, State.read(tree, layout), Receipt.read(tree, layout), cls.read_config(tree, layout))
+        state = State.read(tree, layout)
+        tree = moving.translated(tree, layout, state.move)
+        return cls(layout, tree, state, Receipt.read(tree, layout), cls.read_config(tree, layout))
 
     @property
     def has_foreign_config(self) -> bool:
@@ -90,6 +101,7 @@ class Machine:
     env: UserFile
     overlay: Overlay
     backup: Backup
+    first_backup: Path | None
     places: dict[Path, MarkedFolder]
     obstacles: dict[Path, str | None]  # to writing in each of the places
     missing_folders: list[Path]
@@ -105,9 +117,11 @@ class Machine:
     def observe(cls, layout: Layout) -> Machine:
         installed = HermesAdapterFiles.observe(layout)
         settings, env = Settings.of(UserFile.observe(layout.settings)), UserFile.observe(layout.env)
+        state = replace(installed.state, inherited=traces.inherited(layout, installed.state, settings, env))
+        installed = replace(installed, state=state)
         places = {root: installed.place_at(root) for root in layout.places}
         trees = [installed.tree, *(place.tree for place in places.values())]
-        is_lost = not installed.state.stored and places[layout.plugin].listed is not None
+        is_lost = not state.stored and (places[layout.plugin].listed is not None or traces.names_us(settings))
         named = backups.recorded_path(layout, installed.state.backup_path)
         active = readable_part(layout.agent_dir / "active_profile").decode(errors="replace").strip()
         return cls(
@@ -116,6 +130,7 @@ class Machine:
             env=env,
             overlay=Overlay.observe(layout),
             backup=Backup.newest(layout) if is_lost else Backup.at(named),
+            first_backup=Backup.at(backups.recorded_path(layout, state.first_backup_path)).path,
             places=places,
             obstacles={root: obstacle_to_writing_in(root) for root in places},
             missing_folders=missing_folders(*places),
@@ -130,10 +145,25 @@ class Machine:
 
     @property
     def created_folders(self) -> list[Path]:
-        return self.installed.state.created_among(folder for root in self.places for folder in root.parents)
+        return self.installed.state.created_among(
+            (folder for root in self.places for folder in root.parents), self.layout.agent_dir
+        )
 
     @property
     def has_our_files(self) -> bool:
+        return self.has_own_files or bool(self.stray_edits)
+
+    @property
+    def stray_edits(self) -> list[Path]:
+        """The developer's files that carry our edits although the plugin is not there."""
+        if self.places[self.layout.plugin].tree:
+            return []
+        has_key = "env" in self.installed.state.inherited
+        names_us = traces.names_us(self.settings) and not self.overlay.manager
+        return [path for path, is_edited in ((self.layout.settings, names_us), (self.layout.env, has_key)) if is_edited]
+
+    @property
+    def has_own_files(self) -> bool:
         installed = self.installed
         has_config = self.layout.config in installed.tree and not installed.has_foreign_config
         return installed.exists or has_config or any(place.listed is not None for place in self.places.values())

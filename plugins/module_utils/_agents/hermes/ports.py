@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from ..._edit.env_file import EnvFile
-from ..._runtime.disk import names_in
 from .layout import Layout
 from .overlay import readable_part
 
@@ -38,11 +37,9 @@ def is_true(value: str | None) -> bool:
 
 def of_other_profiles(layout: Layout) -> dict[int, str]:
     """The ports of those whose API server is on, with the folder of each."""
-    profiles = layout.root / "profiles"
-    homes = [layout.root, *(profiles / name for name in names_in(profiles))]
     ports = {}
-    for home in homes:
-        env = {} if home == layout.agent_dir else EnvFile.parse(readable_part(home / ".env")).values
+    for home in layout.other_profiles():
+        env = EnvFile.parse(readable_part(home / ".env")).values
         if env.get("API_SERVER_KEY") or is_true(env.get("API_SERVER_ENABLED")):
             ports[as_port(env.get("API_SERVER_PORT")) or DEFAULT_PORT] = str(home)
     return ports

@@ -45,6 +45,7 @@ class _Edited(NamedTuple):
     document: YamlDocument
     undo: dict[str, Undo]
     replaced: str | None  # the provider that this edit displaces
+    is_new_choice: bool  # whether what it displaces, a provider or none, is not what was on record
 
 
 @dataclass(frozen=True)
@@ -73,14 +74,21 @@ class ProviderSelection:
     def replaced(self) -> str | None:
         return self._edited.replaced
 
+    @property
+    def latest_choice(self) -> str | None:
+        """The provider that comes back."""
+        return None if isinstance(self.machine.settings.parsed, DocumentError) else _choice(self._edited.undo)
+
     @cached_property
     def record(self) -> dict[str, Any]:
-        """For the state, before the edit. The first snapshot wins."""
+        """For the state, before the edit. The first snapshot stays, and `undo` has the latest choice."""
         state = self.machine.installed.state
         kept = ("priorMemoryProvider", "configBackupPath", "configCreated", "undo")
         record = {key: state.stored[key] for key in kept if key in state.stored}
-        is_withholding = self.goal is Goal.WITHHOLD and self.method == "surgical"
-        record["providerWithheld"] = state.withholds_provider or is_withholding
+        provider = self.machine.settings.get(*PROVIDER)
+        is_withholding = self.goal is Goal.WITHHOLD and self.method == "surgical" and provider == NAME
+        has_chosen = provider not in (None, "", NAME)
+        record["providerWithheld"] = (state.withholds_provider and not has_chosen) or is_withholding
         if isinstance(self.machine.settings.parsed, DocumentError) or self.is_left_to_owner:
             return record
         record["undo"] = {name: undo._asdict() for name, undo in self._edited.undo.items()}
@@ -105,14 +113,14 @@ class ProviderSelection:
 
     @cached_property
     def backup_path(self) -> Path | None:
-        """One is made before our first edit, and again before the first that displaces a provider."""
+        """One is made before our first edit, and again before each that displaces another choice."""
         layout, state = self.machine.layout, self.machine.installed.state
         if not (self._is_setup and self.method == "surgical") or self.machine.settings.file.content is None:
             return self.machine.backup.path
         recorded = backups.recorded_path(layout, state.backup_path)
-        if recorded and (state.prior_provider or not self.replaced):
+        if recorded and not self._edited.is_new_choice:
             return recorded
-        holds_only_our_edits = state.stored.get("configCreated") is True and not self.replaced
+        holds_only_our_edits = state.stored.get("configCreated") is True and not self._edited.is_new_choice
         return None if holds_only_our_edits else backups.new_path(layout, self.now)
 
     def back_up(self) -> Iterator[Step]:
@@ -154,7 +162,7 @@ class ProviderSelection:
             content = self._from_backup()
         else:
             edited = self._edited if is_as_planned else self._edit(Settings.of(file))
-            if edited.replaced != self.replaced:  # the state does not know this provider
+            if _choice(edited.undo) != _choice(self._edited.undo):  # the state does not know this provider
                 raise StalePlanError
             content = edited.document.content
         we_created_file = self.machine.installed.state.stored.get("configCreated") is True
@@ -171,6 +179,7 @@ class ProviderSelection:
     def _edit(self, current: Settings) -> _Edited:
         before = current.document
         undo = self._undo_for(before)
+        on_record = _choice(undo)
         try:
             document = self._with_plugin(before, undo, enabled=False) if self.goal is Goal.SELECT else before
             document = self._with_provider(document, undo)
@@ -179,7 +188,7 @@ class ProviderSelection:
             raise DkgError(f"{current.file.path}, {error}, and run again.") from None
         provider = before.get(PROVIDER)
         is_displaced = self.goal is Goal.SELECT and provider and provider != NAME
-        return _Edited(document, undo, str(provider) if is_displaced else None)
+        return _Edited(document, undo, str(provider) if is_displaced else None, _choice(undo) != on_record)
 
     def _with_provider(self, document: YamlDocument, undo: dict[str, Undo]) -> YamlDocument:
         state = self.machine.installed.state
@@ -187,7 +196,7 @@ class ProviderSelection:
         if self.goal is Goal.SELECT:
             if not is_ours:
                 document, fresh = settings.select(document)
-                if state.prior_provider in (None, fresh.found):
+                if fresh.found or not (state.withholds_provider and "provider" in undo):
                     undo["provider"] = fresh
             return document
         earlier = undo.get("provider", Undo())
@@ -217,9 +226,9 @@ class ProviderSelection:
         if state.prior_provider:
             undo.setdefault("provider", Undo(2, state.prior_provider))
         elif not state.stored and self.machine.has_our_files:
-            if settings.is_selected(document):
+            if settings.is_selected(document) and "provider" not in undo:
                 undo["provider"] = self._replayed(settings.select, settings.is_selected)
-            if settings.is_enabled(document):
+            if settings.is_enabled(document) and "plugin" not in undo:
                 undo["plugin"] = self._replayed(settings.enable, settings.is_enabled)
         return undo
 
@@ -242,6 +251,11 @@ class ProviderSelection:
         content = self.machine.backup.content
         parsed = None if content is None else settings.parse(content)
         return parsed if isinstance(parsed, YamlDocument) else None
+
+
+def _choice(undo: dict[str, Undo]) -> str | None:
+    found = undo.get("provider", Undo()).found
+    return str(found) if found else None
 
 
 def _differ_in_order_alone(one: YamlDocument, other: YamlDocument) -> bool:

@@ -37,7 +37,10 @@ def register(registration: Registration, installed: HermesAdapterFiles, config: 
 
 
 def deregister(registration: Registration, installed: HermesAdapterFiles) -> Iterator[Step]:
-    if registration.is_enabled and home_in(registration.record) == str(installed.layout.agent_dir):
+    state = installed.state
+    came_along = [state.former_dir] if state.former_dir and state.move and state.move.has_own_node else []
+    homes = [str(home) for home in (installed.layout.agent_dir, *came_along)]
+    if registration.is_enabled and home_in(registration.record) in homes:
         yield installed.deregister(registration)
 
 

@@ -38,16 +38,25 @@ def remove(selection: ProviderSelection, deregistration: Sequence[Step]) -> Plan
     notes = [*_notes(selection), *machine.unsent_notes]
     if installed.has_foreign_config:
         notes.append(f"{layout.config} is not ours, and was left alone.")
-    if not installed.state.stored and env.KEY.encode() in (machine.env.content or b""):
-        notes.append(f"The state is lost, so {env.KEY} stays in {layout.env}. Delete it to switch the API server off.")
+    if not (installed.state.stored or installed.state.part("env")) and env.KEY.encode() in (machine.env.content or b""):
+        notes.append(
+            f"{env.KEY} stays in {layout.env}, since no record says that it is ours. "
+            "Delete it to switch the API server off."
+        )
+    if not installed.state.stored and selection.method == "surgical" and selection.latest_choice:
+        notes.append(
+            f"{layout.agent_dir} has no record of its own. The memory provider {selection.latest_choice} comes back "
+            "from its backup, or from the profile that it was cloned from."
+        )
     return _plan(selection, steps, notes)
 
 
 def _plan(selection: ProviderSelection, steps: list[Step], notes: list[str]) -> Plan:
     machine = selection.machine
+    backup = machine.first_backup or machine.backup.path
     result = {
         "restore": selection.method,
-        "backup_path": str(machine.backup.path) if machine.backup.path else None,
+        "backup_path": str(backup) if backup else None,
         "restart_needed": bool(steps and machine.gateway),
     }
     return Plan(steps, notes=notes if steps else [], result=result)
@@ -55,7 +64,7 @@ def _plan(selection: ProviderSelection, steps: list[Step], notes: list[str]) -> 
 
 def _notes(selection: ProviderSelection) -> Iterator[str]:
     machine = selection.machine
-    prior, provider = machine.installed.state.prior_provider, machine.settings.get(*PROVIDER)
+    prior, provider = selection.latest_choice, machine.settings.get(*PROVIDER)
     was_selected = prior or machine.installed.state.part("undo").get("provider")
     if was_selected and provider and provider not in (NAME, prior):
         yield f"The developer has since chosen the memory provider {provider}, which stays."

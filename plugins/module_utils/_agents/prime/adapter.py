@@ -74,7 +74,7 @@ class Adapter(AgentAdapter[Machine]):
             plan.steps += _delete_files(machine, restore)
             plan.notes += machine.unsent_notes
         else:
-            plan.steps += installed.mark_disconnected()
+            plan.steps += [*restore.forget_displaced(), *installed.mark_disconnected()]
         plan.result.update(
             status=self.state if installed.exists else "absent",
             restore=restore.method,
@@ -87,7 +87,7 @@ class Adapter(AgentAdapter[Machine]):
 def _refuse_other_adapters(machine: Machine) -> None:
     entries, parsed = machine.installed.entries, machine.settings.parsed
     for item in parsed.items if isinstance(parsed, JsonList) else ():
-        if entries.is_adapter(item) and not entries.is_ours(item):
+        if entries.is_adapter(item) and not entries.is_ours_in_any_home(item):
             raise DkgError(
                 f"{machine.layout.settings} lists another DKG adapter, {item}, and preserve_settings is true. "
                 "Nothing was changed. Remove that entry, or set preserve_settings to false."

@@ -7,12 +7,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..._edit.json_list import JsonList, Undo
 from . import minimatch
 from .layout import Layout
 
 # The rule by which upstream's tools and the node know their own entry.
 ADAPTER_NAME = "adapter-prime-agent"
 _ADAPTER_PATH = re.compile(rf"(^|[/\\])(dkg-)?{ADAPTER_NAME}($|[/\\])|@origintrail-official/dkg-{ADAPTER_NAME}")
+# The package's folder may hold other extensions, and so may a folder that merely has its name.
+_OTHER_SCRIPT = re.compile(r"(^|[/\\])(?!(index|extension)\.\w+$)[^/\\]*\.[cm]?[jt]s$")
+_PACKAGE = f"@origintrail-official/dkg-{ADAPTER_NAME}"
 _TOGGLES = ("+", "-", "!")
 
 
@@ -37,10 +41,29 @@ class Entries:
     def is_adapter(self, item: object) -> bool:
         return isinstance(item, str) and not _is_filter(item) and self._names_adapter(item)
 
-    def is_adapter_or_its_toggle(self, item: object) -> bool:
+    def is_ours_in_any_home(self, item: object) -> bool:
+        ending = self.layout.relative(self.layout.loader)
+        return self.is_ours(item) or (self.is_adapter(item) and str(item).endswith(ending))
+
+    def is_managed(self, item: object) -> bool:
+        """Whether setup put it there, ours or upstream's. Any other adapter, such as a checkout, is the developer's."""
+        is_upstreams = self.is_adapter(item) and (item == self.recorded or _PACKAGE in str(item))
+        return is_upstreams or self.is_ours_in_any_home(item)
+
+    def is_managed_or_its_toggle(self, item: object) -> bool:
         if isinstance(item, str) and item.startswith(_TOGGLES):
-            return item[1:] == str(self.layout.loader) or self.is_adapter(item[1:])
-        return self.is_adapter(item)
+            return item[1:] == str(self.layout.loader) or self.is_managed(item[1:])
+        return self.is_managed(item)
+
+    def developers_adapters(self, items: Sequence[object]) -> list[str]:
+        return [str(item) for item in items if self.is_adapter(item) and not self.is_managed(item)]
+
+    def without_adapters(self, extensions: JsonList) -> JsonList:
+        return extensions.filtered([not self.is_adapter(item) for item in extensions.items], Undo())
+
+    def hooked(self, extensions: JsonList) -> JsonList:
+        """With ours as the one adapter: two would each open a bridge, and store every turn."""
+        return self.without_adapters(extensions).appended(self.ours)
 
     def switched_off_by(self, items: Sequence[object]) -> str | None:
         """The item that keeps the agent from loading our entry, if any does."""
@@ -66,7 +89,7 @@ class Entries:
     def _names_adapter(self, path: str) -> bool:
         # Every path in a home such as /srv/adapter-prime-agent would pass for the adapter's.
         below_home = path.removeprefix(f"{self.layout.account.home}/")
-        return path == self.recorded or _ADAPTER_PATH.search(below_home) is not None
+        return path == self.recorded or bool(_ADAPTER_PATH.search(below_home) and not _OTHER_SCRIPT.search(path))
 
 
 def _has_wildcard(item: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from ..._engine.tree import Tree
 from ..._health import drift
@@ -28,9 +27,12 @@ def file_checks(installed: PrimeAdapterFiles) -> Iterator[Check]:
 def removal_checks(installed: PrimeAdapterFiles, is_installed: Check) -> list[Check]:
     """A running agent can save old settings, and so bring the entry of a removed adapter back."""
     with suppress(DkgError):
-        if any(map(installed.entries.is_ours, Settings.observe(installed.layout).extensions.items)):
+        is_removed = is_installed.means != "drifted"
+        if is_removed and any(
+            map(installed.entries.is_ours_in_any_home, Settings.observe(installed.layout).extensions.items)
+        ):
             fault = Fault(f"{installed.layout.settings} still lists our entry.", installed.rerun)
-            return [replace(is_installed, means="drifted"), Check.of("entry", [fault], "", means="drifted")]
+            return drift.leftover_checks(is_installed, "entry", [fault])
     return [is_installed]
 
 

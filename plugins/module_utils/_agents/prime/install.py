@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from ..._edit.json_document import encode
-from ..._edit.json_list import JsonList, Undo
 from ..._edit.user_file import refuse_oversize
 from ..._engine import file_steps
 from ..._engine.steps import Plan, Step
-from ..._install import backups
+from ..._install import backups, displaced
+from ..._install.displaced import Displaced
 from ..._install.release import Release
+from ..._runtime import disk
 from ..._runtime.clock import iso_stamp
+from ..._runtime.errors import StalePlanError
 from ..._runtime.node.address import NodeAccess
+from ..._runtime.ownership import MARK
 from . import settings
-from .entries import Entries
 from .machine import Machine, State, stored_form
 from .settings import Settings, quoted
 
@@ -40,7 +42,9 @@ class SetupPlanner:
         if self._needs_edit or not installed.exists:
             machine.agent_folder.require_writable()
         steps = [
+            *self._forget_former_sessions(),
             *installed.record_intent(self._new_state.stored, machine.missing_folders),
+            *self._record_displaced(),
             *self._back_up(),
             *self._place_files(),
             *hook_up,
@@ -49,7 +53,26 @@ class SetupPlanner:
         backup_path = self._new_state.backup_path(machine.layout)
         has_backup = backup_path and (machine.backup.path or self._needs_backup)
         notes = list(machine.backup_notes) if self._needs_backup else []
-        return Plan(steps, list(self._problems()), notes, {"backup_path": str(backup_path) if has_backup else None})
+        plan = Plan(steps, list(self._problems()), notes, {"backup_path": str(backup_path) if has_backup else None})
+        return displaced.report(
+            plan, (Displaced(machine.layout.settings, "extensions", one) for one in self._displaced)
+        )
+
+    def _forget_former_sessions(self) -> Iterator[Step]:
+        layout, installed = self.machine.layout, self.machine.installed
+        if installed.state.former_dir and installed.tree.has_folder(layout.sessions):
+            actions = [partial(disk.remove, layout.sessions), partial(disk.make_folder, layout.sessions)]
+            yield Step(f"forget the sessions of {installed.state.former_dir}", actions)
+
+    def _record_displaced(self) -> Iterator[Step]:
+        installed = self.machine.installed
+        if self._displaced:
+            record = {**MARK, "extensions": list(dict.fromkeys([*installed.displaced, *self._displaced]))}
+            yield from file_steps.ensure_json(installed.tree, installed.layout.displaced, record)
+
+    @cached_property
+    def _displaced(self) -> list[str]:
+        return self.machine.installed.entries.developers_adapters(self.machine.settings.extensions.items)
 
     def _back_up(self) -> Iterator[Step]:
         path, content = self._new_state.backup_path(self.machine.layout), self.machine.settings.file.content
@@ -78,7 +101,15 @@ class SetupPlanner:
             entries = self.machine.installed.entries
             by_hand = f'Make {quoted(entries.ours)} the one DKG entry in its "extensions"'
             summary = f"add the adapter to {entries.layout.settings}"
-            yield settings.edit_step(summary, self.machine.settings, entries, partial(_hooked, entries), by_hand)
+            yield settings.edit_step(summary, self.machine.settings, entries, self._hooked, by_hand)
+
+    def _hooked(self, current: Settings) -> bytes:
+        entries = self.machine.installed.entries
+        if entries.developers_adapters(current.extensions.items) != self._displaced:  # one is not on record
+            raise StalePlanError
+        content = encode(entries.hooked(current.extensions).text)
+        refuse_oversize(current.file.path, content)
+        return content
 
     def _problems(self) -> Iterator[str]:
         extensions, entries = self.machine.settings.extensions, self.machine.installed.entries
@@ -110,7 +141,13 @@ class SetupPlanner:
         old = self.machine.installed.state
         created = [*self.machine.created_folders, *self.machine.missing_folders]
         entry = {"extensionPath": self.machine.installed.entries.ours}
-        return State({**old.configured(self.node, created, self.now), **entry, **self._snapshot()})
+        return State(
+            {
+                **old.configured(self.machine.layout.account.home, self.node, created, self.now),
+                **entry,
+                **self._snapshot(),
+            }
+        )
 
     def _snapshot(self) -> dict[str, Any]:
         """The first snapshot wins."""
@@ -118,7 +155,7 @@ class SetupPlanner:
         kept = {key: value for key, value in old.stored.items() if old.prior and key in ("priorSettings", "laterUndo")}
         if not self._needs_edit or (old.prior and not (old.is_disconnected and old.undo)):
             return kept
-        bare = _without_adapters(self.machine.installed.entries, self.machine.settings.extensions)
+        bare = self.machine.installed.entries.without_adapters(self.machine.settings.extensions)
         undo = stored_form(bare.undo, file_existed=file.content is not None)
         if old.prior:
             return kept if undo == old.stored_undo else {**kept, "laterUndo": undo}
@@ -130,13 +167,3 @@ class SetupPlanner:
             "undo": undo,
         }
         return {"priorSettings": prior}
-
-
-def _without_adapters(entries: Entries, extensions: JsonList) -> JsonList:
-    return extensions.filtered([not entries.is_adapter(item) for item in extensions.items], Undo())
-
-
-def _hooked(entries: Entries, current: Settings) -> bytes:
-    content = encode(_without_adapters(entries, current.extensions).appended(entries.ours).text)
-    refuse_oversize(current.file.path, content)
-    return content

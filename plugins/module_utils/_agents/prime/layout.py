@@ -27,6 +27,7 @@ class Layout(AgentLayout):
         self.state = self.state_dir / "setup-state.json"
         self.parked_state = self.state_dir / "setup-state.parked.json"
         self.receipt = self.state_dir / "installed.json"
+        self.displaced = self.state_dir / "displaced.json"
         self.config = self.state_dir / "dkg.json"
         self.sessions = self.state_dir / "sessions"
         self.releases = self.state_dir / "releases"

@@ -11,12 +11,14 @@ from typing import Any
 from ..._edit.json_list import Undo
 from ..._engine.steps import Step
 from ..._engine.tree import Tree
+from ..._install import moving
 from ..._install.adapter_files import AdapterFiles
 from ..._install.agent_folder import AgentFolder, missing_folders, obstacle_to_writing_in
 from ..._install.backups import Backup, recorded_path, repository_notes
 from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
 from ..._install.state import SetupState
+from ..._runtime import disk
 from ..._runtime.text import as_object
 from .config import POLICY
 from .entries import Entries
@@ -64,9 +66,18 @@ class PrimeAdapterFiles(AdapterFiles):
     @classmethod
     def observe(cls, layout: Layout) -> PrimeAdapterFiles:
         tree = Tree.scan(layout.state_dir, closed={layout.sessions})
+        state = State.read(tree, layout)
+        tree = moving.translated(tree, layout, state.move)
         config = cls.read_config(tree, layout)
-        descriptors = discover(layout.sessions) if tree.has_folder(layout.sessions) else []
-        return cls(layout, tree, State.read(tree, layout), Receipt.read(tree, layout), config, descriptors)
+        # The sessions that a copy lists are the original's.
+        descriptors = discover(layout.sessions) if tree.has_folder(layout.sessions) and not state.former_dir else []
+        return cls(layout, tree, state, Receipt.read(tree, layout), config, descriptors)
+
+    @property
+    def displaced(self) -> list[str]:
+        """The developer's own adapters that we took out. The state cannot hold them: the node's buttons rewrite it."""
+        items = (disk.load_object(self.tree.content(self.layout.displaced)) or {}).get("extensions")
+        return self.entries.developers_adapters(items) if isinstance(items, list) else []
 
     @cached_property
     def entries(self) -> Entries:
@@ -110,7 +121,7 @@ class Machine:
 
     @property
     def created_folders(self) -> list[Path]:
-        return self.installed.state.created_among(self.layout.skill.parents)
+        return self.installed.state.created_among(self.layout.skill.parents, self.layout.agent_dir)
 
     def tidy_up(self) -> Iterator[Step]:
         yield from self.agent_folder.tidy_up()

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import Any
 
 from ..._edit.json_document import NotJsonError, encode
@@ -45,6 +45,12 @@ class Restore:
         step = settings.edit_step(summary, machine.settings, machine.installed.entries, edit, by_hand)
         yield Step(step.summary, [*step.actions, self.confirm], step.diff)
 
+    def forget_displaced(self) -> Iterator[Step]:
+        """Once they are back, they are the developer's to delete."""
+        layout = self.machine.layout
+        if layout.displaced in self.machine.installed.tree:
+            yield Step(f"remove {layout.displaced}", [self.confirm, partial(disk.remove, layout.displaced)])
+
     def confirm(self) -> None:
         """Read again: nothing may be deleted while the settings still point at it."""
         if self._holds_entry(Settings.observe(self.machine.layout)):
@@ -52,14 +58,17 @@ class Restore:
 
     def _holds_entry(self, current: Settings) -> bool:
         if isinstance(current.parsed, JsonList):
-            return not all(self._keep(current.parsed))
+            return not all(self._keep(current.parsed)) or bool(self._owed(current.parsed))
         return ADAPTER_NAME.encode() in (current.file.content or b"")
 
     def _keep(self, extensions: JsonList) -> list[bool]:
-        return [not self.machine.installed.entries.is_adapter_or_its_toggle(item) for item in extensions.items]
+        return [not self.machine.installed.entries.is_managed_or_its_toggle(item) for item in extensions.items]
 
     def _unhooked(self, current: Settings) -> bytes | None:
         state, extensions = self.machine.installed.state, current.extensions
+        if untouched := self._backup_if_unchanged(extensions):
+            return encode(untouched.text)
+        extensions = reduce(JsonList.appended, self._owed(extensions), extensions)
         if state.undo:
             text = extensions.filtered(self._keep(extensions), state.undo).text
             return self._without_file(current) if not text and state.we_created_settings else encode(text)
@@ -70,11 +79,23 @@ class Restore:
             return encode(original.text)
         return encode(bare.text)
 
+    def _owed(self, extensions: JsonList) -> list[str]:
+        return [item for item in self.machine.installed.displaced if item not in extensions.items]
+
+    def _backup_if_unchanged(self, extensions: JsonList) -> JsonList | None:
+        """Only the backup knows where displaced items stood and, once the state is gone, that there were any."""
+        installed, owed = self.machine.installed, self._owed(extensions)
+        original = self._backup if owed or not installed.state.prior else None
+        theirs = installed.entries.developers_adapters(original.items) if original else []
+        if not (original and theirs) or (owed and owed != theirs):
+            return None
+        return original if installed.entries.hooked(original).text == extensions.text else None
+
     def _from_backup(self, current: Settings) -> bytes | None:
         if current.file != self.machine.settings.file:  # these are not the bytes that were kept as rejected
             raise StalePlanError
         if self._backup:
-            return encode(self._backup.text)
+            return encode(reduce(JsonList.appended, self._owed(self._backup), self._backup).text)
         if self.machine.installed.state.we_created_settings:
             return self._without_file(current)
         raise DkgError(f"{current.file.path}, {current.parsed}, and run again. It holds our entry, and has no backup.")

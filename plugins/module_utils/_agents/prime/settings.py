@@ -113,4 +113,6 @@ def quoted(item: str) -> str:
 def _adapter_items(entries: Entries, content: bytes) -> dict[str, list[str]]:
     parsed = parse(content)
     items = parsed.items if isinstance(parsed, JsonList) else []
-    return {"extensions": [item for item in items if entries.is_adapter_or_its_toggle(item)]}
+    return {
+        "extensions": [item for item in items if entries.is_adapter(item) or entries.is_managed_or_its_toggle(item)]
+    }

@@ -1,0 +1,3 @@
+from tests.hermes.conftest import closed_url, profile
+
+__all__ = ["closed_url", "profile"]
