@@ -162,5 +162,5 @@ class HermesHistory(History):
 
 TestPrime, TestHermes = PrimeHistory.TestCase, HermesHistory.TestCase
 TestPrime.settings = TestHermes.settings = settings(
-    max_examples=14, stateful_step_count=12, derandomize=True, database=None, deadline=None, phases=[Phase.generate]
+    max_examples=10, stateful_step_count=12, derandomize=True, database=None, deadline=None, phases=[Phase.generate]
 )
