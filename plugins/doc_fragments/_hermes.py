@@ -20,7 +20,7 @@ options:
     type: str
   hermes_python:
     description:
-      - The interpreter that Hermes runs on. M(dkg.fleet.hermes_health) looks there for aiohttp.
+      - The interpreter that Hermes runs on. Its version, and aiohttp, are looked for there.
       - Unset, it is found from the C(hermes) command, or in the places that Hermes' installers use.
     type: str
   _pyyaml:

@@ -338,6 +338,7 @@ def converge(module: AnsibleModule) -> Outcome:
         preserve_provider=params["preserve_provider"],
         restore_provider=params["restore_provider"],
         shares_machine=params["shares_machine"],
+        hermes_python=params["hermes_python"],
         mode_b_option=params["mode_b"],
     )
     plan = adapter.converge(check_mode=module.check_mode)

@@ -19,7 +19,7 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: Checks the options, sends nothing, and reports the task as skipped.
+    details: Checks the options, sends nothing, and reports no change.
   diff_mode:
     support: none
   idempotent:

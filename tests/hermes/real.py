@@ -105,11 +105,11 @@ class Hermes:
         wait_for(message.with_suffix(".done").exists, "the bot's answer")
 
     @contextlib.contextmanager
-    def gateway(self):
+    def gateway(self, until=None):
         with (self.home.path / "gateway.out").open("w") as output:
             process = subprocess.Popen(**self._options(["gateway", "run"], {}), stdout=output, stderr=output)
         try:
-            wait_for(lambda: process.poll() is not None or answers(self.url), "the gateway")
+            wait_for(lambda: process.poll() is not None or (until() if until else answers(self.url)), "the gateway")
             assert process.poll() is None, (self.home.path / "gateway.out").read_text()
             yield process
         finally:

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.hermes import installs
 from tests.hermes.gateway_double import Gateway, announce
 from tests.hermes.real import BIN
 from tests.hermes.support import MEM0, converge, health, run, set_up_by_upstream
@@ -36,11 +37,12 @@ def only_failure(result, status):
 
 
 def test_all_is_well_and_nothing_is_written_or_given_away(home, node, gateway):
+    installs.uv(home.path, "0.19.0")
     before = home.snapshot()
     result = health(home, require=["ready"]).succeeded()
     assert (result["provider"], result["profile"], result["skipped_checks"]) == ("dkg", "default", [])
     assert " ".join(check["name"] for check in result["checks"]) == (
-        "installed config files modes skill provider gateway env aiohttp api_key profile "
+        "installed config files modes skill agent provider gateway env aiohttp api_key profile "
         "node token registration routing "
         "rejected command choices restart recall overrides queue"
     )

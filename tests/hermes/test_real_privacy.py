@@ -60,7 +60,7 @@ def test_a_shared_gateway_with_bots(home, profile, node, model, hermes, closed_u
         each.add_bot()
     profile.rewrite_as_hermes_does(gateway={"multiplex_profiles": True})
     converge(home, config={"gateway_url": hermes.url, "allow_direct_publish": False})
-    converge(home, profile="work", config={"gateway_url": work.url, "allow_direct_publish": False})
+    converge(home, profile="work", config={"allow_direct_publish": False})
     write(work.profile.env, "DKG_MEMORY_ASSERTION=work-facts\n")
     write(profile.env, profile.env.read_text() + "DKG_ALLOW_DIRECT_PUBLISH=1\nDKG_CONTEXT_GRAPH=private\n")
     older = work.profile.make_older_release() / "dkg_hermes" / "provider.py"

@@ -11,7 +11,9 @@ from .provider import DkgMemoryProvider
 
 def register(context: Any) -> None:
     profile = Profile.current()
-    if profile.is_tools_only:
+    # In later releases both contexts take every registration, but only that of providers keeps one.
+    collects_provider = hasattr(context, "provider")
+    if profile.is_tools_only and not collects_provider:
         tools_only.register(context)
-    elif hasattr(context, "register_memory_provider"):
+    elif not profile.is_tools_only and hasattr(context, "register_memory_provider"):
         context.register_memory_provider(DkgMemoryProvider(profile))

@@ -52,6 +52,11 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def is_available(self) -> bool:
         return self._profile.is_connected
 
+    def identity_signature(self) -> Json:
+        """Later releases make a chat's agent anew when this changes, and so with or without our tools."""
+        settings = Session(self._profile, chat=None).settings_if_admitted()
+        return {"dkg.chat_owners": settings.chat_owners if settings else []}
+
     def initialize(self, session_id: str, **told: Any) -> None:
         self._session_id, self._told = session_id, told
         self._session = Session.current(self._profile, told)

@@ -21,8 +21,6 @@ _session: ContextVar[Session] = ContextVar("dkg_session")
 
 
 def register(context: Any) -> None:
-    if not hasattr(context, "register_middleware"):  # the loader of providers
-        return
     context.register_middleware("llm_request", _before_request)
     for name, tool in TOOLS.items():
         context.register_tool(name, "dkg", tool.schema(), partial(_call, name), check_fn=partial(_may_be_offered, name))

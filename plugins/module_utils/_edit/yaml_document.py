@@ -44,6 +44,25 @@ class YamlDocument:
     def get(self, path: Sequence[str]) -> Any:
         return value_at(self.value, path)
 
+    def repeated_key(self) -> DocumentError | None:
+        """Where a mapping has a key twice. PyYAML takes the last, and ruamel.yaml refuses the text."""
+        waiting, visited = [self.root] if self.root else [], set()
+        while waiting:
+            node = waiting.pop()
+            if node.id == "scalar" or node in visited:
+                continue
+            visited.add(node)
+            if node.id == "sequence":
+                waiting += reversed(node.value)
+                continue
+            names = set()
+            for key, _value in node.value:
+                if (name := (key.tag, str(key.value))) in names:
+                    return DocumentError(self.text, key.start_mark.index, "this key is there twice")
+                names.add(name)
+            waiting += (value for _key, value in reversed(node.value))
+        return None
+
 
 def value_at(value: Any, path: Sequence[str]) -> Any:
     for key in path:

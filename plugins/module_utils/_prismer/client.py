@@ -60,7 +60,7 @@ def dispatch(url: str, task: Mapping[str, Any], *, timeout: float, check_mode: b
     """Send the `task`, given under its names on the wire, exactly once."""
     deadline = Deadline(timeout)
     if check_mode:
-        return Outcome({**_result(changed=False), "skipped": True, "msg": "Nothing is dispatched in check mode."})
+        return Outcome({**_result(changed=False), "msg": "Nothing is dispatched in check mode."})
     try:
         status, content = _post(url, {name: value for name, value in task.items() if value is not None}, deadline)
         if not _is_success(status):

@@ -32,7 +32,8 @@ _log = logging.getLogger(__name__)
 def start() -> None:
     profile = Profile.current()
     if settings := _settings(profile):
-        gateway = Gateway(profile, profile.state["bridge"]["gatewayUrl"], os.environ.get("API_SERVER_KEY", "").strip())
+        key = {**profile.environment, **os.environ}.get("API_SERVER_KEY", "").strip()
+        gateway = Gateway(profile, profile.state["bridge"]["gatewayUrl"], key)
         server = Server(profile, settings["port"], Dispatcher(profile, gateway))
         threading.Thread(target=server.serve_forever, name="dkg-mode-b", daemon=True).start()
         _log.info("Mode B listens on %s:%s", _HOST, settings["port"])

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Union
 
 from ..._engine import redaction
@@ -12,7 +15,7 @@ from ..._health import unsent
 from ..._install.adapter import AgentAdapter, Observed
 from ..._install.policy import reopened
 from ..._runtime.errors import DkgError
-from . import env, mode_b, ports, registry, release, traces, uninstall
+from . import compatibility, env, interpreter, mode_b, ports, registry, release, traces, uninstall
 from .api_server import WantedApiServer
 from .config import addresses_in, wanted_bridge, wanted_config
 from .gateway import restart_advice
@@ -20,6 +23,7 @@ from .install import SetupPlanner
 from .layout import Layout
 from .machine import HermesAdapterFiles, Machine
 from .provider_selection import Goal, ProviderSelection
+from .shared_gateway import SharedGateway
 
 _NOTHING_DONE = {
     "provider_swap": None,
@@ -38,6 +42,7 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
     preserve_provider: bool = False
     restore_provider: bool = False
     shares_machine: bool = False
+    hermes_python: str | None = None
     mode_b_option: Mapping[str, Any] = field(default_factory=dict)
     _new_key: str = field(default_factory=env.new_key, init=False, repr=False)
 
@@ -47,17 +52,29 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
             redaction.remember(self._new_key)
             can_see_peers = mode_b.needs_to_see_peers(self.mode_b_option) and mode_b.can_see_peers()
             machine = Machine.observe(self.layout)
-            machine = replace(machine, other_ports=ports.of_other_profiles(self.layout), can_see_peers=can_see_peers)
+            other_ports = ports.of_other_profiles(self.layout, self._is_served)
+            machine = replace(machine, other_ports=other_ports, can_see_peers=can_see_peers)
         elif self._may_be_there() and (machine := Machine.observe(self.layout)).has_our_files:
             if self.state == "absent":
                 machine = replace(machine, unsent_notes=list(unsent.removal_notes(self.layout.unsent)))
         else:
             installed = HermesAdapterFiles.observe(self.layout)
             return self.with_node(installed, installed)
+        machine = machine.with_hermes(self._hermes, addresses_in(self.config).get("gatewayUrl"))
         return self.with_node(machine, machine.installed)
 
     def _may_be_there(self) -> bool:
         return self.layout.may_hold_our_files() or traces.may_be_in(self.layout)
+
+    @cached_property
+    def _hermes(self) -> interpreter.Installation | None:
+        """No state needs it to be there."""
+        with suppress(DkgError):  # health says what is wrong with hermes_python
+            return interpreter.find(self.layout, self.hermes_python)
+        return None
+
+    def _is_served(self, profile_dir: Path) -> bool:
+        return SharedGateway.observe(Layout(self.layout.account, profile_dir), self._hermes) is not None
 
     def plan(self, observed: Observed[Machine | HermesAdapterFiles]) -> Plan:
         machine = observed.machine
@@ -70,7 +87,8 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
         plan.steps[:0] = machine.agent_folder.tidy_up()
         plan.result = {**_NOTHING_DONE, **plan.result}
         if plan.steps and plan.result["restart_needed"]:
-            plan.notes.append(f"The running gateway has not seen this change. {restart_advice(self.layout)}")
+            advice = restart_advice(machine.gateway_layout)
+            plan.notes.append(f"The running gateway has not seen this change. {advice}")
         return plan
 
     def _plan_present(self, machine: Machine, observed: Observed[Any]) -> Plan:
@@ -89,8 +107,14 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
                 "preserve_provider is true. Nothing was changed. Set it to false, or memory_mode to tools-only."
             )
         plan = install.plan()
+        if repeat := compatibility.repeated_key(machine):
+            if compatibility.is_strict(machine):
+                raise DkgError(f"{repeat.detail} Nothing was changed. {repeat.fix}")
+            plan.notes += [" ".join(repeat)] if plan.steps else []
+        plan.problems += mode_b.obstacles(self.mode_b_option, machine)
         if registration := observed.registration:
             plan.steps += registry.register(registration, machine.installed, config)
+            plan.notes += [" ".join(fault) for fault in api_server.chat_obstacles() if plan.steps]
         plan.problems += self.node_problems(node)
         plan.notes += reopened(self.config, on_host, self.layout.connection.role)
         return plan

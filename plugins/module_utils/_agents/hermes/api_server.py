@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from ..._engine import redaction
 from ..._runtime.errors import Fault
@@ -14,6 +15,7 @@ from . import env, ports
 from .config import is_loopback
 from .env import ENABLED, KEY, PORT
 from .machine import Machine
+from .shared_gateway import api_setting, is_shared_url
 
 REMOTE_ADVICE = (
     "The gateway is not on loopback, so .env is left alone. Start the node with DKG_HERMES_API_SERVER_KEY set to "
@@ -35,9 +37,37 @@ class ApiServer:
         return values
 
     def setting(self, name: str) -> str:
-        """The environment wins over config.yaml, which has the same settings."""
         extra = as_object(self.machine.settings.get("platforms", "api_server", "extra"))
-        return self.variables.get(f"API_SERVER_{name.upper()}", "").strip() or str(extra.get(name) or "")
+        return api_setting(name, self.variables, extra)
+
+    @property
+    def key(self) -> str:
+        """The one that the profile's address takes."""
+        shared = self.machine.shared
+        return shared.key if shared and shared.takes_default_key else self.setting("key")
+
+    @property
+    def may_have_key(self) -> bool:
+        return not (self.machine.shared and self.machine.shared.skips_profile_with_key)
+
+    def skipping_faults(self, variables: Mapping[str, str]) -> Iterator[Fault]:
+        """Why a shared gateway would leave out a profile with this .env."""
+        is_on = variables.get(KEY, "").strip() or ports.is_true(variables.get(ENABLED))
+        if is_on and not self.may_have_key:
+            detail = (
+                f"The shared gateway skips this profile, bots included, as {self.machine.env.path} asks for a port."
+            )
+            yield Fault(detail, f"Delete {KEY} and {ENABLED} there, and restart the gateway.")
+
+    def chat_obstacles(self) -> Iterator[Fault]:
+        """Why the node's UI cannot chat with a profile on a shared gateway. Its memory works all the same."""
+        shared, fix = self.machine.shared, "For chat from the node's UI, list default first in hermes_adapter_profiles"
+        if shared and not shared.key:
+            yield Fault("The shared gateway has no API server, which only the default profile can have.", f"{fix}.")
+        elif shared and shared.skips_profile_with_key:
+            other = f", or start the node with DKG_HERMES_API_SERVER_KEY set to {KEY} of {shared.layout.env}"
+            detail = "The node looks for the gateway's key in this profile's .env, where this Hermes allows none."
+            yield Fault(detail, f"{fix}{other if shared.takes_default_key else ''}.")
 
     @property
     def port(self) -> int:
@@ -71,6 +101,10 @@ class WantedApiServer(ApiServer):
         known = self.given.get("gatewayUrl") or (None if "url" in self.given else self.on_host.get("gatewayUrl"))
         if known is None and "url" in {**self.on_host, **self.given}:
             return None
+        if "gatewayUrl" not in self.given and is_shared_url(known, self.machine.layout):
+            known = None  # it follows the default profile's port, and ends with the sharing
+        if self.machine.shared and (known is None or (is_loopback(known) and ports.is_direct(known))):
+            return self.machine.shared.url
         if known and ("gatewayUrl" in self.given or not (is_loopback(known) and ports.is_direct(known))):
             return known
         port = self._own_port(ports.port_of(known) if known else None)
@@ -82,18 +116,31 @@ class WantedApiServer(ApiServer):
 
     @property
     def has_key(self) -> bool:
-        return self.is_local and bool(KEY in self.changes or self.setting("key"))
+        return self.is_local and self.may_have_key and bool(KEY in self.changes or self.setting("key"))
 
     @cached_property
     def changes(self) -> dict[str, str]:
         """A key alone switches the server on, so API_SERVER_ENABLED is left out if .env cannot be edited."""
         if not self.is_local or self._why_left_alone:
             return {}
+        if self.machine.shared:
+            return self._needed
         needs_switch = not ports.is_true(self.variables.get(ENABLED)) and not self.machine.env.obstacle
         return {**self._needed, **({ENABLED: "true"} if needs_switch else {})}
 
+    @cached_property
+    def unwanted(self) -> dict[str, Any]:
+        """The part of our record of .env that a profile on a shared gateway must be rid of."""
+        record = self.machine.installed.state.part("env") if self.machine.shared else {}
+        added = as_object(record.get("added"))
+        return record and {
+            **record,
+            "added": {name: added[name] for name in added if name != KEY or not self.may_have_key},
+        }
+
     def faults(self) -> Iterator[Fault]:
-        if not (self.url and self.is_local):
+        yield from self.skipping_faults(env.without_ours(self.machine.env, self.unwanted).values)
+        if not (self.url and self.is_local and self.may_have_key):
             return
         yield from self.key_faults()
         path, port = self.machine.env.path, ports.port_of(self.url)
@@ -102,6 +149,8 @@ class WantedApiServer(ApiServer):
                 f"{name}={'<a long random key>' if name == KEY else value}" for name, value in self._needed.items()
             )
             yield Fault(f"{path} is left alone: {self._why_left_alone}.", f"Set {' and '.join(lines)} there yourself.")
+        if self.machine.shared:
+            return
         if "${" in self.setting("port") and PORT not in self.changes:
             detail = f"{PORT} comes from a variable, so the gateway may not be at {self.url}."
             yield Fault(detail, f"Give it a plain number in {path}.")
@@ -114,6 +163,8 @@ class WantedApiServer(ApiServer):
 
     @cached_property
     def _needed(self) -> dict[str, str]:
+        if not self.may_have_key:
+            return {}
         needed = {} if self.setting("key") and not self._has_inherited_key else {KEY: self.new_key}
         is_movable = PORT not in self.machine.overlay.env
         if self.url and ports.is_direct(self.url) and ports.port_of(self.url) != self.port and is_movable:

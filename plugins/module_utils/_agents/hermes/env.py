@@ -129,10 +129,7 @@ def add(file: UserFile, changes: Mapping[str, str], record: Record) -> Iterator[
 
 def take_back(file: UserFile, record: Record) -> Iterator[Step]:
     def edit(current: UserFile) -> bytes | None:
-        env = parse(current)
-        ours = {at: replaced for lines in _ours_in(env, record).values() for at, replaced in lines.items()}
-        for at in sorted(ours, reverse=True):
-            env = env.replaced(at, ours[at])
+        env = without_ours(current, record)
         if not env.content and record.get("original") is None and not current.is_link:
             return None
         unended = env.content.removesuffix(b"\n").removesuffix(b"\r")
@@ -149,6 +146,14 @@ def take_back(file: UserFile, record: Record) -> Iterator[Step]:
     # A file that has gained lines may have gained secrets, and stays private.
     if left is not None and _fingerprint(left) == record.get("original") and file.mode == PRIVATE_FILE:
         yield from _set_mode(file, record.get("mode"))
+
+
+def without_ours(file: UserFile, record: Record) -> EnvFile:
+    env = parse(file)
+    ours = {at: replaced for lines in _ours_in(env, record).values() for at, replaced in lines.items()}
+    for at in sorted(ours, reverse=True):
+        env = env.replaced(at, ours[at])
+    return env
 
 
 def holds_our_key(file: UserFile, record: Record) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from ..._runtime.clock import unix_seconds
 from ..._runtime.disk import load_object
@@ -19,6 +20,7 @@ class Gateway:
     pid: int
     started_at: float
     api_state: str | None
+    served_profiles: list[Any]
 
     @classmethod
     def observe(cls, layout: Layout) -> Gateway | None:
@@ -33,7 +35,9 @@ class Gateway:
             start = status.get("start_time")
             if not (isinstance(start, int) and system.is_recycled(pid, start)):
                 # The pid file is written once, at the start.
-                return cls(pid, (pid_file if pid_file.exists() else status_file).stat().st_mtime, api.get("state"))
+                started_at = (pid_file if pid_file.exists() else status_file).stat().st_mtime
+                served = status.get("served_profiles")
+                return cls(pid, started_at, api.get("state"), served if isinstance(served, list) else [])
         return None
 
     def predates(self, stamp: object) -> bool:

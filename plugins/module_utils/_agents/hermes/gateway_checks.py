@@ -13,7 +13,7 @@ from ..._runtime.errors import Fault
 from ..._runtime.node import http
 from ..._runtime.system.current import system
 from ..._runtime.text import as_object
-from . import interpreter, ports
+from . import env, interpreter, ports
 from .api_server import REMOTE_ADVICE, ApiServer
 from .config import addresses_in, is_loopback
 from .env import KEY
@@ -26,7 +26,7 @@ Answer = Union[http.Reply, http.NoAnswerError]
 class GatewayChecks:
     """The probes start when this is made."""
 
-    def __init__(self, machine: Machine, deadline: Deadline, hermes_python: str | None) -> None:
+    def __init__(self, machine: Machine, deadline: Deadline) -> None:
         self._machine, self._deadline, self._server = machine, deadline, ApiServer(machine)
         self.variables = self._server.variables
         addresses = addresses_in(machine.installed.config_as_installed)
@@ -34,11 +34,10 @@ class GatewayChecks:
         self._is_local = self._url is not None and is_loopback(self._url)
         self._is_our_port = _is_our_port(self._url) if self._url and self._is_local else None
         self._health = self.get(f"{self._url}/health") if self._url else None
-        key = self._server.setting("key")
+        key = self._server.key
         may_send_key = key and self._is_our_port and not any(self._server.key_faults())
         self._models = self.get(f"{self._url}/v1/models", key) if may_send_key else None
         self._details = self.get(f"{self._url}/health/detailed", key) if may_send_key else None
-        self._python = interpreter.find_python(machine.layout, hermes_python) if self._is_local else None
 
     def get(self, url: str, key: str | None = None) -> Probe[Answer]:
         def ask() -> Answer:
@@ -55,7 +54,17 @@ class GatewayChecks:
         answer = self._health.result() if self._health else None
         return isinstance(answer, http.Reply) and answer.status == 200
 
+    @property
+    def is_running(self) -> bool:
+        shared = self._machine.shared
+        return self.is_up or bool(shared and not shared.key and self._machine.gateway)
+
     def findings(self) -> Iterator[Check | Skipped]:
+        if shared := self._machine.shared:
+            yield self._served_check()
+            if not (shared.key or self.is_up):
+                yield Skipped("gateway", "the shared gateway has no API server")
+                return
         if self._health is None:
             yield Skipped("gateway", "chat goes through a bridge of the operator's own")
             return
@@ -71,9 +80,11 @@ class GatewayChecks:
         yield self._profile_check()
 
     def _gateway_faults(self, answer: Answer) -> Iterator[Fault]:
-        layout, running = self._machine.layout, self._machine.gateway
+        layout, running = self._machine.gateway_layout, self._machine.gateway
         if isinstance(answer, http.Reply):
-            if answer.status != 200:
+            if answer.status == 404 and self._machine.shared:
+                yield Fault(f"The shared gateway does not know {self._url}.", restart_advice(layout))
+            elif answer.status != 200:
                 detail = f"The server at {self._url} answered /health with HTTP {answer.status}: it is not Hermes."
                 yield Fault(detail, "Free that port, or set gateway_url.")
         elif not isinstance(answer, http.RefusedError):
@@ -83,9 +94,28 @@ class GatewayChecks:
             detail = f"The gateway runs as pid {running.pid}, but its API server{state} is not at {self._url}."
             yield Fault(detail, restart_advice(layout))
 
+    def _served_check(self) -> Check:
+        """Its API may answer for a profile whose bots it has skipped, so the gateway's own record is asked."""
+        machine, running = self._machine, self._machine.gateway
+        faults = list(self._server.skipping_faults(env.parse(machine.env).values))
+        if faults and env.holds_our_key(machine.env, machine.installed.state.part("env")):
+            return Check.of("served", [Fault(faults[0].detail, machine.installed.rerun)], "", means="drifted")
+        if running and machine.layout.profile not in running.served_profiles and not faults:
+            fix = f"{restart_advice(machine.gateway_layout)} If that does not help, its log says why."
+            faults.append(Fault(f"The shared gateway, pid {running.pid}, does not serve this profile.", fix))
+        well = "The shared gateway serves this profile." if running else "The shared gateway is not running."
+        return Check.of("served", faults, well)
+
     def _settings_check(self) -> Check:
         machine, faults = self._machine, []
         is_ours = machine.installed.state.stored.get("apiServerKeyConfigured") is True
+        if machine.shared and self._url and ports.is_direct(self._url):
+            moved = Fault(
+                f"A shared gateway now serves this profile, at {machine.shared.url}.", machine.installed.rerun
+            )
+            return Check.of("env", [moved], "", means="drifted")
+        if not self._server.may_have_key:
+            return Check.of("env", [], "The API server is the default profile's.")
         if not self._server.setting("key"):
             fix = machine.installed.rerun if is_ours else "Add one."
             faults.append(Fault(f"{machine.env.path} has no {KEY}, so the API server stays off.", fix))
@@ -98,10 +128,11 @@ class GatewayChecks:
         if self.is_up:
             return Check.of("aiohttp", [], "The API server has aiohttp.")
         ask = partial(interpreter.lacks, package="aiohttp", timeout=self._deadline.left)
-        is_missing = ask(self._python) if self._python else None
-        if is_missing is None:
+        hermes = self._machine.hermes
+        is_missing = ask(hermes) if hermes else None
+        if hermes is None or is_missing is None:
             return Skipped("aiohttp", "Hermes' own Python was not found; hermes_python can name it")
-        detail = f"aiohttp is missing from {self._python}, so the gateway has no API server."
+        detail = f"aiohttp is missing from {hermes.python}, so the gateway has no API server."
         fault = Fault(detail, "Install aiohttp into that environment.")
         return Check.of("aiohttp", [fault] if is_missing else [], "Hermes has aiohttp.")
 
@@ -114,8 +145,9 @@ class GatewayChecks:
         if not isinstance(answer, http.Reply):
             return Skipped("api_key", "it needs a key, and a gateway of this account that answers")
         if answer.status in (401, 403):
-            detail = f"Key rejected: the gateway at {self._url} does not accept {KEY} from {self._machine.env.path}."
-            fix = f"It reads the key once, or is another profile's. {restart_advice(self._machine.layout)}"
+            source = self._machine.layout if self._server.may_have_key else self._machine.gateway_layout
+            detail = f"Key rejected: the gateway at {self._url} does not accept {KEY} from {source.env}."
+            fix = f"It reads the key once, or is another profile's. {restart_advice(self._machine.gateway_layout)}"
             faults = [Fault(detail, fix)]
         elif answer.status != 200:
             faults = [Fault(f"{self._url}/v1/models answered HTTP {answer.status}.", "See the gateway's log.")]

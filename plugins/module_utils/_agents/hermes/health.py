@@ -15,8 +15,8 @@ from ..._health.checks import Check, Health, Skipped
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
 from ..._runtime.errors import DkgError, Fault
-from . import env, interpreter, mode_b, ports, registry, traces
-from .config import PRIMARY
+from . import compatibility, env, interpreter, mode_b, ports, registry, traces
+from .config import PRIMARY, addresses_in
 from .gateway import restart_advice
 from .gateway_checks import GatewayChecks
 from .layout import DEFAULT_PROFILE, Layout
@@ -44,20 +44,23 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
 
     machine = Machine.observe(layout)
     installed = machine.installed
+    machine = machine.with_hermes(
+        interpreter.find(layout, hermes_python), addresses_in(installed.config_as_installed).get("gatewayUrl")
+    )
     try:
         env.parse(machine.env)
     except DkgError as error:
         unreadable = Check.of("env", [Fault(str(error), f"Mend {layout.env}.")], "", means="drifted")
         return Health([is_installed, unreadable], result=result)
     node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
-    gateway = GatewayChecks(machine, deadline, hermes_python)
+    gateway = GatewayChecks(machine, deadline)
     restart = _restart_check(machine)
     of_account, flags = account.examine(installed)
-    python = interpreter.find_python(layout, hermes_python)
-    trial = try_python([python, "-ES"], deadline.left) if python else None
+    trial = try_python([machine.hermes.python, "-ES"], deadline.left) if machine.hermes else None
     findings: list[Check | Skipped] = [
         is_installed,
         *_file_checks(machine),
+        compatibility.version_check(machine),
         *_provider_checks(machine),
         *gateway.findings(),
         *mode_b.checks(installed, gateway),
@@ -73,7 +76,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     pinned = machine.overlay.get(*PROVIDER)
     provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
     result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
-    return Health(findings, is_running=gateway.is_up, result=result, flags=flags)
+    return Health(findings, is_running=gateway.is_running, result=result, flags=flags)
 
 
 def _leftover_faults(layout: Layout, is_installed: Check) -> list[Fault]:
@@ -106,6 +109,8 @@ def _provider_checks(machine: Machine) -> Iterator[Check]:
     mode = machine.installed.config_as_installed.get("memory_mode", PRIMARY)
     path, provider = current.file.path, current.get(*PROVIDER)
     outside = list(overlay.faults(current, mode))
+    if compatibility.is_strict(machine) and (repeat := compatibility.repeated_key(machine)):
+        outside.append(repeat)
     faults = []
     if isinstance(current.parsed, DocumentError):
         faults.append(Fault(f"Hermes ignores all of {path}: {current.parsed}.", rerun))
@@ -138,7 +143,8 @@ def _routing_faults(installed: HermesAdapterFiles, answer: dict[str, Any]) -> It
 def _restart_check(machine: Machine) -> Check:
     """Advice, so that an upgrade passes a rollout's gate. A gateway that cannot work fails its own checks."""
     is_old = machine.gateway and machine.gateway.predates(machine.installed.state.text("restartAfter"))
-    fault = Fault("The gateway started before the last change to the plugin or .env.", restart_advice(machine.layout))
+    fix = restart_advice(machine.gateway_layout)
+    fault = Fault("The gateway started before the last change to the plugin or .env.", fix)
     return Check.of("restart", [fault] if is_old else [], "No gateway needs a restart.", means=None)
 
 

@@ -100,7 +100,14 @@ class SetupPlanner:
 
     @cached_property
     def _env_steps(self) -> list[Step]:
-        return list(env.add(self.machine.env, self.api_server.changes, self._env_record)) if self._env_record else []
+        may_add = self._env_record and self.api_server.may_have_key
+        additions = env.add(self.machine.env, self.api_server.changes, self._env_record) if may_add else ()
+        return [*self._env_removals, *additions]
+
+    @cached_property
+    def _env_removals(self) -> list[Step]:
+        file, record = self.machine.env, self.api_server.unwanted
+        return list(env.take_back(file, record)) if env.without_ours(file, record) != env.parse(file) else []
 
     @cached_property
     def _state(self) -> dict[str, Any]:
@@ -116,7 +123,7 @@ class SetupPlanner:
         }
         is_enabling = self.selection.goal is Goal.TOOLS_ONLY and self.selection.method != "noop"
         is_starting = self.mode_b and (self.mode_b["port"] != old.part("modeB").get("port") or old.is_disconnected)
-        needs_restart = self._fill_places or self.api_server.changes or is_enabling or is_starting
+        needs_restart = self._fill_places or self.api_server.changes or self._env_removals or is_enabling or is_starting
         return {
             **old.configured(layout.account.home, self.node, created, self.now),
             "profile": profile,
@@ -141,6 +148,10 @@ class SetupPlanner:
     def _notes(self) -> Iterator[str]:
         if self.api_server.url and not self.api_server.is_local:
             yield REMOTE_ADVICE
+        if self.api_server.given.get("gatewayUrl") not in (None, self.api_server.url):
+            yield f"gateway_url is not used: a shared gateway serves this profile, at {self.api_server.url}."
+        if self.config["memory_mode"] != PRIMARY and not self.api_server.may_have_key and self._fill_places:
+            yield "This shared gateway loads only the default profile's plugins, so that one must be tools-only too."
         if self.machine.active_profile and not self.machine.installed.exists:
             active = self.machine.active_profile
             yield f"A plain `hermes` uses the profile {active}. List it in hermes_adapter_profiles to connect it too."

@@ -21,9 +21,11 @@ from ..._runtime.text import as_object
 from . import traces
 from .config import POLICY, UPSTREAM
 from .gateway import Gateway
+from .interpreter import Installation
 from .layout import DEFAULT_PROFILE, Layout
 from .overlay import Overlay, readable_part
 from .settings import Settings
+from .shared_gateway import SharedGateway
 
 _PLUGIN_MARKER = ".dkg-adapter-hermes-owner.json"
 
@@ -112,6 +114,8 @@ class Machine:
     other_ports: dict[int, str] = field(default_factory=dict)  # with the folder of the profile that has each
     can_see_peers: bool = False
     unsent_notes: Sequence[str] = ()
+    hermes: Installation | None = None
+    shared: SharedGateway | None = None  # if that serves this named profile
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
@@ -139,9 +143,19 @@ class Machine:
             active_profile=None if active in ("", DEFAULT_PROFILE) else active,
         )
 
+    def with_hermes(self, hermes: Installation | None, given_url: str | None = None) -> Machine:
+        shared = SharedGateway.observe(self.layout, hermes, given_url)
+        gateway = Gateway.observe(shared.layout) if shared else self.gateway
+        return replace(self, hermes=hermes, shared=shared, gateway=gateway)
+
     @property
     def layout(self) -> Layout:
         return self.installed.layout
+
+    @property
+    def gateway_layout(self) -> Layout:
+        """The profile whose gateway serves this one."""
+        return self.shared.layout if self.shared else self.layout
 
     @property
     def created_folders(self) -> list[Path]:

@@ -15,12 +15,12 @@ from . import ports
 from .api_server import WantedApiServer
 from .gateway import restart_advice
 from .gateway_checks import Answer, GatewayChecks
-from .machine import HermesAdapterFiles
+from .machine import HermesAdapterFiles, Machine
 
 
 def wanted_settings(option: Mapping[str, Any], api_server: WantedApiServer) -> dict[str, Any] | None:
     """As the state holds them for the server. None if it is off."""
-    if not option.get("enabled"):
+    if not option.get("enabled") or api_server.machine.shared:
         return None
     if not (api_server.url and api_server.is_local and ports.is_direct(api_server.url)):
         raise DkgError("mode_b needs the profile's own gateway on loopback. Give such a gateway_url, or disable it.")
@@ -32,6 +32,16 @@ def wanted_settings(option: Mapping[str, Any], api_server: WantedApiServer) -> d
             "the agent's terminal. Nothing was changed. On a single-user machine, set mode_b.allow_unverified_peers."
         )
     return {"port": option["port"], "allowUnverifiedPeers": option["allow_unverified_peers"]}
+
+
+def obstacles(option: Mapping[str, Any], machine: Machine) -> list[str]:
+    """No refusal, which would leave in .env what keeps the profile's bots offline."""
+    if not (option.get("enabled") and machine.shared):
+        return []
+    return [
+        f"Mode B was not installed: a shared gateway serves the profile {machine.layout.profile}, and starts only the "
+        "default profile's hooks. Enable it for that one, by listing it first in hermes_adapter_profiles."
+    ]
 
 
 def checks(installed: HermesAdapterFiles, gateway: GatewayChecks) -> Iterator[Check]:

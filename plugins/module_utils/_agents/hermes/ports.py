@@ -5,7 +5,8 @@ from __future__ import annotations
 import itertools
 import os
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..._edit.env_file import EnvFile
@@ -35,12 +36,12 @@ def is_true(value: str | None) -> bool:
     return (value or "").strip().lower() in ("1", "true", "yes", "on")
 
 
-def of_other_profiles(layout: Layout) -> dict[int, str]:
-    """The ports of those whose API server is on, with the folder of each."""
+def of_other_profiles(layout: Layout, is_served: Callable[[Path], bool]) -> dict[int, str]:
+    """The ports of those whose API server is on, with the folder of each. One that a shared gateway serves has none."""
     ports = {}
     for home in layout.other_profiles():
         env = EnvFile.parse(readable_part(home / ".env")).values
-        if env.get("API_SERVER_KEY") or is_true(env.get("API_SERVER_ENABLED")):
+        if (env.get("API_SERVER_KEY") or is_true(env.get("API_SERVER_ENABLED"))) and not is_served(home):
             ports[as_port(env.get("API_SERVER_PORT")) or DEFAULT_PORT] = str(home)
     return ports
 

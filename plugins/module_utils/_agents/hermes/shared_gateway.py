@@ -1,0 +1,98 @@
+"""One gateway for all profiles. It is the default profile's, and serves a named one at /p/NAME on its own port."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..._edit.env_file import EnvFile
+from ..._edit.yaml_document import YamlDocument, value_at
+from ..._engine import redaction
+from ..._runtime.text import as_object
+from . import ports, settings
+from .gateway import Gateway
+from .interpreter import Installation
+from .layout import Layout
+from .overlay import Overlay, readable_part
+
+# From here on, a served profile's address takes only its own key, and a profile can be left out.
+_KEY_FOR_EACH_PROFILE = (0, 19, 1)
+# From here on, a gateway is shared unasked, and no longer skips a profile for having a key.
+_SHARED_BY_DEFAULT = (0, 21, 4)
+
+_SWITCH = "GATEWAY_MULTIPLEX_PROFILES"
+_SERVICES = (".config/systemd/user/hermes-gateway-{}.service", "Library/LaunchAgents/ai.hermes.gateway-{}.plist")
+
+
+@dataclass(frozen=True)
+class SharedGateway:
+    """As one of the named profiles that it serves meets it."""
+
+    layout: Layout  # the default profile's
+    url: str
+    key: str = field(repr=False)  # the default profile's; without one there is no API server
+    takes_default_key: bool
+    skips_profile_with_key: bool
+
+    @classmethod
+    def observe(cls, layout: Layout, hermes: Installation | None, given_url: str | None = None) -> SharedGateway | None:
+        """None for a profile that has a gateway of its own. An address that the operator gives can tell us more."""
+        if not layout.profile:
+            return None
+        default = Layout(layout.account, layout.root)
+        overlay = Overlay.observe(default)
+        variables = {**EnvFile.parse(readable_part(default.env)).values, **overlay.env}
+        documents = [overlay.document.value if overlay.document else {}, _settings_of(default)]
+        has_own_keys, is_default = (
+            bool(hermes and hermes.is_at_least(version)) for version in (_KEY_FOR_EACH_PROFILE, _SHARED_BY_DEFAULT)
+        )
+        is_shared = _is_switched_on(variables, documents) or (is_default and not _has_own_gateway(layout))
+        is_left_out = has_own_keys and _is_left_out(layout, documents)
+        if (is_left_out or not is_shared) and not is_shared_url(given_url, layout):
+            return None
+        extra = as_object(_first(documents, ("platforms", "api_server", "extra")))
+        port, key = (api_setting(name, variables, extra) for name in ("port", "key"))
+        redaction.remember(key)
+        url = f"http://127.0.0.1:{ports.as_port(port) or ports.DEFAULT_PORT}/p/{layout.profile}"
+        return cls(default, url, key, not has_own_keys, not is_default)
+
+
+def api_setting(name: str, variables: Mapping[str, str], extra: Mapping[str, Any]) -> str:
+    """The environment wins over config.yaml, which has the same settings."""
+    return variables.get(f"API_SERVER_{name.upper()}", "").strip() or str(extra.get(name) or "")
+
+
+def is_shared_url(url: str | None, layout: Layout) -> bool:
+    return bool(url and layout.profile and urlsplit(url).path == f"/p/{layout.profile}")
+
+
+def _is_switched_on(variables: Mapping[str, str], documents: list[Any]) -> bool:
+    switch = variables.get(_SWITCH, os.environ.get(_SWITCH, ""))
+    if ports.is_true(switch) or switch.strip().lower() in ("0", "false", "no", "off"):
+        return ports.is_true(switch)
+    return ports.is_true(str(_first(documents, ("multiplex_profiles",), ("gateway", "multiplex_profiles"))))
+
+
+def _has_own_gateway(layout: Layout) -> bool:
+    """Hermes does not take such a profile over until the developer migrates it."""
+    services = (layout.account.home / path.format(layout.profile) for path in _SERVICES)
+    return any(map(os.path.exists, services)) or Gateway.observe(layout) is not None
+
+
+def _is_left_out(layout: Layout, documents: list[Any]) -> bool:
+    allowed = _first(documents, ("gateway", "multiplex_profile_allowlist"))
+    is_unlisted = isinstance(allowed, list) and layout.profile not in [str(one).strip().lower() for one in allowed]
+    return is_unlisted or ports.is_true(str(value_at(_settings_of(layout), ("gateway", "standalone"))))
+
+
+def _settings_of(layout: Layout) -> dict[Any, Any]:
+    parsed = settings.parse(readable_part(layout.settings))
+    return parsed.value if isinstance(parsed, YamlDocument) else {}
+
+
+def _first(documents: list[Any], *paths: tuple[str, ...]) -> Any:
+    values = (value_at(document, path) for document in documents for path in paths)
+    return next((value for value in values if value is not None), None)
