@@ -27,6 +27,7 @@ def ours(profile):
     ("version", "default", "own", "variables"),
     [
         (None, SHARED, "", []),
+        (None, SHARED.replace("  ", "\t"), "", []),
         (None, "", "", OWN_SERVER),
         ("0.19.0", "multiplex_profiles: 'yes'\n", "gateway: {standalone: true}\n", []),
         ("0.19.0", "", SHARED, OWN_SERVER),
@@ -94,3 +95,14 @@ def test_health_goes_by_the_gateways_record_even_without_an_api_server(home, pro
     assert "`hermes gateway restart`" in health(home, profile="work").failing["served"]["fix"]
     announce(profile, served_profiles=["default", "work"])
     assert health(home, profile="work")["status"] == "ready"
+
+
+def test_a_clone_loses_the_key_for_which_it_would_be_skipped(home, profile, node, closed_url):
+    write(profile.settings, SHARED)
+    write(profile.env, MINE)
+    converge(home, config={"gateway_url": closed_url})
+    clone = Profile.of(home, "clone")
+    for name in ("config.yaml", ".env"):
+        write(clone.path / name, (profile.path / name).read_text(), 0o600)
+    assert converge(home, profile="clone")["status"] == "configured"
+    assert clone.env.read_text() == MINE

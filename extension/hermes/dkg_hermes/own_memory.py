@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import time
 from pathlib import Path
 
@@ -75,4 +76,4 @@ def _path(home: Path, target: str) -> Path:
 
 
 def _entries_in(path: Path) -> list[str]:
-    return [entry.strip() for entry in disk.read_text(path).replace("\r\n", "\n").split(_DELIMITER)]
+    return [entry.strip() for entry in re.sub("\r\n?", "\n", disk.read_text(path)).split(_DELIMITER)]

@@ -89,8 +89,11 @@ def _is_left_out(layout: Layout, documents: list[Any]) -> bool:
 
 
 def _settings_of(layout: Layout) -> dict[Any, Any]:
-    parsed = settings.parse(readable_part(layout.settings))
-    return parsed.value if isinstance(parsed, YamlDocument) else {}
+    """A file that does not parse will be mended, and a key that we wrote meanwhile would then take bots offline."""
+    parsed = settings.parse(content := readable_part(layout.settings))
+    if isinstance(parsed, YamlDocument):
+        return parsed.value
+    return {"multiplex_profiles": True} if b"multiplex_profiles" in content else {}
 
 
 def _first(documents: list[Any], *paths: tuple[str, ...]) -> Any:
