@@ -23,6 +23,8 @@ HOSTILE = [
     *("--password ", "key ", "://a:", "://a:b@", "curl ", "curl -u ", "mysql -p", "echo a", "Cookie: a=", "Bearer "),
     *("authorization: ", "-----BEGIN PRIVATE" + " KEY-----\n", "a\n-----END PRIVATE KEY-----", "Private-Lines: 1\na"),
     *("-----BEGIN CERTIFICATE-----", "zoo ", "seed ", "[1,", "hash " + "ab" * 32 + " ", "aZ3kQ9xW7vB1mN5cJ8pL2 "),
+    *("DB_PASS '", "PASSPHRASE=a b ", "net user ", "sqlplus a/", "lftp -u a,", "mysqladmin ", "identified by '"),
+    *("backup codes 123456 ", "key was " + "ab" * 20 + " "),
 ]
 HOSTILE_LEADS = ["", "password=", "Cookie: a=", "-----BEGIN PRIVATE" + " KEY-----\n"]
 
@@ -43,11 +45,11 @@ def leaks(text: str, secrets: list[str]) -> bool:
 def compare(title: str, shapes: list[str], program: str) -> None:
     samples = [(shape, *filled(shape, seed)) for shape in shapes for seed in range(1, SAMPLES + 1)]
     with tempfile.TemporaryDirectory() as folder:
-        for number, (_, text, _) in enumerate(samples):
+        for number, (_shape, text, _secrets) in enumerate(samples):
             Path(folder, f"{number}.txt").write_text(text + "\n")
         reported = len(scanned(program, Path(folder), ["."]))
     if shapes is HARMLESS:
-        ours, theirs = [shape for shape, text, _ in samples if masked(text, []) != text], reported
+        ours, theirs = [shape for shape, text, _secrets in samples if masked(text, []) != text], reported
     else:
         ours, theirs = [shape for shape, text, secrets in samples if leaks(text, secrets)], len(samples) - reported
     print(f"{title}, {len(shapes)} shapes, {len(samples)} texts: masker {len(ours)}, detect-secrets {theirs}")
@@ -79,9 +81,9 @@ def speed() -> None:
     for lead, unit in inputs:
         small, large = (seconds(lead + unit * (size // len(unit)), 1) for size in (8_000, 32_000))
         rows.append((large / small, large, lead + unit))
-    growth, _, text = max(rows)
+    growth, _time, text = max(rows)
     print(f"Of {len(rows)} hostile texts, four times the length costs at most {growth:.1f} times: {text!r}")
-    _, slowest, text = max(rows, key=lambda row: row[1])
+    _growth, slowest, text = max(rows, key=lambda row: row[1])
     print(f"The slowest at 32 kB takes {slowest:.2f} s: {text!r}")
 
 

@@ -25,7 +25,7 @@ def test_a_secret_goes_and_the_lines_around_it_stay(shape):
 
 @pytest.mark.parametrize("shape", HARMLESS)
 def test_what_is_no_secret_stays(shape):
-    text, _ = filled(shape)
+    text = filled(shape)[0]
     assert masked(text, []) == text
 
 
@@ -34,6 +34,9 @@ def test_what_is_no_secret_stays(shape):
     [
         "**Password:** %s",
         "run --password %s --verbose",
+        "DB_PASSWORD=%s npm run dev",
+        "I set DB_PASSWORD=%s but it fails",
+        '#define WIFI_PASS "%s" // upstairs',
         "curl -u name:%s https://example.org",
         "Server=db;Password=%s;Encrypt=true",
         '{"password": "%s", "port": 1}',

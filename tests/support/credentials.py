@@ -265,6 +265,91 @@ SECRETS = {
         suiprivkey1~{lower 59}
         ed25519:~{base58 88}
         ganache -m "~{words 12}"
+        Render gave me rnd_~{alnum 28}
+        PostHog shows phx_~{alnum 43}
+        sgp_~{hex 16}_~{hex 40}
+        squ_~{hex 40} fails in Sonar
+        AKCp~{alnum 69}
+        the HubSpot one is pat-na1-~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
+        Mistral gave me ~{alnum 32}
+        csk-~{lower 48}
+        snyk auth ~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
+        vault operator unseal ~{base64 44}
+        KC_DB_PASSWORD: ~{letters}
+        NEO4J_AUTH=neo4j/~{letters}
+        TF_VAR_db_password=~{letters} terraform plan
+        ARG NPM_TOKEN=~{lower 20}
+        [client]¶user=ada¶password="~{letters}"
+        "ConnectionStrings": {"Db": "Host=db;Uid=ada;Pwd=~{letters};"}
+        gradle publish -PsigningPassword=~{letters}
+        storePassword '~{letters}'
+        val apiSecret = "~{lower 16}"
+        #define WIFI_PASS "~{letters}"
+        os.environ["SERVICE_TOKEN"] = "~{lower 20}"
+        redis.Redis(host="cache", password="~{letters}")
+        new Pool({ user: 'ada', password: '~{letters}' })
+        ldap.simple_bind_s("cn=ada", "~{password}")
+        <input type="password" value="~{password}">
+        <ClientSecret>~{url 20}</ClientSecret>
+        snmpwalk -v2c -c ~{letters} switch1
+        sqlplus ada/~{password}@orcl
+        unrar x -p~{password} a.rar
+        wget --http-password=~{letters} https://example.org
+        curl -d '{"refresh_token":"~{lower 30}"}' https://example.org
+        curl -H "Ocp-Apim-Subscription-Key: ~{hex 32}" https://example.org
+        git clone https://oauth2:~{url 20}@example.org/a.git
+        socks5://ada:~{letters}@proxy:1080
+        https://example.org/callback?code=~{url 32}&state=1
+        username ada secret 0 ~{password}
+        1. Username: ada¶2. Password: ~{letters}
+        the temporary password I got was ~{password}
+        try ~{password} if it asks for a password
+        la contraseña es ~{password}
+        our backup codes are ~{digits 8} and ~{digits 8}
+        > -----BEGIN PGP ~[pem] BLOCK-----¶>¶> ~{base64 64}¶> ~{base64 20}
+        <RSAKeyValue><D>~{base64 170}==</D></RSAKeyValue>
+        Account.from_key("~{hex 64}")
+        address,key¶0x~[hex 40],0x~{hex 64}
+        S~{upper 55}
+        edsk~{base58 50}
+        Recovery words:¶~{words 12}
+        {"phrase": "~{words 24}"}
+        openssl rand gave ~{base64 32}
+    """),
+    "Quoted after a space": shapes(r"""
+        #define API_SECRET "~{letters}"
+        keyPassword "~{letters}" // release
+        it takes the password '~{letters}' at the prompt
+    """),
+    "Programs' arguments": shapes(r"""
+        cqlsh db -u ada -p ~{letters}
+        ssh-keygen -t ed25519 -N ~{letters}
+        security add-generic-password -a ada -s db -w ~{letters}
+        openssl enc -aes-256-cbc -k ~{letters} -in a
+        plink ada@host -pw ~{letters}
+        xfreerdp /u:ada /p:~{letters} /v:host
+        mysqladmin -u root password ~{letters}
+        rabbitmqctl change_password worker ~{letters}
+        wpa_passphrase "Home Office" ~{letters}
+        htpasswd -nbB ada ~{letters}
+        mosquitto_passwd -b passwords ada ~{letters}
+        mc alias set local http://localhost:9000 ada ~{letters}
+        lftp -u ada,~{letters} ftp.example.org
+        expdp ada/~{letters} schemas=shop
+    """),
+    "Keys that look like ids": shapes(r"""
+        the API key they sent me yesterday was ~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
+        here is the token that fails: ~{hex 40}
+        my key (the new one) is ~{hex 40}
+        ~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12} is my Postmark token
+        use ~{hex 40} as the API key
+    """),
+    "Passphrases without quotes": shapes(r"""
+        PASSPHRASE=~{letters} ~{letters}
+        WIFI_PASSWORD=~{letters} ~{letters} ~{letters} # upstairs
+        ssl.key.password = ~{letters} of the ~{letters}
+        JWT_SECRET=my ~{letters} ~{letters}
+        I set BORG_PASSPHRASE=~{letters} ~{letters} ~{letters}
     """),
 }
 
@@ -304,6 +389,16 @@ HARMLESS = shapes(r"""
     postgres://app:$PASSWORD@db/main
     docker run -u 1000:1000 -p 8080:80 image
     ssh deploy@web01 as the admin user of Ubuntu2204, see fleet#1234
+    the token bug was fixed in ~[hex 40]
+    ~[hex 40] Refresh the token before it expires
+    the primary key of that row is ~[hex 8]-~[hex 4]-~[hex 4]-~[hex 4]-~[hex 12]
+    token expired for user ~[hex 8]-~[hex 4]-~[hex 4]-~[hex 4]-~[hex 12]
+    invalid token, request_id=~[hex 8]-~[hex 4]-~[hex 4]-~[hex 4]-~[hex 12]
+    secret "registry" not found
+    print("Your password ", hint, "is weak")
+    secret = raw as string
+    net user ada /delete
+    ssh-keygen -t ed25519 -N "" -f id
     max_tokens=100000000
     The password is required, and the token is expired.
     The password is stored in the keychain.

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .secrets import key_blocks, labelled, nearby, protocols, randomness, vendors, wallets
+from .secrets import commands, key_blocks, labelled, nearby, protocols, randomness, vendors, wallets
 from .secrets.patterns import MASK, Span
 
 __all__ = ["MASK", "masked"]
 
-_KINDS = (key_blocks, vendors, labelled, protocols, wallets, randomness, nearby)
+_KINDS = (key_blocks, vendors, labelled, protocols, commands, wallets, randomness, nearby)
 _MOST_PASSES = 8
 
 
@@ -17,7 +17,7 @@ def masked(text: str, known_secrets: Iterable[str]) -> str:
     """The text with MASK for each secret. It takes linear time, and masking the result changes nothing."""
     known = [secret for secret in known_secrets if _is_safe_to_replace(secret)]
     # A mask changes what stands beside its neighbours, and so can uncover another secret.
-    for _ in range(_MOST_PASSES):
+    for _pass in range(_MOST_PASSES):
         spans = [*_occurrences(text, known), *(span for kind in _KINDS for span in kind.find(text))]
         text, previous = _replaced(text, spans), text
         if text == previous:

@@ -25,7 +25,7 @@ def is_declared_public(text: str, start: int, end: int, last_public_end: int) ->
         return True
     if regex(r"""(?:^|[\s"'=(])[\w.~-]{0,40}(?:/[\w.-]{1,64}){1,8}/\Z""").search(lead):  # a file's name
         return True
-    words = words_of(_clause(lead))[-8:]
+    words = words_of(clause(lead))[-8:]
     adjacent = True
     for index in reversed(range(len(words))):
         word = words[index]
@@ -39,7 +39,7 @@ def is_declared_public(text: str, start: int, end: int, last_public_end: int) ->
     return False
 
 
-def _clause(lead: str) -> str:
+def clause(lead: str) -> str:
     """The sentence that leads up to a value. A label may stand on the line above."""
     lead = regex(r"```\w*").sub("", lead).rstrip(" \t\r\n-*`\"'[")
     return regex(r"\n|\\n|[.!?;,] ").split(lead)[-1]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .names import Name, names_in
 from .patterns import BLANK, Span, before, regex
-from .values import Claim, fits, is_code, is_word, looks_generated, names_a_secret, reads_as_prose
+from .values import Claim, fits, is_code, is_placeholder, is_word, looks_generated, names_a_secret, reads_as_prose
 
 _CLOSE = r"""(?:\\?["'`]|\*\*?|__|\]){0,3}"""
 _TYPE = r"(?:: ?&?(?i:str|string|bytes|SecretStr)| string)"
@@ -49,6 +49,12 @@ _JARGON = (
     r"(?i)\d+-?(?:bits?|bytes?|char\w*|digits?)"
     r"|(?:base|sha|aes|utf|rsa|ed|argon|pbkdf|oauth|md)-?\d+(?:-?[a-z]+)?"
 )
+# After NAME=word, these go on with a command or with code.
+_NO_SECOND_WORD = (
+    r"npm|npx|pnpm|yarn|bun|node|python\d?|uv|poetry|pytest|flask|make|go|cargo|java|mvn|gradle|dotnet|php|bundle|rails"
+    r"|docker|kubectl|helm|terraform|ansible|sudo|bash|sh|ssh|git|psql|mysql\w*|gpg|borg|restic|as|if|or|and"
+)
+_WORDS_TO_LINE_END = r"([A-Za-z0-9]+(?: [A-Za-z0-9][A-Za-z0-9'!?,]*){1,23})\.?(?: +#.*|\s*)"
 _LOOKED_AT = 300
 
 
@@ -130,6 +136,8 @@ def _assigned(name: Name, link: str, text: str, start: int) -> Span | None:
     value, rest = _word_at(text, start)
     if not value:
         return None
+    if "=" in link and (length := _length_of_phrase(name, before(text, name.start, 60), value, rest)):
+        return start, start + length
     is_shell = link == "=" and (name.text.isupper() or regex("[-?&;]").search(before(text, name.start + 1, 2)))
     if is_shell and not regex(r"[(\[]").search(value) and not (value.isupper() and names_a_secret(value)):
         return literal(max(name.claim, Claim.SECRET) if name.text.endswith("_TOKEN") else name.claim, text, start)
@@ -138,6 +146,18 @@ def _assigned(name: Name, link: str, text: str, start: int) -> Span | None:
     if link != "=" and is_word(value) and regex(r",? +[^\s#]").match(rest):
         return _passphrase(name.claim, start, value + rest.rstrip())
     return literal(name.claim, text, start)
+
+
+def _length_of_phrase(name: Name, lead: str, first: str, rest: str) -> int:
+    """In .env, INI and properties files a value runs to the end of its line, spaces and all."""
+    phrase = regex(_WORDS_TO_LINE_END).fullmatch(first + rest)
+    if not phrase or name.claim < Claim.SECRET or is_placeholder(first) or looks_generated(first):
+        return 0
+    words = phrase[1].split()
+    starts_line = regex(r"(?:\A|\n)[ \t>+-]*(?:export )?[\w.]*\Z").search(lead)
+    if regex(_NO_SECOND_WORD).fullmatch(words[1]) or (reads_as_prose(words) and not starts_line):
+        return 0
+    return len(phrase[1]) if len(words) > 2 or "phrase" in name.text.lower() else 0
 
 
 def _passphrase(claim: Claim, start: int, line: str) -> Span | None:
@@ -185,10 +205,14 @@ def _after_space(name: Name, lead: str, text: str, start: int) -> Span | None:
             value
         )
         return None if is_talk else literal(name.claim, text, start)
+    is_variable = not is_word(name.text)
+    is_quoted = regex(r"""["'][^\s,;)]""").match(text, start)  # and not the end of a string, as in "password ", x
+    if is_quoted and is_variable:
+        return literal(name.claim, text, start)
     is_directive = not rest.strip() and regex(_DIRECTIVE_LEAD).search(lead)
-    is_setting = "login " in lead or lead.endswith("  ") or not is_word(name.text) or name.text == "requirepass"
+    is_setting = is_variable or "login " in lead or lead.endswith("  ") or name.text == "requirepass"
     if is_directive and is_setting and value and not is_code(value, rest) and not regex(_STATE).fullmatch(value):
         return literal(name.claim, text, start)
     if name.claim is Claim.PASSWORD:
-        return _mentioned(name.claim, text, start, may_be_word=name.text == "PASSWORD" and text.startswith("'", start))
+        return _mentioned(name.claim, text, start, may_be_word=bool(is_quoted))
     return None if is_code(value or "(", "") else literal(Claim.HINT, text, start)

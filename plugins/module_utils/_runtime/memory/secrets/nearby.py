@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .hashes import is_declared_public
-from .patterns import Span, regex
+from .hashes import clause, is_declared_public
+from .names import names_in
+from .patterns import Span, before, regex
 from .values import is_placeholder
 
 _REACH = 60
@@ -24,13 +25,25 @@ _STANDARD = (
     r"|(?:windows|ubuntu|debian|postgres|server)\d+|(?-i:[a-z][a-z0-9_-]+(?:@[a-z][a-z0-9-]+|#\d+))"
 )
 # Hex as long as a commit or an MD5 sum, where neither would stand.
-_HEX_KEY = r"(?:\blogin |/v\d/|\b(?!sha|md|git|rev|commit|build|tmp|test)[a-z]{2,6}_(?=\w{40}))([0-9a-f]{32,40})\b"
+_HEX_KEY = (
+    r"(?:\blogin |/v\d/|\b(?!sha|md|git|rev|commit|build|tmp|test)[a-z]{2,6}_(?=\w{40}))"
+    r"((?:[0-9a-f]{16}_)?[0-9a-f]{32,40})\b"
+)
+# Most often a commit, a sum or a record's id, so its own sentence has to call it a key.
+_LIKE_AN_ID = r"(?i)(?<![\w/-])(?:[a-z]{2,8}[_-]){0,2}(?:[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}|[0-9a-f]{40})\b"
+_KEY = r"(?i).*(?:key|token|secret|credentials?|password)|pat"
+_CALLED_AFTERWARDS = r"""["'`]? (?:is|was|as) (?:the|my|our|your|an?) [\w -]{1,40}"""
+_OF_SOMETHING_ELSE = r"(?i)\b(?:in|at|by|since|after|before|from|for|of|on|user|tenant|request|row|job)\W{1,4}\Z"
+_RECOVERY_CODES = r"(?i)(?:backup|recovery) codes?(?: is| are)?((?:(?:[\s:,]|and ){1,9}(?=[a-z-]{0,19}\d)[\w-]{6,20})+)"
 _NAMED_AFTERWARDS = r"(?:^|[.,:\n] ?)([\w!@#$%^&*-]{8,64}) is (?:the|my|our) (?:\w{1,20} )?password(?! ?\w)"
 
 
 def find(text: str) -> Iterator[Span]:
     for pattern in (_HEX_KEY, _NAMED_AFTERWARDS):
         yield from (match.span(1) for match in regex(pattern).finditer(text))
+    for codes in regex(_RECOVERY_CODES).finditer(text):
+        yield from (code.span() for code in regex(r"[\w-]{6,}").finditer(text, *codes.span(1)))
+    yield from (match.span() for match in regex(_LIKE_AN_ID).finditer(text) if _is_called_a_key(text, *match.span()))
     for word in regex(_WORD).finditer(text):
         if word[0].isalpha():
             continue
@@ -40,6 +53,15 @@ def find(text: str) -> Iterator[Span]:
                 yield word.span()
         elif _is_built_like_a_password(word[0]) and regex(_PASSWORD_TALK).search(around):
             yield word.span()
+
+
+def _is_called_a_key(text: str, start: int, end: int) -> bool:
+    lead = clause(before(text, start, _REACH))
+    if afterwards := regex(_CALLED_AFTERWARDS).match(text, end):
+        lead = afterwards[0]
+    elif regex(_OF_SOMETHING_ELSE).search(lead + " ") or is_declared_public(text, start, end, 0):
+        return False
+    return any(regex(_KEY).fullmatch(name.text) for name in names_in(lead))
 
 
 def _is_built_like_a_password(word: str) -> bool:

@@ -15,6 +15,7 @@ _TOKENS = (
     r"(?:dckr_pat_|hv[sbr]\.|nvapi-|tvly-|tskey-|lsv2_|glsa_|glc_|PMAK-|NRAK-|figd_|xkeysib-|dp\.(?:pt|st)\.)"
     r"(?=[\w-]{0,60}\d)[\w-]{20,}={0,2}",
     r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}",  # Airtable
+    r"pat-[a-z]{2}\d-[0-9a-f-]{36}",  # HubSpot
     r"ATATT3[\w=-]{20,}",  # Atlassian
     r"sk-(?=[\w-]{0,60}(?:\d|[A-Za-z]{20}))[\w-]{20,}",  # OpenAI, Anthropic
     r"SG\.[\w-]{16,}\.[\w-]{16,}",  # SendGrid
