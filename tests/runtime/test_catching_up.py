@@ -1,11 +1,12 @@
 """The index beside the node: what others wrote, what the node lost, and a node that is down, slow or failing."""
 
+import shutil
 import sqlite3
 import threading
 
 import pytest
 from dkg_runtime.memory import recall
-from dkg_runtime.memory.mirror import catch_up, follower
+from dkg_runtime.memory.mirror import catch_up, follower, sources
 from dkg_runtime.memory.mirror.location import status_of
 from dkg_runtime.memory.outbox import Outbox
 from dkg_runtime.memory.turns import Turn
@@ -239,3 +240,16 @@ def test_the_status_of_a_node_with_500_graphs_is_a_count_and_the_agents_own(dkg,
     status = dkg.status()
     assert (status["contextGraphCount"], status["contextGraphs"][0]["id"]) == (len(node.graphs), "agent-context")
     assert len(str(status)) < 12_000
+
+
+def test_a_new_index_takes_no_fact_while_the_removals_cannot_be_read(dkg, node, account, monkeypatch):
+    def fail(*_arguments):
+        raise DkgError("HTTP 500", 500)
+
+    dkg.memory("add", FACT)
+    dkg.memory("remove", FACT)
+    shutil.rmtree(account / "index")
+    monkeypatch.setattr(sources.RemovalsSource, "select", fail)
+    assert replies(dkg) == []
+    rest()
+    assert "HTTP 500" in troubles(dkg)

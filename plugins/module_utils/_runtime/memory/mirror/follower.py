@@ -35,6 +35,7 @@ class _Job:
     steps: Iterator[Progress]
     rounds: list[Round]
     is_small: bool
+    hides: bool  # without it, the other jobs would bring in what has been removed
     missing: int = 0
 
 
@@ -96,7 +97,8 @@ class Follower:
     def _start(self, asked: Round) -> None:
         index, node = index_of(asked.settings), asked.settings.node(_REQUEST_SECONDS)
         for source, is_small in index.read(partial(_due, asked)):
-            job = _Job(CatchUp(index, node, source).steps(thorough=asked.is_thorough), [], is_small)
+            steps = CatchUp(index, node, source).steps(thorough=asked.is_thorough)
+            job = _Job(steps, [], is_small, hides=isinstance(source, RemovalsSource))
             self._jobs.setdefault(source.place, job).rounds.append(asked)
 
     def _step(self) -> None:
@@ -106,7 +108,7 @@ class Follower:
         try:
             progress = next(job.steps, None)
         except DkgError as error:
-            if error.status is None:  # the node or the index is out of reach, for the other jobs too
+            if job.hides or error.status is None:  # without a status, the node or the index is out of reach
                 raise
             self._fail(job.rounds, error)
             progress = None
