@@ -1,6 +1,9 @@
 """The parts of the plugin that need no Hermes: guards, overrides, and the queue of writes."""
 
 import json
+import sys
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from dkg_hermes import tools, writes
@@ -136,3 +139,19 @@ def test_upstreams_queued_turn_stays_in_its_file_while_it_may_not_be_stored(insi
 )
 def test_what_hermes_adds_to_a_prompt_is_taken_off(message, typed):
     assert typed_text(message) == typed
+
+
+def test_a_turn_is_stored_by_the_session_that_it_started_in(home, inside, monkeypatch):
+    monkeypatch.setitem(sys.modules, "agent.memory_provider", SimpleNamespace(MemoryProvider=object))
+    provider = import_module("dkg_hermes.provider").DkgMemoryProvider(inside)
+    run(home, config={"exclude_paths": ["~/secret"]}).succeeded()
+    monkeypatch.setattr(writes, "send_soon", lambda _profile: None)
+    monkeypatch.setattr("dkg_hermes.host.session_variable", lambda _name: None)
+    folders = ("secret", "open")
+    for number, folder in enumerate(folders):
+        monkeypatch.setattr("dkg_hermes.host.working_folder", lambda folder=folder: home.path / folder)
+        provider.initialize("s", platform="acp")
+        provider.on_turn_start(number, folder)
+    for folder in folders:
+        provider.sync_turn(folder, "Done")
+    assert [read_json(path)["turn"]["userMessage"] for path in inside.home.glob("dkg-unsent/*")] == ["open"]

@@ -36,6 +36,7 @@ class _Start(NamedTuple):
     message: str = ""
     asked_at: float | None = None
     is_stored_by_the_node: bool = False
+    session: Session | None = None
 
 
 class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
@@ -82,12 +83,12 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
         told = self._told or {}
         self._session, self._mirror = Session.current(self._profile, told), Mirror(self._profile.home)
-        self._started.append(_Start(turn_number, message, time.time(), host.is_asked_by_the_node()))
+        self._started.append(_Start(turn_number, message, time.time(), host.is_asked_by_the_node(), self._session))
         notices.show(self._session, told.get("platform"))
 
     def sync_turn(self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any) -> None:
         start = self._take_start(user_content)
-        if not (settings := self._session.settings_if_admitted()):
+        if not (settings := (start.session or self._session).settings_if_admitted()):
             return
         try:
             writes.adopt_upstream_queues(settings)
