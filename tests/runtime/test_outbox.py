@@ -142,3 +142,19 @@ def test_a_removal_takes_that_fact_and_no_other(dkg, outbox, edit, left):
         outbox.put_edit(edit)
     assert outbox.deliver() is None
     assert " ".join(sorted([*dkg.found("Ada drinks"), *dkg.found("platform ledger")])) == left
+
+
+def test_turns_pass_a_forgetting_that_fails(node, outbox):
+    outbox.put_forgetting(["urn:dkg-fleet:v1:turn:s/t0"])
+    outbox.put_turn(turn(1))
+    node.inject("*/turn-notes/wm/write", 500, times=1)
+    assert (outbox.deliver().status, len(node.turns), len(outbox.waiting())) == (500, 1, 1)
+    assert (outbox.deliver(), outbox.waiting()) == (None, [])
+
+
+@pytest.mark.parametrize("status", [200, 207, 507])
+def test_turns_pass_a_write_that_fails_with_another_status(node, outbox, status):
+    node.inject("*/memory/wm/write", status)
+    outbox.put_edit(Edit("add", "A fact"))
+    outbox.put_turn(turn(1))
+    assert (outbox.deliver().status, len(node.turns), len(outbox.waiting())) == (status, 1, 1)

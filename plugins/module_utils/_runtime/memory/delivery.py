@@ -63,9 +63,16 @@ class Delivery:
 
     def _send(self, path: Path, record: Json) -> bool:
         if isinstance(record.get("forget"), list):
-            forget_turns(self._settings, self._node, list(map(as_text, record["forget"])))
-            return True
+            return self._send_forgetting(list(map(as_text, record["forget"])))
         return self._send_turn(path, record) if as_object(record.get("turn")) else self._send_edit(record)
+
+    def _send_forgetting(self, subjects: list[str]) -> bool:
+        try:
+            forget_turns(self._settings, self._node, subjects)
+        except DkgError as error:
+            self._note(error)
+            return False
+        return True
 
     def _send_turn(self, path: Path, record: Json) -> bool:
         if self._turn_faults == _MOST_FAULTS_OF_A_KIND:
@@ -113,7 +120,7 @@ class Delivery:
 
     def _note(self, error: DkgError, also: int = 500) -> None:
         """Remember the node's fault with one write. A refusal, or trouble with the whole node, is raised again."""
-        if error.status not in (500, also):
+        if error.status != also and (error.status in (None, *_NOT_ABOUT_THE_WRITE) or _is_final(error)):
             raise error
         self._faults.append(error)
 
