@@ -35,6 +35,8 @@ def _answer(session: LiveSession, request: dict[str, Any]) -> None:
         _send({"id": request["id"], "result": getattr(session, request["method"])(**request["arguments"])})
     except (DkgError, OSError) as error:
         _send({"id": request["id"], "error": str(error)})
+    except Exception as error:  # whatever it is, the caller waits for a reply, and other requests for this process
+        _send({"id": request["id"], "error": f"Memory failed unexpectedly: {error!r}"})
 
 
 def main() -> None:

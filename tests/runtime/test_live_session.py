@@ -1,15 +1,20 @@
 """A session's memory, as Prime Agent's extension calls it."""
 
 import json
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 from dkg_runtime.memory import reminder, sender
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.memory.turns import Turn
 from dkg_runtime.transcripts.live import LiveSession
 
 from tests.doubles.node import DkgNode
 from tests.support.agents import wait_for
-from tests.support.homes import TOKEN, write
+from tests.support.homes import ROOT, TOKEN, write
 from tests.support.vectors import cases_of, joined
 
 FACT = "Staging runs on Postgres 16"
@@ -145,3 +150,33 @@ def test_new_turns_do_not_cut_short_the_wait_that_the_node_asked_for(dkg, home, 
     say(session, "Second")
     session.close()
     assert (len(persisted(node)), len(list((home.agent_dir / "dkg-unsent").iterdir()))) == (1, 2)
+
+
+def test_the_sender_outlives_a_queue_that_it_cannot_list(dkg, node, monkeypatch, caplog):
+    monkeypatch.setattr(sender, "FIRST_RETRY_SECONDS", 0.01)
+    outbox = Outbox(dkg.settings)
+    outbox.folder.symlink_to(outbox.folder)
+    sending = sender.Sender(lambda: dkg.settings)
+    try:
+        wait_for(lambda: str(outbox.folder) in caplog.text, "the warning")
+        outbox.folder.unlink()
+        outbox.put_turn(Turn("s", "t", "Hello", "Hi"))
+        wait_for(lambda: node.turns, "the turn")
+    finally:
+        sending.close(5)
+
+
+def test_the_memory_process_answers_a_request_that_it_trips_over_and_goes_on(home):
+    program = shutil.copy(ROOT / "extension/prime/memory_process.py", write(home.path / "a/b/c", "").parent)
+    requests = [("store", {"session_id": "s", "entries": [], "after": "run"}), ("notices", {})]
+    lines = "".join(json.dumps({"id": name, "method": name, "arguments": given}) + "\n" for name, given in requests)
+    options = {"env": home.environ(PYTHONPATH=str(ROOT / ".build/import")), "capture_output": True, "text": True}
+    ran = subprocess.run([sys.executable, program, home.path, ""], input=lines, **options)
+    _ready, failed, answered = map(json.loads, ran.stdout.splitlines())
+    assert ("ValueError" in failed["error"], answered["result"]) == (True, [])
+
+
+def test_choices_that_cannot_be_read_do_not_stop_recall(dkg, home, session):
+    dkg.memory("add", FACT)
+    write(home.path / ".config/dkg-fleet/choices.json", "{")
+    assert FACT in recalled(session)

@@ -75,8 +75,8 @@ class Reminder:
             without_ids=frozenset(hit.entry.id for each in earlier for hit in self._hits[each.id]),
             without_prompts=frozenset(self._as_stored[each.id] for each in earlier),
         )
-        if hits and may_store_turn(settings, Choices.read(settings.account), time.time(), time.time()):
-            with suppress(DkgError):  # it would cost one cache miss, if the session is ever resumed
+        with suppress(DkgError):  # it would cost one cache miss, if the session is ever resumed
+            if hits and may_store_turn(settings, Choices.read(settings.account), time.time(), time.time()):
                 index_of(settings).write(partial(_note, prompt, hits), time.monotonic() + _BOOKKEEPING_SECONDS)
 
     def _restore(self, settings: Settings, prompts: Sequence[Prompt], tables: Tables) -> None:

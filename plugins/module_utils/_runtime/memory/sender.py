@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Callable
 
@@ -12,6 +13,8 @@ from .outbox import Outbox
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1, 15
 
 _LONGEST_RETRY_AFTER_SECONDS = 300
+
+_log = logging.getLogger(__name__)
 
 
 class Sender:
@@ -35,15 +38,26 @@ class Sender:
         pause = FIRST_RETRY_SECONDS
         while True:
             self._woken.clear()
-            is_last_pass, settings = self._closing.is_set(), self._settings()
-            failure = Outbox(settings).deliver() if settings else None
-            asked = failure.retry_after if isinstance(failure, NodeUnavailableError) else 0
+            is_last_pass = self._closing.is_set()
+            has_more, asked = self._send()
             # A new turn does not cut short the wait that the node asked for.
             if is_last_pass or (asked and self._closing.wait(min(asked, _LONGEST_RETRY_AFTER_SECONDS))):
                 return
-            if settings and Outbox(settings).waiting():
+            if has_more:
                 self._woken.wait(0 if asked else pause)
                 pause = min(2 * pause, LONGEST_RETRY_SECONDS)
             else:
                 self._woken.wait()
                 pause = FIRST_RETRY_SECONDS
+
+    def _send(self) -> tuple[bool, int]:
+        """Whether anything still waits, and the seconds for which the node asked to be left alone."""
+        try:
+            if not (settings := self._settings()):
+                return False, 0
+            outbox = Outbox(settings)
+            failure = outbox.deliver()
+            return bool(outbox.waiting()), failure.retry_after if isinstance(failure, NodeUnavailableError) else 0
+        except Exception as error:  # whatever it is, nothing would start this thread again
+            _log.warning("The writes for the DKG node have to wait: %s", error)
+            return True, 0
