@@ -75,3 +75,26 @@ def test_triples_files_and_messages_are_masked(dkg, home, node):
     write(notes, f"# Notes\n{KEY}".encode("utf-16"))
     with pytest.raises(DkgError, match="Save it as UTF-8"):
         dkg.knowledge_asset_import_file(team, "c", str(notes))
+
+
+def test_a_fact_that_holds_a_known_secret_in_clear_can_be_removed(dkg, node):
+    dkg.configure(bridge_token="correct-horse-battery-staple")
+    store_quads(node, [upstream_fact("memory", "Ride correct-horse-battery-staple to work")])
+    assert len(dkg.memory("remove", "Ride correct-horse-battery-staple to work")["removed"]) == 1
+
+
+@pytest.mark.parametrize("name", ["settings.json", "notes.log"])
+def test_utf_16_is_not_taken_for_a_binary_document(dkg, home, node, name):
+    path = write(home.path / "docs" / name, "")
+    path.write_text(KEY, encoding="utf-16")
+    dkg.configure(import_roots=[str(path.parent)])
+    with pytest.raises(DkgError, match="Save it as UTF-8"):
+        dkg.knowledge_asset_import_file("team", "notes", str(path))
+
+
+def test_another_agents_facts_cannot_be_shared(dkg, home, node):
+    config = write(home.path / ".hermes/dkg.json", {"context_graph": "own", "memory_assertion": "facts"})
+    hermes = Connection("hermes_adapter", config, config.with_name("state"))
+    write(home.path / ".local/share/dkg-fleet/agents/hermes.json", hermes.stored(home.path))
+    with pytest.raises(DkgError, match="holds the agents' memory"):
+        dkg.knowledge_asset_share("own", "facts")

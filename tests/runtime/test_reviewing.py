@@ -145,3 +145,16 @@ def test_status_says_when_recall_is_behind_or_off(dkg, node, account, typed):
     shutil.rmtree(account / "index")
     write(account / "index", "in the way")
     assert "problem  Recall is off" in typed("status")
+
+
+@pytest.mark.parametrize("secret", ["correct-horse-battery-staple", "ghp_" + "aB3" * 12], ids=["known", "patterned"])
+def test_forgetting_a_secret_from_an_earlier_release_queues_no_copy_and_holds(dkg, node, typed, listed, secret):
+    dkg.configure(bridge_token="correct-horse-battery-staple")
+    store_quads(node, [upstream_fact("memory", f"Ride {secret} to work")])
+    (fact,) = listed()
+    node.stop()
+    assert "The node is down" in typed(f"forget {fact['id']} --yes")
+    outbox = Outbox(dkg.settings)
+    assert ([secret in path.read_text() for path in outbox.waiting()], listed()) == ([False], [])
+    node.start()
+    assert (outbox.deliver(), outbox.waiting(), listed()) == (None, [], [])

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from ..errors import DkgError
 from ..node import rdf
@@ -29,6 +29,7 @@ class Edit:
     is_exact: bool = False  # the old text is a fact's whole text, and never a part of another's
     is_queued: bool = False
     was_masked: bool = False
+    secrets: Sequence[str] = field(default=(), repr=False, compare=False)  # the known ones that it was masked with
 
     @classmethod
     def checked(cls, arguments: Json, secrets: Sequence[str]) -> Edit:
@@ -49,7 +50,7 @@ class Edit:
             raise BadEditError(str(error)) from None
         only_in, is_exact = target if target in TARGETS else None, arguments.get("exact") is True
         was_masked = safe != content and action != "remove"
-        return cls(action, safe, only_in, masked(old_text, secrets), is_exact, was_masked=was_masked)
+        return cls(action, safe, only_in, masked(old_text, secrets), is_exact, was_masked=was_masked, secrets=secrets)
 
     @classmethod
     def from_queue(cls, stored: Json, secrets: Sequence[str]) -> Edit:
@@ -70,10 +71,14 @@ class Edit:
         if not self.sought:
             return set()
         # A fact from before 1.1 may hold in clear what is masked in this edit.
-        forms = {text: loosely(masked(text, ()) if MASK in self.sought else text) for text in texts}
+        forms = {text: loosely(masked(text, self.secrets) if MASK in self.sought else text) for text in texts}
         sought = loosely(self.sought)
         same = {text for text, form in forms.items() if form == sought}
         return same if same or self.is_exact else {text for text, form in forms.items() if _has_words(form, sought)}
+
+    def is_ambiguous_among(self, displaced: Iterable[str]) -> bool:
+        """Facts that differ only in a secret count as one, since the edit no longer holds it."""
+        return not self.is_exact and len(set(map(loosely, displaced))) > 1
 
     def depends_on(self, earlier: Edit) -> bool:
         """Whether the order of the two may matter."""

@@ -87,7 +87,7 @@ class Facts:
         if edit.action == "remove" and not gone and not edit.is_queued:
             raise DkgError("No fact contains that text. Find its wording with memory_search.")
         # Nobody sees the result of a queued removal, so one that fits several facts takes none of them.
-        if (edit.action == "replace" or edit.is_queued) and len(set(map(loosely, texts))) > 1:
+        if (edit.action == "replace" or edit.is_queued) and edit.is_ambiguous_among(texts):
             raise BadEditError(f"{len(texts)} facts contain old_text. Give the whole text of one, such as: {texts[:5]}")
         target = edit.target or (gone[0].target if gone else "memory")
         kept = {fact.text for fact in set(facts).difference(gone) if fact.target == target}

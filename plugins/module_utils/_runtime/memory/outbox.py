@@ -21,7 +21,7 @@ from ..text import Json
 from . import queue_files
 from .consent import may_store_turn
 from .delivery import Delivery
-from .edits import Edit, loosely
+from .edits import Edit
 from .facts import Fact
 from .index.entries import Removal, short_id
 from .index.tables import Tables
@@ -55,12 +55,14 @@ class Outbox:
         An adopted one was made elsewhere, so it has no origin.
         """
         settings, now = self._settings, time.time()
-        if not may_store_turn(settings, Choices.read(settings.account), turn.asked_at or now, turn.ended_at or now):
-            return False
-        origin = {} if is_adopted else {"origin": Origin.of(settings)._asdict()}
-        name, record = name or _new_name(), {"turn": turn.body(known_secrets(settings)), **origin}
+        name = name or _new_name()
         # Two names, or a process that is just sending the held version would delete the final one.
         held = self.folder / f"{name}-held.json"
+        if not may_store_turn(settings, Choices.read(settings.account), turn.asked_at or now, turn.ended_at or now):
+            held.unlink(missing_ok=True)
+            return False
+        origin = {} if is_adopted else {"origin": Origin.of(settings)._asdict()}
+        record = {"turn": turn.body(known_secrets(settings)), **origin}
         if not held.exists():
             self._require_room()
         if hold:
@@ -108,7 +110,7 @@ class Outbox:
         facts = [fact for fact in stated if edit.target in (None, fact.target)]
         texts = edit.displaced_among([fact.text for fact in facts])
         # One that fits several facts will be rejected.
-        return [fact.removal for fact in facts if fact.text in texts] if len(set(map(loosely, texts))) == 1 else []
+        return [] if edit.is_ambiguous_among(texts) else [fact.removal for fact in facts if fact.text in texts]
 
     def _require_room(self) -> None:
         if len(self.waiting()) >= MOST_FILES:

@@ -20,6 +20,7 @@ from .index.question import Question
 from .index.selection import excerpts
 from .index.tables import Tables
 from .index.terms import terms
+from .known_secrets import known_secrets
 from .mirror.location import TURNS_PLACE, facts_place, index_folder
 from .mirror.opening import index_of
 from .mirror.view import asset_of, scope_of, shown_facts
@@ -41,6 +42,10 @@ class Memory(NamedTuple):
     score: float = 0
     file: Path | None = None
     """Of a turn that is still in an outbox."""
+
+    @property
+    def is_fact(self) -> bool:
+        return self.entry.kind == FACT
 
 
 class Review:
@@ -138,7 +143,8 @@ def _forget_facts(settings: Settings, entries: Sequence[Entry]) -> bool:
         Facts(settings, settings.node(_WRITE_SECONDS)).write([], [one for one in stated if loosely(one.text) in texts])
     except NodeUnavailableError:
         for text in texts.values():
-            Outbox(settings).put_edit(Edit("remove", text, is_exact=True))
+            removal = {"action": "remove", "content": text, "exact": True}
+            Outbox(settings).put_edit(Edit.checked(removal, known_secrets(settings)))
         return False
     return True
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from functools import cached_property
 
@@ -36,7 +37,7 @@ class Masker:
         """A binary format, such as PDF, cannot be masked without breaking it."""
         if b"\0" not in content and not content.startswith(b"%PDF"):
             return self.text(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-        if media_type.startswith("text/"):
+        if media_type.startswith("text/") or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise DkgError("The file holds zero bytes, as UTF-16 does, so it cannot be masked. Save it as UTF-8.")
         return content
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
+from ..connections import connections_of
 from ..errors import DkgError, GuardError
 from ..memory.facts import DEFAULT_MEMORY
 from ..memory.mirror import own_writes
+from ..memory.mirror.view import asset_of
 from ..memory.remember import MASKED_NOTE, require_consent
 from ..memory.turn_notes import NOTES
 from ..memory.turns import TURNS
@@ -158,6 +161,9 @@ def _protect_memory(settings: Settings, arguments: Json) -> None:
     """Sealing or sharing these assets would stop every later write, and discarding one would erase it."""
     graph = guards.graph_id(arguments["context_graph_id"])
     asset = arguments["name"].strip()
-    reserved = [(settings.context_graph, settings.memory_assertion), DEFAULT_MEMORY, TURNS, NOTES]
+    reserved = [asset_of(settings), DEFAULT_MEMORY, TURNS, NOTES]
+    for connection in connections_of(settings.account):
+        with suppress(DkgError):
+            reserved.append(asset_of(connection.settings(home=settings.home)))
     if (graph, asset) in reserved and not arguments.get("sub_graph_name"):
         raise GuardError(f"{asset} in {graph} holds the agents' memory. Use dkg_memory, or an asset of another name.")
