@@ -172,3 +172,30 @@ def test_a_rejected_write_is_told_once_and_stays_in_status(node, session, settin
     shown = command("status")
     assert (shown.returncode, "1 write(s) were rejected" in shown.stdout) == (1, True)
     assert "playbook" not in shown.stdout
+
+
+def test_a_pause_during_a_retry_takes_the_held_turn_too(session, settings):
+    outbox, turn = Outbox(settings()), Turn("s", "t", "Hello", "", "error")
+    outbox.put_turn(turn, "name", hold=True)
+    session.command("pause")
+    assert (outbox.put_turn(turn._replace(reply="Hi", failure=None), "name"), outbox.waiting()) == (False, [])
+
+
+@pytest.mark.parametrize("typed", ["exclude ~/my clients", "exclude Ada's", "Exclude", "Pause", "Pause 2h"])
+def test_a_wish_to_stop_storing_is_never_taken_for_a_search(session, typed):
+    assert session.command(typed).startswith(("Nothing was excluded", "Nothing was paused"))
+
+
+def test_a_profile_that_was_deleted_is_no_problem(home, command):
+    gone = home.path / ".hermes/profiles/gone"
+    connection = Connection("hermes_adapter", gone / "dkg.json", gone / "state/setup-state.json", "gone")
+    write(home.path / ".local/share/dkg-fleet/agents/hermes.json", connection.stored(home.path))
+    shown = command("status")
+    assert (shown.returncode, "hermes" in shown.stdout) == (0, False)
+
+
+def test_the_command_starts_without_the_index_and_the_masker(home):
+    program = [sys.executable, "-X", "importtime", ROOT / "extension/command/main.py", "--help"]
+    environment = home.environ(PYTHONPATH=str(ROOT / ".build/import"))
+    imported = subprocess.run(program, env=environment, capture_output=True, text=True, check=True).stderr
+    assert [name in imported for name in ("controls.status", "index.tables", "masking")] == [True, False, False]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from . import disk
@@ -28,6 +29,7 @@ class Connection(ConnectionFile):
 
 
 def connections_of(account: AccountPaths) -> list[Connection]:
+    """Less those whose folder has been deleted, which stay listed until the next run."""
     names = (name for name in disk.names_in(account.connections) if name.endswith(".json"))
     found = (Connection.parse(disk.read_object(account.connections / name), account.home) for name in names)
-    return [connection for connection in found if connection]
+    return [connection for connection in found if connection and os.path.lexists(connection.state.parent)]

@@ -5,12 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from ..errors import DkgError
-from ..memory.index.entries import FACT
-from ..memory.review import Memory, Review
 from ..text import Json, printable
 from .verb import Answer, Caller, Verb
+
+if TYPE_CHECKING:
+    from ..memory.review import Memory, Review
 
 _USUAL_LIMIT = 20
 _MOST_FOUND = 100
@@ -49,6 +51,9 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
 
 
 def _review(caller: Caller) -> Review:
+    # Here, so that the other verbs start without the index and the masker.
+    from ..memory.review import Review  # pylint: disable=import-outside-toplevel
+
     agents = []
     for connection in caller.connections:
         with suppress(DkgError):  # `status` names it
@@ -72,18 +77,18 @@ def _lines(memories: Sequence[Memory]) -> Iterator[str]:
         agent = "/".join(filter(None, entry.origin[1:]))
         kind = "unsent turn" if memory.file else entry.kind
         yield "  ".join(filter(None, [entry.id, entry.date[:10], kind, agent, entry.origin.project]))
-        yield from [f"  {memory.text}"] if entry.kind == FACT else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
+        yield from [f"  {memory.text}"] if memory.is_fact else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
 
 
 def _as_json(memory: Memory) -> Json:
     entry = memory.entry
-    texts = {"text": entry.text} if entry.kind == FACT else {"prompt": entry.text, "reply": entry.reply}
+    texts = {"text": entry.text} if memory.is_fact else {"prompt": entry.text, "reply": entry.reply}
     origin = {name: value or None for name, value in entry.origin._asdict().items()}
     return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **texts}
 
 
 def _count(memories: Sequence[Memory]) -> str:
-    facts = sum(memory.entry.kind == FACT for memory in memories)
+    facts = sum(memory.is_fact for memory in memories)
     counts = {"fact": facts, "turn": len(memories) - facts}
     return " and ".join(f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count)
 

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .. import disk
 from ..choices import Choices
 from ..connections import Connection
 from ..errors import DkgError
+from ..memory import queue_files
 from ..memory.consent import why_nothing_is_stored
 from ..memory.index.fts5 import require_fts5
 from ..memory.mirror.location import status_of
-from ..memory.outbox import Outbox
-from ..memory.turns import TURNS
+from ..memory.turn_notes import NOTES
 from ..settings import Settings
 from ..text import Json
 from ..tools import guards
 from .pausing import describe_pause
 from .verb import Answer, Caller, Verb
+
+if TYPE_CHECKING:
+    from ..memory.outbox import Outbox
 
 _PATIENCE_SECONDS = 5
 _GUARDS = {
@@ -42,12 +47,16 @@ def policy_of(settings: Settings) -> Json:
 
 
 def describe_rejections(outbox: Outbox) -> str | None:
-    if not (rejected := outbox.rejected()):
+    return _rejections_in(outbox.folder)
+
+
+def _rejections_in(queue: Path) -> str | None:
+    if not (rejected := queue_files.rejected(queue)):
         return None
     reason = disk.read_object(rejected[-1]).get("rejectedBecause", "It could not be read.")
     return (
         f"{len(rejected)} write(s) were rejected and are not in memory. The last: {reason} They are in "
-        f"{outbox.folder}: delete them, or take .rejected off a name to send it again."
+        f"{queue}: delete them, or take .rejected off a name to send it again."
     )
 
 
@@ -73,19 +82,20 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
         return {**found, "problems": [problem]}
     if settings.is_disconnected:
         return found
-    outbox, node_problem, recall_problems = Outbox(settings), _node_problem(settings), _recall_problems(settings)
+    queue = settings.agent_dir / queue_files.FOLDER_NAME
+    node_problem, recall_problems = _node_problem(settings), _recall_problems(settings)
     return {
         **found,
         "connected": True,
         "policy": policy_of(settings),
         "not_stored_here": why_nothing_is_stored(settings, choices) or (choices.current_pause and "you have paused it"),
         "node": {"url": settings.access.url, "works": node_problem is None},
-        "queue": {"waiting": len(outbox.waiting()), "rejected": len(outbox.rejected())},
+        "queue": {"waiting": len(queue_files.waiting(queue)), "rejected": len(queue_files.rejected(queue))},
         "recall": {
             "works": not recall_problems,
             "warnings": [" ".join(fault) for fault in status_of(settings).troubles()],
         },
-        "problems": list(filter(None, [node_problem, *recall_problems, describe_rejections(outbox)])),
+        "problems": list(filter(None, [node_problem, *recall_problems, _rejections_in(queue)])),
     }
 
 
@@ -99,7 +109,7 @@ def _recall_problems(settings: Settings) -> list[str]:
 
 def _node_problem(settings: Settings) -> str | None:
     try:
-        settings.node(_PATIENCE_SECONDS).select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", *TURNS)
+        settings.node(_PATIENCE_SECONDS).select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", *NOTES)
     except DkgError as error:
         if error.status == 401:
             return "The DKG node accepts no token that this machine has. Restart it: `dkg stop`, then `dkg start`."

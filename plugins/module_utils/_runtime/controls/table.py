@@ -15,6 +15,12 @@ from .verb import Caller, Verb
 
 VERBS = [*status.VERBS, *memories.VERBS, *pausing.VERBS]
 
+# A search would look as if these had worked.
+_NEVER_SEARCHED = {
+    "pause": "Nothing was paused ({error}). Type `{command} pause`, or give a time such as 2h.",
+    "exclude": "Nothing was excluded ({error}). Type `{command} exclude`, or give one folder in double quotes.",
+}
+
 
 def declare(parser: ArgumentParser, verbs: Iterable[Verb] = VERBS) -> None:
     parsers = parser.add_subparsers(dest="dkg_verb", metavar="VERB")
@@ -45,8 +51,8 @@ def run_typed(caller: Caller, text: str) -> str:
         try:
             arguments = parser.parse_args(shlex.split("--help" if text.strip() in ("", "help") else text))
         except (_UsageError, ValueError) as error:
-            if text.split()[0] == "pause":  # a search would look as if it had worked
-                return f"Nothing was paused ({error}). Type `{caller.command} pause`, or give a time such as 2h."
+            if refusal := _NEVER_SEARCHED.get(text.split()[0].lower()):
+                return refusal.format(error=error, command=caller.command)
             arguments = parser.parse_args(["search", "--", text])
         return run(caller, arguments)[0]
     except DkgError as error:

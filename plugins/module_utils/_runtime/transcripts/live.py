@@ -11,6 +11,9 @@ from ..controls.notices import take_notices
 from ..controls.table import run_typed
 from ..controls.verb import Caller
 from ..errors import DkgError
+
+# Loaded now, since an upgrade may delete our files before /dkg needs it.
+from ..memory import review  # noqa: F401  # pylint: disable=unused-import
 from ..memory.outbox import Outbox
 from ..memory.recall import refresh
 from ..memory.reminder import Prompt, Reminder
