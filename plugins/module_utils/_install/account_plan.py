@@ -125,10 +125,12 @@ def removal(found: AccountFiles, connection: ConnectionFile) -> Plan:
 def _remove_data(found: AccountFiles) -> Iterator[Step]:
     """The receipt names the folders that we created, so it goes as late as it can."""
     paths = found.paths
-    yield from (file_steps.remove(path) for path in found.contents if path != paths.receipt)
-    yield from (file_steps.remove_empty_folder(path) for path in found.created_folders if path == paths.command.parent)
     if found.has_empty_config:
         yield file_steps.remove_empty_folder(paths.config)
+    if paths.made_config_parent in found.contents:
+        yield file_steps.remove_empty_folder(paths.config.parent)
+    yield from (file_steps.remove(path) for path in found.contents if path != paths.receipt)
+    yield from (file_steps.remove_empty_folder(path) for path in found.created_folders if path == paths.command.parent)
     yield file_steps.remove(paths.receipt)
     if found.can_remove_data:
         yield from map(file_steps.remove_empty_folder, (paths.data, *found.created_folders))

@@ -40,6 +40,11 @@ class AccountPaths(NamedTuple):
         return self.data / "index"
 
     @property
+    def made_config_parent(self) -> Path:
+        """An empty file, which is there if we created ~/.config."""
+        return self.data / "made-config-parent"
+
+    @property
     def config(self) -> Path:
         """The developer's. It stays."""
         return self.home / ".config" / COMMAND

@@ -51,6 +51,8 @@ class Choices:
     @classmethod
     @contextmanager
     def editing(cls, account: AccountPaths) -> Iterator[Choices]:
+        if account.data.is_dir() and not account.config.parent.exists():
+            account.made_config_parent.touch(disk.PRIVATE_FILE)
         account.config.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
         with folder_lock(account.config, _LOCK_SECONDS):
             choices = cls.read(account)

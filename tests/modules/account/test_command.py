@@ -201,3 +201,13 @@ def test_folders_that_became_read_only_do_not_stop_a_removal(home, node, account
         folder.chmod(0o500)
     assert "Delete it by hand" in prime.converge(home, state="absent").warnings
     assert list(account.data.iterdir()) == []
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+def test_an_empty_config_folder_goes_only_if_we_made_it(home, node, account, was_there):
+    if was_there:
+        account.config.parent.mkdir()
+    prime.run(home).succeeded()
+    assert [dkg_fleet(home, verb).returncode for verb in ("exclude", "include")] == [0, 0]
+    prime.converge(home, state="absent")
+    assert account.config.parent.exists() == was_there
