@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.support.homes import Home
 
@@ -25,6 +26,18 @@ def _never_the_real_home(tmp_path, monkeypatch):
 def node(home):
     with DkgNode(home.dkg_home, home.agent_dir) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def shared_model():
+    with Model() as model:
+        yield model
+
+
+@pytest.fixture
+def model(shared_model):
+    yield shared_model
+    shared_model.reset()
 
 
 @pytest.hookimpl(wrapper=True)

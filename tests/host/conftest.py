@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.support.agents import PRIME_AGENT_BIN, Agent
 from tests.support.bridge import Bridge
@@ -12,7 +11,7 @@ from tests.support.homes import TOKEN, Home, write
 from tests.support.modules import run_module
 from tests.support.playbooks import provision
 
-collect_ignore = ["test_pi_only.py" if PRIME_AGENT_BIN else "test_prime_agent_only.py"]
+collect_ignore = ["test_pi_only.py"] if PRIME_AGENT_BIN else ["test_prime_agent_only.py", "test_service.py"]
 
 SETTINGS = {
     "extensions": [str(Path(__file__).with_name("neighbour.ts"))],
@@ -44,18 +43,6 @@ def connected(home, node):
     write(home.settings, SETTINGS)
     run_module("prime_adapter", home).succeeded()
     return home
-
-
-@pytest.fixture(scope="session")
-def shared_model():
-    with Model() as model:
-        yield model
-
-
-@pytest.fixture
-def model(shared_model):
-    yield shared_model
-    shared_model.reset()
 
 
 @pytest.fixture(scope="session")
