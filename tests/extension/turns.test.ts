@@ -200,3 +200,14 @@ test("an interrupt that surfaces as a provider error is still an abort", async (
   wait(10);
   assert.equal((await reply).body.code, "PRIME_AGENT_TURN_ABORTED");
 });
+
+test("a stream is kept alive while the model sends nothing but thinking", async (t) => {
+  const { session, post, wait } = await startBridge(t);
+  const { reply, prompt } = await post("/stream");
+  await session.startRun(prompt);
+  await session.update("thinking_delta", "private");
+  wait(30);
+  await session.answer("Done");
+  await session.endRun();
+  assert.match((await reply).raw, /^: open\n\n: keepalive\n\n: keepalive\n\ndata: /);
+});

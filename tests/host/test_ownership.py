@@ -1,47 +1,29 @@
-"""The developer, other extensions and the bridge share a session, and the bridge reports only its own turns."""
+"""How the extension shares a session with its host and other extensions. wire/ has what holds for the service too."""
+
+from pathlib import Path
 
 import pytest
 
 from tests.doubles.model import Answer
-from tests.support.agents import tool_call, wait_for
+from tests.support.agents import wait_for
 
 pytestmark = pytest.mark.slow
 
 
-def test_a_local_turn_makes_the_bridge_busy(agent, bridge, model):
-    local = Answer("Local", hold=True)
-    model.script(local)
-    agent.prompt("Typed")
-    wait_for(local.reached.is_set, "the local turn")
+def test_a_prompt_leaves_no_mark_in_the_session(agent, bridge, model):
+    assert bridge.send("Hello")[0] == 200
+    assert model.requests[0].texts("user") == ["Hello"]
+    transcript = Path(agent.call("get_state")["sessionFile"])
+    wait_for(lambda: transcript.exists() and "Echo" in transcript.read_text(), "the transcript")
+    assert "dkg-fleet-turn" not in transcript.read_text()
+
+
+def test_the_hosts_compaction_saves_a_turn_that_overflowed(agent, bridge, model):
+    agent.ask("Something to compact")
+    model.script(Answer(status=400, error="Your input exceeds the context window of this model"), Answer("It fits now"))
     status, body = bridge.send("Hello")
-    assert (status, body["retryAfter"]) == (429, 5)
-    local.release()
-    bridge.wait_until_free()
-    assert bridge.send("Hello")[1]["text"] == "Echo: Hello"
-    assert [request.prompt for request in model.requests] == ["Typed", "Hello"]
-
-
-def test_a_local_follow_up_with_the_same_text_stays_out_of_the_reply(agent, bridge, model):
-    ours, local = Answer("Ours", hold=True), Answer("Local")
-    model.script(ours, local)
-    frames = bridge.stream("Hello")
-    wait_for(ours.reached.is_set, "our turn")
-    agent.prompt("Hello")
-    ours.release()
-    assert [(frame["type"], frame["text"]) for frame in frames] == [("delta", "Ours"), ("final", "Ours")]
-    wait_for(local.reached.is_set, "the local turn")
-
-
-def test_a_local_steer_ends_the_turn_and_stays_out_of_the_reply(agent, bridge, model):
-    ours, local = Answer("Ours", tool=tool_call("true"), hold=True), Answer("Local")
-    model.script(ours, local)
-    frames = bridge.stream("Hello")
-    wait_for(ours.reached.is_set, "our turn")
-    agent.prompt("Do this instead", "steer")
-    ours.release()
-    delta, error, final = frames
-    assert (delta["text"], error["code"], final["text"]) == ("Ours", "PRIME_AGENT_TURN_ABORTED", "Ours")
-    wait_for(lambda: agent.call("get_last_assistant_text").get("text") == "Local", "the local answer")
+    assert (status, body["text"]) == (200, "It fits now")
+    agent.wait_for_event("compaction_end")
 
 
 def test_a_prompt_that_another_extension_rewrites_is_still_ours(bridge):

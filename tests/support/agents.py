@@ -49,7 +49,7 @@ def tool_call(command):
 
 
 def run_once(home, model_url, prompt):
-    with _launch(home, model_url, "-p", prompt) as options:
+    with launch(home, model_url, "-p", prompt) as options:
         return subprocess.run(**options, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE)
 
 
@@ -57,7 +57,7 @@ class Agent:
     def __init__(self, home, model_url, *arguments, cwd=None):
         self.home, self._cwd = home, {"cwd": cwd} if cwd else {}
         self.events = []  # all that the agent has printed, answers to commands included
-        self._launch = _launch(home, model_url, "--mode", "rpc", *arguments)
+        self._launch = launch(home, model_url, "--mode", "rpc", *arguments)
         self._ids = itertools.count()
 
     def __enter__(self):
@@ -118,7 +118,7 @@ class Agent:
 
 
 @contextlib.contextmanager
-def _launch(home, model_url, *arguments):
+def launch(home, model_url, *arguments):
     """Options for subprocess. On the way out, whatever they started is stopped."""
     provider = {"baseUrl": model_url, "api": "openai-completions", "apiKey": "made-up", "models": [{"id": "scripted"}]}
     write(home.agent_dir / "models.json", {"providers": {"double": provider}})

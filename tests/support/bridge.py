@@ -23,33 +23,36 @@ class Bridge:
         self.token = token
 
     def health(self):
-        return self._json("GET", "/health")
+        return self.call("GET", "/health")
 
     def wait_until_free(self):
         wait_for(lambda: not self.health()[1]["busy"], "the session to be free")
 
     def send(self, text, **fields):
         """The status and the parsed body."""
-        return self._json("POST", "/send", _prompt(text, fields))
+        return self.call("POST", "/send", _prompt(text, fields))
 
     def stream(self, text, **fields):
         """The frames, as they come. By the time this returns, the prompt has been admitted."""
-        response = self._request("POST", "/stream", _prompt(text, fields))
+        response = self.request("POST", "/stream", _prompt(text, fields))
         assert response.status == 200, response.read()
         return _frames(response)
+
+    def connect(self):
+        return http.client.HTTPConnection(urlsplit(self.descriptor["bridgeUrl"]).netloc, timeout=PATIENCE)
 
     def is_listening(self):
         with contextlib.suppress(ConnectionRefusedError):
             return bool(self.health())
         return False
 
-    def _json(self, *request):
-        with self._request(*request) as response:
+    def call(self, *request):
+        with self.request(*request) as response:
             return response.status, json.load(response)
 
-    def _request(self, method, path, body=None):
-        connection = http.client.HTTPConnection(urlsplit(self.descriptor["bridgeUrl"]).netloc, timeout=PATIENCE)
-        connection.request(method, path, body, {"x-dkg-bridge-token": self.token})
+    def request(self, method, path, body=None, headers=()):
+        connection = self.connect()
+        connection.request(method, path, body, {"x-dkg-bridge-token": self.token, **dict(headers)})
         with connection.sock:  # the response holds the socket open for as long as it needs it
             return connection.getresponse()
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
 
 from dkg_runtime.account_paths import COMMAND, AccountPaths
 from dkg_runtime.connections import connections_of
 from dkg_runtime.controls import table
-from dkg_runtime.controls.verb import Caller
+from dkg_runtime.controls.verb import Answer, Caller, Verb
 from dkg_runtime.errors import DkgError
 from dkg_runtime.paths import working_directory
 
@@ -27,13 +27,23 @@ examples:
   %(prog)s search staging database
   %(prog)s forget --matching salary
 
-The same verbs work as `/dkg VERB` in Prime Agent and as `hermes dkg VERB`."""
+All but serve also work as `/dkg VERB` in Prime Agent and as `hermes dkg VERB`."""
+
+
+def _serve(caller: Caller, _arguments: Namespace) -> Answer:
+    from .service.loop import run  # which no other verb should wait for
+
+    run(caller.account, release=Path(__file__).parents[1])
+    return Answer(["The service has stopped."])
+
+
+_SERVE = Verb("serve", "Run chat and memory for a Prime Agent without extensions. Setup starts it for you.", _serve)
 
 
 def main() -> int:
     account = AccountPaths(Path.home())
     parser = ArgumentParser(COMMAND, description=_ABOUT, epilog=_EXAMPLES, formatter_class=RawDescriptionHelpFormatter)
-    table.declare(parser)
+    table.declare(parser, [*table.VERBS, _SERVE])
     arguments = parser.parse_args()
     confirm = _confirm if sys.stdin.isatty() else None
     caller = Caller(account.typed_command, account, working_directory(), connections_of(account), confirm)

@@ -11,7 +11,9 @@ Entry = dict[str, Any]
 Message = dict[str, Any]
 
 # A bridge marks the prompts that it injects, and OriginTrail's leaves the mark in the transcript.
-_BRIDGE_TAG = re.compile("\u2063dkg-(?:fleet|bridge)-turn:[0-9a-f-]{36}\u2063")
+# The service cannot take its mark out again, so that is one invisible character.
+BRIDGE_MARK = "\u2063"
+_BRIDGE_TAG = re.compile("\u2063dkg-(?:fleet|bridge)-turn:[0-9a-f-]{36}\u2063|^\u2063")
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]*">\n.*?\n</skill>(?:\n\n|\Z)', re.S)
 _FILE = re.compile(r'<file name="([^"]+)">.*?</file>\n', re.S)
 
@@ -36,14 +38,19 @@ def message_in(entry: Entry, depth: int = 0) -> Message | None:
 
 
 def text_of(message: Message) -> str:
-    """Without thinking, tool calls and images."""
+    """Without thinking, tool calls, images and a bridge's marks."""
+    text = raw_text_of(message)
+    return _BRIDGE_TAG.sub("", text) if BRIDGE_MARK in text and message.get("role") == "user" else text
+
+
+def raw_text_of(message: Message) -> str:
     content = message.get("content")
     text = content if isinstance(content, str) else ""
     if isinstance(content, list):
         for block in content:
             if isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str):
                 text += block["text"]
-    return _BRIDGE_TAG.sub("", text) if "\u2063" in text and message.get("role") == "user" else text
+    return text
 
 
 def typed_text_of(prompt: Message) -> str:
