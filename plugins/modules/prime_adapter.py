@@ -118,6 +118,15 @@ options:
     description: Tell the node of the change. It passes no chat to an agent that is not registered.
     type: bool
     default: true
+  service:
+    description:
+      - Run C(dkg-fleet serve) under the account's service manager. It gives chat and stores turns for a Prime Agent
+        that loads no extensions, as from 0.10.
+      - V(auto) follows the installed agent. If none is found, it changes nothing.
+    type: str
+    choices: [auto, "true", "false"]
+    default: auto
+    version_added: 1.1.0
   _payload:
     description: Private. The action plugin passes the extension's files.
     type: str
@@ -165,6 +174,21 @@ restore:
   returned: success
   type: str
   choices: [surgical, backup-file, noop]
+service:
+  description: How the service stands after the run.
+  returned: success
+  type: dict
+  version_added: 1.1.0
+  contains:
+    state:
+      description:
+        - V(next_login) means that the account's service manager does not run now, and V(no_manager) that there is none.
+        - V(failing) keeps ending, V(stopped) was masked by the developer, and V(off) is not wanted.
+      type: str
+      choices: [running, next_login, no_manager, failing, stopped, "off"]
+    outlives_logout:
+      description: Whether the account lingers, so that the service also runs while the developer is logged out.
+      type: bool
 reload_needed:
   description: The ids of the live sessions that run other code than is now wanted, until they are reloaded.
   returned: success
@@ -203,6 +227,7 @@ ARGUMENT_SPEC = {
     },
     "preserve_settings": {"type": "bool", "default": False},
     "register_with_node": {"type": "bool", "default": True},
+    "service": {"type": "str", "choices": ["auto", "true", "false"], "default": "auto"},
     "_payload": {"type": "str", "no_log": True},
 }
 
@@ -215,6 +240,7 @@ def converge(module: AnsibleModule) -> Outcome:
         config={**config, "bridge_token": unpack(config["bridge_token"])},
         payload=unpack(params["_payload"]),
         preserve_settings=params["preserve_settings"],
+        service_choice=params["service"],
         register_with_node=params["register_with_node"],
     )
     return Outcome.of_plan(adapter.converge(check_mode=module.check_mode))

@@ -5,6 +5,7 @@ prime_adapter_users: []
 prime_adapter_agent_dir: null
 prime_adapter_preserve_settings: false
 prime_adapter_register_with_node: true
+prime_adapter_service: auto
 prime_adapter_import_history: false
 
 # dkg.json. A key that is null follows dkg_policy too.

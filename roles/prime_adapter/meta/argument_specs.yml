@@ -28,6 +28,13 @@ argument_specs:
         description: Tell the node of the change. It passes no chat to an agent that is not registered.
         type: bool
         default: true
+      prime_adapter_service:
+        description: >-
+          Run C(dkg-fleet serve), which gives chat and stores turns where Prime Agent loads no extensions, as from 0.10.
+          V(auto) follows the installed agent.
+        type: str
+        choices: [auto, "true", "false"]
+        default: auto
       prime_adapter_import_history:
         description: Also run M(dkg.fleet.prime_history), which stores past turns in the node. That cannot be undone.
         type: bool

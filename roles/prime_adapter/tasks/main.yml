@@ -9,6 +9,7 @@
         agent_dir: "{{ prime_adapter_agent_dir }}"
         config: "{{ lookup('dkg.fleet._derive', 'config', 'prime') }}"
         preserve_settings: "{{ prime_adapter_preserve_settings }}"
+        service: "{{ prime_adapter_service }}"
         register_with_node: "{{ prime_adapter_register_with_node }}"
       when: not prime_adapter_users
       register: __prime_adapter_own

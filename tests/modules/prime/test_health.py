@@ -129,16 +129,6 @@ def test_the_token_goes_only_to_the_process_that_the_descriptor_means(installed,
         assert bridge.requests == []
 
 
-@pytest.mark.parametrize(
-    ("version", "usage", "status"), [("0.10.2", "--model", "degraded"), ("0.9.8", "--extension", "idle")]
-)
-def test_an_agent_that_loads_no_extensions_is_noticed(installed, version, usage, status):
-    script = f'#!/bin/sh\nif [ "$1" = --help ]; then echo "{usage}"; else echo {version}; fi >&2\n'
-    write(installed.path / ".local/bin/prime-agent", script, 0o755)
-    assert health(installed)["status"] == status
-    assert ("loads no extensions" in converge(installed).warnings) == (status == "degraded")
-
-
 @pytest.mark.parametrize("state", ["disconnected", "absent"])
 def test_an_entry_that_came_back_after_a_removal_is_drift(installed, state):
     stale = installed.settings.read_bytes()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..._edit.json_list import JsonList
 from ..._engine.steps import Plan, Step
@@ -27,9 +28,26 @@ class Adapter(AgentAdapter[Machine]):
 
     layout: Layout
     preserve_settings: bool
+    service_choice: str
+
+    @cached_property
+    def _agent(self) -> agent.Agent | None:
+        """Once in a run, since it may have to be started."""
+        return agent.find_agent(self.layout.account.home, _AGENT_TIMEOUT_SECONDS)
+
+    @cached_property
+    def _wants_service(self) -> bool:
+        """An agent that is not found this time, or is too slow to say what it is, changes nothing."""
+        if self.state != "present" or self.service_choice != "auto":
+            return self.state == "present" and self.service_choice == "true"
+        return not self._agent.loads_extensions if self._agent else self.layout.service.order.exists()
 
     def observe(self) -> Observed[Machine]:
         machine = Machine.observe(self.layout)
+        if self._wants_service or self.state != "present" or self.layout.service.order in machine.installed.tree:
+            from .service_plan import Service  # most runs have no use for it, and each import adds to their time
+
+            machine = replace(machine, service=Service.observe(self.layout, is_wanted=self._wants_service))
         if self.state == "absent":
             machine = replace(machine, unsent_notes=list(unsent.removal_notes(self.layout.unsent)))
         return self.with_node(machine, machine.installed)
@@ -41,6 +59,9 @@ class Adapter(AgentAdapter[Machine]):
         plan = (
             self._plan_present(machine, observed) if self.state == "present" else self._plan_removal(machine, observed)
         )
+        plan.result["service"] = {"state": "off", "outlives_logout": False}
+        if machine.service:
+            machine.service.add_to(plan, machine.installed.tree, self.payload, observed.now)
         plan.steps[:0] = machine.tidy_up()
         if plan.steps and plan.result["reload_needed"]:
             running = ", ".join(plan.result["reload_needed"])
@@ -48,9 +69,8 @@ class Adapter(AgentAdapter[Machine]):
         return plan
 
     def slow_checks(self) -> Iterator[str]:
-        found = agent.find_agent(self.layout.account.home, _AGENT_TIMEOUT_SECONDS)
-        if found and found.problem:
-            yield f"{found.problem} {agent.FIX}"
+        if not self._wants_service and self._agent and (fault := self._agent.fault_without_service):
+            yield " ".join(fault)
 
     def _plan_present(self, machine: Machine, observed: Observed[Machine]) -> Plan:
         node, on_host = observed.node, machine.installed.config_in_force
@@ -95,7 +115,7 @@ def _refuse_other_adapters(machine: Machine) -> None:
 
 
 def _sessions_not_on(digest: str | None, machine: Machine) -> list[str]:
-    running = sessions.listed(machine.installed.descriptors)
+    running = filter(machine.installed.is_extensions, sessions.listed(machine.installed.descriptors))
     return [session.session_id for session in running if digest is None or session.release != digest]
 
 

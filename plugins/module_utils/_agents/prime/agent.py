@@ -1,4 +1,4 @@
-"""Whether the Prime Agent that is installed can load an extension at all: from 0.10 on it cannot."""
+"""Which Prime Agent is installed, and whether it loads extensions: from 0.10 on it needs the service instead."""
 
 from __future__ import annotations
 
@@ -11,21 +11,30 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..._runtime import disk
-from ..._runtime.errors import DkgError
-
-FIX = "Install Prime Agent 0.9.x or earlier."
+from ..._runtime.errors import DkgError, Fault
 
 _FIRST_WITHOUT_EXTENSIONS = (0, 10)
 _VERSION = re.compile(r"(\d+)\.(\d+)\.\d+")
 # Ansible does not see the PATH that the developer's shell files build.
 _IN_HOME = (
-    ".local/bin",
+    ".local/bin",  # Prime Agent's own installers
+    ".local/share/prime-agent/bin",
+    ".local/share/prime-agent-node/current/bin",
     ".npm-global/bin",
     ".cargo/bin",
     ".bun/bin",
+    ".volta/tools/image/packages/prime-agent/bin",
     ".volta/bin",
-    ".local/share/prime-agent-node/current/bin",
     ".nvm/versions/node/*/bin",
+    ".config/nvm/versions/node/*/bin",
+    ".local/share/nvm/versions/node/*/bin",
+    ".fnm/node-versions/*/installation/bin",
+    ".local/share/fnm/node-versions/*/installation/bin",
+    "Library/Application Support/fnm/node-versions/*/installation/bin",
+    ".asdf/installs/*/*/bin",
+    ".local/share/mise/installs/*/*/bin",
+    ".local/share/pnpm",
+    "Library/pnpm",
 )
 _ON_SYSTEM = ("/usr/local/bin", "/opt/homebrew/bin")
 
@@ -41,19 +50,31 @@ class Agent:
         return " ".join(filter(None, ("Prime Agent", self.version, f"at {self.path}")))
 
     @property
-    def problem(self) -> str | None:
+    def fault_without_service(self) -> Fault | None:
         if self.loads_extensions:
             return None
-        return f"{self.name} loads no extensions (0.10 dropped them), so chat and the memory hooks cannot work."
+        return Fault(
+            f"{self.name} loads no extensions and the service is not set up: there is no chat, and no turn is stored.",
+            "Run the dkg.fleet.prime playbook with prime_adapter_service left at auto.",
+        )
 
 
 def find_agent(home: Path, timeout: float) -> Agent | None:
-    """None if no agent is found, or the one found does not say what it is."""
-    in_home = (str(folder) for pattern in _IN_HOME for folder in sorted(home.glob(pattern), reverse=True))
-    found = shutil.which("prime-agent", path=os.pathsep.join([*os.get_exec_path(), *in_home, *_ON_SYSTEM]))
-    if found is None:
-        return None
-    path = Path(found)
+    """None if no agent is found that says what it is.
+
+    We cannot tell which of several the developer's shell starts. One that loads no extensions goes first, since the
+    service that it needs does the others no harm.
+    """
+    in_home = (folder for pattern in _IN_HOME for folder in sorted(home.glob(pattern), reverse=True))
+    programs: dict[Path, Path] = {}
+    for folder in (*os.get_exec_path(), *in_home, *_ON_SYSTEM):
+        if found := shutil.which("prime-agent", path=str(folder)):
+            programs.setdefault(Path(found).resolve(), Path(found))
+    agents = filter(None, (_identify(path, timeout / len(programs)) for path in programs.values()))
+    return min(agents, key=lambda agent: agent.loads_extensions, default=None)
+
+
+def _identify(path: Path, timeout: float) -> Agent | None:
     # Starting the npm release costs more than all the rest of a run, and its package says enough.
     version = _packaged_version(path.resolve())
     if version and _has_extensions(version):
@@ -72,7 +93,8 @@ def _has_extensions(version: re.Match[str]) -> bool:
 
 
 def _packaged_version(program: Path) -> re.Match[str] | None:
-    for folder in list(program.parents)[:3]:
+    # pnpm's command is a script, with no link to its package.
+    for folder in [*list(program.parents)[:3], *program.parent.glob("global/*/node_modules/prime-agent")]:
         with suppress(DkgError):
             package = disk.load_object(disk.read(folder / "package.json")) or {}
             if "piConfig" in package or "prime-agent" in str(package.get("name")):

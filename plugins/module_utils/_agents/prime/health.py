@@ -86,12 +86,14 @@ class _Examination:
         self._agent = Probe(
             deadline, partial(agent.find_agent, installed.layout.account.home, deadline.left), if_late=None
         )
+        self._has_service = installed.layout.service.order in installed.tree
         has_two_tokens = len(node.usable_tokens) > 1
         self._own_token_probes = _probe_all(mismatches, node.own_token, deadline) if has_two_tokens else probes
 
     def findings(self) -> Iterator[Check | Skipped]:
         yield from file_checks.file_checks(self._installed)
         yield self._agent_check()
+        yield from self._service_checks()
         yield from self._python_checks()
         yield from self._node_checks.findings(registry.READY_FOR_CHAT, "dkg.fleet.prime")
         listed = [session for probe in self._probes if (session := probe.result()).descriptor.pid_exists]
@@ -104,9 +106,15 @@ class _Examination:
         found = self._agent.result()
         if found is None:
             return Skipped("agent", "no prime-agent command was found, so its release is unknown")
-        return Check.of(
-            "agent", [Fault(found.problem, agent.FIX)] if found.problem else [], f"{found.name} loads extensions."
-        )
+        fault = None if self._has_service else found.fault_without_service
+        how = "loads extensions" if found.loads_extensions else "loads no extensions, so it has the service"
+        return Check.of("agent", [fault] if fault else [], f"{found.name} {how}.")
+
+    def _service_checks(self) -> Iterator[Check]:
+        if self._has_service:
+            from .service_check import service_check  # each import adds to the time of every run
+
+            yield service_check(self._installed, self._deadline.left / 2)
 
     def _python_checks(self) -> Iterator[Check]:
         installed = self._installed
@@ -160,11 +168,8 @@ class _Examination:
     def _advice(self, listed: list[Session]) -> Iterator[Check]:
         """Chat works all the same, so these leave the status alone, and an upgrade passes a rollout's gate."""
         receipt, layout = self._installed.receipt, self._installed.layout
-        old = [
-            one.descriptor.session_id
-            for one in listed
-            if one.alive and receipt and one.descriptor.release != receipt.release
-        ]
+        running = [one.descriptor for one in listed if one.alive and self._installed.is_extensions(one.descriptor)]
+        old = [descriptor.session_id for descriptor in running if receipt and descriptor.release != receipt.release]
         faults = [Fault(f"Session {session_id} still runs an older release.", bridge.RELOAD) for session_id in old]
         yield Check.of("release", faults, "No session runs an older release.", means=None)
         yield unsent.check(layout.unsent, "A running session sends them once the node is up.")

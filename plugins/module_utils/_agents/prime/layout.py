@@ -10,6 +10,7 @@ from ..._engine.account import Account, refuse_root_in
 from ..._engine.locks import FolderLock
 from ..._install.layout import AgentLayout
 from ..._runtime.connection_file import ConnectionFile
+from ..._runtime.service_files import ServiceFiles
 
 AGENT_DIR_VARIABLE = "PRIME_AGENT_CODING_AGENT_DIR"
 
@@ -28,7 +29,8 @@ class Layout(AgentLayout):
         self.parked_state = self.state_dir / "setup-state.parked.json"
         self.receipt = self.state_dir / "installed.json"
         self.config = self.state_dir / "dkg.json"
-        self.sessions = self.state_dir / "sessions"
+        self.service = ServiceFiles(self.state_dir)
+        self.sessions = self.service.sessions
         self.releases = self.state_dir / "releases"
         self.connection = ConnectionFile("prime_adapter", self.config, self.state)
         # The node's Connect and Disconnect buttons know this folder's name, so they never leave two bridges loaded.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..._edit.json_list import Undo
 from ..._engine.steps import Step
@@ -17,12 +17,16 @@ from ..._install.backups import Backup, recorded_path, repository_notes
 from ..._install.marked_folder import MarkedFolder
 from ..._install.receipt import Receipt
 from ..._install.state import SetupState
+from ..._runtime.disk import load_object
 from ..._runtime.text import as_object
 from .config import POLICY
 from .entries import Entries
 from .layout import Layout
 from .sessions import Descriptor, discover
 from .settings import Settings
+
+if TYPE_CHECKING:
+    from .service_plan import Service
 
 
 class State(SetupState):
@@ -72,6 +76,10 @@ class PrimeAdapterFiles(AdapterFiles):
     def entries(self) -> Entries:
         return Entries(self.layout, self.state.text("extensionPath"))
 
+    def is_extensions(self, descriptor: Descriptor) -> bool:
+        """The service's sessions need no reload: setup restarts it."""
+        return descriptor.pid != (load_object(self.tree.content(self.layout.service.status)) or {}).get("pid")
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -87,6 +95,7 @@ class Machine:
     agent_folder: AgentFolder
     has_leftover_lock: bool
     unsent_notes: Sequence[str] = ()  # read only for a removal
+    service: Service | None = None  # read only where it is wanted or may be installed
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
