@@ -63,6 +63,20 @@ def test_guards_follow_the_role_and_not_the_environment(cell, home, tmp_path):
     assert "CONTEXT_GRAPH_NOT_FOUND" in cell(publish)
 
 
+def test_a_publish_that_outlasts_its_cell_is_not_sent_twice(cell, home, node):
+    run_module("prime_adapter", home, config={"allow_direct_publish": True}).succeeded()
+    node.inject("*/vm/publish", 200, {"status": "confirmed"}, delay=0.5)
+    code = """
+publish = lambda: dkg.knowledge_asset_publish("team", "services")
+cut_short = asyncio.ensure_future(publish())
+await asyncio.sleep(0)
+cut_short.cancel()
+print((await publish())["status"], (await publish())["status"])
+"""
+    assert cell(code) == "confirmed confirmed\n"
+    assert len([request for request in node.requests if request.path.endswith("/vm/publish")]) == 2
+
+
 def test_a_skill_that_has_run_is_no_drift_and_goes_without_a_trace(cell, home, skill):
     assert cell("await dkg.status()") == ""
     assert list(skill.rglob("__pycache__"))

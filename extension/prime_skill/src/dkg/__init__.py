@@ -6,6 +6,7 @@ Every function is async, returns a dict and raises DkgError. `help(dkg.memory)` 
 from __future__ import annotations
 
 import asyncio
+import functools
 import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
@@ -15,6 +16,8 @@ from dkg_runtime.errors import DkgError, GuardError, NodeUnavailableError, Outco
 from dkg_runtime.settings import Settings
 from dkg_runtime.tools.table import TOOLS
 from dkg_runtime.tools.tool import Parameter, Tool
+
+from ._long_calls import once
 
 
 def _settings() -> Settings:
@@ -32,7 +35,9 @@ def _function(tool: Tool) -> Callable[..., Awaitable[dict[str, Any]]]:
     signature = inspect.Signature([_declare(each) for each in tool.parameters], return_annotation=dict[str, Any])
 
     async def function(*args: Any, **kwargs: Any) -> dict[str, Any]:
-        return await asyncio.to_thread(tool.call, _settings(), signature.bind(*args, **kwargs).arguments)
+        arguments = signature.bind(*args, **kwargs).arguments
+        call = functools.partial(tool.call, _settings(), arguments)
+        return await (once(repr((tool.name, arguments)), call) if tool.may_take_minutes else asyncio.to_thread(call))
 
     function.__name__ = function.__qualname__ = tool.name.removeprefix("dkg_")
     function.__doc__ = "\n".join([tool.about, "", *(f"{each.name}: {each.about}" for each in tool.parameters)])

@@ -95,7 +95,7 @@ _TABLE = [
     Tool("dkg_sub_graph_list", "List a graph's sub-graphs.", "GET /api/sub-graph/list", (_GRAPH,)),
 
     Tool(f"{_KA}create", "Create an asset: an open draft or, given quads, a sealed one that takes no more writes.",
-         f"POST {_ASSETS}", handler=handlers.create_asset, parameters=(
+         f"POST {_ASSETS}", handler=handlers.create_asset, may_take_minutes=True, parameters=(
              _GRAPH, _NAME, _QUADS,
              Parameter("also_share_swm", "Share it with the members at once; needs quads.", bool, guard=SHARING),
              _SUB_GRAPH)),
@@ -103,10 +103,11 @@ _TABLE = [
          (_GRAPH, _NAME, _QUADS.needed(), _SUB_GRAPH)),
     Tool(f"{_KA}finalize", "Seal a draft.", f"POST {_ASSETS}/{{name}}/wm/finalize", _ASSET),
     Tool(f"{_KA}share", "Seal a draft and move it to the memory that the graph's members share.",
-         f"POST {_ASSETS}/{{name}}/swm/share", _ASSET, SHARING, handlers.share),
+         f"POST {_ASSETS}/{{name}}/swm/share", _ASSET, SHARING, handlers.share, may_take_minutes=True),
     Tool(f"{_KA}discard", "Delete a draft.", f"POST {_ASSETS}/{{name}}/wm/discard", _ASSET),
     Tool(f"{_KA}publish", "Publish a shared asset on the chain. This is permanent and costs gas and TRAC.",
-         f"POST {_ASSETS}/{{name}}/vm/publish", guard=PUBLISH, handler=handlers.publish, parameters=(
+         f"POST {_ASSETS}/{{name}}/vm/publish", guard=PUBLISH, handler=handlers.publish,
+         may_take_minutes=True, parameters=(
              _GRAPH, _NAME,
              Parameter("publish_epochs", "For how many epochs to store it.", int),
              Parameter("publisher_node_identity_id_override", "The node identity to publish as, in decimal."),
@@ -122,7 +123,8 @@ _TABLE = [
     Tool(f"{_KA}query", "Read all triples of a draft.", f"GET {_ASSETS}/{{name}}/wm/quads", _ASSET),
     Tool(f"{_KA}history", "Show an asset's state and what happened to it.", f"GET {_ASSETS}/{{name}}", _ASSET),
     Tool(f"{_KA}import_file", "Import a local file of up to 25 MiB into a draft.",
-         f"POST {_ASSETS}/{{name}}/wm/import-file", guard=IMPORT, handler=handlers.import_file, parameters=(
+         f"POST {_ASSETS}/{{name}}/wm/import-file", guard=IMPORT, handler=handlers.import_file,
+         may_take_minutes=True, parameters=(
              _GRAPH, _NAME,
              Parameter("file_path", "A file under one of the import roots.").needed(),
              Parameter("content_type", "Its media type; taken from its name unless given."),

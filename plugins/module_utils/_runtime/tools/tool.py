@@ -79,6 +79,7 @@ class Tool:
     guard: str | None = None
     handler: Callable[[Call], Json] | None = None
     """For a tool that does more than send its arguments to its route."""
+    may_take_minutes: bool = False
 
     def schema(self) -> Json:
         """The tool as a model's API wants it described."""
