@@ -3,12 +3,13 @@ VENV ?= .venv
 HERMES_VENV = .build/hermes
 GALAXY_VENV = .build/galaxy
 NEWEST_VENV = .build/newest
+VM_IMAGE ?= $(HOME)/.cache/dkg-fleet-vm
 LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: run test test-fast test-oldest-target test-newest-core test-extension lint bench docs dist changelog setup lock
+.PHONY: run test test-fast test-oldest-target test-newest-core test-extension test-vm lint bench docs dist changelog setup lock
 
 run: setup
 ifdef INVENTORY
@@ -34,6 +35,14 @@ test-newest-core: $(NEWEST_VENV)/.installed
 
 test-extension: setup
 	node --test --test-reporter=dot "tests/extension/**/*.test.ts"
+
+# A real systemd, with a reboot, in an emulated guest. It needs qemu-system-x86, and what tests/vm/build.sh names.
+test-vm: setup $(VM_IMAGE)/disk.img
+	VM_IMAGE="$(VM_IMAGE)" pytest tests/vm
+
+$(VM_IMAGE)/disk.img:
+	mkdir -p $(dir $(VM_IMAGE))
+	tests/vm/build.sh $(VM_IMAGE)
 
 lint: setup
 	ruff check .
