@@ -50,7 +50,7 @@ def serve(account: AccountPaths, release: Path, stop: threading.Event, limits: L
                     held = at_exit.enter_context(ExitStack())
                     agent = held.enter_context(ServedAgent(connection, account.home, release.name, limits).running())
                     served[connection] = agent, held
-            for connection, (agent, _) in served.items():
+            for connection, (agent, _held) in served.items():
                 agent.tick(partial(upkeep.send, connection))
             if stop.wait(limits.tick) or not release.exists():
                 return
