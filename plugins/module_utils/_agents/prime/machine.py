@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..._edit.json_list import Undo
 from ..._engine.steps import Step
@@ -25,6 +25,9 @@ from .entries import Entries
 from .layout import Layout
 from .sessions import Descriptor, discover
 from .settings import Settings
+
+if TYPE_CHECKING:
+    from .service_plan import Service
 
 
 class State(SetupState):
@@ -83,6 +86,10 @@ class PrimeAdapterFiles(AdapterFiles):
     def entries(self) -> Entries:
         return Entries(self.layout, self.state.text("extensionPath"))
 
+    def is_extensions(self, descriptor: Descriptor) -> bool:
+        """The service's sessions need no reload: setup restarts it."""
+        return descriptor.pid != (disk.load_object(self.tree.content(self.layout.service.status)) or {}).get("pid")
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -98,6 +105,7 @@ class Machine:
     agent_folder: AgentFolder
     has_leftover_lock: bool
     unsent_notes: Sequence[str] = ()  # read only for a removal
+    service: Service | None = None  # read only where it is wanted or may be installed
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:
