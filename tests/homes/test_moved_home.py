@@ -145,7 +145,7 @@ def test_a_copied_api_port_does_not_lead_to_the_other_accounts_node(home, node, 
     layout = Layout(Account("copy", copy.path), copy.agent_dir)
 
     def adapter(state):
-        return Adapter(layout, state, {}, {}, register_with_node=True, preserve_settings=False)
+        return Adapter(layout, state, {}, {}, register_with_node=True, preserve_settings=False, service_choice="auto")
 
     with pytest.raises(DkgError, match="own node"):
         adapter("present").observe()
