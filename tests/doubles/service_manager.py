@@ -62,11 +62,11 @@ def _save(folder, state):
     (folder / "state.json").write_text(json.dumps(state))
 
 
-def _start(state, name, content, command):
+def _start(state, name, content, command, variables):
     state["running"][name] = content
     if state["runs_programs"]:
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        environment = {"HOME": state["home"], "PATH": os.defpath}
+        environment = {"HOME": state["home"], "PATH": os.defpath, **variables}
         state["pids"][name] = subprocess.Popen(command, env=environment, start_new_session=True, **quiet).pid
 
 
@@ -103,9 +103,14 @@ def _systemctl(state, scope, verb, *arguments):
         return 1, f"Job for {name} failed because the control process exited with error code."
     elif name not in state["running"]:
         content = state["loaded"][name]  # not the file's, until a reload
-        line = next(line for line in content.splitlines() if line.startswith("ExecStart="))
-        _start(state, name, content, shlex.split(line.removeprefix("ExecStart=").replace("%%", "%")))
+        command = [word.replace("$$", "$") for word in _words(content, "ExecStart=")]
+        _start(state, name, content, command, dict(word.split("=", 1) for word in _words(content, "Environment=")))
     return 0, ""
+
+
+def _words(content, key):
+    values = (line.removeprefix(key) for line in content.splitlines() if line.startswith(key))
+    return shlex.split(" ".join(values).replace("%%", "%"))
 
 
 def _launchctl(state, verb, target, path=None):
@@ -117,7 +122,8 @@ def _launchctl(state, verb, target, path=None):
         file = Path(path)
         if file.name in state["running"] or file.stat().st_mode & 0o022 or state["fault"] == "cannot start":
             return 5, "Bootstrap failed: 5: Input/output error"
-        _start(state, file.name, file.read_text(), plistlib.loads(file.read_bytes())["ProgramArguments"])
+        agent = plistlib.loads(file.read_bytes())
+        _start(state, file.name, file.read_text(), agent["ProgramArguments"], agent["EnvironmentVariables"])
     elif label and name not in state["running"]:
         return (113, "Could not find service") if verb == "print" else (3, "Boot-out failed: 3: No such process")
     elif verb == "bootout":
