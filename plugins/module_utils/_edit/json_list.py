@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .json_document import BYTE_ORDER_MARK, Container, Document, DocumentError, Part
+from .json_layout import Style, append
 
 _EMPTY_LIST = re.compile(r"|null|\[[ \t\r\n]*\]")
 _EMPTY_DOCUMENT = re.compile(r"\ufeff?[ \t\r\n]*(\{[ \t\r\n]*\}[ \t\r\n]*)?")
@@ -27,15 +28,6 @@ class Undo(NamedTuple):
             empty_list if isinstance(empty_list, str) and _EMPTY_LIST.fullmatch(empty_list) else "[]",
             empty_document if isinstance(empty_document, str) and _EMPTY_DOCUMENT.fullmatch(empty_document) else None,
         )
-
-
-class _Style(NamedTuple):
-    margin: str  # the line end and indentation before a top-level key; "" in a file of one line
-    colon: str
-
-    @property
-    def comma(self) -> str:
-        return ", " if self.colon.endswith(" ") else ","
 
 
 @dataclass(frozen=True)
@@ -96,29 +88,21 @@ class JsonList:
         return self._proved(text, [item for item, kept in zip(self.items, keep) if kept])
 
     def _with(self, literal: str) -> str:
-        style = self._style()
+        style = Style.of(self.text, self.root)
         if self.member and self.items:
-            return _append(self.text, self.document.container_at(self.member.value_start), literal, style)
+            return append(self.text, self.document.container_at(self.member.value_start), literal, style)
         indent = style.margin.lstrip("\r\n")
         new_list = f"[{style.margin}{indent}{literal}{style.margin}]"
         if self.member:
             return self._spliced(self.member.value_start, self.member.end, new_list)
         new_member = json.dumps(self.key) + style.colon + new_list
         if self.root and self.root.parts:
-            return _append(self.text, self.root, new_member, style)
+            return append(self.text, self.root, new_member, style)
         line_end = style.margin.rstrip(" ")
         new_object = f"{{{style.margin}{new_member}{line_end}}}"
         if self.root:
             return self._spliced(self.root.start, self.root.end, new_object)
         return (BYTE_ORDER_MARK if self.text.startswith(BYTE_ORDER_MARK) else "") + new_object + line_end
-
-    def _style(self) -> _Style:
-        if not (self.root and self.root.parts):
-            return _Style("\r\n  " if "\r\n" in self.text else "\n  ", ": ")
-        first = self.root.parts[0]
-        key_and_colon = self.text[first.start : first.value_start]
-        colon = key_and_colon[key_and_colon.rindex('"') + 1 :]
-        return _Style(_margin(self.text[self.root.start + 1 : first.start]), ": " if _margin(colon) else colon)
 
     def _spliced(self, start: int, end: int, replacement: str) -> str:
         return self.text[:start] + replacement + self.text[end:]
@@ -130,24 +114,8 @@ class JsonList:
         return result
 
 
-def _margin(space: str) -> str:
-    """The last line end in this white space, with the indentation that follows it."""
-    before, line_end, indent = space.rpartition("\n")
-    return ("\r" if before.endswith("\r") else "") + line_end + indent if line_end else ""
-
-
-def _append(text: str, container: Container, addition: str, style: _Style) -> str:
-    last = container.parts[-1]
-    if len(container.parts) > 1:
-        separator = text[container.parts[-2].end : last.start]
-    else:
-        margin = _margin(text[container.start + 1 : last.start])
-        separator = "," + margin if margin else style.comma
-    return text[: last.end] + separator + addition + text[last.end :]
-
-
 def _keep(text: str, container: Container, keep: Sequence[bool]) -> str:
-    """Each part goes together with the separator before it, which makes this the exact inverse of `_append`."""
+    """Each part goes together with the separator before it, which makes this the exact inverse of `append`."""
     parts = container.parts
     first, *rest = (index for index, kept in enumerate(keep) if kept)
     pieces = [text[parts[first].start : parts[first].end], *(text[parts[i - 1].end : parts[i].end] for i in rest)]

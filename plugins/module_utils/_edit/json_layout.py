@@ -1,0 +1,42 @@
+"""Adding to a JSON array or object in the layout that it already has."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .json_document import Container
+
+
+class Style(NamedTuple):
+    margin: str  # the line end and indentation before a key; "" in an object of one line
+    colon: str
+
+    @classmethod
+    def of(cls, text: str, members: Container | None) -> Style:
+        if not (members and members.parts):
+            return cls("\r\n  " if "\r\n" in text else "\n  ", ": ")
+        first = members.parts[0]
+        key_and_colon = text[first.start : first.value_start]
+        colon = key_and_colon[key_and_colon.rindex('"') + 1 :]
+        return cls(_margin(text[members.start + 1 : first.start]), ": " if _margin(colon) else colon)
+
+    @property
+    def comma(self) -> str:
+        return ", " if self.colon.endswith(" ") else ","
+
+
+def append(text: str, container: Container, addition: str, style: Style) -> str:
+    """For a container that is not empty."""
+    last = container.parts[-1]
+    if len(container.parts) > 1:
+        separator = text[container.parts[-2].end : last.start]
+    else:
+        margin = _margin(text[container.start + 1 : last.start])
+        separator = "," + margin if margin else style.comma
+    return text[: last.end] + separator + addition + text[last.end :]
+
+
+def _margin(space: str) -> str:
+    """The last line end in this white space, with the indentation that follows it."""
+    before, line_end, indent = space.rpartition("\n")
+    return ("\r" if before.endswith("\r") else "") + line_end + indent if line_end else ""
