@@ -16,8 +16,14 @@ action_groups:
   prismer:
     - prismer_dispatch
     - prismer_health
+  # These take dkg_home and user.
+  node:
+    - dkg_node
+    - dkg_node_backup
+    - dkg_node_info
 plugin_routing:
   # Modules with nothing to prepare on the controller share one action plugin.
   modules:
+    dkg_node_info: {action_plugin: dkg.fleet._module}
     prime_health: {action_plugin: dkg.fleet._module}
     prime_transcripts_info: {action_plugin: dkg.fleet._module}

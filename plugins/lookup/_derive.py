@@ -22,6 +22,7 @@ from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar, trust_as_template
 
 from ..module_utils._runtime.errors import DkgError
+from ..module_utils._runtime.node.address import DEFAULT_PORT
 from ..plugin_utils._agents import AGENTS, DEFAULT_AGENT, as_list, chosen_agents
 from ..plugin_utils._payload import COLLECTION_ROOT
 from ..plugin_utils._policy import binding_keys, checked_policy, from_text, is_set, keys_of
@@ -63,6 +64,16 @@ class LookupModule(LookupBase):  # type: ignore[misc]
 
     def users(self, role: str) -> list[str]:
         return as_list(self._get(f"{role}_users"))
+
+    def node_port(self, user: str) -> Any:
+        return self._get("dkg_node_user_ports").get(user, self._get("dkg_node_port"))
+
+    def node_port_shared_with(self, user: str) -> list[str]:
+        ports = {name: str(self.node_port(name) or DEFAULT_PORT) for name in self.users("dkg_node")}
+        return [name for name, port in ports.items() if name != user and port == ports.get(user)]
+
+    def node_backup_folder(self, user: str) -> str:
+        return str(Path(self._get("dkg_node_backup_dir"), self._get("inventory_hostname"), user))
 
     def profiles(self, role: str) -> list[str]:
         """An empty name stands for the agent's own folder."""

@@ -1,15 +1,23 @@
-"""A stand-in for the `dkg` command, with a daemon that serves its status and shuts down. Standard library only.
+"""A stand-in for the `dkg` command: a supervisor, and a worker that serves its status. Standard library only.
 
-It is one file, so that it can be the `bin` of an npm package. STAND_IN_FOLDER names a folder outside the home, where it
-logs its calls and its daemons' pids, and reads `behaviour.json`:
+It is one file, so that it can be the `bin` of an npm package. Its processes have the real ones' command lines if its
+interpreter is reached through a link named `node`. In the folder `stand-in` beside HOME, if there is one, it logs its
+calls and its pids, and reads `behaviour.json`:
 
     unready_probes   how many status requests get 503 first
     start_error      what `dkg start` prints, exiting with 1; likewise stop_error
+    slow_boot        `dkg start` gives up before the worker begins, as the real one does after 15 seconds
+    start_waits      `dkg start` waits for the port too, as the real one does for 15 seconds
+    retry_seconds    the supervisor's pause after a crash
+    crashes          the worker ends at once
+    ignores_sigterm  the worker does
+    reported_version what the status says, whatever the command's version is
     wallets          how many operational wallets a new node makes
 """
 
 import json
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -19,13 +27,14 @@ PEER_ID = "12D3KooWPVCp7nbEYf7PYZMRkWvHXLBLy2Mf1vfDreid7hzBL7LU"
 NOT_RUNNING = "Daemon is not running. Start it with: dkg start"
 
 HOME = Path(os.environ.get("DKG_HOME") or Path.home() / ".dkg")
-FOLDER = Path(os.environ["STAND_IN_FOLDER"])
-BEHAVIOUR = json.loads((FOLDER / "behaviour.json").read_text())
+FOLDER = Path.home().with_name("stand-in")
+BEHAVIOUR = json.loads((FOLDER / "behaviour.json").read_text()) if FOLDER.is_dir() else {}
 
 
 def log(name, line):
-    with (FOLDER / name).open("a") as stream:
-        print(line, file=stream)
+    if FOLDER.is_dir():
+        with (FOLDER / name).open("a") as stream:
+            print(line, file=stream)
 
 
 def living_pid():
@@ -43,6 +52,10 @@ def create(name, text, mode=0o666):
         (HOME / name).write_text(text)
 
 
+def read_config():
+    return json.loads((HOME / "config.json").read_text(encoding="utf-8-sig"))
+
+
 def token():
     return (HOME / "auth.token").read_text().splitlines()[1]
 
@@ -51,65 +64,102 @@ def wallet():
     return {"address": f"0x{os.urandom(20).hex().upper()}", "privateKey": f"0x{os.urandom(32).hex()}"}
 
 
-def serve(config):
-    from http.server import BaseHTTPRequestHandler, HTTPServer
+def spawn(verb, **options):
+    pid = os.posix_spawn(sys.executable, [sys.executable, "-IS", __file__, verb], os.environ, **options)
+    log("pids", pid)
+    return pid
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            log("probes", self.headers["Authorization"])
-            server.probes += 1
-            is_ready = self.path == "/api/status" and server.probes > BEHAVIOUR.get("unready_probes", 0)
-            self.answer(200 if is_ready else 503, {"name": config["name"], "peerId": PEER_ID} if is_ready else {})
 
-        def do_POST(self):
-            server.is_ending = self.path == "/api/shutdown" and self.headers["Authorization"] == f"Bearer {token()}"
-            self.answer(200 if server.is_ending else 401, {"ok": server.is_ending})
+def shut_down(*_):
+    for name in ("daemon.pid", "api.port"):
+        (HOME / name).unlink(missing_ok=True)
+    os._exit(0)
 
-        def answer(self, status, body):
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
 
+def work():
+    if BEHAVIOUR.get("crashes"):
+        return 1
+    signal.signal(signal.SIGTERM, signal.SIG_IGN if BEHAVIOUR.get("ignores_sigterm") else shut_down)
+    (HOME / "daemon.pid").write_text(str(os.getpid()))
     create("auth.token", f"# DKG node API token \u2014 treat this like a password\n{os.urandom(21).hex()}_\n", 0o600)
     wallets = {"adminWallet": wallet(), "wallets": [wallet() for _ in range(BEHAVIOUR.get("wallets", 3))]}
     create("wallets.json", json.dumps(wallets), 0o600)
+    create("agent-key.bin", os.urandom(16).hex(), 0o600)
     create("daemon.log", "")
-    with HTTPServer(("127.0.0.1", config["apiPort"]), Handler) as server:
-        server.probes, server.is_ending = 0, False
-        (HOME / "api.port").write_text(str(server.server_port))
-        while not server.is_ending:
-            server.handle_request()
-    (HOME / "api.port").unlink()
-    (HOME / "daemon.pid").unlink()
+    return serve(read_config())
 
 
-def start():
+def serve(config):
+    import socket
+
+    status = {"name": config["name"], "version": BEHAVIOUR.get("reported_version", VERSION), "peerId": PEER_ID}
+    listener, probes = socket.create_server(("127.0.0.1", config["apiPort"])), 0
+    (HOME / "api.port").write_text(str(listener.getsockname()[1]))
+    while True:
+        with listener.accept()[0] as connection:
+            request, *lines = connection.recv(65536).decode().split("\r\n")
+            bearer = next((line.split()[-1] for line in lines if line.startswith("Authorization:")), None)
+            is_ending = request.startswith("POST /api/shutdown ") and bearer == token()
+            if request.startswith("GET /api/status "):
+                log("probes", bearer)
+                probes += 1
+                code, body = (200, status) if probes > BEHAVIOUR.get("unready_probes", 0) else (503, {})
+            else:
+                code, body = (200, {"ok": True}) if is_ending else (401, {})
+            connection.send(f"HTTP/1.0 {code} \r\n\r\n{json.dumps(body)}".encode())
+        if is_ending:
+            shut_down()
+
+
+def supervise(worker_verb="daemon-worker", workers=None):
+    """Five crashes end it. Only in the foreground does it pass SIGTERM on."""
+    workers = [] if workers is None else workers
+    time.sleep(0.5 if BEHAVIOUR.get("slow_boot") else 0)
+    for _ in range(5):
+        workers.append(spawn(worker_verb))
+        if os.waitpid(workers[-1], 0)[1] == 0:
+            return 0
+        workers.pop()
+        time.sleep(BEHAVIOUR.get("retry_seconds", 0))
+    return 1
+
+
+def supervise_in_foreground():
+    def end(*_):
+        for pid in workers:
+            os.kill(pid, signal.SIGTERM)
+            os.waitpid(pid, 0)
+        os._exit(0)
+
+    workers = []
+    signal.signal(signal.SIGTERM, end)
+    log("pids", os.getpid())
+    return supervise("daemon-foreground-worker", workers)
+
+
+def start(foreground=None):
     if not (HOME / "config.json").exists():
         return 'No config found. Run "dkg init" first.'
     if pid := living_pid():
         return f'Daemon already running (PID {pid}). Use "dkg stop" first.'
-    config = json.loads((HOME / "config.json").read_text(encoding="utf-8-sig"))
-    if config["apiPort"] == 9200:
+    if read_config()["apiPort"] == 9200 and FOLDER.is_dir():
         return "A test must not use the default port"
-    if os.fork():
-        os.wait()  # like the real one, it succeeds once there is a process, before the API is up
-        return None
-    os.setsid()
-    if pid := os.fork():
-        log("pids", pid)
-        (HOME / "daemon.pid").write_text(str(pid))
-        os._exit(0)
-    for descriptor in range(3):
-        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    return serve(config)
+    if foreground:
+        return supervise_in_foreground()
+    quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in range(3)]
+    supervisor = spawn("daemon-supervisor", file_actions=quiet, setpgroup=0)
+    while not living_pid() or (BEHAVIOUR.get("start_waits") and not (HOME / "api.port").exists()):
+        if BEHAVIOUR.get("slow_boot") or os.waitpid(supervisor, os.WNOHANG)[0]:
+            return f"Daemon did not start within 15s. Check logs: {HOME / 'daemon.log'}"
+        time.sleep(0.01)
+    return None
 
 
 def status():
     if not living_pid():
         return NOT_RUNNING
-    name = json.loads((HOME / "config.json").read_text())["name"]
-    rows = {"Node": name, "Role": "edge", "Network": "7449c543ff04a550", "PeerId": PEER_ID, "Uptime": "37s"}
-    for label, value in {**rows, "Peers": 0, "Relay": "not connected"}.items():
+    rows = {"Node": read_config()["name"], "Role": "edge", "Network": "7449c543ff04a550", "PeerId": PEER_ID}
+    for label, value in {**rows, "Uptime": "37s", "Peers": 0, "Relay": "not connected"}.items():
         print(f"  {label + ':':11}{value}")
     return None
 
@@ -117,20 +167,22 @@ def status():
 def stop():
     from http.client import HTTPConnection
 
-    if not (HOME / "api.port").exists():
+    if not (os.environ.get("DKG_API_PORT") or (HOME / "api.port").exists()):
         return NOT_RUNNING
     connection = HTTPConnection("127.0.0.1", int(os.environ.get("DKG_API_PORT") or (HOME / "api.port").read_text()))
     connection.request("POST", "/api/shutdown", headers={"Authorization": f"Bearer {token()}"})
     if connection.getresponse().status != 200:
         return "Unauthorized"
     print("Daemon stopping...")
-    while (HOME / "daemon.pid").exists():
+    while (HOME / "api.port").exists():
         time.sleep(0.005)
     return print("Stopped.")
 
 
 if __name__ == "__main__":
-    [verb] = sys.argv[1:]
-    log("calls", verb)
+    verb, *flags = sys.argv[1:]
     verbs = {"--version": lambda: print(VERSION), "start": start, "status": status, "stop": stop}
-    sys.exit(BEHAVIOUR.get(f"{verb}_error") or verbs[verb]())
+    hidden = {"daemon-supervisor": supervise, "daemon-worker": work, "daemon-foreground-worker": work}
+    if verb in verbs:
+        log("calls", "".join(sys.argv[1:]))
+    sys.exit(BEHAVIOUR.get(f"{verb}_error") or {**verbs, **hidden}[verb](*flags))

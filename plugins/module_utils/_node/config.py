@@ -1,4 +1,4 @@
-"""The node's own config: written where there is none, and otherwise only read."""
+"""The node's config. One that we wrote follows the options; any other is only read."""
 
 from __future__ import annotations
 
@@ -7,23 +7,50 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from .._edit import json_document
+from .._edit.json_member import with_member
+from .._edit.user_file import UserFile
 from .._engine import file_steps
+from .._engine.account import Account
 from .._engine.steps import Diff, Step
+from .._install.node_access import find_dkg_home
 from .._runtime import disk
 from .._runtime.errors import DkgError, StalePlanError
+from .._runtime.node.address import DEFAULT_PORT
 
 TESTNET = "testnet"
 NETWORKS = ("mainnet-gnosis", "mainnet-base", TESTNET)
-DEFAULT_PORT = 9200
 
+_OWNER_KEY, _OWNER = "managedBy", "dkg.fleet"
+# What a config of ours follows. Never the network: the wallets and the store belong to one.
+_KEYS = {"name": ("name",), "port": ("apiPort",), "auto_update": ("autoUpdate", "enabled")}
 _SIZE_LIMIT = 16 * disk.MIB
 _YAML_KEYS = ("name", "networkConfig", "apiHost", "apiPort")
 _YAML_SCALAR = r"""^["']?{key}["']?[ \t]*:[ \t]+(["']?)([^\s"'#&*!|>].*?)\1(?:[ \t]+#.*)?\s*$"""
+
+
+class Settings(NamedTuple):
+    """What is asked of the config. None asks nothing."""
+
+    name: str | None = None
+    network: str | None = None
+    port: int | None = None
+    auto_update: bool | None = None
+
+
+def managed_home(account: Account, named: str | None) -> Path:
+    """A source checkout's ~/.dkg-dev is the developer's to manage, unless it is named."""
+    return find_dkg_home(account, named or os.environ.get("DKG_HOME") or "~/.dkg")
+
+
+def leftovers_in(dkg_home: Path) -> list[Path]:
+    """Of runs that were killed."""
+    return [dkg_home / name for name in disk.names_in(dkg_home) if disk.is_temporary(name)]
 
 
 @dataclass(frozen=True)
@@ -47,19 +74,33 @@ class Config:
         return None
 
     @classmethod
-    def fresh(cls, dkg_home: Path, *, name: str | None, network: str | None, port: int | None, pinned: bool) -> Config:
+    def fresh(cls, dkg_home: Path, asked: Settings) -> Config:
         values = {
-            "name": name or _anonymous_name(dkg_home),
-            "networkConfig": network or NETWORKS[0],
-            "apiPort": port or DEFAULT_PORT,
+            "name": asked.name or _anonymous_name(dkg_home),
+            "networkConfig": asked.network or NETWORKS[0],
+            "apiPort": asked.port or DEFAULT_PORT,
             "nodeRole": "edge",
             "contextGraphs": [],
             "auth": {"enabled": True},
             "logging": {"kaPublishLifecycleDebug": False},
-            "autoUpdate": {"enabled": not pinned},
+            "autoUpdate": {"enabled": asked.auto_update is not False},
             "store": {"backend": "oxigraph-server"},
+            _OWNER_KEY: _OWNER,
         }
         return cls(dkg_home / "config.json", values, exists=False)
+
+    @property
+    def is_ours(self) -> bool:
+        """Release 1.0.0 wrote no mark, so its configs are known only by the name that it made up."""
+        if _OWNER_KEY in self.values:
+            return bool(self.values[_OWNER_KEY] == _OWNER)
+        return self.path.suffix == ".json" and self.name == _anonymous_name(self.path.parent)
+
+    @property
+    def auto_update(self) -> bool | None:
+        section = self.values.get("autoUpdate")
+        enabled = section.get("enabled") if isinstance(section, dict) else None
+        return enabled if isinstance(enabled, bool) else None
 
     @property
     def name(self) -> str | None:
@@ -88,21 +129,58 @@ class Config:
         value = self.values.get(key)
         return value if isinstance(value, str) and value else None
 
-    def warnings(self, **asked: str | int | None) -> Iterator[str]:
-        """What is odd about the file, and where it differs from the `name`, `network` and `port` asked for."""
+    def url(self, port: int | None = None) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"http://{host}:{port or self.port}"
+
+    def warnings(self, asked: Settings) -> Iterator[str]:
+        """What is odd about the file, and where it differs from what was asked."""
         if self.has_byte_order_mark:
             yield f"{self.path} starts with a byte order mark, which the node may not read. Save it without one."
         if "apiPort" in self.values and self._stated_port is None:
             yield f"apiPort in {self.path} cannot be read as a port, so {DEFAULT_PORT} is assumed. Make it a number."
-        for option, value in asked.items():
-            if value is not None and value != (own := getattr(self, option)):
+        for option, value in self._differences(asked).items():
+            own = getattr(self, option)
+            if option != "auto_update":
                 yield (
                     f"The existing node keeps its own {option}, {own or 'which could not be read'}, rather than "
                     f"{value}. To change it, stop the node and edit {self.path}."
                 )
+            elif own is not None:
+                yield f"The existing node keeps its automatic updates {'on' if own else 'off'}, by {self.path}."
 
-    def missing_folders(self) -> list[Path]:
-        """On the way to a new config. Refuses a place where it cannot be written."""
+    def following(self, asked: Settings) -> tuple[Config, list[Step]]:
+        """The config as it is to be, and the steps to it. Refuses a file that cannot be written."""
+        if not self.exists:
+            return self, [*map(file_steps.create_folder, self._missing_folders()), self._write_step()]
+        changes = {_KEYS[option]: value for option, value in self._differences(asked).items() if option in _KEYS}
+        if not (changes and self.is_ours):
+            return self, []
+
+        def edit(file: UserFile) -> bytes:
+            text = json_document.decode(file.content or b"")
+            try:
+                for keys, value in {**changes, (_OWNER_KEY,): _OWNER}.items():
+                    text = with_member(text, keys, value)
+            except json_document.DocumentError as error:
+                raise DkgError(f"{self.path}, {error}, and run again.") from None
+            return json_document.encode(text)
+
+        def parse(content: bytes) -> Config:
+            return replace(self, values=_json_object(self.path, content.decode("utf-8-sig", "replace")))
+
+        def shown(content: bytes) -> dict[str, Any]:
+            return {".".join(keys): getattr(parse(content), option) for option, keys in _KEYS.items()}
+
+        file, names = UserFile.observe(self.path), " and ".join(map(".".join, changes))
+        step = file.edit_step(f"set {names} in {self.path}", edit, shown=shown, by_hand=f"Set {names}")
+        return parse(edit(file)), [step]
+
+    def _differences(self, asked: Settings) -> dict[str, Any]:
+        options = asked._asdict().items()
+        return {option: value for option, value in options if value not in (None, getattr(self, option))}
+
+    def _missing_folders(self) -> list[Path]:
         nearest = disk.nearest_existing(self.path)
         if not (nearest.is_dir() and disk.is_writable(nearest)):
             raise DkgError(
@@ -111,7 +189,7 @@ class Config:
             )
         return file_steps.folders_between(nearest, [self.path])
 
-    def write_step(self) -> Step:
+    def _write_step(self) -> Step:
         write = partial(_write_new, self.path, disk.dump_json(self.values))
         return Step(f"write {self.path}", [write], Diff(str(self.path), {}, self.values))
 

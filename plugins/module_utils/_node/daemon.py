@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import re
 import socket
 import time
 from collections.abc import Callable
@@ -13,40 +12,60 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from .._engine.processes import check_process
 from .._runtime import disk
 from .._runtime.node import http
 from .._runtime.node.address import read_announced_url
+from . import wallets
 from .config import Config
+from .processes import Process, processes_of
 
 _PROBE_SECONDS = 2
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class Daemon:
     config: Config
-    url: str
-    is_running: bool
-    answers: bool
+    processes: list[Process]  # none for a node in a container
+    port: int
+    status: dict[str, Any]  # empty unless this node answers
 
     @classmethod
     def observe(cls, config: Config) -> Daemon:
         dkg_home = config.path.parent
+        processes = processes_of(dkg_home)
         announced = urlsplit(read_announced_url(dkg_home) or "").port
-        status = _status(_url(config.host, announced)) if announced else {}
-        answers = bool(status.get("peerId"))
-        # A crash leaves both files, and another account's node may have the port by now. A node in a container has
-        # a pid that means nothing here. The name tells these two apart.
-        is_running = _process_lives(dkg_home / "daemon.pid", announced) or (
-            answers and config.name is not None and status.get("name") == config.name
-        )
-        port = announced if is_running and announced else config.port
-        return cls(config, _url(config.host, port), is_running, is_running and answers)
+        may_run = config.exists and (processes or (dkg_home / wallets.FILE_NAME).exists())  # made at the first start
+        for port in dict.fromkeys(filter(None, [announced, config.port if may_run else None])):
+            status = _status(config.url(port))
+            # A crash leaves api.port, and another account's node may have that port by now.
+            has_our_name = config.name is not None and status.get("name") == config.name
+            is_our_worker = port == announced and any(process.is_worker for process in processes)
+            if status.get("peerId") and (has_our_name or is_our_worker):
+                return cls(config, processes, port, status)
+        return cls(config, processes, announced if processes and announced else config.port, {})
 
     @property
     def dkg_home(self) -> Path:
         return self.config.path.parent
+
+    @property
+    def url(self) -> str:
+        return self.config.url(self.port)
+
+    @property
+    def answers(self) -> bool:
+        return bool(self.status)
+
+    @property
+    def is_running(self) -> bool:
+        """Also while it boots, and between a crash and the supervisor's next try."""
+        return self.answers or bool(self.processes)
+
+    @property
+    def version(self) -> str | None:
+        version = self.status.get("version")
+        return version if isinstance(version, str) else None
 
     def wait_until(self, condition: Callable[[Daemon], bool], seconds: float) -> Daemon:
         """The daemon as it is when the condition holds, or when the time is up."""
@@ -55,28 +74,18 @@ class Daemon:
             time.sleep(_POLL_SECONDS)
         return daemon
 
-    def port_conflict(self) -> str:
-        """A sentence if the node is not running and something else has its port."""
-        if self.is_running:
-            return ""
-        try:
-            socket.create_server((self.config.host, self.config.port)).close()
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                return (
-                    f"Another program, perhaps another account's node, has port {self.config.port}. "
-                    f"Give this node its own: set port for a new one, or apiPort in {self.config.path}."
-                )
-        return ""
-
     def clear_stale_files(self) -> None:
         """`dkg start` takes a recycled pid for a running node, and an old api.port would pass for the new one."""
         for name in ("api.port", "daemon.pid"):
             disk.remove(self.dkg_home / name)
 
 
-def _url(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+def is_port_taken(host: str, port: int) -> bool:
+    try:
+        socket.create_server((host, port)).close()
+    except OSError as error:
+        return error.errno == errno.EADDRINUSE
+    return False
 
 
 def _status(url: str) -> dict[str, Any]:
@@ -85,21 +94,3 @@ def _status(url: str) -> dict[str, Any]:
         if reply.status == 200:
             return reply.body
     return {}
-
-
-def _process_lives(pid_file: Path, port: int | None) -> bool:
-    pid = (disk.read(pid_file) or b"").decode("utf-8-sig", "replace").strip()
-    if not re.fullmatch("[1-9][0-9]{0,8}", pid) or _is_zombie(pid):
-        return False
-    try:
-        mismatch = check_process(int(pid), port or 0, alive_at=pid_file.stat().st_mtime)
-    except FileNotFoundError:  # it has just stopped
-        return False
-    return mismatch is None or mismatch.holds_port or not mismatch.is_gone
-
-
-def _is_zombie(pid: str) -> bool:
-    """Where nothing reaps orphans, as in many containers, a crashed node stays one. This needs no psutil."""
-    with suppress(OSError):
-        return b"\nState:\tZ" in Path("/proc", pid, "status").read_bytes()
-    return False

@@ -40,7 +40,7 @@ class Funding:
         if has_started and not addresses:
             self.warning = f"No wallet was funded: no address could be read from {dkg_home / wallets.FILE_NAME}."
             return False
-        return not self.was_tried and bool(_unfunded(addresses, _read_record(dkg_home)) or not addresses)
+        return not self.was_tried and bool(_unfunded(addresses, read_funded(dkg_home)) or not addresses)
 
     def step(self, config: Config) -> Step:
         """A new node has no wallets until it has started, so the step reads them for itself."""
@@ -49,7 +49,7 @@ class Funding:
 
     def _fund(self, dkg_home: Path, name: str) -> None:
         self.was_tried = True
-        recorded = _read_record(dkg_home)
+        recorded = read_funded(dkg_home)
         wanted = _unfunded(wallets.read_addresses(dkg_home), recorded)
         for start in range(0, len(wanted), _WALLETS_PER_CALL):
             funded, cause = _ask(self.faucet_url, name, wanted[start : start + _WALLETS_PER_CALL])
@@ -71,7 +71,7 @@ def _unfunded(addresses: Sequence[str], funded: Sequence[str]) -> list[str]:
     return [address for address in addresses if address.lower() not in known]
 
 
-def _read_record(dkg_home: Path) -> list[str]:
+def read_funded(dkg_home: Path) -> list[str]:
     """A damaged record counts as none: the idempotency key keeps the faucet from paying twice."""
     path = dkg_home / RECORD_NAME
     record = disk.load_object(disk.read(path)) or {}

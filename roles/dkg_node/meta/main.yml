@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: The dkg.fleet maintainers
-  description: Configure, start and stop the machine's DKG node.
+  description: Install, run and back up the machine's DKG node.
   license: GPL-3.0-or-later
   min_ansible_version: "2.19"
 dependencies: []

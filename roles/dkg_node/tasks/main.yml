@@ -1,4 +1,14 @@
 ---
+- name: Restore the node's identity
+  ansible.builtin.include_tasks:
+    file: _identity.yml
+    apply:
+      tags: [dkg_node]
+  vars:
+    __dkg_node_identity: restored
+  when: dkg_node_restore_key is truthy
+  tags: [dkg_node]
+
 - name: Converge the node
   tags: [dkg_node]
   block:
@@ -9,8 +19,12 @@
         dkg_home: "{{ dkg_node_dkg_home }}"
         timeout: "{{ dkg_node_timeout }}"
         network: "{{ dkg_node_network }}"
-        port: "{{ dkg_node_user_ports.get(__dkg_node_user | default(''), dkg_node_port) }}"
+        port: "{{ lookup('dkg.fleet._derive', 'node_port', __dkg_node_user | default('')) }}"
+        _port_shared_with: "{{ lookup('dkg.fleet._derive', 'node_port_shared_with', __dkg_node_user | default('')) }}"
         public_name: "{{ dkg_node_public_name }}"
+        auto_update: "{{ dkg_node_auto_update }}"
+        service: "{{ dkg_node_service }}"
+        linger: "{{ dkg_node_linger }}"
         fund: "{{ dkg_node_fund }}"
         faucet_url: "{{ dkg_node_faucet_url }}"
         cli_version: "{{ dkg_node_cli_version }}"
@@ -33,3 +47,13 @@
     - name: Publish the results
       ansible.builtin.set_fact:
         dkg_node_result: "{{ __dkg_node_listed.results if dkg_node_users else [__dkg_node_own] }}"
+
+- name: Back up the node's identity
+  ansible.builtin.include_tasks:
+    file: _identity.yml
+    apply:
+      tags: [dkg_node]
+  vars:
+    __dkg_node_identity: saved
+  when: dkg_node_backup_recipients is truthy
+  tags: [dkg_node]

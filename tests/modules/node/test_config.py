@@ -4,6 +4,7 @@ import re
 import jsonschema
 import pytest
 
+from tests.modules.node.machine import RECORDED_VERSION
 from tests.support.crashes import killed_runs, litter
 from tests.support.homes import ROOT, read_json, write
 
@@ -72,6 +73,54 @@ def test_an_existing_node_keeps_its_own_and_a_mismatch_is_a_warning(machine, nam
     assert configure(machine, port=None).warnings == ""
 
 
+def test_a_config_of_ours_follows_the_options_by_splice_but_keeps_its_network(machine):
+    machine.run(network="mainnet-base", public_name="first").succeeded()
+    theirs = machine.config.read_text().replace("{\n", '{\n\t"llm" : {"apiKey":"hunter2", "n": 1.50},\n', 1)
+    write(machine.config, theirs)
+    port = machine.reserve_port()
+
+    result = machine.converge(network="testnet", public_name="second", port=port, auto_update=False)
+    assert [step.split()[0] for step in result["steps"]] == ["stop", "set", "start"]
+    expected = theirs.replace("first", "second").replace(str(machine.port), str(port))
+    assert machine.config.read_text() == re.sub(r'("autoUpdate": {\s+"enabled": )true', r"\1false", expected)
+    assert (result["daemon_url"], machine.status(result["daemon_url"])["name"]) == (
+        f"http://127.0.0.1:{port}",
+        "second",
+    )
+    assert "its own network, mainnet-base" in result.warnings
+    assert "Run the agents' playbooks" in result.warnings
+    assert "hunter2" not in str(result)
+    assert not machine.converge(port=None)["changed"]
+
+
+def test_a_node_is_not_stopped_for_a_config_that_cannot_follow(machine):
+    machine.run().succeeded()
+    assert f"has port {machine.faucet.port}" in machine.refusal(port=machine.faucet.port)
+    machine.config.chmod(0o400)
+    assert "is read-only" in machine.refusal(public_name="other")
+    assert machine.status()["peerId"]
+
+
+def test_a_config_from_before_the_mark_is_ours_until_the_developer_says_otherwise(machine):
+    configure(machine)
+    write(machine.config, {key: value for key, value in read_json(machine.config).items() if key != "managedBy"})
+    assert not configure(machine)["changed"]
+    configure(machine, public_name="renamed")
+    assert configure(machine, port=9300)["changed"]
+
+    write(machine.config, {**read_json(machine.config), "managedBy": "me"})
+    result = configure(machine, cli_version=RECORDED_VERSION)
+    assert (result["changed"], read_json(machine.config)["apiPort"]) == (False, 9300)
+    assert "keeps its automatic updates on" in result.warnings
+
+
+def test_accounts_with_one_port_are_refused_until_each_has_its_own(machine):
+    assert "that of ops would both have port" in machine.refusal(_port_shared_with=["ops"])
+    configure(machine)
+    assert not configure(machine, _port_shared_with=["ops"])["changed"]  # it had the port first
+    assert configure(machine, port=9301)["daemon_url"] == "http://127.0.0.1:9301"
+
+
 @pytest.mark.parametrize(("host", "url"), [("0.0.0.0", "http://127.0.0.1:9300"), ("::1", "http://[::1]:9300")])
 def test_the_address_follows_the_configs_host(machine, host, url):
     write(machine.config, {"apiHost": host, "apiPort": 9300})
@@ -135,6 +184,7 @@ def test_root_is_refused_in_anothers_home(machine):
         ({"timeout": 0}, "timeout must be"),
         ({"cli_version": "latest"}, "exact version"),
         ({"cli_version": "^10.0.18"}, "exact version"),
+        ({"cli_version": "10.0.18", "auto_update": True}, "Unset one of them"),
         ({"faucet_url": "faucet"}, "not a usable address"),
         ({"user": "nobody"}, "not as nobody"),
     ],

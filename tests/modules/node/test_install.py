@@ -1,32 +1,96 @@
 """`cli_version`, with the real npm and a registry of the test's own."""
 
+import jsonschema
 import pytest
 
-from tests.modules.node.machine import RECORDED_VERSION
-from tests.support.homes import read_json, write
+from tests.modules.node.machine import PACKAGE, RECORDED_VERSION, stand_in
+from tests.support.crashes import killed_runs
+from tests.support.homes import ROOT, read_json, write
 
 
 def fake(machine, program, script):
     write(machine.command.with_name(program), f"#!/bin/sh\n{script}\n", 0o755)
 
 
+def seed_package(machine, *homes):
+    """As npm leaves it. With `homes`, as we installed it for them."""
+    prefix = machine.home.path / ".local"
+    write(prefix / "lib/node_modules" / PACKAGE / "dkg", stand_in("10.0.18", machine.interpreter), 0o755)
+    (prefix / "bin").mkdir()
+    (prefix / "bin/dkg").symlink_to(f"../lib/node_modules/{PACKAGE}/dkg")
+    if homes:
+        write(prefix / "lib/dkg-fleet-command.json", {"formatVersion": 1, "dkgHomes": list(map(str, homes))})
+    return prefix
+
+
 @pytest.mark.slow
-def test_the_pinned_version_is_installed_and_starts_the_node(machine):
+def test_a_service_is_installed_upgraded_rolled_back_and_removed(machine, manager):
     machine.command.unlink()
-    result = machine.converge(cli_version="10.0.18")
-    assert result["steps"][0].startswith("install @origintrail-official/dkg@10.0.18")
-    assert result["started"]
-    assert (machine.home.path / ".local" / "bin" / "dkg").exists()
+    result = machine.converge(cli_version="10.0.17", service=True)
+    assert result["steps"][0].startswith("install @origintrail-official/dkg@10.0.17")
     assert read_json(machine.config)["autoUpdate"] == {"enabled": False}
-    assert machine.converge(state="stopped")["changed"]
+    prefix, secrets = machine.home.path / ".local", machine.secrets()
+    assert machine.processes()["daemon-foreground-worker"].environ()["npm_config_prefix"] == str(prefix)
+    schema = read_json(ROOT / "schemas/node-command.schema.json")
+    jsonschema.validate(read_json(prefix / "lib/dkg-fleet-command.json"), schema)
+
+    for version in ("10.0.18", "10.0.17"):
+        result = machine.converge(cli_version=version, service=True)
+        assert [step.split()[0] for step in result["steps"]] == ["install", "stop", "start"]
+        assert result["version"] == machine.status()["version"] == version
+
+    result = machine.converge(state="absent", cli_version="10.0.17", service=True)
+    assert (result["started"], machine.processes(), manager.running) == (False, {}, {})
+    assert {path.name for path in machine.home.path.iterdir()} == {".dkg", ".npm"}
+    assert machine.secrets() == secrets
 
 
-@pytest.mark.slow
-def test_another_version_is_superseded_and_its_node_left_running(machine):
-    machine.run().succeeded()
-    result = machine.converge(cli_version="10.0.18")
-    assert len(result["steps"]) == 1
-    assert "keeps running its old version" in result.warnings
+@pytest.mark.parametrize("state", ["started", "configured"])
+def test_a_node_that_runs_another_version_than_its_command_is_restarted(machine, state):
+    """As after a run that was killed between the install and the restart."""
+    assert machine.run().succeeded()["version"] == RECORDED_VERSION
+    seed_package(machine)
+    assert machine.converge(state=state, cli_version="10.0.18")["version"] == "10.0.18"
+    assert machine.status()["version"] == "10.0.18"
+    assert machine.registry.requests == []
+
+
+def test_a_node_that_starts_as_another_version_is_a_failure(machine):
+    machine.behave(reported_version="10.0.3")
+    assert "but runs 10.0.3" in machine.run(cli_version=RECORDED_VERSION)["msg"]
+
+
+def test_a_command_that_we_did_not_install_stays(machine):
+    prefix = seed_package(machine)
+    machine.run(cli_version="10.0.18").succeeded()
+    assert "npm uninstall" in machine.converge(state="absent").warnings
+    assert ((prefix / "bin/dkg").exists(), machine.processes()) == (True, {})
+
+
+def test_a_failed_install_does_not_make_the_developers_command_ours(machine):
+    prefix = seed_package(machine)
+    fake(machine, "npm", "false")
+    assert machine.run(cli_version="10.0.17").failed
+    machine.converge(state="absent")
+    assert (prefix / "bin/dkg").exists()
+
+
+def test_the_command_goes_with_the_last_node_and_nothing_else_does(machine):
+    prefix = seed_package(machine, machine.dkg_home)
+    theirs = [write(prefix / "bin/mine", ""), write(prefix / "lib/node_modules/mine/index.js", "")]
+    for dkg_home in ("~/.dkg", "~/.dkg-2"):
+        machine.converge(state="configured", cli_version="10.0.18", dkg_home=dkg_home)
+    assert "stays, for the node in" in machine.converge(state="absent").warnings
+    assert (prefix / "bin/dkg").exists()
+    machine.converge(state="absent", dkg_home="~/.dkg-2", environment={"PATH": str(machine.folder / "empty")})
+    assert sorted(path for path in prefix.rglob("*") if not path.is_dir()) == theirs
+
+
+def test_a_removal_that_is_killed_at_any_point_is_finished_by_the_next(machine):
+    prefix = seed_package(machine, machine.dkg_home)
+    for _ in killed_runs("dkg_node", machine.home, **machine.arguments(state="absent")):
+        machine.run(state="absent").succeeded()
+        assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
 
 
 @pytest.mark.slow

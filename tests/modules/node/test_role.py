@@ -21,9 +21,9 @@ def role_then_assert(*conditions):
 
 def test_the_role_takes_each_option_with_the_modules_default():
     defaults = yaml.safe_load((ROOT / "roles" / "dkg_node" / "defaults" / "main.yml").read_text())
-    options = {name: spec for name, spec in ARGUMENT_SPEC.items() if name not in ("user", "_host")}
+    options = {name: spec for name, spec in ARGUMENT_SPEC.items() if name != "user" and not name.startswith("_")}
     expected = {f"dkg_node_{name}": spec.get("default") for name, spec in options.items()}
-    assert defaults == {**expected, "dkg_node_users": [], "dkg_node_user_ports": {}}
+    assert {name: defaults[name] for name in expected} == {**expected, "dkg_node_service": False}
 
 
 @pytest.mark.slow
@@ -69,12 +69,16 @@ def test_a_listed_account_gets_its_own_node_and_port_whatever_the_inventory_beco
             "ansible_become_flags": "--shell /bin/sh",
             "ansible_remote_tmp": f"{folder}/remote",
         }
+        shared = {"dkg_node_dkg_home": f"{folder}/node", "dkg_node_state": "configured"}
+        refused = controller.playbook("dkg.fleet.node", dkg_node_users=["nobody", "root"], **shared)
+        assert "that of root would both have port 9200" in refused.output
+        assert not Path(folder, "node").exists()
+
         controller.playbook(
             role_then_assert(f"dkg_node_result | map(attribute='daemon_url') == ['{machine.url}']"),
             dkg_node_users=["nobody"],
             dkg_node_user_ports={"nobody": machine.port},
-            dkg_node_dkg_home=f"{folder}/node",
-            dkg_node_state="configured",
+            **shared,
         ).succeeded()
         assert Path(folder, "node", "config.json").owner() == "nobody"
 
@@ -84,6 +88,6 @@ def test_the_examples_run(machine, tmp_path):
     controller = Controller(tmp_path / "controller").add_host("laptop", machine.home, environment=machine.environment)
     play = examples_play("dkg_node", port=machine.port, faucet_url=machine.faucet.url)
     assert "changed=3" in controller.playbook([play]).succeeded().output
-    assert [verb for verb in machine.logged("calls") if verb != "--version"] == ["start", "stop"]
+    assert (machine.logged("calls").count("start"), machine.processes()) == (1, {})
     assert len(machine.faucet.requests) == 1
     assert read_json(machine.home.path / ".dkg-base" / "config.json")["networkConfig"] == "mainnet-base"

@@ -1,18 +1,16 @@
 """The stand-in command against a recording of the real one."""
 
 import re
-import subprocess
 
 from tests.support.homes import FIXTURES, read_json, write
 
 RECORDING = read_json(FIXTURES / "dkg-cli" / "home-and-cli.json")
 # The real node has more: its stores, and keys that the collection never reads.
-FILES = {"api.port", "auth.token", "config.json", "daemon.log", "daemon.pid", "wallets.json"}
+FILES = {"agent-key.bin", "api.port", "auth.token", "config.json", "daemon.log", "daemon.pid", "wallets.json"}
 
 
 def dkg(machine, verb):
-    environment = machine.home.environ(**machine.environment)
-    done = subprocess.run([machine.command, verb], env=environment, capture_output=True, text=True, umask=0o022)
+    done = machine.by_hand(verb)
     return {"argv": ["dkg", verb], "exit": done.returncode, "stdout": done.stdout, "stderr": done.stderr}
 
 
@@ -33,7 +31,7 @@ def test_it_behaves_as_recorded(machine):
     assert not machine.run(fund=False).succeeded()["changed"]  # waits until it answers
 
     assert_files_are(machine, RECORDING["filesWhileRunning"])
-    [pid] = machine.logged("pids")
+    pid = str(machine.processes()["daemon-worker"].pid)
     assert (machine.dkg_home / "daemon.pid").read_text() == pid
     assert (machine.dkg_home / "api.port").read_text() == str(machine.port)
     token_file = (machine.dkg_home / "auth.token").read_text()

@@ -14,6 +14,7 @@ from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
+from ..._node.advice import backup_check
 from ..._runtime.errors import DkgError, Fault
 from . import env, interpreter, mode_b, ports, registry
 from .config import PRIMARY
@@ -67,6 +68,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         recall_check(layout.account.home, layout.config, trial),
         _override_check(machine, gateway.variables),
         unsent.check(layout.unsent, f"The next turn sends them, as does `{layout.command} dkg sync`."),
+        *backup_check(installed.node().dkg_home),
     ]
     pinned = machine.overlay.get(*PROVIDER)
     provider = machine.settings.get(*PROVIDER) if pinned is None else pinned

@@ -12,6 +12,7 @@ from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
 from ..._health.python import python_check, recall_check, try_python
 from ..._install.release import LAUNCHER
+from ..._node.advice import backup_check
 from ..._runtime.errors import Fault
 from ..._runtime.node.address import NodeAccess
 from ..._runtime.node.tokens import Token
@@ -99,6 +100,7 @@ class _Examination:
         yield self._channel_check(listed)
         yield unsent.rejected_check(self._installed)
         yield from self._advice(listed)
+        yield from backup_check(self._node.dkg_home)
 
     def _agent_check(self) -> Check | Skipped:
         found = self._agent.result()

@@ -11,7 +11,8 @@ from typing import Any
 from .. import disk
 from .tokens import MINIMUM_LENGTH, Token, read_tokens
 
-DEFAULT_URL = "http://127.0.0.1:9200"
+DEFAULT_PORT = 9200
+DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 
 _URL = re.compile(
     r"https?://([A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*|\[[0-9A-Fa-f:]+\])(:(?P<port>\d{1,5}))?(/[\w./~-]*)?", re.A

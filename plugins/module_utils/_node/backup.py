@@ -1,0 +1,129 @@
+"""The host's half of dkg_node_backup. Each state takes two runs, with the controller's half between them.
+
+Saving: the first returns the keys encrypted, and the second records that the controller has stored them.
+Restoring: the first makes a one-time key, and the second gets the keys encrypted to it. So the operator's private key,
+which opens every backup of the fleet, never comes to a host.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .._engine import executor, file_steps
+from .._engine.steps import Plan, Step
+from .._runtime import disk
+from .._runtime.errors import DkgError, StalePlanError
+from . import encryption, wallets
+from .config import Config, Settings, leftovers_in
+from .daemon import Daemon
+from .identity import RECORD_NAME, WALLETS_KEY, Identity
+
+# Named as our temporary files are, so that dkg_node clears away one that a killed run left.
+_ONE_TIME_KEY = ".dkg-fleet-restore-key.tmp"
+
+
+def save(dkg_home: Path, recipients: Sequence[str], stored: Sequence[str], *, check_mode: bool) -> Plan:
+    """`stored` has the fingerprints of the backups that the controller holds."""
+
+    def observe() -> tuple[Identity, bool, dict[str, str]]:
+        identity = Identity.observe(dkg_home)
+        fingerprint = hashlib.sha256("".join([identity.digest(), *sorted(recipients)]).encode()).hexdigest()
+        backup = {"fingerprint": fingerprint}
+        if identity.has_keys and fingerprint not in stored:
+            backup["message"] = encryption.encrypt(identity.pack(), recipients)
+        return identity, identity.is_backed_up(dkg_home), backup
+
+    def make_plan(observed: tuple[Identity, bool, dict[str, str]]) -> Plan:
+        identity, is_recorded, backup = observed
+        plan = Plan(result={"agent_address": identity.agent_address})
+        if not identity.has_keys:
+            plan.notes.append(f"There is nothing to back up in {dkg_home}: a node makes its keys at its first start.")
+            return plan
+        plan.result["_backup"] = backup
+        if not is_recorded and (check_mode or "message" not in backup):
+            plan.steps.append(_record_step(dkg_home, identity))
+        return plan
+
+    return executor.converge(dkg_home, observe, make_plan, check_mode=check_mode)
+
+
+class _Home(NamedTuple):
+    identity: Identity
+    is_running: bool
+    missing_folders: list[Path]
+    leftovers: list[Path]
+
+    @classmethod
+    def observe(cls, dkg_home: Path) -> _Home:
+        config = Config.observe(dkg_home) or Config.fresh(dkg_home, Settings())
+        missing = file_steps.folders_between(disk.nearest_existing(dkg_home), [config.path])
+        is_running = config.exists and Daemon.observe(config).is_running
+        return cls(Identity.observe(dkg_home), is_running, missing, leftovers_in(dkg_home))
+
+
+def restore(dkg_home: Path, outline: Mapping[str, Any], message: str | None, *, check_mode: bool) -> Plan:
+    """Writes the files that are missing, and never over one."""
+    result = {"agent_address": outline["agent_address"]}
+    key = dkg_home / _ONE_TIME_KEY
+
+    def offer_key() -> None:
+        result["_certificate"] = encryption.new_key(key)
+
+    def make_plan(home: _Home) -> Plan:
+        names = _missing_names(dkg_home, home, outline)
+        steps = list(map(file_steps.create_folder, home.missing_folders))
+        if names and (message or check_mode):
+            actions = [partial(_unpack_into, dkg_home, names, message or "")]
+            steps.append(Step(f"restore {', '.join(names)} in {dkg_home}", actions))
+        elif names and "_certificate" not in result:
+            steps.append(Step("make a one-time key", [offer_key], had_effect=lambda: False))
+        elif not names:
+            steps += map(file_steps.remove, home.leftovers)
+        return Plan(steps, result=result)
+
+    return executor.converge(dkg_home, partial(_Home.observe, dkg_home), make_plan, check_mode=check_mode)
+
+
+def _missing_names(dkg_home: Path, home: _Home, outline: Mapping[str, Any]) -> list[str]:
+    own = home.identity.outline
+    differing = {name for name, digest in own["digests"].items() if digest != outline["digests"].get(name, digest)}
+    left_out = set(own["names"])
+    if wallets.FILE_NAME in differing and own["addresses"] and own["addresses"] == outline["addresses"]:
+        # The same wallets, which an upgrade has encrypted since. Their key is none of the backup's business.
+        differing -= {wallets.FILE_NAME, WALLETS_KEY}
+        left_out.add(WALLETS_KEY)
+    if differing:
+        raise DkgError(
+            f"{dkg_home} holds another identity than the backup ({', '.join(sorted(differing))} differ), with the "
+            f"address {own['agent_address'] or 'unknown'}. Nothing was changed. To replace it, back it up, stop the "
+            "node, move that folder away and run again."
+        )
+    names = [name for name in outline["names"] if name not in left_out]
+    if names and home.is_running:
+        raise DkgError(f"The node in {dkg_home} is running, without {', '.join(names)}. Stop it and run again.")
+    return names
+
+
+def _unpack_into(dkg_home: Path, names: Sequence[str], message: str) -> None:
+    key, advice = dkg_home / _ONE_TIME_KEY, "Another run may have replaced the one-time key. Run again."
+    identity = Identity.unpack(encryption.decrypt(message, key, advice))
+    if identity is None:
+        raise DkgError(f"The keys did not arrive whole. {advice}")
+    if not (dkg_home / RECORD_NAME).exists():
+        disk.write(dkg_home / RECORD_NAME, disk.dump_json(identity.record))
+    for name in names:
+        with disk.staged(dkg_home / name, identity.files[name]) as temporary:
+            if os.path.lexists(dkg_home / name):  # somebody has just started the node
+                raise StalePlanError
+            disk.rename(temporary, dkg_home / name)
+    disk.remove(key)
+
+
+def _record_step(dkg_home: Path, identity: Identity) -> Step:
+    path = dkg_home / RECORD_NAME
+    return Step(f"record the backup in {path}", [partial(disk.write, path, disk.dump_json(identity.record))])

@@ -1,0 +1,128 @@
+"""The controller's half of dkg_node_backup: the folder of backups, and the private key that opens them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..module_utils._node import encryption
+from ..module_utils._node.identity import FORMAT_VERSION, Identity
+from ..module_utils._runtime import clock, disk
+from ..module_utils._runtime.errors import DkgError
+
+Result = dict[str, Any]
+
+_CONTROLLER_OPTIONS = ("dest", "src", "private_key", "passphrase", "recipients")
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----\s[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
+_ADDRESS = re.compile("0x[0-9A-Fa-f]{40}")
+
+
+@dataclass(frozen=True)
+class Task:
+    arguments: Mapping[str, Any]
+    run_module: Callable[[dict[str, Any]], Result]
+    open_key: Callable[[str], str]  # gives the path at which the key's file can be read
+    check_mode: bool
+
+    def run(self) -> Result:
+        try:
+            return self._restore() if self.arguments.get("state") == "restored" else self._save()
+        except OSError as error:
+            raise DkgError(f"Cannot use {error.filename} on the controller: {error.strerror}.") from None
+
+    def _save(self) -> Result:
+        folder, recipients = self._path("dest"), _certificates(self.arguments.get("recipients"))
+        stored = {backup["fingerprint"]: path for path, backup in _backups_in(folder).items()}
+        result = self._on_host({"stored": list(stored)}, recipients=recipients)
+        offered = result.pop("_backup", {})
+        if "message" not in offered:
+            path = stored.get(offered.get("fingerprint"))
+            return {**result, "file": path and str(path)}
+        file = None
+        if not self.check_mode:
+            file = str(_store(folder, offered, result["agent_address"]))
+            result = self._on_host({"stored": [offered["fingerprint"]]}, recipients=recipients)
+            result.pop("_backup", None)
+        steps = [f"store the encrypted keys in {folder} on the controller", *result.get("steps", ())]
+        diff = [{"prepared": "".join(f"{step}\n" for step in steps)}]
+        return {**result, "changed": True, "file": file, "steps": steps, "diff": diff}
+
+    def _restore(self) -> Result:
+        path, key = _chosen(self._path("src")), self._path("private_key")
+        if not key.is_file():
+            raise DkgError("private_key names no file on the controller. Give the key's path, not its text.")
+        advice = f"Check that {key} is the key of one of the recipients of {path}, and its passphrase."
+        passphrase = str(self.arguments.get("passphrase") or "")
+        packed = encryption.decrypt(_read(path)["message"], Path(self.open_key(str(key))), advice, passphrase)
+        identity = Identity.unpack(packed)
+        if identity is None:
+            raise DkgError(f"The backup is damaged, or the key is not its own. {advice}")
+        result = self._on_host({"outline": identity.outline})
+        if certificate := result.pop("_certificate", None):
+            message = encryption.encrypt(packed, [certificate])
+            earlier, result = result["steps"], self._on_host({"outline": identity.outline, "message": message})
+            result["steps"] = [*earlier, *result.get("steps", ())]
+        return {**result, "file": str(path)}
+
+    def _on_host(self, exchange: Mapping[str, Any], **options: Any) -> Result:
+        shared = {name: value for name, value in self.arguments.items() if name not in _CONTROLLER_OPTIONS}
+        return self.run_module({**shared, **options, "_exchange": exchange})
+
+    def _path(self, option: str) -> Path:
+        value = self.arguments.get(option)
+        if not (value and isinstance(value, str)) or "\n" in value or "PRIVATE KEY" in value:
+            raise DkgError(f"This state needs {option}, as a path on the controller.")
+        return Path(value).expanduser().absolute()
+
+
+def _certificates(recipients: object) -> list[str]:
+    """In one spelling, so that another line end is no other recipient. Nothing else of the text goes to the host."""
+    texts = [str(text) for text in (recipients if isinstance(recipients, list) else [recipients])]
+    if any("PRIVATE KEY" in text for text in texts):
+        raise DkgError("recipients holds a private key, which must stay on the controller. Give the certificate alone.")
+    found = list(map(_CERTIFICATE.findall, texts))
+    if not (found and all(found)):
+        raise DkgError("recipients must list PEM certificates, as text: read each file with the lookup `file`.")
+    return sorted({re.sub(r"\s*[\r\n]\s*", "\n", one) for certificates in found for one in certificates})
+
+
+def _backups_in(folder: Path) -> dict[Path, Result]:
+    """Oldest first. A file that is no whole backup counts as none, so the keys are saved again."""
+    documents = {
+        folder / name: disk.read_object(folder / name) for name in disk.names_in(folder) if name.endswith(".json")
+    }
+    return {path: document for path, document in documents.items() if _is_backup(document)}
+
+
+def _is_backup(document: Result) -> bool:
+    return all(isinstance(document.get(key), str) for key in ("fingerprint", "message"))
+
+
+def _read(path: Path) -> Result:
+    document = disk.read_object(path)
+    if not _is_backup(document):
+        raise DkgError(f"There is no backup at {path} on the controller. Correct src.")
+    if document.get("formatVersion") != FORMAT_VERSION:
+        raise DkgError(f"{path} is from a newer dkg.fleet. Upgrade the collection.")
+    return document
+
+
+def _chosen(source: Path) -> Path:
+    """A laptop that was set up anew has new keys, and its newest backup is then the one that nobody wants."""
+    newest = {backup.get("agentAddress"): path for path, backup in _backups_in(source).items()}
+    if len(newest) > 1:
+        raise DkgError(f"{source} holds {len(newest)} identities. Name one: {', '.join(map(str, newest.values()))}.")
+    return next(iter(newest.values()), source)
+
+
+def _store(folder: Path, offered: Mapping[str, str], address: object) -> Path:
+    address = address if _ADDRESS.fullmatch(str(address)) else None  # a host's word, which goes into a file's name
+    now = clock.now()
+    path = folder / f"{now:%Y%m%dT%H%M%S.%fZ}-{address or 'unknown'}.json"
+    document = {"formatVersion": FORMAT_VERSION, "savedAt": clock.iso_stamp(now), "agentAddress": address}
+    folder.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
+    disk.write(path, disk.dump_json({**document, "fingerprint": offered["fingerprint"], "message": offered["message"]}))
+    return path
