@@ -19,5 +19,6 @@ action_groups:
 plugin_routing:
   # Modules with nothing to prepare on the controller share one action plugin.
   modules:
+    dkg_memory_archive: {action_plugin: dkg.fleet._module}
     prime_health: {action_plugin: dkg.fleet._module}
     prime_transcripts_info: {action_plugin: dkg.fleet._module}

@@ -121,6 +121,12 @@ options:
         type: str
         choices: [all, project, profile]
         version_added: 1.1.0
+      retention_days:
+        description:
+          - Older turns are never recalled or imported, and M(dkg.fleet.dkg_memory_archive) can erase them.
+          - Unset, turns are kept for ever.
+        type: int
+        version_added: 1.1.0
       allow_sharing:
         description:
           - Let the agent use public graphs and shared memory. A list names the graphs that are open.

@@ -36,7 +36,8 @@ options:
 notes:
   - The node and its token are those that M(dkg.fleet.prime_adapter) installed, or else those of the account's DKG home.
     The node has to be running, unless there are no transcripts.
-  - The node has no call that deletes a turn, and removing the adapter leaves the turns there.
+  - Removing the adapter leaves the turns on the node. M(dkg.fleet.dkg_memory_archive) erases them, and no later run
+    brings those back, nor any that are past C(retention_days).
 seealso:
   - module: dkg.fleet.prime_transcripts_info
 """

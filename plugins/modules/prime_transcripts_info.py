@@ -138,6 +138,8 @@ from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._agents.prime.machine import PrimeAdapterFiles
 from ..module_utils._agents.prime.session_dir import SELECTION_OPTIONS, find_places
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._runtime import access_log
+from ..module_utils._runtime.account_paths import AccountPaths
 from ..module_utils._runtime.memory.known_secrets import known_secrets
 from ..module_utils._runtime.settings import Settings
 from ..module_utils._runtime.transcripts.damage import Damage
@@ -168,6 +170,9 @@ def find(module: AnsibleModule) -> Outcome:
     listing = Listing(find_places(layout, params["session_dir"], damage), selection, params["subagents"], damage)
     quotation = Quotation(secrets_of(layout)) if params["include_text"] else None
     transcripts = listing.find(params["search"], params["limit"], quotation)
+    if quotation and transcripts and not module.check_mode:
+        detail = f"the text of {len(transcripts)} of Prime Agent's transcripts"
+        access_log.record(AccountPaths(layout.account.home), access_log.OPERATOR, "read", detail)
     return Outcome({"changed": False, "transcripts": transcripts}, damage.warnings())
 
 

@@ -14,18 +14,26 @@ RECORDED = sorted(
 )
 # The request kept for call 101 shows metadata, but the call's name and the real answer say that it had none.
 next(call for call in RECORDED if call["seq"] == 101)["request"]["body"].pop("metadata")
+# From call 232 on, erasure.json: another node. Its last calls are about other homes, which the double does not have.
+FIRST_OF_ERASURE, ERASURE_ADDRESS = 232, "0xf4e9E3cb1Bc12E224D2667Ce09Fa30530146529b"
+RECORDED = [call for call in RECORDED if call["seq"] < 268]
 NOT_DOUBLED = re.compile(r"/api/(info|connections|memory/search|hermes-channel/health|memory/sessions\?)|extraction-")
 # Later releases: the knowledge-asset routes exist (13), creating answers 201 (32, 39, 43), a syntax error 400 (86).
 LATER_STATUS = {13: 400, 32: 201, 39: 201, 43: 201, 86: 400}
+# A second discard is refused (247), and a write opens a discarded draft again (251).
+LATER_STATUS |= {236: 201, 247: 409, 248: 201}
+LATER_STATE = {251: "created"}
 # Free text that the double words in its own way.
-OWN_WORDING = {13, 36, 37, 38, 83, 85, 86}
+OWN_WORDING = {13, 36, 37, 38, 83, 85, 86, 247}
 # The double compares only the type of these: they vary between runs or versions, or need a real converter.
 VARYING = {"version", "uptimeMs", "execute", "serverTotal", "lastSeen", "jobId", "hint", "description"}
 VARYING |= {"fileHash", "tripleCount"}
 # Keys that only one side has.
 ADDED_LATER = {"networkConfig", "alreadyExists", "name", "status", "swmShared", "sealed", "publishReady"}
 LEFT_OUT = {"shareOperationId", "rootEntities"}
-RANDOM = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=msg:)\w{8}|(?<=transition:)\w{8}|(?<=hermes-)\w{8}-[\w-]{27}")
+RANDOM = re.compile(
+    r"\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=msg:)\w{8}|(?<=tool:)\w{8}|(?<=transition:)\w{8}|(?<=hermes-)\w{8}-[\w-]{27}"
+)
 RENAMED = {"write": "wm/write", "promote": "swm/share", "import-file": "wm/import-file", "discard": "wm/discard"}
 
 
@@ -47,9 +55,28 @@ def as_sent_today(request):
 @pytest.fixture(scope="module")
 def answers(tmp_path_factory):
     """Replay every call in order, since later ones depend on earlier ones."""
-    folder, answers, etag = tmp_path_factory.mktemp("node"), {}, ""
+    first, erasure = (
+        [call for call in RECORDED if (call["seq"] >= FIRST_OF_ERASURE) == is_it] for is_it in (False, True)
+    )
+    return replay(first, tmp_path_factory.mktemp("node")) | replay(erasure, tmp_path_factory.mktemp("node"))
+
+
+def store_unrecorded_turn(node):
+    """The recording shows its triples, but not the two calls that stored it."""
+    turn = {"sessionId": "drop", "turnId": "drop-2", "userMessage": "ERASEWORD pend"}
+    for state, reply in (("pending", "Noted: ERASEWORD pend"), ("stored", "Noted: ERASEWORD trans")):
+        node.call(
+            "POST", "/api/hermes-channel/persist-turn", turn | {"persistenceState": state, "assistantReply": reply}
+        )
+
+
+def replay(calls, folder):
+    answers, etag = {}, ""
     with DkgNode(folder / "dkg", folder / "agent") as node:
-        for call in RECORDED:
+        if calls[0]["seq"] == FIRST_OF_ERASURE:
+            node.agent_address = ERASURE_ADDRESS
+            store_unrecorded_turn(node)
+        for call in calls:
             if NOT_DOUBLED.search(call["request"]["path"]):
                 continue
             headers = {name: value.replace("<TOKEN>", node.token) for name, value in call["request"]["headers"].items()}
@@ -89,5 +116,7 @@ def test_answers_as_recorded(call, answers):
     assert all(headers[name] == value for name, value in real["headers"].items() if name != "etag")
     if call["seq"] in OWN_WORDING:
         assert json.loads(content)["error"]
+    elif call["seq"] in LATER_STATE:
+        assert json.loads(content)["state"] == LATER_STATE[call["seq"]]
     elif "body" in real:
         assert comparable(json.loads(content), real["body"]) == comparable(real["body"], real["body"])

@@ -36,7 +36,9 @@ def main() -> int:
     table.declare(parser)
     arguments = parser.parse_args()
     confirm = _confirm if sys.stdin.isatty() else None
-    caller = Caller(account.typed_command, account, working_directory(), connections_of(account), confirm)
+    caller = Caller(
+        account.typed_command, account, working_directory(), connections_of(account), confirm, run_program=_run_program
+    )
     try:
         text, is_well = table.run(caller, arguments)
         print(text.encode(errors="replace").decode(), flush=True)
@@ -48,6 +50,10 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     return 0 if is_well else 1
+
+
+def _run_program(command: list[str]) -> bool:
+    return os.spawnv(os.P_WAIT, command[0], command) == 0
 
 
 def _confirm(question: str) -> bool:

@@ -27,6 +27,7 @@ OPEN_LIMITS: dict[str, Any] = {
     "store_turns": True,
     "exclude_paths": [],
     "recall_from": "all",
+    "retention_days": None,
     "allow_sharing": True,
     "allow_messaging": True,
 }
@@ -36,6 +37,7 @@ LIMIT_OPTIONS = {
     "store_turns": {"type": "bool"},
     "exclude_paths": {"type": "list", "elements": "str"},
     "recall_from": {"type": "str", "choices": ["all", "project", "profile"]},
+    "retention_days": {"type": "int"},
     "allow_sharing": {"type": "raw"},
     "allow_messaging": {"type": "bool"},
 }
@@ -104,6 +106,8 @@ def is_opened(key: str, before: Any, after: Any) -> bool:
     if isinstance(before, list) and isinstance(after, list):
         narrow, wide = (after, before) if key == "exclude_paths" else (before, after)
         return any(item not in narrow for item in wide)
+    if key == "retention_days":
+        return isinstance(before, int) and (not isinstance(after, int) or after > before)
     if key == "recall_from":
         return after == "all" or (before, after) == ("profile", "project")
     return key in (*CLOSED_GUARDS, *OPTIONAL_KEYS) and bool(after) and (not before or after is True)

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime, timezone
 
 
 def now() -> datetime:
     return datetime.now(timezone.utc)
+
+
+def at(seconds: float) -> datetime:
+    return datetime.fromtimestamp(round(seconds, 3), timezone.utc)
 
 
 def iso_stamp(moment: datetime) -> str:
@@ -18,6 +23,8 @@ def unix_ms(moment: datetime) -> int:
 
 
 def unix_seconds(stamp: str) -> float | None:
+    # The node drops trailing zeros, and Python 3.9 reads only three or six decimals.
+    stamp = re.sub(r"\.(\d+)", lambda found: f".{found[1]:0<6.6}", stamp)
     try:
         return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
     except (ValueError, OverflowError):

@@ -9,13 +9,13 @@ from .account_paths import AccountPaths
 from .connection_file import ConnectionFile
 from .env_file import lines_in, values_of
 from .overrides import overridden
-from .settings import Settings
+from .settings import Settings, agent_name
 
 
 class Connection(ConnectionFile):
     @property
     def name(self) -> str:
-        return "/".join(filter(None, (self.role.removesuffix("_adapter"), self.profile)))
+        return agent_name(self.role.removesuffix("_adapter"), self.profile)
 
     @property
     def variables(self) -> dict[str, str]:

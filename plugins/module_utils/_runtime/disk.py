@@ -8,7 +8,7 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -86,12 +86,12 @@ def load_object(content: bytes | None) -> dict[str, Any] | None:
 
 
 @contextmanager
-def staged(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[Path]:
+def staged(path: Path, content: bytes | Iterable[bytes], *, like: Path | None = None) -> Iterator[Path]:
     """A complete, synced file beside `path`, ready to be renamed over it. It is private unless it is `like` another."""
     descriptor, name = tempfile.mkstemp(_TEMP_SUFFIX, _TEMP_PREFIX, path.parent)
     try:
         with open(descriptor, "wb") as stream:
-            stream.write(content)
+            stream.writelines([content] if isinstance(content, bytes) else content)
             stream.flush()
             if like is not None:
                 _copy_permissions(like, name)
@@ -102,7 +102,7 @@ def staged(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[
             os.unlink(name)
 
 
-def write(path: Path, content: bytes, *, like: Path | None = None) -> None:
+def write(path: Path, content: bytes | Iterable[bytes], *, like: Path | None = None) -> None:
     with staged(path, content, like=like) as temporary:
         rename(temporary, path)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +22,7 @@ from .paths import project_of, working_directory
 from .text import Json, as_object
 
 RECALL_FROM = ("all", "project", "profile")
+DAY_SECONDS = 86400
 
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(("daemon_url", "dkg_home", "bridge_token", "context_graph", "memory_assertion"), str),
@@ -30,6 +32,7 @@ _KEYS: dict[str, Any] = {
     ),
     **dict.fromkeys(("import_roots", "exclude_paths", "chat_owners"), list),
     "allow_sharing": (bool, list),
+    "retention_days": int,
 }
 # These are open unless set, so a value that cannot be understood must not count as unset.
 _STRICTEST: Json = {
@@ -67,6 +70,7 @@ class Settings:
     store_turns: bool = True
     exclude_paths: list[str] = field(default_factory=list)
     recall_from: str = RECALL_FROM[0]
+    retention_days: int = 0  # for ever
     chat_owners: list[str] = field(default_factory=list)
     publish_tool: str = "direct"
     allow_direct_publish: bool = False
@@ -84,7 +88,10 @@ class Settings:
         state_path = state_path or path.with_name("setup-state.json")
         if config.get("managedBy") != MANAGED_BY:  # the node's Connect button has replaced it with upstream's defaults
             installed = as_object(disk.read_object(state_path.with_name("installed.json")).get("config"))
-            config = {**{key: installed[key] for key in (*_STRICTEST, "chat_owners") if key in installed}, **config}
+            config = {
+                **{key: installed[key] for key in (*_STRICTEST, "chat_owners", "retention_days") if key in installed},
+                **config,
+            }
         return cls(role, path, state_path, disk.read_object(state_path), **session, **understood(config))
 
     @property
@@ -98,6 +105,15 @@ class Settings:
     @property
     def agent(self) -> str:
         return self.role.removesuffix("_adapter")
+
+    @property
+    def name(self) -> str:
+        return agent_name(self.agent, self.profile)
+
+    @property
+    def expiry(self) -> float:
+        """In Unix seconds. Earlier turns are past retention_days."""
+        return max(time.time() - self.retention_days * DAY_SECONDS, 0) if self.retention_days else 0
 
     @property
     def agent_dir(self) -> Path:
@@ -127,10 +143,16 @@ class Settings:
         return Node(self.access, timeout, min(until, self.until), f"Check {self.role}_dkg_home and {other}.")
 
 
+def agent_name(agent: str, profile: str) -> str:
+    return "/".join(filter(None, (agent, profile)))
+
+
 def understood(config: Mapping[str, Any]) -> Json:
     """The keys that the runtime reads. One of the wrong type keeps its default or, if that is open, closes."""
 
     def is_valid(key: str) -> bool:
+        if key == "retention_days":  # it leads to erasing, so it is never guessed
+            return type(config.get(key)) is int and config[key] > 0
         return isinstance(config.get(key), _KEYS[key]) and (key != "recall_from" or config[key] in RECALL_FROM)
 
     closed = {key: value for key, value in _STRICTEST.items() if config.get(key) is not None}

@@ -34,6 +34,7 @@ hermes_adapter_import_roots: "{{ dkg_policy.import_roots | default([]) }}"
 hermes_adapter_store_turns: null
 hermes_adapter_exclude_paths: null
 hermes_adapter_recall_from: null
+hermes_adapter_retention_days: null
 hermes_adapter_allow_sharing: null
 hermes_adapter_allow_messaging: null
 hermes_adapter_chat_owners: null

@@ -22,5 +22,6 @@ prime_adapter_import_roots: "{{ dkg_policy.import_roots | default([]) }}"
 prime_adapter_store_turns: null
 prime_adapter_exclude_paths: null
 prime_adapter_recall_from: null
+prime_adapter_retention_days: null
 prime_adapter_allow_sharing: null
 prime_adapter_allow_messaging: null

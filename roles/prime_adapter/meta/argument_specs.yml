@@ -82,6 +82,9 @@ argument_specs:
         description:
           V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'. Unset, V(all).
         type: str
+      prime_adapter_retention_days:
+        description: Older turns are never recalled, and the playbook C(site) erases them. Unset, they are kept.
+        type: int
       prime_adapter_allow_sharing:
         description:
           Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset, V(true).

@@ -107,7 +107,9 @@ def create(node, request):
 @route("POST", f"{BASE}/*/wm/write", body_limit=10 * MIB)
 def write_route(node, request, name):
     body = request.json()
-    return write(node, locate(node, body, name), body.get("quads"))
+    asset = locate(node, body, name)
+    node.note_change(asset)
+    return write(node, asset, body.get("quads"))
 
 
 @route("POST", f"{BASE}/*/wm/finalize")
@@ -148,6 +150,7 @@ def discard(node, request, name):
     require(LAYER.get(asset.state) == "WM", "No open draft", 409, code="KA_WM_LIFECYCLE_REQUIRED")
     node.triples.clear(asset.layer("wm"))
     asset.become("discarded")
+    node.note_change(asset)
     return {"discarded": True}
 
 

@@ -41,7 +41,7 @@ class DkgNode:
     def __init__(self, dkg_home, agent_dir, token=None):
         self.dkg_home, self.agent_dir = Path(dkg_home), Path(agent_dir)
         self.token = token or secrets.token_urlsafe(32)
-        self.requests, self.faults, self.turns = [], [], []
+        self.requests, self.faults, self._turns = [], [], []
         self.messages, self.balances, self.published = [], [], []
         self.integrations, self.assets = {}, {}
         self.graphs = graphs.of_a_fresh_node()
@@ -52,6 +52,18 @@ class DkgNode:
         self._server = Server(self._answer)
         self.port = self._server.port
         self.url = f"http://127.0.0.1:{self.port}"
+
+    @property
+    def turns(self):
+        with self.lock:
+            if self._turns is None:
+                self._turns = turns.in_store(self)
+            return self._turns
+
+    def note_change(self, asset):
+        """The node knows its turns only by their triples, which a client may discard or write."""
+        if asset.name == "chat-turns":
+            self._turns = None
 
     def __enter__(self):
         self.start()

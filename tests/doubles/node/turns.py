@@ -5,6 +5,7 @@ import json
 import re
 import secrets
 import uuid
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from . import assets, graphs
@@ -27,6 +28,7 @@ class Turn:
     state: str
     created: str = field(default_factory=now)
     messages: list = field(default_factory=lambda: [f"{CHAT}msg:{secrets.token_hex(4)}" for _ in range(2)])
+    tools: list = field(default_factory=list)
 
 
 def store(node, turn):
@@ -34,6 +36,14 @@ def store(node, turn):
     known = next((t for t in node.turns if (t.session_id, t.turn_id) == (turn.session_id, turn.turn_id)), None)
     if known is None:
         _write(node, _describe(turn))
+        for call in turn.tools:
+            tool, arguments = f"{CHAT}tool:{secrets.token_hex(4)}", json.dumps(call["args"], separators=(",", ":"))
+            about = {
+                TYPE: "dkg:ToolInvocation",
+                "dkg:toolName": literal(call["name"]),
+                "dkg:toolArgs": literal(arguments),
+            }
+            _write(node, {tool: about, turn.messages[1]: {"dkg:usedTool": tool}})
         node.turns.append(turn)
         return {}
     if STATES.index(turn.state) <= STATES.index(known.state):
@@ -41,6 +51,24 @@ def store(node, turn):
     _write(node, _describe_transition(turn))
     known.state, known.assistant = turn.state, turn.assistant
     return {"transitioned": True}
+
+
+def in_store(node):
+    described = defaultdict(dict)
+    for quad in node.triples.read(assets.locate(node, {"contextGraphId": "agent-context"}, "chat-turns").layer("wm")):
+        term = quad["object"]
+        text = json.loads(term[: term.rindex('"') + 1], strict=False) if term.startswith('"') else term
+        described[quad["subject"]][quad["predicate"].rpartition("/")[2]] = text
+    changes = sorted((one for one in described.values() if "updatesTurn" in one), key=lambda one: one["dateCreated"])
+    found = []
+    for uri, answer in described.items():
+        if asked := described.get(answer.get("replyTo")):
+            name = f"{CHAT}turn:{asked['turnId']}"
+            last = [described.get(name, {}), *(one for one in changes if one["updatesTurn"] == name)][-1]
+            texts = asked["text"], last.get("assistantReply", answer["text"]), last.get("persistenceState", "stored")
+            session = asked["isPartOf"].removeprefix(f"{CHAT}session:")
+            found.append(Turn(session, asked["turnId"], *texts, asked["dateCreated"], [answer["replyTo"], uri]))
+    return sorted(found, key=lambda turn: turn.created)
 
 
 def _describe(turn):
@@ -158,4 +186,5 @@ def _persist(node, session_id, turn_id, body):
     state = body.get("persistenceState", "stored")
     require(state in STATES, "Invalid persistenceState")
     turn = Turn(session_id, turn_id, body.get("userMessage", ""), body.get("assistantReply", ""), state)
+    turn.tools = [call for call in body.get("toolCalls", []) if isinstance(call, dict) and {"name", "args"} <= {*call}]
     return {"ok": True, **store(node, turn), "turnId": turn_id}

@@ -12,6 +12,7 @@ from ..._engine.parallel import Deadline
 from ..._engine.tree import Tree
 from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
+from ..._health.memory import memory_check
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
 from ..._runtime.errors import DkgError, Fault
@@ -63,6 +64,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         node.judge("routing", node.record, lambda answer: _routing_faults(installed, answer), _WELL_ROUTED),
         unsent.rejected_check(installed),
         *of_account,
+        memory_check(layout.account.home, installed.node(), deadline),
         restart,
         recall_check(layout.account.home, layout.config, trial),
         _override_check(machine, gateway.variables),

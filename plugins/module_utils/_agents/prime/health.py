@@ -10,6 +10,7 @@ from ..._engine.parallel import Deadline, Probe
 from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
+from ..._health.memory import memory_check
 from ..._health.python import python_check, recall_check, try_python
 from ..._install.release import LAUNCHER
 from ..._runtime.errors import Fault
@@ -39,6 +40,7 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
         examination = _Examination(installed, node, remaining, probes, deadline)
         of_account, flags = account.examine(installed)
         findings = [is_installed, *examination.findings(), *of_account]
+        findings.append(memory_check(layout.account.home, node, deadline))
     else:
         findings, flags = [*file_checks.removal_checks(installed, is_installed)], []
     found = [probe.result() for probe in probes]

@@ -44,7 +44,7 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
         if not caller.confirm("\n".join([*map(printable, shown), f"Forget {_count(memories)}?"])):
             return Answer(["Nothing was forgotten."], is_well=False)
     later = [] if review.forget(memories) else ["The node is down. A session tells it when it is back."]
-    done = f"Forgot {_count(memories)}: hidden from every agent. The node's store still holds the text."
+    done = f"Forgot {_count(memories)}: hidden from every agent. `{caller.command} erase --forgotten` removes the text."
     return Answer([done, *later, *review.caveats])
 
 

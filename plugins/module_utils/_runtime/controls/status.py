@@ -9,7 +9,9 @@ from .. import disk
 from ..choices import Choices
 from ..connections import Connection
 from ..errors import DkgError
+from ..memory import witness
 from ..memory.consent import why_nothing_is_stored
+from ..memory.erased import unfinished_erase
 from ..memory.index.fts5 import require_fts5
 from ..memory.mirror.location import status_of
 from ..memory.outbox import Outbox
@@ -36,6 +38,7 @@ def policy_of(settings: Settings) -> Json:
         "store_turns": settings.store_turns and settings.has_hooks,
         "exclude_paths": settings.exclude_paths,
         "recall_from": settings.recall_from,
+        **({"retention_days": settings.retention_days} if settings.retention_days else {}),
         "chat_owners": settings.chat_owners,
         **{guard: not guards.refusal(guard, settings) and getattr(settings, guard) for guard in _GUARDS},
     }
@@ -99,12 +102,14 @@ def _recall_problems(settings: Settings) -> list[str]:
 
 def _node_problem(settings: Settings) -> str | None:
     try:
-        settings.node(_PATIENCE_SECONDS).select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", *TURNS)
+        node = settings.node(_PATIENCE_SECONDS)
+        node.select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", *TURNS)
+        loss = witness.loss(settings.account, node)
     except DkgError as error:
         if error.status == 401:
             return "The DKG node accepts no token that this machine has. Restart it: `dkg stop`, then `dkg start`."
         return str(error)
-    return None
+    return unfinished_erase(settings.account) or (" ".join(loss) if loss else None)
 
 
 def _describe(agent: Json) -> Iterator[str]:
@@ -116,6 +121,7 @@ def _describe(agent: Json) -> Iterator[str]:
             turns = f"not stored here: {agent['not_stored_here']}"
         rows = {
             "turns": turns,
+            "kept for": f"{policy['retention_days']} days" if "retention_days" in policy else "",
             "never in": ", ".join(map(str, policy["exclude_paths"])),
             "recall": _RECALL[policy["recall_from"]],
             "chats of": ", ".join(map(str, policy["chat_owners"])),

@@ -10,10 +10,10 @@ from typing import Any, NoReturn
 
 from ..errors import DkgError
 from ..text import printable
-from . import memories, pausing, status
+from . import archive, memories, pausing, status
 from .verb import Caller, Verb
 
-VERBS = [*status.VERBS, *memories.VERBS, *pausing.VERBS]
+VERBS = [*status.VERBS, *memories.VERBS, *pausing.VERBS, *archive.VERBS]
 
 
 def declare(parser: ArgumentParser, verbs: Iterable[Verb] = VERBS) -> None:

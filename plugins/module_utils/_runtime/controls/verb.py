@@ -21,6 +21,7 @@ class Caller:
     connections: list[Connection]
     confirm: Callable[[str], bool] | None = None  # asks the developer; None where nobody can be asked
     session: Settings | None = None  # inside an agent: those in force there
+    run_program: Callable[[list[str]], bool] | None = None  # to its end, and says whether it succeeded
 
     def settings_of(self, connection: Connection) -> Settings:
         if self.session and self.session.path == connection.config:

@@ -15,7 +15,7 @@ from ..node.client import Node
 from ..ownership import FORMAT_VERSION
 from ..settings import Settings
 from ..text import Json, as_object, as_text
-from . import queue_files
+from . import queue_files, witness
 from .edits import BadEditError, Edit
 from .facts import Facts
 from .index import entries
@@ -95,6 +95,9 @@ class Delivery:
             if not _is_final(error):
                 self._note(error)
                 return False
+        else:
+            if origin:
+                witness.note(self._settings.account, self._node, NOTES, subject)
         return True
 
     def _send_edit(self, record: Json) -> bool:

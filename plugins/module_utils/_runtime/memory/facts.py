@@ -19,7 +19,9 @@ from ..node.assets import Asset, append
 from ..node.client import Node
 from ..settings import Settings
 from ..text import Json
+from . import witness
 from .edits import TARGETS, BadEditError, Edit, loosely
+from .erased import between_erases
 from .index.entries import FACT, Entry, Removal, id_by_text, short_id
 from .mirror import own_writes
 from .mirror.location import facts_place
@@ -80,6 +82,10 @@ class Facts:
         return sorted(filter(in_force, stated), key=_age, reverse=True), list(texts)
 
     def apply(self, edit: Edit) -> Json:
+        with between_erases(self._settings.account):
+            return self._apply(edit)
+
+    def _apply(self, edit: Edit) -> Json:
         facts = [fact for fact in self.read()[0] if edit.target in (None, fact.target)]
         old = edit.displaced_among([fact.text for fact in facts])
         gone = [fact for fact in facts if fact.text in old]
@@ -112,6 +118,8 @@ class Facts:
                 409,
             ) from None
         entries, hidden = [fact.entry(facts_place(self._asset)) for fact in added], [fact.removal for fact in gone]
+        for fact in added:
+            witness.note(self._settings.account, self._node, self._asset, fact.subject)
         own_writes.record_edit(self._settings, self._asset, entries, hidden)
         if self._asset == DEFAULT_MEMORY:
             return

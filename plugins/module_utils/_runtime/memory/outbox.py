@@ -19,9 +19,10 @@ from ..ownership import FORMAT_VERSION
 from ..settings import Settings
 from ..text import Json
 from . import queue_files
-from .consent import may_store_turn
+from .consent import is_past, may_store_turn
 from .delivery import Delivery
 from .edits import Edit, loosely
+from .erased import Erased
 from .facts import Fact
 from .index.entries import Removal, short_id
 from .index.tables import Tables
@@ -30,7 +31,7 @@ from .masking import masked
 from .mirror import own_writes
 from .mirror.view import shown_facts
 from .turn_notes import Origin
-from .turns import RETRY_SECONDS, Turn
+from .turns import RETRY_SECONDS, Channel, Turn
 
 MOST_FILES = 5000
 
@@ -56,6 +57,9 @@ class Outbox:
         """
         settings, now = self._settings, time.time()
         if not may_store_turn(settings, Choices.read(settings.account), turn.asked_at or now, turn.ended_at or now):
+            return False
+        session = Channel.of(settings.agent).session_prefix + turn.session_id
+        if is_past(settings, Erased.read(settings.account), session, turn.turn_id, turn.ended_at or now):
             return False
         origin = {} if is_adopted else {"origin": Origin.of(settings)._asdict()}
         name, record = name or _new_name(), {"turn": turn.body(known_secrets(settings)), **origin}

@@ -8,6 +8,7 @@ from ..disk import names_in
 
 FOLDER_NAME = "dkg-unsent"
 REJECTED = ".rejected"
+BARRIER = "0-0-erasing.json"  # no write: see archive/queues.py
 
 
 def waiting(folder: Path) -> list[Path]:
@@ -20,4 +21,5 @@ def rejected(folder: Path) -> list[Path]:
 
 
 def _ending_in(folder: Path, ending: str) -> list[Path]:
-    return [folder / name for name in names_in(folder) if name.endswith(ending) and not name.startswith(".")]
+    names = (name for name in names_in(folder) if not name.startswith(BARRIER))
+    return [folder / name for name in names if name.endswith(ending) and not name.startswith(".")]

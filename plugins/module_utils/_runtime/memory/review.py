@@ -13,6 +13,7 @@ from ..errors import DkgError, NodeUnavailableError
 from ..settings import Settings
 from .delivery import forget_turns, queued_turn
 from .edits import Edit, loosely
+from .erased import between_erases
 from .facts import Fact, Facts
 from .index.entries import FACT, TURN, Entry, Scope
 from .index.forgetting import Forgotten
@@ -119,7 +120,7 @@ class Review:
 
 
 def _whole_scope(settings: Settings, tables: Tables) -> Scope:
-    return scope_of(settings, tables)._replace(origin=None)
+    return scope_of(settings, tables)._replace(origin=None, since="")
 
 
 def _once(memories: Iterable[Memory]) -> list[Memory]:
@@ -135,7 +136,9 @@ def _forget_facts(settings: Settings, entries: Sequence[Entry]) -> bool:
     texts = {loosely(entry.text): entry.text for entry in entries}
     stated = index_of(settings).read(lambda tables: list(map(Fact.in_entry, shown_facts(settings, tables))))
     try:
-        Facts(settings, settings.node(_WRITE_SECONDS)).write([], [one for one in stated if loosely(one.text) in texts])
+        with between_erases(settings.account):
+            gone = [one for one in stated if loosely(one.text) in texts]
+            Facts(settings, settings.node(_WRITE_SECONDS)).write([], gone)
     except NodeUnavailableError:
         for text in texts.values():
             Outbox(settings).put_edit(Edit("remove", text, is_exact=True))
@@ -146,7 +149,8 @@ def _forget_facts(settings: Settings, entries: Sequence[Entry]) -> bool:
 def _forget_turns(settings: Settings, entries: Sequence[Entry]) -> bool:
     subjects = [subject_of(entry.session, entry.turn_id) for entry in entries]
     try:
-        forget_turns(settings, settings.node(_WRITE_SECONDS), subjects)
+        with between_erases(settings.account):
+            forget_turns(settings, settings.node(_WRITE_SECONDS), subjects)
     except NodeUnavailableError:
         Outbox(settings).put_forgetting(subjects)
         return False

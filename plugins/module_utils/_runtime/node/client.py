@@ -56,9 +56,12 @@ class Node:
 
     def select(self, sparql: str, graph: str, asset: str | None, view: str = "working-memory") -> list[dict[str, str]]:
         """The rows of a query, with each term as its text."""
-        scope = {"contextGraphId": graph, "view": view, "assertionName": asset, "agentAddress": self.agent_address}
-        rows = part_of(self.call("POST", "/api/query", {"sparql": sparql, **scope}), "result", "bindings")
+        rows = self.select_terms(sparql, graph, asset, view)
         return [{name: rdf.text_of(as_text(term)) for name, term in as_object(row).items()} for row in rows]
+
+    def select_terms(self, sparql: str, graph: str, asset: str | None, view: str = "working-memory") -> list[Json]:
+        scope = {"contextGraphId": graph, "view": view, "assertionName": asset, "agentAddress": self.agent_address}
+        return list(part_of(self.call("POST", "/api/query", {"sparql": sparql, **scope}), "result", "bindings"))
 
     def call(self, method: str, path: str, values: Json | None = None, *, slow: bool = False) -> Json:
         """Send `values`, less those that are None, as the query of a GET or the body of anything else."""

@@ -10,10 +10,11 @@ from pathlib import Path
 from ...._engine.module import Outcome
 from ...._runtime.choices import Choices
 from ...._runtime.errors import DkgError
-from ...._runtime.memory.consent import why_nothing_is_stored
+from ...._runtime.memory.consent import is_past, why_nothing_is_stored
+from ...._runtime.memory.erased import Erased, between_erases
 from ...._runtime.memory.known_secrets import known_secrets
 from ...._runtime.memory.turn_notes import Origin
-from ...._runtime.memory.turns import RETRY_SECONDS, Turn
+from ...._runtime.memory.turns import RETRY_SECONDS, Channel, Turn
 from ...._runtime.settings import Settings, understood
 from ...._runtime.text import Json
 from ...._runtime.transcripts.damage import Damage
@@ -50,6 +51,7 @@ class Importer:
         node = installed.node() if installed.exists and given is None else installed.wanted_node(given or {})
         self._settings = Settings("prime_adapter", layout.config, layout.state, {}, layout.account.home, **keys)
         self._choices, self._secrets = Choices.read(self._settings.account), known_secrets(self._settings, node)
+        self._erased = Erased()  # read once no erase can be running
         self._store, self._ledger = Store(node), Ledger(installed)
         self._selection, self._damage, self._check_mode = selection, damage, check_mode
         self._imported = self._already_present = self._refusals_in_a_row = 0
@@ -69,7 +71,9 @@ class Importer:
             warning = f"The import of past sessions waits for a later run. {error}"
             return Outcome(dict(_NOTHING_IMPORTED), [warning])
         try:
-            self._import_all(families)
+            with between_erases(self._settings.account):
+                self._erased = Erased.read(self._settings.account)
+                self._import_all(families)
         except DkgError as error:
             self._refusal = error
         result = {"changed": self._imported > 0, "imported": self._imported, "already_present": self._already_present}
@@ -118,6 +122,8 @@ class Importer:
             on_node.add(self._store.with_ids(turn.correlation_id or turn.prompt_id for turn in inherited))
         stored, missing = on_node.match(transcript, turns), {}
         for turn in turns:
+            if turn.prompt_id not in stored and self._is_past(header.id, turn):
+                continue
             if turn.asked_at >= self._selection.since and not self._choices.forbid(turn.asked_at, turn.ended_at):
                 progress.turns += 1
                 progress.holders.add(stored[turn.prompt_id].session if turn.prompt_id in stored else header.id)
@@ -131,6 +137,11 @@ class Importer:
         self._store.note_origin(header.id, missing, Origin.of(settings))
         sent = [self._send(turn.turn(transcript.entry_at, header.id, turn_id)) for turn_id, turn in missing.items()]
         return all(sent) and not is_held
+
+    def _is_past(self, session: str, turn: Exchange) -> bool:
+        session, ids = Channel.of("prime").session_prefix + session, filter(None, (turn.prompt_id, turn.correlation_id))
+        is_named = any(is_past(self._settings, self._erased, session, one, turn.ended_at) for one in ids)
+        return is_named or self._erased.may_have_been_stored_as(turn.asked_at, turn.ended_at)
 
     def _is_first_meeting(self, turn: Exchange, family: Family, transcript: Transcript) -> bool:
         """Two unrelated sessions that a script starts can have the same prompt in the same millisecond."""

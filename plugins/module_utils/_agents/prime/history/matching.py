@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 
+from ...._runtime.memory.erased import PROMPT_ID
 from ...._runtime.transcripts.transcript import Transcript
 from ...._runtime.transcripts.turns import Exchange
 from .store import Stored, digest
-
-_PROMPT_ID = re.compile(r"\d+-[0-9a-f]{16}")
 
 
 class StoredTurns:
@@ -24,7 +22,7 @@ class StoredTurns:
         for one in stored:
             if (one.session, one.turn_id) not in self._taken:
                 self._taken.add((one.session, one.turn_id))
-                if _PROMPT_ID.fullmatch(one.turn_id):
+                if PROMPT_ID.fullmatch(one.turn_id):
                     self._by_prompt_id[one.turn_id] = one
                 else:
                     self._unclaimed.append(one)

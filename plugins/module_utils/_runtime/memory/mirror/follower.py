@@ -11,6 +11,7 @@ from functools import partial
 
 from ...errors import DkgError
 from ...settings import Settings
+from ..erased import unfinished_erase
 from ..index.tables import Tables
 from . import status
 from .catch_up import SMALL, CatchUp, Progress, known_size, was_checked_lately
@@ -103,6 +104,9 @@ class Follower:
         if not self._jobs:
             return
         place, job = min(self._jobs.items(), key=lambda item: not item[1].is_small)
+        # The node may lack what hides a turn, and its origin.
+        if unfinished := unfinished_erase(job.rounds[0].settings.account):
+            raise DkgError(unfinished)
         try:
             progress = next(job.steps, None)
         except DkgError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ... import clock
 from ...node.assets import Asset
 from ...settings import Settings
 from .. import turn_notes
@@ -29,7 +30,8 @@ def sources_of(settings: Settings) -> list[Source]:
 def scope_of(settings: Settings, tables: Tables, more: Sequence[Source] = ()) -> Scope:
     places = frozenset(source.place for source in (*sources_of(settings), *more))
     origin = Origin(*turn_notes.Origin.of(settings))
-    return Scope(places, origin, settings.recall_from, removals=queued_removals(tables))
+    since = clock.iso_stamp(clock.at(settings.expiry)) if settings.retention_days else ""
+    return Scope(places, origin, settings.recall_from, since, removals=queued_removals(tables))
 
 
 def shown_facts(settings: Settings, tables: Tables) -> Iterator[Entry]:

@@ -1,0 +1,165 @@
+"""Erase: the node can only discard a whole asset, so what is to be kept is saved first and then written back."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .. import access_log, disk
+from ..account_paths import AccountPaths
+from ..errors import DkgError
+from ..locks import folder_lock
+from ..memory import witness
+from ..memory.erased import Erased, unfinished_erase
+from ..memory.turns import TURNS
+from ..node import rdf
+from . import chat, queues, writing
+from .contents import Contents
+from .journal import Journal
+from .memories import Memory
+from .report import Report
+from .selection import Selection
+from .snapshot import Snapshot
+from .wish import Wish
+
+OWN_FILES = "The agents' own transcripts, and earlier exports, are not touched."
+QUIET_SECONDS = 2.0
+
+_TRACES = "The node's logs and its store's old files may still hold erased words, until a deep erase."
+_FINISH = "finish an interrupted erase"
+_MOST_ROUNDS = 15
+_PATIENCE_SECONDS = 30
+
+
+def erase(memory: Memory, wish: Wish | None, by: str, *, check_mode: bool) -> Report:
+    """An interrupted erase is finished first, whatever the wish."""
+    report = Report()
+    if unfinished_erase(memory.account) and (journal := Journal(memory)).exists:
+        report.steps.append(_FINISH)
+        if not check_mode:
+            with alone(memory):
+                journal.write_back(memory.assets if memory.has_node else ())
+                report.include(_grant(memory, journal.wish(), by, is_resumed=True))
+    if wish and wish.what == "forgotten" and not check_mode:
+        memory.deliver()  # a removal may be waiting
+    if wish and _may_cover_something(memory, wish):
+        if check_mode:
+            with _planned(memory, wish) as plan:
+                report.include(plan.report)
+        else:
+            with alone(memory):
+                report.include(_grant(memory, wish, by))
+    if report.steps and not check_mode:
+        memory.deliver()
+    return report
+
+
+@contextmanager
+def alone(memory: Memory) -> Iterator[None]:
+    """In this order, since a sender that holds its queue may wait for the home."""
+    with queues.locked(memory.queues), folder_lock(memory.account.home, _PATIENCE_SECONDS):
+        yield
+
+
+def indexes_of(account: AccountPaths) -> list[Path]:
+    return sorted({path.parent for path in account.indexes.glob("*/index-*")})
+
+
+def clear_indexes(account: AccountPaths) -> None:
+    """Under the lock that their users share. The next session builds them again."""
+    for folder in indexes_of(account):
+        with folder_lock(folder, _PATIENCE_SECONDS):
+            for path in folder.glob("index-*"):
+                disk.remove(path)
+
+
+class _Plan:
+    def __init__(self, memory: Memory, wish: Wish, contents: Contents) -> None:
+        self.contents, self.erased = contents, Erased.read(memory.account)
+        concerned = [asset for asset in memory.assets if wish.what != "expired" or asset not in memory.fact_assets]
+        closed = {
+            one for one in concerned if memory.has_node and writing.state_of(memory.node, one) in writing.CLOSED_STATES
+        }
+        self.selection = chosen = Selection(wish, contents, list(queues.queued_in(memory)), self.erased, closed)
+        self.report = report = Report()
+        report.counts.update(turns=chosen.turns, facts=chosen.facts, queued=len(chosen.files))
+        report.steps += [f"take {len(chosen.files)} write(s) out of the queues"] if chosen.files else []
+        report.steps += (f"rewrite {asset.graph}/{asset.name}" for asset in chosen.assets)
+        has_traces = witness.exists(memory.account, memory.node) or indexes_of(memory.account)
+        if report.steps or (wish.what == "all" and has_traces and not closed):
+            report.steps.append("clear the recall index")
+            report.not_cleared += [_TRACES, OWN_FILES]
+        for asset in sorted(closed):
+            report.cannot_clear(f"{asset.graph}/{asset.name} was sealed or shared, so the node keeps what is in it.")
+
+
+@contextmanager
+def _planned(memory: Memory, wish: Wish) -> Iterator[_Plan]:
+    with Contents.read(memory) as contents:
+        yield _Plan(memory, wish, contents)
+
+
+def _may_cover_something(memory: Memory, wish: Wish) -> bool:
+    """Retention is enforced on every run of a playbook, so finding nothing must be cheap."""
+    if wish.what != "expired" or any(wish.covers(one.agent, one.queued_at) for one in queues.queued_in(memory)):
+        return True
+    cutoff = chat.date_term(max(wish.cutoffs.values()))
+    sparql = f"SELECT ?s WHERE {{ ?s <{chat.DATE}> ?date FILTER(?date < {cutoff}) }} LIMIT 1"
+    return memory.has_node and bool(memory.node.select(sparql, *TURNS))
+
+
+def _grant(memory: Memory, wish: Wish | None, by: str, *, is_resumed: bool = False) -> Report:
+    journal, report = Journal(memory), Report()
+    if wish:
+        with _planned(memory, wish) as plan:
+            report = plan.report
+            if not (report.steps or is_resumed):
+                return report
+            if not is_resumed:
+                access_log.record(memory.account, by, "erase", f"{wish}: {report.amount}")
+                journal.begin(wish)
+            try:
+                _carry_out(memory, wish, plan, journal)
+            except DkgError as error:
+                raise DkgError(f"{error} {unfinished_erase(memory.account)}") from None
+    clear_indexes(memory.account)
+    if memory.has_node:
+        witness.note_any(memory.account, memory.node, memory.assets)
+    for folder in memory.queues:
+        queues.unbar(folder)
+    journal.end()
+    return report
+
+
+def _carry_out(memory: Memory, wish: Wish, plan: _Plan, journal: Journal) -> None:
+    plan.erased.save(memory.account)
+    if wish.what == "all" or not witness.loss(memory.account, memory.node):
+        witness.dismiss(memory.account, memory.node)
+    for path in plan.selection.files:
+        disk.remove(path)
+    for folder in memory.queues:
+        queues.bar(folder)
+    for asset in plan.selection.assets:
+        _rewrite(memory, plan.contents.snapshots[asset], plan.selection, journal)
+
+
+def _rewrite(memory: Memory, snapshot: Snapshot, selection: Selection, journal: Journal) -> None:
+    node, asset = memory.node, snapshot.asset
+    # A node may hold a text that is longer than it takes back. Better to learn that while it still has it.
+    for (quad,) in selection.kept(asset):
+        if len(quad[2]) * 6 > rdf.LITERAL_LIMIT and rdf.size_of(quad[2]) > rdf.LITERAL_LIMIT:
+            writing.write(node, asset, [quad])
+    writing.reopen(node, asset)
+    journal.save(asset, selection.kept(asset))
+    # The node's UI takes no lock. So what it has added is saved too, until it has been quiet for a while.
+    for _round in range(_MOST_ROUNDS):
+        if snapshot.is_current():
+            writing.discard(node, asset)
+            journal.write_back([asset])
+            return
+        journal.save(asset, selection.kept_of_late(list(snapshot.catch_up())))
+        time.sleep(QUIET_SECONDS)
+    journal.drop_saved()
+    raise DkgError(f"Something keeps writing to {asset.name}, so that was left as it is.")

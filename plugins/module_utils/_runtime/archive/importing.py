@@ -1,0 +1,154 @@
+"""Import: add to the node what an export has and it lacks, masked, and by the rules that hold for a new turn."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from .. import access_log, clock
+from ..choices import Choices
+from ..memory import witness
+from ..memory.consent import why_nothing_is_stored
+from ..memory.erased import Erased, between_erases
+from ..memory.facts import REMOVED, UPSTREAM
+from ..memory.known_secrets import known_secrets
+from ..memory.masking import masked
+from ..memory.namespace import NAMESPACE
+from ..memory.turn_notes import FORGOTTEN, NOTES
+from ..memory.turns import TURNS, storable
+from ..node import rdf
+from ..node.assets import Asset
+from ..settings import agent_name
+from ..text import Json
+from . import chat, records, writing
+from .contents import Contents
+from .erasing import clear_indexes
+from .memories import Memory
+from .report import Report
+from .snapshot import Quad
+
+_LEFT_OUT = "are past retention_days, from an excluded folder, forbidden by store_turns, or were forgotten and erased"
+
+
+def import_from(memory: Memory, path: Path, by: str, *, check_mode: bool) -> Report:
+    """The whole file is checked before anything is written. A run that was interrupted is finished by the next."""
+    named = {Asset(record["graph"], record["asset"]) for record in records.read(path) if record["type"] != "turn"}
+    unused = named.difference(memory.fact_assets)
+    memory = replace(memory, other_assets=sorted(unused))
+    with between_erases(memory.account), Contents.read(memory) as contents:
+        plan = _Plan(memory, contents, path)
+        report = plan.report
+        report.warnings += (f"No agent here reads the facts in {asset.graph}/{asset.name}." for asset in sorted(unused))
+        if left_out := report.counts["left_out"]:
+            report.warnings.append(f"{left_out} turn(s) or fact(s) were left out. They {_LEFT_OUT}.")
+        if report.steps and not check_mode:
+            access_log.record(memory.account, by, "import", f"{report.amount} from {path}")
+            # Whatever hides something goes first.
+            for asset in reversed(memory.assets):
+                _write(memory, asset, plan.groups(asset))
+            clear_indexes(memory.account)
+            witness.dismiss(memory.account, memory.node)
+            witness.note_any(memory.account, memory.node, memory.assets)
+    return report
+
+
+def _write(memory: Memory, asset: Asset, groups: Iterator[list[Quad]]) -> None:
+    for number, batch in enumerate(writing.in_batches(groups)):
+        if number == 0:
+            writing.reopen(memory.node, asset)
+        writing.write(memory.node, asset, batch)
+
+
+class _Plan:
+    def __init__(self, memory: Memory, contents: Contents, path: Path) -> None:
+        self._memory, self._contents, self._path = memory, contents, path
+        self._secrets = known_secrets(memory.settings)
+        self._erased, self._choices = Erased.read(memory.account), Choices.read(memory.account)
+        self._verdicts: dict[tuple[str, str], tuple[bool, float]] = {}
+        self._quads: dict[Asset, dict[Quad, None]] = defaultdict(dict)
+        self._positions: set[int] = set()  # of the turns to write
+        self.report = Report()
+        stored = {turn.key for turn in contents.turns()}
+        for position, record in enumerate(records.read(path)):
+            outcome = self._weigh_turn(record, stored) if record["type"] == "turn" else self._weigh_other(record)
+            self.report.counts[outcome] += record["type"] in ("turn", "fact")
+            self._positions.update([position] if outcome == "turns" else [])
+        changed = {*self._quads, *([TURNS] if self._positions else [])}
+        self.report.steps += (f"add to {one.graph}/{one.name}" for one in reversed(memory.assets) if one in changed)
+
+    def groups(self, asset: Asset) -> Iterator[list[Quad]]:
+        yield from ([quad] for quad in sorted(self._quads.get(asset, ()), key=lambda quad: quad[1] != REMOVED))
+        if asset in (TURNS, NOTES) and self._positions:
+            turns = (record for position, record in enumerate(records.read(self._path)) if position in self._positions)
+            yield from (
+                list(chat.quads_of(self._masked(one))) if asset == TURNS else chat.notes_of(one) for one in turns
+            )
+
+    def _weigh_turn(self, record: Json, stored: set[tuple[str, str]]) -> str:
+        key = record["session"], record["id"]
+        if key in stored:
+            for quad in chat.notes_of(record):
+                if quad[1] == FORGOTTEN and FORGOTTEN not in dict(self._contents.snapshots[NOTES].properties(quad[0])):
+                    self._quads[NOTES][quad] = None
+            return "already_present"
+        is_allowed, expiry = self._verdict(
+            agent_name(record.get("agent", ""), record.get("profile", "")), record.get("project", "")
+        )
+        if not is_allowed or self._erased.has_turn(*key) or (clock.unix_seconds(record["date"]) or 0) < expiry:
+            return "left_out"
+        stored.add(key)
+        return "turns"
+
+    def _verdict(self, agent: str, project: str) -> tuple[bool, float]:
+        """By the turn's own agent or, if that is not here, by the most lenient one."""
+        if (agent, project) not in self._verdicts:
+            everyone = self._memory.agents or [self._memory.settings]
+            judges = [one for one in everyone if one.name == agent] or everyone
+            willing = [
+                one
+                for one in judges
+                if one.store_turns
+                and not (project and why_nothing_is_stored(replace(one, cwd=Path(project)), self._choices))
+            ]
+            self._verdicts[agent, project] = bool(willing), min((one.expiry for one in willing), default=0)
+        return self._verdicts[agent, project]
+
+    def _weigh_other(self, record: Json) -> str:
+        asset, subject = Asset(record["graph"], record["asset"]), record["subject"]
+        if self._erased.has_fact(subject):
+            return "left_out"
+        known = {(name, rdf.text_of(value)) for name, value in self._contents.snapshots[asset].properties(subject)}
+        as_it_was, quad = _quad(record), _quad(self._masked(record))
+        if quad in self._quads.get(asset, ()) or any(
+            (one[1], rdf.text_of(one[2])) in known for one in (as_it_was, quad)
+        ):
+            return "already_present"
+        self._quads[asset][quad] = None
+        return "facts"
+
+    def _masked(self, record: Json) -> Json:
+        def safe(text: str) -> str:
+            whole = masked(text, self._secrets)
+            return whole if rdf.size_of(rdf.quoted(whole)) <= rdf.LITERAL_LIMIT else storable(text, self._secrets)
+
+        names = ("text", "prompt", "reply", "failure", "attachments")
+        changes: Json = {name: safe(record[name]) for name in names if isinstance(record.get(name), str)}
+        changes["tools"] = [{**tool, "arguments": safe(tool["arguments"])} for tool in record.get("tools", [])]
+        if record["type"] == "triple":
+            term = rdf.value(rdf.escaped(record["object"]))
+            text = rdf.text_of(term)
+            changes["object"] = term if safe(text) == text else rdf.quoted(safe(text))
+        return {**record, **changes}
+
+
+def _quad(record: Json) -> Quad:
+    subject = record["subject"]
+    if record["type"] == "triple":
+        return subject, record["predicate"], rdf.value(rdf.escaped(record["object"]))
+    if record["type"] == "removal":
+        return subject, REMOVED, rdf.quoted(record["text"])
+    if subject.startswith(NAMESPACE):
+        return subject, NAMESPACE + record["target"], rdf.quoted(record["text"])
+    return subject, UPSTREAM, rdf.quoted(f"[{record['target']}]\n{record['text']}")

@@ -1,0 +1,71 @@
+"""The agents' queues during an erase: turns go on arriving in them, and none leaves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import disk
+from ..locks import folder_lock
+from ..memory import queue_files
+from ..memory.turns import Channel
+from ..text import Json, as_object, as_text
+from .memories import Memory
+
+_PATIENCE_SECONDS = 60
+
+
+class Queued(NamedTuple):
+    path: Path
+    agent: str
+    queued_at: float
+    record: Json
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        """What the node will call the turn. A queue that a removed agent left may be of either channel."""
+        turn = as_object(self.record.get("turn"))
+        session, turn_id = as_text(turn.get("sessionId")), as_text(turn.get("turnId"))
+        return [(Channel.of(agent).session_prefix + session, turn_id) for agent in ("prime", "hermes") if turn]
+
+    @property
+    def text(self) -> str:
+        write = as_object(self.record.get("turn") or self.record.get("fact"))
+        return " ".join(as_text(write.get(key)) for key in ("userMessage", "assistantReply", "content", "old_text"))
+
+
+def queued_in(memory: Memory) -> Iterator[Queued]:
+    owners = {agent.agent_dir: agent.name for agent in memory.agents}
+    for folder in memory.queues:
+        for path in (*queue_files.waiting(folder), *queue_files.rejected(folder)):
+            with suppress(FileNotFoundError):
+                yield Queued(path, owners.get(folder.parent, ""), path.stat().st_mtime, disk.read_object(path))
+
+
+@contextmanager
+def locked(folders: Iterable[Path]) -> Iterator[None]:
+    """Every sender takes this lock, except that of Prime Agent at release 1.0.0."""
+    with ExitStack() as stack:
+        for folder in sorted(folders):
+            disk.make_folder(folder)
+            stack.enter_context(folder_lock(folder, _PATIENCE_SECONDS))
+        yield
+
+
+def bar(folder: Path) -> None:
+    """Hold up that one sender too. It gives up a pass, to try again later, at a file that it cannot set aside."""
+    disk.make_folder(folder / f"{queue_files.BARRIER}{queue_files.REJECTED}")
+    disk.write(folder / queue_files.BARRIER, b"{}\n")
+    # A pass that has begun knows the files by name, and would delete one that the erase then takes off the node.
+    for path in queue_files.waiting(folder):
+        record = disk.read_object(path)
+        if "turn" in record and record.keys().isdisjoint({"origin", "holdUntil"}):
+            with suppress(FileNotFoundError):
+                disk.rename(path, path.with_name(f"{path.stem}+.json"))
+
+
+def unbar(folder: Path) -> None:
+    disk.remove(folder / queue_files.BARRIER)
+    disk.remove(folder / f"{queue_files.BARRIER}{queue_files.REJECTED}")

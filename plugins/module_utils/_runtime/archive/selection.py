@@ -1,0 +1,150 @@
+"""Which quads and queued writes a wish removes. Whatever is not named here is kept."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..memory.erased import Erased
+from ..memory.facts import REMOVED
+from ..memory.index.entries import TURN, Entry, Removal
+from ..memory.index.forgetting import Forgotten
+from ..memory.namespace import NAMESPACE
+from ..memory.turn_notes import NOTES, subject_of
+from ..memory.turns import TURNS
+from ..node.assets import Asset
+from . import chat
+from .contents import Contents, fact_in
+from .queues import Queued
+from .snapshot import Quad, texts
+from .wish import Wish
+
+_SHOWN_CHARACTERS = 250  # of each side of a turn, by recall
+
+
+class Selection:
+    def __init__(
+        self, wish: Wish, contents: Contents, queued: list[Queued], erased: Erased, closed: set[Asset]
+    ) -> None:
+        """Adds to `erased` what must not come back. The `closed` assets cannot be rewritten."""
+        self._wish, self._contents, self._erased, self._closed = wish, contents, erased, closed
+        self._forgotten = Forgotten([Removal("", text) for _subject, text in contents.removals])
+        self._subjects: dict[Asset, set[str]] = {TURNS: set(), NOTES: set()}
+        self._quads: dict[Asset, set[Quad]] = {}
+        self._needed_notes: set[str] = set()
+        self.turns = self.facts = 0
+        self.files: list[Path] = []
+        erased.add_cutoffs(wish.cutoffs)
+        self._choose_turns()
+        self._choose_queued(queued)
+        self._choose_notes()
+        self._choose_facts()
+
+    @property
+    def assets(self) -> list[Asset]:
+        """Those that lose something."""
+        return [asset for asset in self._contents.snapshots if self._subjects.get(asset) or self._quads.get(asset)]
+
+    def kept(self, asset: Asset) -> Iterator[list[Quad]]:
+        subjects, quads = self._subjects.get(asset, set()), self._quads.get(asset, set())
+        for subject, properties in self._contents.snapshots[asset].subjects():
+            if subject not in subjects:
+                own = ((subject, predicate, value) for predicate, value in properties if value not in subjects)
+                yield from ([quad] for quad in own if quad not in quads)
+
+    def kept_of_late(self, late: list[Quad]) -> Iterator[list[Quad]]:
+        """All that has arrived since the choice was made, but for a new reply to a turn that goes."""
+        gone = self._subjects[TURNS]
+        changes = {subject for subject, predicate, value in late if predicate == chat.UPDATES and value in gone}
+        return ([quad] for quad in late if quad[0] not in changes)
+
+    def _choose_turns(self) -> None:
+        gone, needed, thinned = self._subjects[TURNS], set(), set()
+        is_all = self._wish.what == "all"
+        for turn in self._contents.turns():
+            if TURNS not in self._closed and self._takes(turn):
+                self.turns += 1
+                gone.update(turn.parts + turn.shared)
+                thinned.update(turn.shared[-1:])
+            else:
+                needed.update(turn.shared + turn.parts * is_all)
+                self._needed_notes.add(subject_of(*turn.key))
+        if is_all and TURNS not in self._closed:
+            gone.update(subject for subject, _properties in self._contents.snapshots[TURNS].subjects())
+        elif gone:
+            gone.update(list(self._derived_from(gone, thinned)))
+        gone -= needed
+
+    def _takes(self, turn: chat.StoredTurn) -> bool:
+        if self._wish.what != "forgotten":
+            return self._wish.covers(turn.agent, turn.latest)
+        record = turn.record
+        if "forgotten" in record or self._erased.has_turn(*turn.key) or self._echoes(record["prompt"], record["reply"]):
+            self._erased.add_turn(*turn.key, turn.latest)
+            return True
+        return False
+
+    def _echoes(self, prompt: str, reply: str = "") -> bool:
+        """A removal goes with its fact, as it holds the text. So must the turns that it hid, or they would be back."""
+        shown = f"{prompt[:_SHOWN_CHARACTERS]} {reply[:_SHOWN_CHARACTERS]}"
+        return bool(self._contents.removals) and self._forgotten.hides(Entry(TURN, "", "-", prompt, reply), shown)
+
+    def _derived_from(self, gone: set[str], sessions: set[str]) -> Iterator[str]:
+        """A node that has a language model extracts entities from messages and from whole sessions."""
+        for subject, properties in self._contents.snapshots[TURNS].subjects():
+            mentions = texts(properties, f"{chat.DKG}mentionedIn")
+            if mentions and gone.issuperset(mentions):
+                yield subject
+            if sessions.intersection(texts(properties, f"{chat.DKG}extractedFrom")):
+                yield from (subject, *texts(properties, f"{chat.DKG}contains"))
+
+    def _choose_queued(self, queued: list[Queued]) -> None:
+        for one in queued:
+            if self._takes_queued(one):
+                self.files.append(one.path)
+            else:
+                self._needed_notes.update(subject_of(*key) for key in one.keys)
+
+    def _takes_queued(self, one: Queued) -> bool:
+        if "forget" in one.record and self._wish.what != "all":
+            return False
+        if self._wish.what != "forgotten":
+            return (self._wish.what == "all" or bool(one.keys)) and self._wish.covers(one.agent, one.queued_at)
+        if not one.keys and one.path.suffix == ".json":  # an edit that waits is a wish of its own
+            return False
+        notes = (pair for key in one.keys for pair in self._contents.snapshots[NOTES].properties(subject_of(*key)))
+        is_marked = any(predicate == chat.FORGOTTEN for predicate, _value in notes)
+        if is_marked or any(self._erased.has_turn(*key) for key in one.keys) or self._echoes(one.text):
+            for key in one.keys:
+                self._erased.add_turn(*key, None)
+            return True
+        return False
+
+    def _choose_notes(self) -> None:
+        """Also those whose turns an interrupted run has taken."""
+        if NOTES not in self._closed:
+            noted = (subject for subject, _properties in self._contents.snapshots[NOTES].subjects())
+            self._subjects[NOTES].update(subject for subject in noted if subject not in self._needed_notes)
+
+    def _choose_facts(self) -> None:
+        assets = [asset for asset in self._contents.fact_assets if self._wish.what != "expired"]
+        stuck = {quad[0] for asset in self._closed.intersection(assets) for quad in self._quads_in(asset)}
+        for asset in (asset for asset in assets if asset not in self._closed):
+            # A fact that cannot be erased stays hidden.
+            quads = (quad for quad in self._quads_in(asset) if not (quad[1] == REMOVED and quad[0] in stuck))
+            self._quads[asset] = set(filter(self._takes_quad, quads))
+            self.facts += sum(1 for quad in self._quads[asset] if fact_in(quad))
+
+    def _quads_in(self, asset: Asset) -> Iterator[Quad]:
+        return self._contents.snapshots[asset].quads()
+
+    def _takes_quad(self, quad: Quad) -> bool:
+        if self._wish.what == "all":
+            stamp = re.match(rf"{NAMESPACE}fact:(\d{{13}})-", quad[0])
+            return self._wish.covers("", int(stamp[1]) / 1000 if stamp else None)
+        fact = fact_in(quad)
+        is_taken = self._contents.is_removed(fact) if fact else quad[1] == REMOVED
+        if is_taken and quad[0].startswith(NAMESPACE):
+            self._erased.add_fact(quad[0])
+        return is_taken

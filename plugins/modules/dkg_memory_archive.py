@@ -1,0 +1,207 @@
+#!/usr/bin/python
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: dkg_memory_archive
+short_description: Export, import or erase the memory of an account's agents
+version_added: 1.1.0
+author: The dkg.fleet maintainers (!UNKNOWN)
+description:
+  - Does what C(dkg-fleet export), C(import) and C(erase) do, for all agents of the account. No stored text reaches the
+    controller, and each change is entered in a log that the developer sees with C(dkg-fleet log).
+  - An erase removes facts and turns from the node, the recall index and the queues, and no history import brings them
+    back. Agents may go on working meanwhile. An erase that was interrupted is finished by the next.
+extends_documentation_fragment:
+  - dkg.fleet._common
+  - dkg.fleet._common.attributes
+attributes:
+  check_mode:
+    support: full
+    details: Asks the node, and counts exactly, but for writes that are still queued.
+  diff_mode:
+    support: none
+    details: A diff would show the conversations.
+  idempotent:
+    support: full
+    details: Except that O(deep) rebuilds an Oxigraph server's files each time.
+options:
+  state:
+    description:
+      - V(exported) writes every fact, removal and turn to O(path), as JSON Lines with mode 0600.
+      - V(imported) adds what O(path) has and the node lacks, with its dates and projects, and with secrets masked.
+      - V(erased) removes what O(what), O(older_than) or O(deep) names. With none, it finishes an interrupted erase.
+    type: str
+    required: true
+    choices: [exported, imported, erased]
+  path:
+    description: The export on the host, absolute or starting with C(~/).
+    type: str
+  force:
+    description:
+      - Replace an earlier export that differs, rather than fail.
+      - An empty memory never replaces one, and a file that is no export is never replaced.
+    type: bool
+    default: false
+  what:
+    description:
+      - V(all) is every fact and turn.
+      - V(forgotten) is the removed facts, the forgotten turns, and the turns that a removed fact hides.
+      - V(expired) is the turns that are past their agent's C(retention_days). If no agent has one, nothing is done.
+    type: str
+    choices: [all, forgotten, expired]
+  older_than:
+    description: Erase the turns that were stored more than this many days ago.
+    type: int
+  deep:
+    description:
+      - Delete the node's logs, its dashboard and vector databases, and what its store's files keep of discarded text.
+        The node has to be stopped.
+      - With O(what=all), also its whole store, B(with every graph and imported file). Keys, wallets and config stay.
+    type: bool
+    default: false
+  agent:
+    description: If the agents use different nodes, the one whose node is meant, such as V(prime) or V(hermes/work).
+    type: str
+  agent_dirs:
+    description: Folders of agents at release 1.0.0, or of removed ones, that are not in the usual places.
+    type: list
+    elements: str
+    default: []
+  dkg_home:
+    description: The DKG home, for an account with no agent. The default is E(DKG_HOME), else C(~/.dkg).
+    type: str
+notes:
+  - Except for O(deep), the node has to be running. This module neither stops nor starts it.
+  - Erase before removing an agent that has a C(context_graph) or C(memory_assertion) of its own.
+seealso:
+  - module: dkg.fleet.dkg_node
+  - module: dkg.fleet.prime_history
+"""
+
+EXAMPLES = r"""
+- name: Keep a copy on the host
+  dkg.fleet.dkg_memory_archive:
+    state: exported
+    path: ~/memory.jsonl
+
+- name: Enforce retention_days
+  dkg.fleet.dkg_memory_archive:
+    state: erased
+    what: expired
+
+- name: Bring the copy back
+  dkg.fleet.dkg_memory_archive:
+    state: imported
+    path: ~/memory.jsonl
+"""
+
+RETURN = r"""
+steps:
+  description: What was done, or would be.
+  returned: success
+  type: list
+  elements: str
+turns:
+  description: How many turns were exported, imported or erased. A deep erase cannot count them.
+  returned: success
+  type: int
+facts:
+  description: The same for facts.
+  returned: success
+  type: int
+queued:
+  description: Writes that an erase took out of the queues, or that still wait and so are not in an export.
+  returned: success
+  type: int
+already_present:
+  description: Turns and facts of an import that the node had.
+  returned: success
+  type: int
+left_out:
+  description: Turns and facts of an import that the policy forbids, or that were forgotten and erased.
+  returned: success
+  type: int
+not_cleared:
+  description: Where erased text may remain.
+  returned: success
+  type: list
+  elements: str
+path:
+  description: The export's absolute path.
+  returned: with O(path)
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._engine.account import Account, refuse_root_in
+from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
+from ..module_utils._install.node_access import find_dkg_home
+from ..module_utils._runtime.access_log import OPERATOR
+from ..module_utils._runtime.account_paths import AccountPaths
+from ..module_utils._runtime.archive.exporting import WouldReplaceError, export
+from ..module_utils._runtime.archive.importing import import_from
+from ..module_utils._runtime.archive.memories import memories_of, the_only
+from ..module_utils._runtime.archive.request import Request
+from ..module_utils._runtime.archive.wish import WHATS
+from ..module_utils._runtime.errors import DkgError
+
+ARGUMENT_SPEC = {
+    **COMMON_OPTIONS,
+    "state": {"type": "str", "required": True, "choices": ["exported", "imported", "erased"]},
+    "path": {"type": "str"},
+    "force": {"type": "bool", "default": False},
+    "what": {"type": "str", "choices": list(WHATS)},
+    "older_than": {"type": "int"},
+    "deep": {"type": "bool", "default": False},
+    "agent": {"type": "str"},
+    "agent_dirs": {"type": "list", "elements": "str", "default": []},
+    "dkg_home": {"type": "str"},
+}
+_COUNTS = ("turns", "facts", "queued", "already_present", "left_out")
+
+
+def archive(module: AnsibleModule) -> Outcome:
+    params, check_mode, account = module.params, module.check_mode, Account.current(module.params["user"])
+    refuse_root_in(account.home)
+    request, place = Request(params["what"], params["older_than"], params["deep"]), {}
+    if params["path"] is not None if params["state"] == "erased" else request != Request():
+        raise DkgError("what, older_than and deep go with state: erased, and path with the other states.")
+    folders = [account.expand(folder, "An agent's folder") for folder in params["agent_dirs"]]
+    dkg_home = find_dkg_home(account, params["dkg_home"])
+    memories = memories_of(AccountPaths(account.home), dkg_home, params["agent"], folders)
+
+    def run_program(command: list[str]) -> bool:
+        return bool(module.run_command(command, expand_user_and_vars=False)[0] == 0)
+
+    if params["state"] == "erased":
+        report = request.carry_out(memories, OPERATOR, run_program, check_mode=check_mode)
+    else:
+        memory, path = the_only(memories), account.expand(params["path"], "path")
+        place = {"path": str(path)}
+        try:
+            if params["state"] == "exported":
+                report = export(memory, path, OPERATOR, force=params["force"], check_mode=check_mode)
+            else:
+                report = import_from(memory, path, OPERATOR, check_mode=check_mode)
+        except WouldReplaceError as error:
+            raise DkgError(f"{error} Name another file, or set force.") from None
+    result = {"changed": bool(report.steps), "steps": report.steps, "not_cleared": report.not_cleared, **place}
+    return Outcome({**result, **{name: report.counts[name] for name in _COUNTS}}, report.warnings)
+
+
+def main() -> None:
+    module = AnsibleModule(
+        ARGUMENT_SPEC,
+        supports_check_mode=True,
+        mutually_exclusive=[("what", "older_than")],
+        required_if=[("state", "exported", ["path"]), ("state", "imported", ["path"])],
+    )
+    run(module, archive)
+
+
+if __name__ == "__main__":
+    main()
