@@ -35,15 +35,7 @@ def store(node, turn):
     """Store a turn once for each (session, turn id). Returns the flags of the answer."""
     known = next((t for t in node.turns if (t.session_id, t.turn_id) == (turn.session_id, turn.turn_id)), None)
     if known is None:
-        _write(node, _describe(turn))
-        for call in turn.tools:
-            tool, arguments = f"{CHAT}tool:{secrets.token_hex(4)}", json.dumps(call["args"], separators=(",", ":"))
-            about = {
-                TYPE: "dkg:ToolInvocation",
-                "dkg:toolName": literal(call["name"]),
-                "dkg:toolArgs": literal(arguments),
-            }
-            _write(node, {tool: about, turn.messages[1]: {"dkg:usedTool": tool}})
+        write_turn(node, turn)
         node.turns.append(turn)
         return {}
     if STATES.index(turn.state) <= STATES.index(known.state):
@@ -51,6 +43,18 @@ def store(node, turn):
     _write(node, _describe_transition(turn))
     known.state, known.assistant = turn.state, turn.assistant
     return {"transitioned": True}
+
+
+def write_turn(node, turn):
+    _write(node, _describe(turn))
+    for call in turn.tools:
+        tool, arguments = f"{CHAT}tool:{secrets.token_hex(4)}", json.dumps(call["args"], separators=(",", ":"))
+        about = {
+            TYPE: "dkg:ToolInvocation",
+            "dkg:toolName": literal(call["name"]),
+            "dkg:toolArgs": literal(arguments),
+        }
+        _write(node, {tool: about, turn.messages[1]: {"dkg:usedTool": tool}})
 
 
 def in_store(node):
@@ -135,7 +139,7 @@ def _write(node, descriptions):
 @route("GET", "/api/memory/sessions/*")
 def read_session(node, _request, session_id):
     messages = [
-        {"uri": uri, "author": author, "text": text}
+        {"uri": uri, "author": author, "text": literal(text)[1:-1]}  # the node leaves it escaped
         | {"ts": turn.created, "turnId": turn.turn_id, "persistStatus": turn.state}
         for turn in node.turns
         if turn.session_id == session_id

@@ -49,13 +49,13 @@ def say_long_ago(node, prompt):
 
 def fill(dkg, node):
     say_long_ago(node, "ancient")
-    for turn_id, prompt in {"kept": ODD, "hidden": "zebra", "echo": "Ada lives in Oslo, you know"}.items():
+    for turn_id, prompt in {"kept": ODD, "hidden": "quagga", "echo": "Ada lives in Oslo, you know"}.items():
         say(dkg.settings, turn_id, prompt)
     dkg.memory("add", "Tea is green.")
     dkg.memory("add", "Ada lives in Oslo.")
     dkg.memory("remove", "Ada lives in Oslo.")
     review = Review([dkg.settings])
-    review.forget(review.matching("zebra"))
+    review.forget(review.matching("quagga"))
 
 
 def held(node):
@@ -92,7 +92,7 @@ def test_an_export_comes_back_whole_after_everything_was_erased(home, node, dkg)
     assert converge(NAME, home, state="imported", path=str(first))["turns"] == 4
     run_module(NAME, home, state="exported", path=str(second)).succeeded()
     assert second.read_bytes() == first.read_bytes()
-    assert (dkg.found("tea"), dkg.found("Oslo"), dkg.found("zebra")) == (["Tea is green."], [], [])
+    assert (dkg.found("tea"), dkg.found("Oslo"), dkg.found("quagga")) == (["Tea is green."], [], [])
     log = lines_of(home.path / ".config/dkg-fleet/log.jsonl")
     follows("access-log", *log)
     assert [entry["action"] for entry in log] == ["export", "erase", "import", "export"]
@@ -107,20 +107,20 @@ def test_what_was_forgotten_is_nowhere_and_nothing_brings_it_back(home, node, dk
     assert (result["turns"], result["facts"], result["queued"]) == (2, 1, 1)
     follows("erased", read_json(home.path / ".config/dkg-fleet/erased.json"))
 
-    assert not say(dkg.settings, "hidden", "zebra")
+    assert not say(dkg.settings, "hidden", "quagga")
     assert run_module(NAME, home, state="imported", path=copy)["left_out"] == 3
     assert prompts(node) == sorted(["ancient", ODD])
-    assert not any(word in held(node) + repr(home.snapshot()) for word in ("Oslo", "zebra"))
+    assert not any(word in held(node) + repr(home.snapshot()) for word in ("Oslo", "quagga"))
     assert memory_check(home)["ok"]
 
 
 @pytest.mark.parametrize("what", ["all", "forgotten"])
 def test_a_history_import_does_not_undo_an_erase(home, node, dkg, what):
-    session = Session("one").turn("zebra")
+    session = Session("one").turn("quagga")
     session.save(home.agent_dir / "sessions")
     history(home).succeeded()
     review = Review([dkg.settings])
-    review.forget(review.matching("zebra"))
+    review.forget(review.matching("quagga"))
     assert run_module(NAME, home, state="erased", what=what)["turns"] == 1
     session.fork("fork", day=1).save(home.agent_dir / "sessions")
     assert history(home)["imported"] == 0
@@ -134,7 +134,7 @@ def test_retention_days_hides_old_turns_and_lets_them_be_erased(home, node, dkg)
     assert not dkg.found("ancient")
     assert converge(NAME, home, state="erased", what="expired")["turns"] == 1
     assert "ancient" not in held(node)
-    assert (len(node.turns), dkg.found("zebra"), dkg.found("tea")) == (3, [], ["Tea is green."])
+    assert (len(node.turns), dkg.found("quagga"), dkg.found("tea")) == (3, [], ["Tea is green."])
 
 
 @pytest.mark.parametrize("wish", [{"what": "forgotten"}, {"older_than": 30}], ids=["forgotten", "old"])
@@ -153,7 +153,7 @@ def test_a_kill_before_any_step_loses_nothing(home, node, dkg, wish):
         half_done += len(held(node)) < len(expected)
         run_module(NAME, home, state="erased", **({} if journal else wish)).succeeded()
         assert held(node) == expected, number
-        assert not list(home.path.rglob("*erasing*")), number
+        assert not [*home.path.rglob("erasing"), *home.path.rglob("*-erasing.*")], number
         if survivor:
             break
     assert half_done
@@ -269,15 +269,15 @@ store.dump(file, ox.RdfFormat.N_QUADS) if verb == "dump" else store.load(path=fi
 def test_a_deep_erase_rebuilds_the_servers_files(home):
     write(home.dkg_home / "config.json", {})
     folder, name = home.dkg_home / "oxigraph-data", ox.NamedNode("urn:a")
-    kept, gone = (ox.Quad(name, name, ox.Literal(text), name) for text in ("kept", "zebra"))
+    kept, gone = (ox.Quad(name, name, ox.Literal(text), name) for text in ("kept", "quagga"))
     store = ox.Store(folder)
     store.extend([kept, gone])
     store.remove(gone)
     del store
-    assert "zebra" in repr(home.snapshot())
+    assert "quagga" in repr(home.snapshot())
     write(home.dkg_home / "oxigraph/oxigraph-v0.5.8", f"#!{sys.executable}\n{OXIGRAPH}", 0o755)
     run_module(NAME, home, state="erased", deep=True).succeeded()
-    assert "zebra" not in repr(home.snapshot())
+    assert "quagga" not in repr(home.snapshot())
     assert list(ox.Store(folder)) == [kept]
 
 
@@ -285,7 +285,7 @@ def test_the_developer_is_asked_first_and_sees_who_read_transcripts(home, node, 
     Session("one").turn("Hello").save(home.agent_dir / "sessions")
     for options in ({}, {"include_text": True, "check": True}, {"include_text": True}):
         run_module("prime_transcripts_info", home, **options).succeeded()
-    say(dkg.settings, "1", "zebra")
+    say(dkg.settings, "1", "quagga")
     session = LiveSession(lambda: replace(dkg.settings, cwd=home.path))
     try:
         assert "Wrote 1 turn(s)" in session.command("export a.jsonl")

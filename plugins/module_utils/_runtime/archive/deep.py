@@ -24,6 +24,7 @@ from .wish import Wish
 RunProgram = Callable[[list[str]], bool]
 """Runs it to its end, and says whether it succeeded."""
 
+_SUPERVISOR_LOG = "What a service manager has logged of the node's output may hold the start of its queries."
 _SERVER_STORE, _REBUILT, _REPLACED, _DUMP = (f"oxigraph-data{end}" for end in ("", ".new", ".old", ".nq"))
 _TRACES = ("daemon.log*", "node-ui.db*", "vector-store.db*", "store.nq.corrupt-*", "store.nq.tmp*")
 _STORE = ("store.nq*", f"{_SERVER_STORE}*", "files", "swm-public-snapshots")
@@ -58,7 +59,7 @@ class _Plan:
         names = disk.names_in(self._home)
         if names and not _matching(names, ("config.json", "config.yaml", "agent-key.bin", "auth.token")):
             raise DkgError(f"{self._home} is not a DKG home, so nothing was deleted. Check the path.")
-        self.report = report = Report(not_cleared=[OWN_FILES])
+        self.report = report = Report(not_cleared=[OWN_FILES, _SUPERVISOR_LOG])
         self._paths = [self._home / name for name in _matching(names, _TRACES + _STORE if wish else _TRACES)]
         for path in filter(Path.is_symlink, self._paths):
             report.cannot_clear(f"{path} is a link, and what it leads to is left alone.")
