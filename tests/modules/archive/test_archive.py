@@ -137,8 +137,8 @@ def test_retention_days_hides_old_turns_and_lets_them_be_erased(home, node, dkg)
     assert (len(node.turns), dkg.found("quagga"), dkg.found("tea")) == (3, [], ["Tea is green."])
 
 
-@pytest.mark.parametrize("wish", [{"what": "forgotten"}, {"older_than": 30}], ids=["forgotten", "old"])
-def test_a_kill_before_any_step_loses_nothing(home, node, dkg, wish):
+def test_a_kill_before_any_step_loses_nothing(home, node, dkg):
+    wish = {"what": "forgotten"}  # it rewrites every asset
     fill(dkg, node)
     files, quads = copy_of(home, "before"), list(node.triples.store)
     run_module(NAME, home, state="erased", **wish).succeeded()

@@ -12,7 +12,7 @@ from ..account_paths import AccountPaths
 from ..errors import DkgError
 from ..locks import folder_lock
 from ..memory import witness
-from ..memory.erased import Erased, unfinished_erase
+from ..memory.erased import Erased, journals_folder, unfinished_erase
 from ..memory.turns import TURNS
 from ..node import rdf
 from . import chat, queues, writing
@@ -36,6 +36,8 @@ _PATIENCE_SECONDS = 30
 def erase(memory: Memory, wish: Wish | None, by: str, *, check_mode: bool) -> Report:
     """An interrupted erase is finished first, whatever the wish."""
     report = Report()
+    if not check_mode:
+        disk.remove_if_empty(journals_folder(memory.account))  # left by a kill just before the end
     if unfinished_erase(memory.account) and (journal := Journal(memory)).exists:
         report.steps.append(_FINISH)
         if not check_mode:
