@@ -17,7 +17,7 @@ from tests.support.homes import ROOT, Home
 PROMPT, REPLY = "Why does the deploy of the ledger fail? " * 5, "The migration holds a lock on the table. " * 20
 
 
-def fill(node, count):
+def fill(node: DkgNode, count: int) -> None:
     """Half of them are old."""
     graphs.add(node, "agent-context", "Agent Context", private=True)
     for number in range(count):
@@ -27,7 +27,7 @@ def fill(node, count):
         turns.write_turn(node, turn)
 
 
-def measure(home, *arguments):
+def measure(home: Home, *arguments: str) -> None:
     """The peak is read from /proc, since a child's own figure starts at its parent's."""
     command = [sys.executable, str(ROOT / "extension/command/main.py"), *arguments]
     started, peak = time.monotonic(), 0
@@ -42,7 +42,7 @@ def measure(home, *arguments):
     print(f"== {arguments[0]}: {seconds:.1f} s, {cpu:.1f} s of its own CPU, {peak / 1024:.0f} MB", flush=True)
 
 
-def main(largest=100_000):
+def main(largest: int = 100_000) -> None:
     for count in (largest // 10, largest):
         with tempfile.TemporaryDirectory() as folder:
             home = Home(Path(folder))

@@ -139,7 +139,7 @@ def _write(node, descriptions):
 @route("GET", "/api/memory/sessions/*")
 def read_session(node, _request, session_id):
     messages = [
-        {"uri": uri, "author": author, "text": literal(text)[1:-1]}  # the node leaves it escaped
+        {"uri": uri, "author": author, "text": text}
         | {"ts": turn.created, "turnId": turn.turn_id, "persistStatus": turn.state}
         for turn in node.turns
         if turn.session_id == session_id

@@ -11,7 +11,7 @@ from ..memory.facts import REMOVED
 from ..memory.index.entries import TURN, Entry, Removal
 from ..memory.index.forgetting import Forgotten
 from ..memory.namespace import NAMESPACE
-from ..memory.turn_notes import NOTES, subject_of
+from ..memory.turn_notes import FORGOTTEN, NOTES, subject_of
 from ..memory.turns import TURNS
 from ..node.assets import Asset
 from . import chat
@@ -114,7 +114,7 @@ class Selection:
         if not one.keys and one.path.suffix == ".json":  # an edit that waits is a wish of its own
             return False
         notes = (pair for key in one.keys for pair in self._contents.snapshots[NOTES].properties(subject_of(*key)))
-        is_marked = any(predicate == chat.FORGOTTEN for predicate, _value in notes)
+        is_marked = any(predicate == FORGOTTEN for predicate, _value in notes)
         if is_marked or any(self._erased.has_turn(*key) for key in one.keys) or self._echoes(one.text):
             for key in one.keys:
                 self._erased.add_turn(*key, None)

@@ -82,7 +82,7 @@ def _memories(caller: Caller, arguments: Namespace) -> list[Memory]:
 
 
 def _file(caller: Caller, arguments: Namespace) -> Path:
-    return caller.cwd / os.path.expanduser(arguments.file)
+    return caller.cwd / os.path.expanduser(str(arguments.file))
 
 
 def _require_consent(caller: Caller, lines: list[str], question: str) -> None:
