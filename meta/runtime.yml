@@ -25,5 +25,6 @@ plugin_routing:
   # Modules with nothing to prepare on the controller share one action plugin.
   modules:
     dkg_node_info: {action_plugin: dkg.fleet._module}
+    dkg_memory_archive: {action_plugin: dkg.fleet._module}
     prime_health: {action_plugin: dkg.fleet._module}
     prime_transcripts_info: {action_plugin: dkg.fleet._module}
