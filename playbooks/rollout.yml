@@ -9,6 +9,23 @@
     - name: Examine each host
       ansible.builtin.import_tasks: tasks/health.yml
 
+    - name: Check for what dkg.fleet does not install
+      when: __dkg_is_site is defined and lookup('dkg.fleet._derive', 'is_online')
+      tags: [always]
+      block:
+        - name: Check for Node.js
+          ansible.builtin.include_tasks: tasks/each_account.yml
+          vars:
+            __dkg_steps: requirements.yml
+            __dkg_users: "{{ lookup('dkg.fleet._derive', 'users', 'dkg_node') }}"
+
+        - name: Say how to get an agent that is missing
+          ansible.builtin.debug:
+            msg: "{{ __dkg_missing }}"
+          when: __dkg_missing | length > 0
+          vars:
+            __dkg_missing: "{{ lookup('dkg.fleet._derive', 'missing_agents') }}"
+
     - name: Line up the hosts that answered
       dkg.fleet._rollout:
         batches: "{{ dkg_rollout_batches | default(omit) }}"

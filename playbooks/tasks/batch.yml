@@ -1,13 +1,21 @@
 ---
 - name: Set the host up, and leave a failure to the gate
   block:
-    - name: Run the role of each of its agents
+    - name: Run each of its roles
       ansible.builtin.include_role:
-        name: dkg.fleet.{{ __dkg_agent }}_adapter
-      loop: "{{ lookup('dkg.fleet._derive', 'agents') }}"
+        name: dkg.fleet.{{ __dkg_role }}
+      loop: "{{ lookup('dkg.fleet._derive', 'roles') }}"
       loop_control:
-        loop_var: __dkg_agent
+        loop_var: __dkg_role
       tags: [always]
+
+    - name: Keep to retention_days
+      ansible.builtin.include_tasks: each_account.yml
+      vars:
+        __dkg_steps: retention.yml
+        __dkg_users: "{{ lookup('dkg.fleet._derive', 'agent_users') }}"
+      when: __dkg_is_site is defined
+      tags: [retention]
   rescue:
     - name: Remember the failure
       ansible.builtin.set_fact:

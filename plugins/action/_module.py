@@ -21,4 +21,8 @@ class ActionModule(ModuleAction):
         if self._task.action != "dkg.fleet._module":
             return super().call()
         options = self.validate_argument_spec(self.ARGUMENT_SPEC)[1]
-        return options["name"], options["arguments"], _ACTIONS[options["name"]]
+        return (
+            options["name"],
+            options["arguments"],
+            _ACTIONS.get(options["name"]) or action_of(options["name"].rpartition(".")[2]),
+        )

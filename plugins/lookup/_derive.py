@@ -17,6 +17,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ansible import context
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar, trust_as_template
@@ -29,6 +30,7 @@ from ..plugin_utils._policy import binding_keys, checked_policy, from_text, is_s
 from ..plugin_utils._report import rollout, rows
 
 _RENDER = trust_as_template("lookup('ansible.builtin.template', __dkg_template) | from_json")
+_HOSTS = trust_as_template("query('ansible.builtin.inventory_hostnames', __dkg_pattern)")
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
@@ -53,6 +55,55 @@ class LookupModule(LookupBase):  # type: ignore[misc]
 
     def agents(self) -> list[str]:
         return chosen_agents(self._get("dkg_agents", DEFAULT_AGENT))
+
+    def all_agents(self) -> list[str]:
+        return list(AGENTS)
+
+    def roles(self) -> list[str]:
+        """Those that a rollout runs, in order."""
+        return [*["dkg_node"] * bool(self._get("__dkg_is_site")), *(f"{agent}_adapter" for agent in self.agents())]
+
+    def agent_users(self) -> list[str]:
+        return list(dict.fromkeys(user for agent in self.agents() for user in self.users(f"{agent}_adapter")))
+
+    def required_hosts(self) -> str:
+        """dkg_hosts, for a playbook that must neither default to all nor succeed on none."""
+        pattern, limit = ",".join(as_list(self._get("dkg_hosts"))), self._get("ansible_limit") or "all"
+        if any(context.CLIARGS.get(option) for option in ("syntax", "listhosts", "listtasks", "listtags")):
+            return pattern or "!all"
+        if not pattern:
+            raise DkgError("Name the leaver's machines in dkg_hosts, as in -e dkg_hosts=laptop-3.")
+        named = [part for part in pattern.split(",") if not part.startswith(("!", "&"))]
+        # The pattern as a whole, each host or group that it names, and what --limit leaves of it.
+        for part in (pattern, *named):
+            if not self._hosts(part):
+                raise DkgError(f"No host of the inventory matches {part}, so nothing was done. Correct dkg_hosts.")
+        if not limit.startswith("@") and self._hosts(pattern).isdisjoint(self._hosts(limit)):
+            raise DkgError(f"--limit leaves no host of {pattern}, so nothing was done.")
+        return pattern
+
+    def _hosts(self, pattern: str) -> set[str]:
+        return set(self._templar.evaluate_expression(_HOSTS, local_variables={"__dkg_pattern": pattern}))
+
+    def is_online(self) -> bool:
+        return not rows.is_offline(self._rows())
+
+    def missing_agents(self) -> list[str]:
+        skipped = (check for row in self._rows() for check in row["skipped_checks"])
+        return list(dict.fromkeys(check["reason"] for check in skipped if check["name"] == "agent"))
+
+    def _rows(self) -> list[rows.Row]:
+        variables = self._templar.available_variables
+        host = variables["inventory_hostname"]
+        return rows.rows_of(host, {**variables["hostvars"].raw_get(host), "dkg_agents": self.agents()})
+
+    def found_installs(self, results: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """From the health of each agent in the table: every folder with its adapter, and the options that name it."""
+        return [
+            {"agent": agent, "folder": folder, "arguments": {AGENTS[agent].folder_option: folder}}
+            for agent, result in zip(AGENTS, results)
+            for folder in result["installed_in"]
+        ]
 
     def schedule(self, hosts: list[str]) -> dict[str, Any]:
         hostvars = self._templar.available_variables.get("hostvars")  # None under --syntax-check and --list-hosts

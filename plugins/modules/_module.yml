@@ -4,18 +4,18 @@
 
 DOCUMENTATION:
   module: _module
-  short_description: Run an agent's health module, chosen at run time
+  short_description: Run an agent's module, chosen at run time
   version_added: 1.1.0
   author: The dkg.fleet maintainers (!UNKNOWN)
   description:
-    - Private to the playbooks C(report) and C(rollout), and may change in any release.
+    - Private to the playbooks, and may change in any release.
   extends_documentation_fragment:
     - dkg.fleet._common.attributes
   attributes:
     check_mode:
       support: full
     diff_mode:
-      support: none
+      support: full
     idempotent:
       support: full
   options:
@@ -30,6 +30,6 @@ EXAMPLES: |
 
 RETURN:
   status:
-    description: The health module's status. Its other results come back too.
+    description: The module's status. Its other results come back too.
     returned: success
     type: str

@@ -77,6 +77,12 @@ restart_needed:
   description: Whether the gateway is running, and started before a change that it reads only once.
   returned: success, or a failure of O(require)
   type: bool
+installed_in:
+  description: Every folder of this account in which this agent's adapter is installed, whichever one was examined.
+  returned: success, or a failure of O(require)
+  type: list
+  elements: str
+  version_added: 1.1.0
 unsent_turns:
   description: How many turns and facts wait on disk for the node.
   returned: success, or a failure of O(require)

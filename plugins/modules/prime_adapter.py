@@ -210,6 +210,11 @@ service:
     outlives_logout:
       description: Whether the account lingers, so that the service also runs while the developer is logged out.
       type: bool
+node_restart_needed:
+  description: Whether C(auth.token) has changed since the node started, so that its chat may present an old token.
+  returned: when O(state=present)
+  type: bool
+  version_added: 1.1.0
 reload_needed:
   description: The ids of the live sessions that run other code than is now wanted, until they are reloaded.
   returned: success

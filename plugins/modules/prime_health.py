@@ -95,6 +95,12 @@ pruned:
   returned: success, or a failure of O(require)
   type: list
   elements: str
+installed_in:
+  description: Every folder of this account in which this agent's adapter is installed, whichever one was examined.
+  returned: success, or a failure of O(require)
+  type: list
+  elements: str
+  version_added: 1.1.0
 unsent_turns:
   description: How many turns wait on disk for the node.
   returned: success, or a failure of O(require)

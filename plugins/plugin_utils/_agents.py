@@ -8,8 +8,12 @@ from ..module_utils._runtime.errors import DkgError
 
 
 class Agent(NamedTuple):
-    health_options: tuple[str, ...] = ()  # each is read from the role's variable NAME_adapter_OPTION
+    health_options: tuple[str, ...] = ()  # from the variables NAME_adapter_OPTION; the first names its folder
     has_profiles: bool = False
+
+    @property
+    def folder_option(self) -> str:
+        return self.health_options[0]
 
 
 # In the order in which a rollout sets them up.

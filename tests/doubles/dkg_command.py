@@ -12,6 +12,7 @@ calls and its pids, and reads `behaviour.json`:
     crashes          the worker ends at once
     ignores_sigterm  the worker does
     reported_version what the status says, whatever the command's version is
+    rest_of_api      the port and the token of the node's double, which then gets every other request
     wallets          how many operational wallets a new node makes
 """
 
@@ -89,6 +90,16 @@ def work():
     return serve(read_config())
 
 
+def relay(one, other):
+    import select
+
+    while True:
+        for source in select.select([one, other], [], [])[0]:
+            if not (data := source.recv(65536)):
+                return
+            (other if source is one else one).sendall(data)
+
+
 def serve(config):
     import socket
 
@@ -97,13 +108,20 @@ def serve(config):
     (HOME / "api.port").write_text(str(listener.getsockname()[1]))
     while True:
         with listener.accept()[0] as connection:
-            request, *lines = connection.recv(65536).decode().split("\r\n")
+            received = connection.recv(65536)
+            request, *lines = received.decode(errors="replace").split("\r\n")
             bearer = next((line.split()[-1] for line in lines if line.startswith("Authorization:")), None)
             is_ending = request.startswith("POST /api/shutdown ") and bearer == token()
             if request.startswith("GET /api/status "):
                 log("probes", bearer)
                 probes += 1
                 code, body = (200, status) if probes > BEHAVIOUR.get("unready_probes", 0) else (503, {})
+            elif "rest_of_api" in BEHAVIOUR and not is_ending:
+                port, its_token = BEHAVIOUR["rest_of_api"]
+                with socket.create_connection(("127.0.0.1", port)) as double:
+                    double.sendall(received.replace(f"Bearer {token()}".encode(), f"Bearer {its_token}".encode()))
+                    relay(connection, double)
+                continue
             else:
                 code, body = (200, {"ok": True}) if is_ending else (401, {})
             connection.send(f"HTTP/1.0 {code} \r\n\r\n{json.dumps(body)}".encode())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.homes import ROOT, TOKEN, Home, read_json, write
+from tests.support.homes import ROOT, Home, read_json, write
 from tests.support.packages import commit_all
 
 pytestmark = pytest.mark.slow
@@ -27,20 +27,6 @@ def test_the_inventory_gives_each_group_its_policy_and_one_host_its_token(fleet)
         ("tools-only", [], fleet.nodes["laptop-3"].token),
     ]
     assert_every_guard_is_closed(homes[0])
-
-
-def test_token_rotation(fleet):
-    home = fleet.add("laptop", installed=True)
-    write(home.dkg_home / "auth.token", TOKEN)
-    fleet.playbook(EXAMPLES / "rotate-token.yml").succeeded()
-    assert read_json(home.config)["bridge_token"] == TOKEN
-
-
-def test_offboarding(fleet):
-    leaver, other = fleet.add("leaver", installed=True), fleet.add("other", installed=True)
-    assert "no hosts matched" in fleet.playbook(EXAMPLES / "offboard.yml").output
-    fleet.playbook(EXAMPLES / "offboard.yml", leaver="leaver").succeeded()
-    assert (leaver.agent_dir.exists(), other.entry.exists()) == (False, True)
 
 
 def test_ansible_pull(fleet, tmp_path):

@@ -11,6 +11,7 @@ from ..._edit.json_document import DocumentError
 from ..._engine.parallel import Deadline
 from ..._engine.tree import Tree
 from ..._health import account, drift, node_checks, unsent
+from ..._health.agent_folders import installed_in
 from ..._health.checks import Check, Health, Skipped
 from ..._health.memory import memory_check
 from ..._health.python import recall_check, try_python
@@ -37,6 +38,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         "profile": layout.profile or DEFAULT_PROFILE,
         "provider": None,
         "restart_needed": False,
+        "installed_in": _installed_in(layout),
         "unsent_turns": unsent.count(layout.unsent),
     }
     if not is_installed.ok:
@@ -91,6 +93,15 @@ def _leftover_faults(layout: Layout, is_installed: Check) -> list[Fault]:
     is_hooked = is_installed.means == "disconnected" and machine.settings.get(*PROVIDER) == NAME
     edited = [layout.settings] if is_hooked and not machine.overlay.manager else machine.stray_edits
     return [Fault(f"{path} still carries our edit.", machine.installed.rerun) for path in edited]
+
+
+def _installed_in(layout: Layout) -> list[str]:
+    """A clone of a profile carries our edits, though none of our files."""
+    roots = (layout.root, layout.account.home / ".hermes")
+    usual = [folder for root in roots for folder in (root, *sorted(root.glob("profiles/*")))]
+    found = installed_in(layout, usual)
+    others = (Layout(layout.account, folder) for folder in dict.fromkeys(usual) if str(folder) not in found)
+    return found + [str(one.agent_dir) for one in others if traces.may_be_in(one) and Machine.observe(one).stray_edits]
 
 
 def _file_checks(machine: Machine) -> Iterator[Check]:

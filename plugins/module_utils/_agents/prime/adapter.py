@@ -12,6 +12,7 @@ from ..._health import unsent
 from ..._install.adapter import AgentAdapter, Observed
 from ..._install.policy import reopened
 from ..._runtime.errors import DkgError
+from ..._runtime.node.tokens import changed_since_start
 from . import agent, registry, release, sessions
 from .config import wanted_config
 from .install import SetupPlanner
@@ -50,7 +51,8 @@ class Adapter(AgentAdapter[Machine]):
             machine = replace(machine, service=Service.observe(self.layout, is_wanted=self._wants_service))
         if self.state == "absent":
             machine = replace(machine, unsent_notes=list(unsent.removal_notes(self.layout.unsent)))
-        return self.with_node(machine, machine.installed)
+        observed = self.with_node(machine, machine.installed)
+        return replace(observed, machine=replace(machine, has_new_token=changed_since_start(observed.node.dkg_home)))
 
     def plan(self, observed: Observed[Machine]) -> Plan:
         machine = observed.machine
@@ -81,6 +83,12 @@ class Adapter(AgentAdapter[Machine]):
             plan.steps += registry.register(registration, machine.installed, config["memory_mode"])
         plan.problems += self.node_problems(node)
         plan.notes += [*self.layout.notes, *reopened(self.config, on_host, self.layout.connection.role)]
+        plan.result["node_restart_needed"] = machine.has_new_token
+        if machine.has_new_token and on_host.get("bridge_token") not in (None, config.get("bridge_token")):
+            plan.notes.append(
+                "The node needs a restart (dkg_node_state: restarted). Until then its chat presents the old token, "
+                "which the bridges now refuse."
+            )
         plan.result.update(restore="noop", reload_needed=_sessions_not_on(install.release.digest, machine))
         return plan
 

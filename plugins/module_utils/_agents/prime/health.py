@@ -9,6 +9,7 @@ from typing import Any
 from ..._engine.parallel import Deadline, Probe
 from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import account, drift, node_checks, unsent
+from ..._health.agent_folders import installed_in
 from ..._health.checks import Check, Health, Skipped
 from ..._health.memory import memory_check
 from ..._health.python import python_check, recall_check, try_python
@@ -22,6 +23,10 @@ from .bridge import Session
 from .layout import AGENT_DIR_VARIABLE, Layout
 from .machine import PrimeAdapterFiles
 from .sessions import Descriptor
+
+_NO_AGENT = Skipped(
+    "agent", "no prime-agent command was found; https://github.com/PrimeIntellect-ai/prime-agent says how to install it"
+)
 
 
 def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bool, check_mode: bool) -> Health:
@@ -43,7 +48,8 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
         findings = [is_installed, *examination.findings(), *of_account]
         findings.append(memory_check(layout.account.home, node, deadline))
     else:
-        findings, flags = [*file_checks.removal_checks(installed, is_installed)], []
+        no_agent = [] if agent.find_agent(layout.account.home, deadline.left) else [_NO_AGENT]
+        findings, flags = [*file_checks.removal_checks(installed, is_installed), *no_agent], []
     found = [probe.result() for probe in probes]
     return Health(
         findings,
@@ -54,6 +60,7 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
             "sessions": [session.for_ansible() for session in found],
             "elected": next((session.for_ansible() for session in found if session.descriptor == elected), None),
             "pruned": [descriptor.session_id for descriptor in pruned],
+            "installed_in": installed_in(layout, [layout.account.home / ".prime" / "agent"]),
             "unsent_turns": unsent.count(layout.unsent),
         },
     )
@@ -109,7 +116,7 @@ class _Examination:
     def _agent_check(self) -> Check | Skipped:
         found = self._agent.result()
         if found is None:
-            return Skipped("agent", "no prime-agent command was found, so its release is unknown")
+            return _NO_AGENT
         fault = None if self._has_service else found.fault_without_service
         how = "loads extensions" if found.loads_extensions else "loads no extensions, so it has the service"
         return Check.of("agent", [fault] if fault else [], f"{found.name} {how}.")

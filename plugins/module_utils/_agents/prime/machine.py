@@ -106,6 +106,7 @@ class Machine:
     has_leftover_lock: bool
     unsent_notes: Sequence[str] = ()  # read only for a removal
     service: Service | None = None  # read only where it is wanted or may be installed
+    has_new_token: bool = False  # in auth.token, since the node started
 
     @classmethod
     def observe(cls, layout: Layout) -> Machine:

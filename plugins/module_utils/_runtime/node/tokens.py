@@ -32,6 +32,14 @@ class Token:
         return None
 
 
+def changed_since_start(dkg_home: Path) -> bool:
+    """The node accepts a new token at once, but presents the old one to a bridge until it is restarted."""
+    try:
+        return (dkg_home / "auth.token").stat().st_mtime > (dkg_home / "api.port").stat().st_mtime
+    except OSError:
+        return False
+
+
 def read_tokens(dkg_home: Path) -> list[Token]:
     """Every token that the node accepts. The first is the one that it presents to a bridge."""
     path = dkg_home / "auth.token"
