@@ -19,5 +19,5 @@ action_groups:
 plugin_routing:
   # Modules with nothing to prepare on the controller share one action plugin.
   modules:
-    prime_health: {action_plugin: dkg.fleet._module}
+    _installs: {action_plugin: dkg.fleet._module}
     prime_transcripts_info: {action_plugin: dkg.fleet._module}

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from ansible.errors import AnsibleConnectionFailure
+
 from ..plugin_utils._action import ModuleAction, action_of
 from ..plugin_utils._agents import AGENTS
 
 # Imported once, before Ansible forks for each host.
 _ACTIONS = {f"dkg.fleet.{agent}_health": action_of(f"{agent}_health") for agent in AGENTS}
+_ACTIONS["dkg.fleet._installs"] = ModuleAction
+# A loop's items share one fork, so this is how its later items learn that the host is gone.
+_LOST: dict[str, str] = {}
 
 
 class ActionModule(ModuleAction):
@@ -16,6 +21,26 @@ class ActionModule(ModuleAction):
         "name": {"type": "str", "required": True},
         "arguments": {"type": "dict", "required": True},
     }
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Wait for a host that is gone only once, however many agents and accounts it has."""
+        if self._task.action != "dkg.fleet._module":
+            return super().run(tmp, task_vars)
+        host = (task_vars or {})["inventory_hostname"]
+        if host in _LOST:
+            return {"unreachable": True, "msg": _LOST[host]}
+        try:
+            return super().run(tmp, task_vars)
+        except AnsibleConnectionFailure as error:
+            if "privilege escalation" not in str(error):  # that may be one account's trouble
+                _LOST[host] = str(error)
+            raise
+        except Exception:
+            raise
+        except BaseException:  # the task's timeout, whose class is private
+            _LOST[host] = f"The host did not answer within {self._task.timeout} seconds."
+            self._connection.reset()  # or the next run would wait on the same dead connection
+            raise
 
     def call(self) -> tuple[str, dict[str, Any], type[ModuleAction]]:
         if self._task.action != "dkg.fleet._module":

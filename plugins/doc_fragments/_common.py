@@ -51,4 +51,8 @@ options:
     type: list
     elements: str
     choices: [ready, idle, degraded, drifted, disconnected, absent]
+  _aim:
+    description: Private. The action plugin passes the controller's release and the inventory's policy.
+    type: dict
+    default: {}
 """

@@ -46,10 +46,28 @@ status:
   type: str
   choices: [ready, idle, degraded, drifted, disconnected, absent]
 flags:
-  description: What is worth knowing and never changes the status. V(paused) is that the developer has paused storing.
+  description:
+    - What is worth knowing and is no part of the status.
+    - V(outdated) is another release than the controller's. V(paused) is a developer who has paused storing.
+    - V(noncompliant) is a policy in force that is not what the role's variables and C(dkg_policy) say for this host.
   returned: success, or a failure of O(require)
   type: list
   elements: str
+  version_added: 1.1.0
+flag_reasons:
+  description: For each of RV(flags), a sentence for people.
+  returned: success, or a failure of O(require)
+  type: dict
+  version_added: 1.1.0
+versions:
+  description: Of the C(collection) that installed the adapter, the C(agent) and the C(node). Each is null if unknown.
+  returned: success, or a failure of O(require)
+  type: dict
+  version_added: 1.1.0
+policy:
+  description: The keys of C(dkg.json) as the agent applies them, less the token. Empty if it is not connected.
+  returned: success, or a failure of O(require)
+  type: dict
   version_added: 1.1.0
 user:
   description: The account that was examined.
@@ -61,6 +79,7 @@ profile:
   type: str
 checks:
   description: Each has a C(name) and C(ok), and for people to read a C(detail) and, if it failed, a C(fix).
+    A failure that leaves the status alone has C(advice).
   returned: success, or a failure of O(require)
   type: list
   elements: dict
@@ -98,7 +117,8 @@ def report(module: AnsibleModule) -> Outcome:
     params = module.params
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
     pyyaml.provide(params["_pyyaml"])
-    return examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"]).outcome(params["require"])
+    health = examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"])
+    return health.outcome(params["require"], params["_aim"])
 
 
 def main() -> None:

@@ -8,9 +8,11 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
+from ansible.template import Templar
 
 from ..module_utils._runtime.errors import DkgError
 from ._payload import COLLECTION_ROOT
+from ._ssh import keep_alive
 
 # Ansible puts become_user into a shell command as it is.
 _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")
@@ -23,6 +25,11 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
     def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
         return arguments
 
+    @staticmethod
+    def from_variables(module: str, templar: Templar, *, is_for_report: bool) -> dict[str, Any]:
+        """Arguments that come from the host's variables, whatever the task says."""
+        return {}
+
     def call(self) -> tuple[str, dict[str, Any], type[ModuleAction]]:
         """The module to run, its arguments, and the class that prepares them."""
         return self._task.action, self._task.args, type(self)
@@ -32,11 +39,13 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
         task_vars = task_vars or {}
         module, given, action = self.call()
         arguments = {name: value for name, value in given.items() if value is not None}
+        arguments |= action.from_variables(module, self._templar, is_for_report=module != self._task.action)
         try:
             _check_account_name(arguments.get("user"))
             arguments = {**action.prepare(arguments), "_host": task_vars.get("inventory_hostname")}
         except DkgError as error:
             raise AnsibleActionFail(str(error)) from None
+        keep_alive(self._connection)
         is_async = bool(self._task.async_val)
         return {**result, **self._execute_module(module, arguments, task_vars=task_vars, wrap_async=is_async)}
 

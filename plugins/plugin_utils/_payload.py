@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import re
 from importlib import resources
 from pathlib import Path
 
+import yaml
+
 from ..module_utils._edit.json_document import decode
 from ..module_utils._engine.packing import pack
+from ..module_utils._engine.tree import fingerprint
 
 COLLECTION_ROOT = Path(__file__).parents[2]
 
@@ -23,12 +27,11 @@ _PYYAML_FILES = "error tokens events nodes reader scanner parser composer constr
 
 def packed_payload(*folders: str) -> str:
     """These folders of extension/, and what every adapter installs for the account."""
-    return pack(
-        {
-            name: _sources(_RUNTIME if name == "dkg_runtime" else COLLECTION_ROOT / "extension" / name)
-            for name in (*folders, "command", "launcher", "dkg_runtime")
-        }
-    )
+    sources = {
+        name: _sources(_RUNTIME if name == "dkg_runtime" else COLLECTION_ROOT / "extension" / name)
+        for name in (*folders, "command", "launcher", "dkg_runtime")
+    }
+    return pack({**sources, "origin": ORIGIN})
 
 
 def packed_pyyaml() -> str:
@@ -42,3 +45,17 @@ def _sources(folder: Path) -> dict[str, str]:
     names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     wanted = (name for name in names if not any(map(_LITTER.fullmatch, name.parts)))
     return {name.as_posix(): decode((folder / name).read_bytes()) for name in wanted}
+
+
+def _origin() -> dict[str, str]:
+    """The build tells apart two installs from git that have the same version."""
+    manifest = COLLECTION_ROOT / "MANIFEST.json"  # takes the place of galaxy.yml in an installed collection
+    if manifest.exists():
+        about = json.loads(manifest.read_bytes())["collection_info"]
+    else:
+        about = yaml.safe_load((COLLECTION_ROOT / "galaxy.yml").read_bytes())
+    sources = json.dumps([_sources(COLLECTION_ROOT / "extension"), _sources(_RUNTIME)], sort_keys=True)
+    return {"version": str(about["version"]), "build": fingerprint(sources.encode())}
+
+
+ORIGIN = _origin()

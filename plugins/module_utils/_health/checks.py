@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._engine.account import Account
 from .._engine.module import Outcome
 from .._runtime.errors import Fault
+from .flags import FLAG_REASONS, NO_VERSIONS, Install, reasons_to_flag
+from .installs import find_installs
 
 STATUSES = ["ready", "idle", "degraded", "drifted", "disconnected", "absent"]
 
 HEALTH_OPTIONS = {
     "timeout": {"type": "float", "default": 10},
     "require": {"type": "list", "elements": "str", "choices": STATUSES},
+    "_aim": {"type": "dict", "default": {}},
 }
 
 
@@ -32,6 +35,10 @@ class Check:
         details, fixes = (" ".join(dict.fromkeys(fault[part] for fault in faults)) for part in (0, 1))
         return cls(name, not faults, details or if_well, fixes, means)
 
+    def for_ansible(self) -> dict[str, Any]:
+        advice = {} if self.ok or self.means else {"advice": True}
+        return {"name": self.name, "ok": self.ok, "detail": self.detail, "fix": self.fix, **advice}
+
 
 class Skipped(NamedTuple):
     name: str
@@ -44,6 +51,7 @@ class Health:
     is_running: bool = False
     result: dict[str, Any] = field(default_factory=dict)
     flags: Sequence[str] = ()  # worth knowing, and never part of the status
+    install: Install | None = None  # None unless the adapter is connected
 
     @property
     def checks(self) -> list[Check]:
@@ -54,13 +62,19 @@ class Health:
         failures = [check.means for check in self.checks if not check.ok and check.means]
         return max(failures, key=STATUSES.index, default="ready" if self.is_running else "idle")
 
-    def outcome(self, require: Sequence[str] | None) -> Outcome:
+    def outcome(self, require: Sequence[str] | None, aim: Mapping[str, Any]) -> Outcome:
+        """`aim` is what the controller has: its release, and the inventory's state and policy."""
+        flags = {**reasons_to_flag(self.install, aim), **{flag: FLAG_REASONS[flag] for flag in self.flags}}
         result = {
             "changed": False,
             "status": self.status,
-            "flags": list(self.flags),
+            "flags": list(flags),
+            "flag_reasons": flags,
+            "versions": self.install.versions if self.install else NO_VERSIONS,
+            "policy": self.install.policy if self.install else {},
+            **({"installs": find_installs()} if aim.get("finds_installs") else {}),
             "user": Account.current().name,
-            "checks": [{"name": c.name, "ok": c.ok, "detail": c.detail, "fix": c.fix} for c in self.checks],
+            "checks": [check.for_ansible() for check in self.checks],
             "skipped_checks": [finding._asdict() for finding in self.findings if isinstance(finding, Skipped)],
             **self.result,
         }

@@ -63,6 +63,9 @@ def _config_faults(installed: AdapterFiles) -> Iterator[Fault]:
         if not installed.receipt.is_from_1_0_0:  # to which these keys were the developer's
             found, recorded = {**OPTIONAL_KEYS, **found}, {**OPTIONAL_KEYS, **recorded}
         drifted = [key for key in found if key in recorded and not same_json(found[key], recorded[key])]
+        # The next run would keep these, so they are the developer's choice.
+        unset = installed.receipt.origin.unset_keys
+        drifted = [key for key in drifted if not (key in unset and installed.policy.is_usable(key, found[key]))]
         for key in sorted(drifted, key=lambda key: not is_opened(key, recorded[key], found[key])):
             yield Fault(_describe_drift(key, found[key], recorded[key]), rerun)
 

@@ -12,6 +12,7 @@ from .._install.node_api import REGISTRY, NodeError, OperatorClient, TokenRefuse
 from .._install.registration import contains
 from .._runtime.errors import Fault
 from .._runtime.node.address import NodeAccess
+from .._runtime.text import as_text
 from .checks import Check, Skipped
 
 Answer = Union[dict[str, Any], NodeError]
@@ -55,6 +56,11 @@ class NodeChecks:
         yield Check.of("node", self._node_faults(), f"The node answers at {self._node.url}.")
         yield self._token_check()
         yield self.judge("registration", self.record, record_faults, f"The integration {self._agent_id} is enabled.")
+
+    @property
+    def version(self) -> str | None:
+        status = self._status.result()
+        return (as_text(status.get("version")) or None) if isinstance(status, dict) else None
 
     def _node_faults(self) -> list[Fault]:
         status = self._status.result()

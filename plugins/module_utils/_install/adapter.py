@@ -19,6 +19,8 @@ from .account_files import AccountFiles
 from .account_plan import AccountSetup, command_release, removal
 from .adapter_files import AdapterFiles
 from .layout import AgentLayout
+from .policy import KEPT_IF_UNSET
+from .receipt import Origin
 from .registration import Registration
 from .release import Payload, Release
 
@@ -53,6 +55,10 @@ class AgentAdapter(ABC, Generic[Machine]):
     @abstractmethod
     def plan(self, observed: Observed[Machine]) -> Plan:
         """The steps to the wanted state. This reads and writes nothing."""
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(**self.payload["origin"], unset_keys=[key for key in KEPT_IF_UNSET if not self.config.get(key)])
 
     def slow_checks(self) -> Iterator[str]:
         """Problems that are slow to find, so they are looked for once, after the last plan."""

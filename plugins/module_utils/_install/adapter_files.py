@@ -18,7 +18,7 @@ from .._runtime.ownership import MANAGED_BY, MARK
 from .layout import AgentLayout
 from .node_access import find_node, installed_node
 from .policy import Policy
-from .receipt import Receipt
+from .receipt import Origin, Receipt
 from .registration import Registration
 from .release import Release
 from .state import SetupState
@@ -98,10 +98,12 @@ class AdapterFiles:
         yield from file_steps.ensure_folder(self.tree, self.layout.state_dir)
         yield from self._write_state(state)
 
-    def place(self, config: Mapping[str, Any], release: Release, others: Mapping[Path, bytes]) -> Iterator[Step]:
+    def place(
+        self, config: Mapping[str, Any], release: Release, others: Mapping[Path, bytes], origin: Origin
+    ) -> Iterator[Step]:
         """The receipt, dkg.json and the release. `others` are the files that the caller goes on to write."""
         layout, tree = self.layout, self.tree
-        receipt = Receipt.of(layout, release.digest, self.policy.recorded(config), {**release.files, **others})
+        receipt = Receipt.of(layout, release.digest, self.policy.recorded(config), {**release.files, **others}, origin)
         yield from file_steps.ensure_json(tree, layout.receipt, receipt.stored)
         # Some people keep the whole agent folder in a repository.
         yield from file_steps.ensure_file(tree, layout.state_dir / ".gitignore", b"*\n")

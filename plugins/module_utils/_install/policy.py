@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from .._runtime.ownership import MANAGED_BY
 _SECRET = "bridge_token"
 _URL_CREDENTIALS = re.compile(r"(?<=://).*@|(?<=[?#]).*")
 _NAMES = {"context_graph": "agent-context", "memory_assertion": "memory"}
+KEPT_IF_UNSET = (*_NAMES, "memory_mode")
 CLOSED_GUARDS: dict[str, Any] = {
     "allow_direct_publish": False,
     "allow_context_graph_admin_tools": False,
@@ -48,6 +49,8 @@ class Policy:
     upstream: str  # the managedBy of a file that is taken over
     memory_modes: Sequence[str]  # the first is the default
     own_keys: Sequence[str] = ()
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # where its module's are not the closed guards
+    mode_aliases: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def recorded_keys(self) -> list[str]:
@@ -65,7 +68,8 @@ class Policy:
         """A name or the mode that is left unset keeps the value on the host. A guard never does."""
         config: dict[str, Any] = {"managedBy": MANAGED_BY, "daemon_url": node.url, "dkg_home": str(node.dkg_home)}
         for key, default in {**_NAMES, "memory_mode": self.memory_modes[0]}.items():
-            config[key] = given.get(key) or (on_host[key] if self._is_usable(key, on_host.get(key)) else default)
+            config[key] = given.get(key) or (on_host[key] if self.is_usable(key, on_host.get(key)) else default)
+        config["memory_mode"] = self.mode_aliases.get(config["memory_mode"], config["memory_mode"])
         for key, closed in CLOSED_GUARDS.items():
             config[key] = given.get(key) or closed
         config["import_roots"] = [str(account.expand(root, "An import root")) for root in config["import_roots"]]
@@ -86,7 +90,7 @@ class Policy:
             new[_SECRET] = "(hidden, changed)"
         return Diff(str(path), old, new)
 
-    def _is_usable(self, key: str, value: object) -> bool:
+    def is_usable(self, key: str, value: object) -> bool:
         return value in self.memory_modes if key == "memory_mode" else isinstance(value, str) and bool(value)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack
+from unittest.mock import ANY
 
 import pytest
 from dkg_runtime.settings import Settings
@@ -138,7 +139,7 @@ def test_a_pause_is_a_flag_and_no_more(agent, account):
         0,
     ]
     assert not agent.run()["changed"]
-    assert agent.health() == {**before, "flags": ["paused"]}
+    assert agent.health() == {**before, "flags": ["paused"], "flag_reasons": {"paused": ANY}}
 
     write(account.config / "choices.json", '{"excluded": ["private-client"')
     result = agent.health()

@@ -31,7 +31,7 @@ def test_require_turns_a_status_into_a_failure(installed):
 
 DRIFTS = {
     "a guard": ("config", "guard was opened: import_roots", lambda home: edit_json(home.config, import_roots=["/"])),
-    "a name": ("config", "context_graph", lambda home: edit_json(home.config, context_graph="other")),
+    "a name": ("config", "context_graph", lambda home: edit_json(home.config, context_graph="")),
     "no config": ("config", "missing", lambda home: home.config.unlink()),
     "the loader": ("files", "index.ts", lambda home: write(home.entry, "")),
     "the skill": ("files", "SKILL.md", lambda home: (home.agent_dir / "skills/dkg/SKILL.md").unlink()),

@@ -80,7 +80,7 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
         config = wanted_config(self.config, on_host, node, self.layout.account, bridge)
         server = mode_b.wanted_settings(self.mode_b_option, api_server)
         unpacked = release.lay_out(self.payload, self.layout, config["memory_mode"], with_hook=server is not None)
-        install = SetupPlanner(machine, node, config, api_server, server, *unpacked, observed.now)
+        install = SetupPlanner(machine, node, config, api_server, server, *unpacked, observed.now, self.origin)
         if self.preserve_provider and install.selection.replaced:
             raise DkgError(
                 f"{self.layout.settings} selects the memory provider {install.selection.replaced}, and "

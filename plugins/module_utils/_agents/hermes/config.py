@@ -15,7 +15,13 @@ from ..._runtime.text import as_object
 
 UPSTREAM = "@origintrail-official/dkg-adapter-hermes"
 PRIMARY, TOOLS_ONLY = "provider", "tools-only"
-POLICY = Policy(UPSTREAM, (PRIMARY, TOOLS_ONLY), own_keys=("bridge", "publish_tool", "chat_owners"))
+POLICY = Policy(
+    UPSTREAM,
+    (PRIMARY, TOOLS_ONLY),
+    own_keys=("bridge", "publish_tool", "chat_owners"),
+    defaults={"publish_tool": "direct", "allow_direct_publish": True, "allow_context_graph_admin_tools": True},
+    mode_aliases={"primary": PRIMARY},
+)
 
 _ADDRESSES = ("gatewayUrl", "url", "healthUrl")
 _SWITCHES = ("allow_direct_publish", "allow_context_graph_admin_tools")
@@ -24,8 +30,7 @@ _SWITCHES = ("allow_direct_publish", "allow_context_graph_admin_tools")
 def wanted_config(
     given: Mapping[str, Any], on_host: Mapping[str, Any], node: NodeAccess, account: Account, bridge: Mapping[str, str]
 ) -> dict[str, Any]:
-    mode = PRIMARY if given.get("memory_mode") == "primary" else given.get("memory_mode")
-    config = POLICY.wanted({**given, "memory_mode": mode}, on_host, node, account)
+    config = POLICY.wanted(given, on_host, node, account)
     return {**config, "bridge": bridge, "publish_tool": given["publish_tool"]}
 
 

@@ -12,6 +12,7 @@ from ..._engine.parallel import Deadline
 from ..._engine.tree import Tree
 from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
+from ..._health.flags import Install
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
 from ..._runtime.errors import DkgError, Fault
@@ -46,7 +47,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         env.parse(machine.env)
     except DkgError as error:
         unreadable = Check.of("env", [Fault(str(error), f"Mend {layout.env}.")], "", means="drifted")
-        return Health([is_installed, unreadable], result=result)
+        return Health([is_installed, unreadable], result=result, install=Install(installed))
     node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
     gateway = GatewayChecks(machine, deadline, hermes_python)
     restart = _restart_check(machine)
@@ -71,7 +72,8 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     pinned = machine.overlay.get(*PROVIDER)
     provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
     result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
-    return Health(findings, is_running=gateway.is_up, result=result, flags=flags)
+    install = Install(installed, interpreter.hermes_version(layout, hermes_python), node.version, gateway.variables)
+    return Health(findings, is_running=gateway.is_up, result=result, flags=flags, install=install)
 
 
 def _file_checks(machine: Machine) -> Iterator[Check]:

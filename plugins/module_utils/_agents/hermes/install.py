@@ -11,6 +11,7 @@ from typing import Any
 
 from ..._engine import file_steps
 from ..._engine.steps import Plan, Step
+from ..._install.receipt import Origin
 from ..._install.release import Release
 from ..._runtime.clock import iso_stamp
 from ..._runtime.errors import DkgError, Fault
@@ -32,6 +33,7 @@ class SetupPlanner:
     release: Release
     files: Mapping[Path, Mapping[Path, bytes]]  # for each of our places
     now: datetime
+    origin: Origin
 
     def plan(self) -> Plan:
         machine, installed, selection = self.machine, self.machine.installed, self.selection
@@ -45,7 +47,7 @@ class SetupPlanner:
         steps = [
             *installed.record_intent({**self._state, **selection.record}, machine.missing_folders),
             *selection.back_up(),
-            *installed.place(self.config, self.release, placed),
+            *installed.place(self.config, self.release, placed, self.origin),
             *self._fill_places,
             *self._env_steps,
             *selection.steps(),

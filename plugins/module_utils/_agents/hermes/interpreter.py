@@ -36,6 +36,15 @@ def find_python(layout: Layout, hermes_python: str | None) -> Path | None:
     return python
 
 
+def hermes_version(layout: Layout, hermes_python: str | None) -> str | None:
+    """From its package's folder, since starting Hermes takes a second."""
+    with suppress(DkgError):
+        if python := find_python(layout, hermes_python):
+            for folder in python.parent.parent.glob("lib/python*/site-packages/hermes_agent-*.dist-info"):
+                return folder.stem.partition("-")[2]
+    return None
+
+
 def lacks(python: Path, package: str, timeout: float) -> bool | None:
     """None if the interpreter does not say."""
     if any(python.parent.parent.glob(f"lib/python*/site-packages/{package}/__init__.py")):

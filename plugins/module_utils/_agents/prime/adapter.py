@@ -55,7 +55,9 @@ class Adapter(AgentAdapter[Machine]):
     def _plan_present(self, machine: Machine, observed: Observed[Machine]) -> Plan:
         node, on_host = observed.node, machine.installed.config_in_force
         config = wanted_config(self.config, on_host, node, self.layout.account)
-        install = SetupPlanner(machine, node, config, *release.lay_out(self.payload, self.layout), observed.now)
+        install = SetupPlanner(
+            machine, node, config, *release.lay_out(self.payload, self.layout), observed.now, self.origin
+        )
         plan = install.plan()
         if registration := observed.registration:
             plan.steps += registry.register(registration, machine.installed, config["memory_mode"])

@@ -10,6 +10,7 @@ from ..._engine.parallel import Deadline, Probe
 from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
+from ..._health.flags import Install
 from ..._health.python import python_check, recall_check, try_python
 from ..._install.release import LAUNCHER
 from ..._runtime.errors import Fault
@@ -35,10 +36,12 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
     node = installed.node()
     probes = _probe_all(remaining, node.first_usable_token, deadline)
     is_installed = drift.installed_check(installed)
+    install = None
     if is_installed.ok:
         examination = _Examination(installed, node, remaining, probes, deadline)
         of_account, flags = account.examine(installed)
         findings = [is_installed, *examination.findings(), *of_account]
+        install = examination.install()
     else:
         findings, flags = [*file_checks.removal_checks(installed, is_installed)], []
     found = [probe.result() for probe in probes]
@@ -46,6 +49,7 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
         findings,
         is_running=any(session.alive for session in found),
         flags=flags,
+        install=install,
         result={
             "changed": bool(pruned),
             "sessions": [session.for_ansible() for session in found],
@@ -99,6 +103,10 @@ class _Examination:
         yield self._channel_check(listed)
         yield unsent.rejected_check(self._installed)
         yield from self._advice(listed)
+
+    def install(self) -> Install:
+        found = self._agent.result()
+        return Install(self._installed, found.version if found else None, self._node_checks.version)
 
     def _agent_check(self) -> Check | Skipped:
         found = self._agent.result()

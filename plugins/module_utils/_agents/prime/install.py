@@ -15,6 +15,7 @@ from ..._edit.user_file import refuse_oversize
 from ..._engine import file_steps
 from ..._engine.steps import Plan, Step
 from ..._install import backups
+from ..._install.receipt import Origin
 from ..._install.release import Release
 from ..._runtime.clock import iso_stamp
 from ..._runtime.node.address import NodeAccess
@@ -32,6 +33,7 @@ class SetupPlanner:
     release: Release
     skill: Mapping[Path, bytes]
     now: datetime
+    origin: Origin
 
     def plan(self) -> Plan:
         machine, installed = self.machine, self.machine.installed
@@ -59,7 +61,7 @@ class SetupPlanner:
     def _place_files(self) -> Iterator[Step]:
         layout, installed = self.machine.layout, self.machine.installed
         loader, skill = {layout.loader: self.release.loader}, {} if self._skill_problem else self.skill
-        yield from installed.place(self.config, self.release, {**loader, **skill})
+        yield from installed.place(self.config, self.release, {**loader, **skill}, self.origin)
         yield from file_steps.ensure_folder(installed.tree, layout.sessions)
         yield from file_steps.ensure_files(installed.tree, layout.state_dir, loader)
         if skill:

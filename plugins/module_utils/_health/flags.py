@@ -1,0 +1,121 @@
+"""What a health result says beside its status: the versions, the policy in force, and how both differ from the aim."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from .._engine.file_steps import same_json
+from .._install.adapter_files import AdapterFiles
+from .._install.policy import KEPT_IF_UNSET, OPTIONAL_KEYS, shown
+from .._runtime.errors import DkgError
+from .._runtime.overrides import overridden
+from .._runtime.settings import Settings
+
+NO_VERSIONS = {"collection": None, "agent": None, "node": None}
+FLAG_REASONS = {"paused": "The developer has paused the storing of turns."}
+
+# An unset address is found anew by each run, and a wrong one fails a check.
+_PLACES = ("daemon_url", "dkg_home")
+_CLOSED = (False, "disabled")
+
+
+@dataclass(frozen=True)
+class Install:
+    files: AdapterFiles
+    agent_version: str | None = None
+    node_version: str | None = None
+    variables: Mapping[str, str] = field(default_factory=dict)  # of the agent's .env, if they override dkg.json
+
+    @property
+    def versions(self) -> dict[str, str | None]:
+        receipt = self.files.receipt
+        return {
+            "collection": receipt.origin.version if receipt else None,
+            "agent": self.agent_version,
+            "node": self.node_version,
+        }
+
+    @property
+    def policy(self) -> dict[str, Any]:
+        return {key: shown(key, value) for key, value in {**self._stored, **self._overrides}.items()}
+
+    def outdated(self, aim: Mapping[str, Any]) -> str | None:
+        receipt = self.files.receipt
+        if receipt is None or (receipt.origin.version, receipt.origin.build) == (aim["version"], aim["build"]):
+            return None
+        return outdated_reason(receipt.origin.version, aim["version"])
+
+    def noncompliant(self, aim: Mapping[str, Any]) -> str | None:
+        if "config" not in aim:
+            return aim.get("unreadable")
+        try:
+            return " ".join(self._differences({**self.files.policy.defaults, **aim["config"]})) or None
+        except DkgError as error:
+            return f"The inventory's policy cannot be applied here. {error}"
+
+    def _differences(self, given: Mapping[str, Any]) -> Iterator[str]:
+        files = self.files
+        node = files.wanted_node(given) if any(key in given for key in _PLACES) else files.node()
+        wanted = {**OPTIONAL_KEYS, **given, **files.policy.wanted(given, self._stored, node, files.layout.account)}
+        unset = [key for key in (*_PLACES, *KEPT_IF_UNSET) if key not in given]
+        for key, stored in self._stored.items():
+            if key == "bridge" or key in unset:
+                continue
+            # A developer may close a guard for themselves.
+            if key in self._overrides and self._overrides[key] not in (*_CLOSED, wanted[key]):
+                yield _difference(f".env makes {key}", key, self._overrides[key], wanted[key])
+            elif not same_json(_unordered(stored), _unordered(wanted[key])):
+                yield _difference(f"{key} is", key, stored, wanted[key])
+
+    @cached_property
+    def _settings(self) -> Settings | None:
+        """As the runtime reads them."""
+        layout = self.files.layout
+        try:
+            return Settings.load(layout.config, layout.connection.role, layout.state, home=layout.account.home)
+        except DkgError:  # the config check says so
+            return None
+
+    @cached_property
+    def _stored(self) -> dict[str, Any]:
+        if self._settings is None:
+            return {}
+        keys = (key for key in self.files.policy.recorded_keys if key != "managedBy")
+        return {key: getattr(self._settings, key, self.files.config_as_installed.get(key)) for key in keys}
+
+    @cached_property
+    def _overrides(self) -> dict[str, Any]:
+        if self._settings is None:
+            return {}
+        plain, changed = (overridden(self._settings, variables) for variables in ({}, self.variables))
+        values = {key: getattr(changed, key) for key in self._stored if hasattr(changed, key)}
+        return {key: value for key, value in values.items() if value != getattr(plain, key)}
+
+
+def reasons_to_flag(install: Install | None, aim: Mapping[str, Any]) -> dict[str, str]:
+    """`install` is None where the adapter is not connected."""
+    if install is None or not aim:
+        return {}
+    if aim.get("state", "present") != "present":
+        return {"noncompliant": f"The adapter is connected, but the inventory has it {aim['state']}."}
+    reasons = {"noncompliant": install.noncompliant(aim), "outdated": install.outdated(aim)}
+    return {flag: reason for flag, reason in reasons.items() if reason}
+
+
+def outdated_reason(installed: str, release: str) -> str:
+    if installed == release:
+        return f"Another build of release {release} is installed than the controller has."
+    return f"Release {installed} is installed, and the controller has {release}."
+
+
+def _difference(subject: str, key: str, found: Any, wanted: Any) -> str:
+    is_, ought = (json.dumps(shown(key, value), ensure_ascii=False) for value in (found, wanted))
+    return f"{subject} {is_}, but the inventory says {ought}."
+
+
+def _unordered(value: Any) -> Any:
+    return sorted(set(map(str, value))) if isinstance(value, list) else value

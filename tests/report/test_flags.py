@@ -1,0 +1,123 @@
+"""What the health modules say of versions and policy, against the controller's release and the inventory."""
+
+import json
+from contextlib import ExitStack
+
+import pytest
+
+from plugins.module_utils._engine.account import Account
+from plugins.module_utils._health.installs import installs_of
+from plugins.plugin_utils._payload import ORIGIN
+from tests.doubles.node.about import VERSION
+from tests.hermes.support import Profile
+from tests.support.fleet import edit_json, validate
+from tests.support.homes import read_json, write
+from tests.support.modules import run_module
+from tests.support.sshd import reserve_port
+
+pytestmark = pytest.mark.usefixtures("node")
+
+
+class Agent:
+    def __init__(self, name, home, always):
+        self.name, self.home, self.always = name, home, always
+        self.paths = home if name == "prime" else Profile.of(home)
+        self.receipt = self.paths.state_dir / "installed.json"
+
+    def install(self, profile=None, **config):
+        arguments = {"config": {**self.always, **config}, "profile": profile}
+        return run_module(f"{self.name}_adapter", self.home, **arguments).succeeded()
+
+    def health(self, state="present", **config):
+        """`config` is the inventory's."""
+        aim = {"state": state, "config": {**self.always, **config}, "finds_installs": True}
+        return run_module(f"{self.name}_health", self.home, _aim=aim).succeeded()
+
+
+@pytest.fixture(params=["prime", "hermes"])
+def agent(request, home):
+    write(Profile.of(home).settings, "model: scripted\n")
+    with ExitStack() as stack:
+        gateway = {"gateway_url": f"http://127.0.0.1:{reserve_port(stack)}"}
+        yield Agent(request.param, home, gateway if request.param == "hermes" else {})
+
+
+def test_another_release_or_build_is_outdated(agent, node):
+    agent.install()
+    current, receipt = agent.health(), read_json(agent.receipt)
+    validate(receipt, "receipt")
+    assert (current["flags"], current["versions"]["collection"]) == ([], ORIGIN["version"])
+    assert (current["versions"]["node"], current["policy"]["store_turns"]) == (VERSION, True)
+    assert node.token not in json.dumps(current)
+
+    for change, words in (({"version": "0.9.0"}, "Release 0.9.0"), ({"build": "0" * 16}, "Another build")):
+        write(agent.receipt, {**receipt, **change})
+        result = agent.health()
+        assert (result["status"], result["flags"]) == ("idle", ["outdated"])
+        assert words in result["flag_reasons"]["outdated"]
+
+
+def test_a_policy_that_is_not_the_inventorys_is_noncompliant(agent):
+    policy = {"allow_direct_publish": True, "import_roots": ["~/a", "/b"], "exclude_paths": ["~/c"]}
+    policy |= {"dkg_home": "~/.dkg", "memory_mode": "primary" if agent.name == "hermes" else "hooks"}
+    agent.install(**policy)
+    assert agent.health(**{**policy, "import_roots": ["/b", "~/a"]})["flags"] == []
+
+    result = agent.health(**{**policy, "allow_direct_publish": False, "store_turns": False})
+    assert (result["status"], result["flags"]) == ("idle", ["noncompliant"])
+    assert result["flag_reasons"]["noncompliant"] == (
+        "allow_direct_publish is true, but the inventory says false. store_turns is true, but the inventory says false."
+    )
+    assert agent.health("absent", **policy)["flags"] == ["noncompliant"]
+
+
+@pytest.mark.parametrize("agent", ["hermes"], indirect=True)
+def test_a_guard_that_is_opened_in_hermes_env_is_noncompliant_and_one_that_is_closed_is_not(agent):
+    agent.install(allow_direct_publish=False)
+    with agent.paths.env.open("a") as env:
+        env.write("DKG_ALLOW_DIRECT_PUBLISH=true\nDKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS=false\n")
+    result = agent.health(allow_direct_publish=False)
+    assert result["flag_reasons"] == {
+        "noncompliant": ".env makes allow_direct_publish true, but the inventory says false."
+    }
+    assert (result["policy"]["allow_direct_publish"], result["policy"]["allow_context_graph_admin_tools"]) == (
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize("is_set", [False, True])
+def test_health_and_the_next_run_agree_on_whether_an_edit_is_drift(agent, is_set):
+    edits = {"memory_mode": "tools-only", "context_graph": "mine"}
+    mode = "hooks" if agent.name == "prime" else "provider"
+    inventory = {"memory_mode": mode, "context_graph": "agent-context"} if is_set else {}
+    agent.install(**inventory)
+    edit_json(agent.paths.config, **edits)
+
+    result = agent.health(**inventory)
+    agent.install(**inventory)
+
+    is_undone = [read_json(agent.paths.config)[key] != value for key, value in edits.items()]
+    assert (result["status"] == "drifted", result["flags"] == ["noncompliant"], *is_undone) == (is_set,) * 4
+
+
+@pytest.mark.parametrize("agent", ["hermes"], indirect=True)
+def test_installs_are_found_by_their_connection_or_in_the_usual_folders(agent, home, tmp_path):
+    agent.install()
+    run_module("prime_adapter", home, agent_dir="~/elsewhere").succeeded()
+    assert [(one["agent"], one["profile"]) for one in agent.health()["installs"]][:2] == [
+        ("hermes", "default"),
+        ("prime", None),
+    ]
+    write(tmp_path / "bob/.hermes/profiles/work/.dkg-adapter-hermes/installed.json", {})
+    write(tmp_path / "bob/.local/share/dkg-fleet/agents", "not a folder")
+    accounts = [Account("bob", tmp_path / "bob"), Account("gone", tmp_path / "gone")]
+    assert installs_of(accounts) == [{"user": "bob", "agent": "hermes", "profile": "work"}]
+
+
+@pytest.mark.parametrize("agent", ["hermes"], indirect=True)
+def test_hermes_version_is_that_of_its_package(agent, home):
+    agent.install()
+    python = write(home.path / "venv/bin/python", "#!/bin/sh\n", 0o755)
+    (home.path / "venv/lib/python3.12/site-packages/hermes_agent-0.19.0.dist-info").mkdir(parents=True)
+    assert run_module("hermes_health", home, hermes_python=str(python))["versions"]["agent"] == "0.19.0"
