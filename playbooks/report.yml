@@ -10,3 +10,6 @@
 
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml
+
+- name: Fail any host that did not pass
+  ansible.builtin.import_playbook: plays/verdict.yml

@@ -14,6 +14,7 @@
         batches: "{{ dkg_rollout_batches | default(omit) }}"
         max_fail_percentage: "{{ dkg_rollout_max_fail_percentage | default(omit) }}"
         require: "{{ dkg_rollout_require | default(omit) }}"
+        forbid: "{{ dkg_rollout_forbid | default(omit) }}"
       run_once: true # noqa: run-once[task]
       register: __dkg_rollout
       tags: [always]
@@ -66,3 +67,6 @@
   tasks:
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml
+
+- name: Fail any host that did not pass
+  ansible.builtin.import_playbook: plays/verdict.yml

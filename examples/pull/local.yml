@@ -6,13 +6,23 @@
   hosts: localhost
   connection: local
   gather_facts: false
+  tasks:
+    - name: Set the policy, for the setup and for the report
+      ansible.builtin.set_fact:
+        dkg_policy:
+          allow_direct_publish: false
+          allow_context_graph_admin_tools: false
+          allow_sharing: false
+          allow_messaging: false
+        prime_adapter_import_roots: [~/src]
+
+    - name: Connect it
+      ansible.builtin.import_role:
+        name: dkg.fleet.prime_adapter
+
+# Bring report.json to the controller by whatever you have, such as a synced folder, and name it in dkg_report_merge.
+- name: Write down how it is
+  ansible.builtin.import_playbook: dkg.fleet.report
   vars:
-    dkg_policy:
-      allow_direct_publish: false
-      allow_context_graph_admin_tools: false
-      allow_sharing: false
-      allow_messaging: false
-  roles:
-    - role: dkg.fleet.prime_adapter
-      prime_adapter_import_roots:
-        - ~/src
+    dkg_hosts: localhost
+    dkg_report_dir: ~/.cache/dkg-report

@@ -16,6 +16,12 @@
       ansible.builtin.assert:
         that: "rows | items2dict('user', 'status') == {'ada': 'degraded', 'grace': 'degraded', 'ops': 'absent'}"
 
+    - name: See that root found the installs of Hermes, which dkg_agents does not name
+      ansible.builtin.assert:
+        that: "(rows | selectattr('unlisted', 'defined') | first).unlisted | items2dict('user', 'agent') == expected"
+      vars:
+        expected: {ada: hermes, grace: hermes}
+
     - name: Look for files in a home that are not its owner's
       ansible.builtin.command:
         argv: [find, "/run/homes/{{ item }}'s home", -not, -user, "{{ item }}"]

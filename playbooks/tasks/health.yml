@@ -4,17 +4,19 @@
   tags: [always]
   ignore_errors: true # noqa: ignore-errors
   ignore_unreachable: true
+  # An ssh connection that another playbook left open never notices that its laptop has gone.
+  timeout: "{{ dkg_health_timeout | default(45) }}"
   block:
     - name: Examine the adapters of the account that the task runs as
       dkg.fleet._module: &call
-        name: dkg.fleet.{{ __dkg_install.agent }}_health
+        name: dkg.fleet.{{ __dkg_install.agent ~ '_health' if 'agent' in __dkg_install else '_installs' }}
         arguments: "{{ lookup('dkg.fleet._derive', 'health_arguments', **__dkg_install) }}"
       loop: "{{ lookup('dkg.fleet._derive', 'installs', listed=false) }}"
       loop_control:
         loop_var: __dkg_install
       register: __dkg_own_health
 
-    - name: Examine the adapters of each listed account
+    - name: Examine the adapters of each listed account, and look for others
       dkg.fleet._module: *call
       loop: "{{ lookup('dkg.fleet._derive', 'installs', listed=true) }}"
       loop_control:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ansible.utils.helpers import pct_to_int
@@ -10,7 +11,7 @@ from ansible.utils.helpers import pct_to_int
 from ..module_utils._health.checks import STATUSES
 from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils._fleet_action import FleetAction
-from ..plugin_utils._report.rows import Hosts, is_offline, rows_of
+from ..plugin_utils._report.rows import FLAGS, batch_variables, is_offline, rows_of
 
 _BATCH_SIZE = re.compile(r"[1-9][0-9]*%?")
 
@@ -20,9 +21,10 @@ class ActionModule(FleetAction):
         "batches": {"type": "list", "elements": "raw", "default": [1, "10%", "25%", "100%"]},
         "max_fail_percentage": {"type": "float", "default": 0},
         "require": {"type": "list", "elements": "str", "choices": STATUSES},
+        "forbid": {"type": "list", "elements": "str", "choices": FLAGS, "default": []},
     }
 
-    def work(self, options: dict[str, Any], hosts: Hosts) -> dict[str, Any]:
+    def work(self, options: dict[str, Any], task_vars: Mapping[str, Any]) -> dict[str, Any]:
         batches = [str(size).strip("[] ") for size in options["batches"]]
         if not batches or not all(map(_BATCH_SIZE.fullmatch, batches)):
             raise DkgError("dkg_rollout_batches must be a list of counts or percentages, such as [1, 10%, 100%].")
@@ -30,6 +32,7 @@ class ActionModule(FleetAction):
             raise DkgError("dkg_rollout_max_fail_percentage must be a number from 0 to 100.")
         if options["require"] == []:
             raise DkgError("dkg_rollout_require must name at least one status, or no host could pass.")
+        hosts = batch_variables(task_vars)
         online = [host for host, variables in hosts.items() if not is_offline(rows_of(host, variables))]
         canaries, *rest = (pct_to_int(size, len(online)) for size in batches)
         return {**options, "canaries": canaries, "batches": rest or [canaries], "online": online}

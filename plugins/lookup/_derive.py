@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
+from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar, trust_as_template
 
@@ -57,6 +58,14 @@ class LookupModule(LookupBase):  # type: ignore[misc]
         hostvars = self._templar.available_variables.get("hostvars")  # None under --syntax-check and --list-hosts
         return rollout.schedule(hosts if hostvars else [], hostvars)
 
+    def culprits(self, hosts: list[str]) -> list[str] | str:
+        """`hosts` of the play that fails them. Without any it takes one other, or it would say that none matched."""
+        hostvars = self._templar.available_variables.get("hostvars")
+        for host in hosts if hostvars else ():
+            if report := hostvars.raw_get(host).get("__dkg_report"):
+                return list(report.get("culprits") or [host])
+        return "!all"
+
     def gate(self) -> dict[str, Any]:
         hosts = rows.batch_variables(self._templar.available_variables)
         return rollout.gate(hosts, is_dry_run=self._get("ansible_check_mode"))
@@ -77,12 +86,27 @@ class LookupModule(LookupBase):  # type: ignore[misc]
             accounts = [{"user": user} for user in self.users(role)]
             profiles = [{"profile": name} for name in self.profiles(role)] if AGENTS[agent].has_profiles else [{}]
             if bool(accounts) == listed:
-                installs += [{"agent": agent, **user, **profile} for user in accounts or [{}] for profile in profiles]
+                common = {"agent": agent, "state": self._get(f"{role}_state") or "present"}
+                installs += [{**common, **user, **profile} for user in accounts or [{}] for profile in profiles]
+        # An account cannot see into the others' homes, so root looks for installs that are not listed.
+        if listed and installs and boolean(self._get("dkg_report_search_as_root", True)):
+            installs.append({"user": "root"})
         return installs
 
-    def health_arguments(self, agent: str, **install: str) -> dict[str, Any]:
+    def health_arguments(self, agent: str = "", state: str = "", **install: str) -> dict[str, Any]:
+        if not agent:
+            return {}
         self._load_defaults(f"{agent}_adapter")
         return {**install, **{name: self._get(f"{agent}_adapter_{name}") for name in AGENTS[agent].health_options}}
+
+    def aim(self, agent: str) -> dict[str, Any]:
+        """What the next run would enforce. The token is left alone: a report needs no vault password."""
+        role = f"{agent}_adapter"
+        self._load_defaults(role)
+        variables = {**self._templar.available_variables, f"{role}_bridge_token": None}
+        self._templar = self._templar.copy_with_new_env(available_variables=variables)
+        config = {key: value for key, value in self.config(agent).items() if key != "bridge_token"}
+        return {"state": self._get(f"{role}_state") or "present", "config": config}
 
     def config(self, agent: str) -> dict[str, Any]:
         """The keys of dkg.json: the user's template or else the role's variables, and ROLE_config over either."""

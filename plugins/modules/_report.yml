@@ -20,14 +20,29 @@ DOCUMENTATION:
       support: full
   options:
     dir:
-      description: The folder for C(report.json) and C(report.html).
+      description: The folder for the report, in which the last one is found.
       type: path
       required: true
     require:
-      description: The statuses that let the task succeed. Without it, any does.
+      description: The statuses that pass the gate. Without it, any does.
       type: list
       elements: str
       choices: [failed, unreachable, drifted, degraded, absent, disconnected, idle, ready]
+    forbid:
+      description: The flags that fail the gate.
+      type: list
+      elements: str
+      choices: [noncompliant, unlisted, outdated, paused, stale]
+      default: []
+    stale_days:
+      description: A host that was not seen for longer is flagged as stale.
+      type: float
+      default: 14
+    merge:
+      description: Files, folders or globs of the reports that hosts wrote about themselves.
+      type: list
+      elements: path
+      default: []
     rollout:
       description: Add how each host fared in the rollout.
       type: bool
@@ -40,7 +55,7 @@ EXAMPLES: |
     run_once: true
 
 RETURN:
-  msg:
-    description: The hosts that failed their gate, or lack a required status.
-    returned: failure
-    type: str
+  culprits:
+    description: The hosts that fail the run, each with the reason. The task itself does not fail for them.
+    returned: success
+    type: dict

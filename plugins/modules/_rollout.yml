@@ -33,6 +33,12 @@ DOCUMENTATION:
       type: list
       elements: str
       choices: [ready, idle, degraded, drifted, disconnected, absent]
+    forbid:
+      description: The flags that fail the gate.
+      type: list
+      elements: str
+      choices: [noncompliant, unlisted, outdated, paused, stale]
+      default: []
 
 EXAMPLES: |
   - name: Plan the rollout

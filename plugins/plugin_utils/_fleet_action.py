@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._runtime.errors import DkgError
-from ._report.rows import Hosts, batch_variables
 
 
 class FleetAction(ActionBase):  # type: ignore[misc]
@@ -16,13 +16,13 @@ class FleetAction(ActionBase):  # type: ignore[misc]
 
     _requires_connection = False
 
-    def work(self, options: dict[str, Any], hosts: Hosts) -> dict[str, Any]:
+    def work(self, options: dict[str, Any], task_vars: Mapping[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)
         options = self.validate_argument_spec(self.ARGUMENT_SPEC)[1]
         try:
-            return {**result, "changed": False, **self.work(options, batch_variables(task_vars or {}))}
+            return {**result, "changed": False, **self.work(options, task_vars or {})}
         except DkgError as error:
             raise AnsibleActionFail(str(error)) from None

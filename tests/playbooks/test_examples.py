@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import reports
 from tests.support.homes import ROOT, TOKEN, Home, read_json, write
 from tests.support.packages import commit_all
 
@@ -49,4 +50,7 @@ def test_ansible_pull(fleet, tmp_path):
     fleet.controller.run("ansible-pull", "--url", repository.as_uri(), "--inventory", "localhost,").succeeded()
     home = Home(fleet.controller.path)
     assert read_json(home.config)["import_roots"] == [str(home.path / "src")]
+    sent = write(tmp_path / "inbox/roaming.json", (home.path / ".cache/dkg-report/report.json").read_bytes())
+    row = reports.report(tmp_path / "merged", {}, inventory=["roaming"], merge=[str(sent)]).rows["roaming"]
+    assert (row["source"], row["flags"], row["policy"]["import_roots"]) == ("pull", [], [str(home.path / "src")])
     assert_every_guard_is_closed(home)

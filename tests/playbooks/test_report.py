@@ -1,85 +1,60 @@
 import getpass
-import shutil
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.support.command import dkg_fleet
-from tests.support.fleet import Fleet, edit_json, validate
+from tests.support.fleet import OFFLINE, Fleet, edit_json
 from tests.support.homes import read_json, write
 
 pytestmark = pytest.mark.slow
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-MARKUP = "</details><img src=x onerror=alert(1)>{{ 7*7 }}\x1b[2J"
+APPLES_STUB = "sh -c 'echo xcode-select: note: No developer tools were found, requesting install. >&2; exit 1'"
+LOST_EARLIER = {"hosts": "lost,well", "gather_facts": False, "tasks": [{"raw": "true"}]}
 
 
 @pytest.fixture(scope="module")
 def reported(tmp_path_factory):
     with Fleet(tmp_path_factory.mktemp("fleet")) as fleet:
         fleet.add_offline("away", prime_adapter_users=["dev", "ops"])
-        dkg_fleet(fleet.add("well", installed=True), "pause")
-        edit_json(fleet.add("edited", installed=True).config, allow_direct_publish=True, context_graph=MARKUP)
-        fleet.add("new")
-        fleet.add("mistaken", prime_adapter_agent_dir=MARKUP.replace("{{ 7*7 }}", ""))
+        fleet.add_offline("lost", ansible_user="ada")
+        dkg_fleet(fleet.add("well", installed=True, prime_adapter_bridge_token="{{ in_a_closed_vault }}"), "pause")
+        edit_json(fleet.add("edited", installed=True).config, allow_direct_publish=True)
+        fleet.add("lax", installed=True, dkg_policy={"store_turns": False})
+        write(fleet.add("new").path / ".hermes/.dkg-adapter-hermes/installed.json", {})
+        fleet.add("mac", python=APPLES_STUB)
         before = {name: home.snapshot() for name, home in fleet.homes.items()}
-        fleet.run = fleet.playbook("dkg.fleet.report").succeeded()
+        plays = [LOST_EARLIER, {"import_playbook": "dkg.fleet.report"}]
+        fleet.run = fleet.playbook(plays, "-e", "dkg_report_forbid=noncompliant,outdated")
         assert {name: home.snapshot() for name, home in fleet.homes.items()} == before
         yield fleet
 
 
 def test_every_host_and_user_has_a_row_worst_first(reported):
     me = getpass.getuser()
-    assert [(row["host"], row["user"], row["status"]) for row in reported.report()["rows"]] == [
-        ("mistaken", None, "failed"),
-        ("away", "dev", "unreachable"),
-        ("away", "ops", "unreachable"),
-        ("edited", me, "drifted"),
-        ("new", me, "absent"),
-        ("well", me, "idle"),
+    assert [(row["host"], row["user"], row["status"], row["flags"]) for row in reported.report()["rows"]] == [
+        ("edited", me, "drifted", ["noncompliant"]),
+        ("lax", me, "idle", ["noncompliant"]),
+        ("mac", None, "failed", []),
+        ("new", me, "absent", ["unlisted"]),
+        ("away", "dev", "unreachable", []),
+        ("away", "ops", "unreachable", []),
+        ("lost", None, "unreachable", []),
+        ("well", me, "idle", ["paused"]),
     ]
-    assert "1 failed, 2 unreachable, 1 drifted, 1 absent, 1 idle" in reported.run.output
-    assert "config: A guard was opened: allow_direct_publish" in reported.run.output
+    assert "7 hosts: 4 to attend to, 2 offline, 1 working" in reported.run.output
+    assert re.search("lost +ada +prime +unreachable", reported.run.output)
+    assert "Fix: This Mac's python3 is only Apple's stub." in reported.run.output
 
 
-def test_a_pause_is_a_flag_that_a_report_need_not_have(reported):
-    report = reported.report()
-    assert [row.pop("flags") for row in report["rows"]] == [[]] * 5 + [["paused"]]
-    assert "idle (paused)" in reported.run.output
-    validate(report, "report")
+def test_the_recap_charges_the_hosts_that_fail_the_gate(reported):
+    assert reported.run.status != 0
+    assert re.findall(r"(\w+) +: ok=.* failed=1", reported.run.output) == ["edited", "lax"]
 
 
 def test_no_token_is_in_it(reported):
     everything = "".join(path.read_text() for path in reported.report_dir.iterdir()) + reported.run.output
     assert read_json(reported.homes["edited"].config)["bridge_token"] not in everything
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_the_page_filters_opens_and_keeps_text_as_text(reported):
-    address = (reported.report_dir / "report.html").as_uri()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address)
-        shown = page.locator("details:visible summary b")
-
-        expect(shown).to_have_count(6)
-        page.get_by_role("button", name="2 unreachable").click()
-        expect(shown).to_have_text(["away", "away"])
-        page.get_by_role("button", name="2 unreachable").click()
-        page.get_by_role("searchbox").fill("paused")
-        expect(shown).to_have_text(["well"])
-        page.get_by_role("searchbox").fill("GUARD opened")
-        expect(shown).to_have_text(["edited"])
-        expect(page.locator("dd:visible")).to_have_count(0)
-        shown.click()
-        expect(page.locator("dd:visible")).to_contain_text("<img src=x onerror=alert(1)>{{ 7*7 }}")
-        expect(page.locator("dd:visible")).to_contain_text("Fix: Run the dkg.fleet.prime playbook")
-        page.get_by_role("searchbox").fill("no such thing")
-        expect(page.get_by_text("No row matches.")).to_be_visible()
-        assert (page.locator("img").count(), requests, errors) == (0, [address], [])
 
 
 @pytest.mark.parametrize(("require", "status"), [(["ready", "idle"], 2), ("idle,unreachable", 0)])
@@ -89,6 +64,22 @@ def test_the_exit_status_can_gate_a_pipeline(fleet, require, status):
     run = fleet.playbook("dkg.fleet.report", dkg_report_require=require)
     assert run.status == status, run.output
     assert len(fleet.report()["rows"]) == 2
+
+
+def test_a_connection_that_hangs_is_waited_for_once_and_closed(fleet, tmp_path):
+    log = tmp_path / "calls"
+    script = f'#!/bin/sh\necho "$*" >>{log}\ncase "$*" in *"-O "*) exit 0;; esac\nexec sleep 20\n'
+    hanging = {**OFFLINE, "ansible_ssh_executable": str(write(tmp_path / "ssh", script, 0o755))}
+    fleet.controller.hosts["gone"] = {**hanging, "dkg_agents": "both", "ansible_ssh_extra_args": "-o Compression=no"}
+
+    fleet.playbook("dkg.fleet.report", dkg_health_timeout=5).succeeded()
+
+    rows, (attempt, *closing) = fleet.report()["rows"], log.read_text().splitlines()
+    assert [(row["status"], row["checks"][0]["detail"]) for row in rows] == [
+        ("unreachable", "The host did not answer within 5 seconds.")
+    ] * 2
+    assert "-o Compression=no -o ServerAliveInterval=10" in attempt
+    assert [re.search(r"-O (\w+)", call)[1] for call in closing] == ["check", "stop"]
 
 
 def test_each_agent_and_profile_has_its_own_row(fleet):

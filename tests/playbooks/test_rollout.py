@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.fleet import OFFLINE
@@ -25,6 +27,7 @@ def test_a_failing_canary_leaves_the_rest_untouched(fleet):
         "passed": [],
     }
     assert "Not yet touched: second, third" in run.output
+    assert re.findall(r"(\w+) +: ok=.* failed=1", run.output) == ["canary"]
 
 
 def test_failures_within_the_budget_and_offline_hosts_do_not_stop_it(fleet):
@@ -111,6 +114,7 @@ def test_a_removal_can_be_rolled_out(fleet):
     run = fleet.playbook("dkg.fleet.rollout", prime_adapter_state="absent").succeeded()
     assert fleet.report()["totals"]["absent"] == 2
     assert "DEPRECATION" not in run.output
+    assert "Fix:" not in run.output
 
 
 def test_tags_choose_among_the_roles_and_never_drop_the_gate(fleet):

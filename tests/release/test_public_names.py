@@ -68,7 +68,7 @@ def roles(release, _folder):
 
 def playbooks(release, _folder):
     yield from (path.stem for path in public(release.root.glob("playbooks/*.yml")))
-    documented = set(re.findall(r"\bdkg_\w+", text_of(release, "docs/guide.md")))
+    documented = set(re.findall(r"\bdkg_\w+", text_of(release, "docs/guide.md", "docs/report.md")))
     source = text_of(release, "playbooks/**/*.yml", "plugins/lookup/*.py", "plugins/plugin_utils/**/*.py")
     yield from documented.intersection(re.findall(r"\w+", source))
 

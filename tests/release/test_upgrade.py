@@ -4,9 +4,11 @@ import json
 from fnmatch import filter as fnmatch_filter
 from fnmatch import fnmatch
 
+import jsonschema
 import pytest
 
 from tests.hermes.support import MEM0, set_up_by_upstream
+from tests.support import reports
 from tests.support.homes import FIXTURES, read_json, write
 
 AGENTS = ("prime", "hermes")
@@ -146,10 +148,16 @@ def test_the_guides_way_forward_and_back(old, new, machine, home, closed_url, tm
         controller.playbook(f"dkg.fleet.{playbook}", **variables).succeeded()
         report = read_json(controller.path / "dkg-report/report.json")
         assert [row["status"] for row in report["rows"]] == ["idle", "idle"]
+        jsonschema.validate(report, read_json(old.root / "schemas/report.schema.json"))
+        return report
 
-    play(old, "rollout")
+    earlier = play(old, "rollout")
+    write(tmp_path / "kept/report.json", earlier)
+    kept = reports.report(tmp_path / "kept", reports.hosts(laptop="offline")).rows["laptop"]
+    assert (kept["last_known"]["status"], kept["seen_at"]) == ("idle", earlier["generated_at"])
     installed = machine.files(*UNKNOWN_TO_1_0_0)
-    play(new, "report")
+    rows = play(new, "report")["rows"]
+    assert [(row["flags"], row["versions"]["collection"]) for row in rows] == [(["outdated"], "1.0.0")] * 2
     play(new, "rollout")
     play(old, "rollout")
     assert machine.files(*UNKNOWN_TO_1_0_0) == installed

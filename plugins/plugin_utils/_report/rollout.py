@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...module_utils._health.checks import STATUSES
-from .rows import Hosts, Row, failed_check, is_offline, rows_of
+from .failures import failed_check
+from .gates import Gate
+from .rows import Hosts, Row, is_offline, rows_of
 
 VERDICTS = {
     "failed": "Failed their gate",
@@ -28,41 +29,45 @@ def schedule(hosts: Sequence[str], hostvars: Any) -> dict[str, Any]:
 
 def gate(hosts: Hosts, *, is_dry_run: bool) -> dict[str, Any]:
     plan = next(iter(hosts.values()))["__dkg_rollout"]
-    # A dry run changed nothing, so only a refusal of the setup can count against a host.
-    require = STATUSES if is_dry_run else plan["require"]
-    verdicts = {host: _verdict(host, variables, require) for host, variables in hosts.items()}
+    verdicts = {host: _verdict(host, variables, is_dry_run=is_dry_run) for host, variables in hosts.items()}
     online = [verdict for verdict in verdicts.values() if verdict != "pending"]
     halted = online.count("failed") * 100 > plan["max_fail_percentage"] * len(online)
     return {"verdicts": verdicts, "has_judged": bool(online), "halted": halted}
 
 
-def _verdict(host: str, variables: Mapping[str, Any], require: Sequence[str] | None) -> str:
+def _verdict(host: str, variables: Mapping[str, Any], *, is_dry_run: bool) -> str:
     rows = rows_of(host, variables)
     if variables["__dkg_setup_failure"]:
         return "failed"
     if is_offline(rows):
         return "pending"
-    is_well = all(row["status"] in (require or _expected_statuses(row, variables)) for row in rows)
-    return "passed" if is_well else "failed"
+    # A dry run changed nothing, so only a refusal of the setup can count against a host.
+    return "failed" if not is_dry_run and any(_objection(row, variables) for row in rows) else "passed"
 
 
-def _expected_statuses(row: Row, variables: Mapping[str, Any]) -> set[str]:
-    """Those of a working adapter, or the state that a removal aimed at."""
-    statuses = {result.get("status") for result in variables.get(f"{row['agent']}_adapter_result", ())}
-    return statuses & {"absent", "disconnected"} or {"ready", "idle"}
+def _objection(row: Row, variables: Mapping[str, Any]) -> str | None:
+    plan = variables["__dkg_rollout"]
+    aim = ["ready", "idle"] if row["wanted_state"] == "present" else [row["wanted_state"]]
+    return Gate("rollout", plan["require"] or aim, plan["forbid"]).objection(row)
 
 
 def rows_after_rollout(host: str, variables: Mapping[str, Any]) -> list[Row]:
     rows = rows_of(host, variables)
     verdict = "pending" if is_offline(rows) else "untouched"
-    if variables["__dkg_gate"]:
+    if variables.get("__dkg_gate"):  # a host that an earlier play lost has none
         verdict = variables["__dkg_gate"]["verdicts"][host]
-    setup = [failed_check("setup", variables["__dkg_setup_failure"])] if variables["__dkg_setup_failure"] else []
-    return [{**row, "checks": [*setup, *row["checks"]], "rollout": verdict} for row in rows]
+    for row in rows:
+        row["rollout"] = verdict
+        if failure := variables.get("__dkg_setup_failure"):
+            row.update(checks=[failed_check("setup", failure), *row["checks"]], gate="Its setup failed.")
+        elif verdict == "failed" and (objection := _objection(row, variables)):
+            row["gate"] = objection
+    return rows
 
 
 def summary(rows: list[Row], *, halted: bool) -> dict[str, Any]:
     hosts = {
-        verdict: list(dict.fromkeys(row["host"] for row in rows if row["rollout"] == verdict)) for verdict in VERDICTS
+        verdict: list(dict.fromkeys(row["host"] for row in rows if row.get("rollout") == verdict))
+        for verdict in VERDICTS
     }
     return {"halted": halted, **hosts}

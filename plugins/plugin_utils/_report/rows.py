@@ -2,75 +2,138 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ...module_utils._health.flags import NO_VERSIONS
 from .._agents import AGENTS, DEFAULT_AGENT, chosen_agents
+from .failures import failed_check, task_failure
 
 Row = dict[str, Any]
 Hosts = Mapping[str, Mapping[str, Any]]
 
-WORST_FIRST = ["failed", "unreachable", "drifted", "degraded", "absent", "disconnected", "idle", "ready"]
+ROW_STATUSES = ["failed", "unreachable", "drifted", "degraded", "absent", "disconnected", "idle", "ready"]
+FLAGS = ["noncompliant", "unlisted", "outdated", "paused", "stale"]
 
-_FIXES = {
-    "unreachable": "Run again when the host is online. If it is, check its address, the login and become.",
-    "failed": "Remove the cause and run again.",
-}
+_LEFT_OUT = {"unreachable": True, "msg": "An earlier play of this run could not reach this host, or failed on it."}
 
 
 def batch_variables(task_vars: Mapping[str, Any]) -> Hosts:
-    """Results are read as they were registered: templating them is slow, and warns of every deprecated key in them."""
-    hostvars = task_vars["hostvars"]
-    hosts = {host: dict(hostvars.raw_get(host)) for host in task_vars["ansible_play_batch"]}
-    for host, variables in hosts.items():
-        variables["dkg_agents"] = hostvars[host]["dkg_agents"] if "dkg_agents" in variables else DEFAULT_AGENT
-    return hosts
+    return {host: _variables(task_vars["hostvars"], host) for host in task_vars["ansible_play_batch"]}
+
+
+def play_variables(task_vars: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """One host at a time, and also those that Ansible took out of the run before this play."""
+    active = set(task_vars["ansible_play_batch"])
+    for host in task_vars["ansible_play_hosts_all"]:
+        variables = _variables(task_vars["hostvars"], host)
+        yield host, variables if host in active else {**variables, "__dkg_own_health": _LEFT_OUT}
 
 
 def rows_of(host: str, variables: Mapping[str, Any]) -> list[Row]:
-    agents = chosen_agents(variables["dkg_agents"])
-    rows = [_row(host, install, result) for install, result in _results(variables, agents)]
-    return sorted(rows, key=lambda row: list(AGENTS).index(row["agent"]))
+    results = list(_results(variables, chosen_agents(variables["dkg_agents"])))
+    rows = [_row(host, install, result) for install, result in results if "agent" in install]
+    rows.sort(key=lambda row: list(AGENTS).index(row["agent"]))
+    for row in rows:
+        if row["user"] is None and variables.get("ansible_user"):
+            row["login"] = str(variables["ansible_user"])
+    if answered := [row for row in rows if row["status"] != "unreachable"]:
+        _flag_unlisted(answered[0], rows, results)
+    return rows
 
 
-def worst_first(rows: list[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: (WORST_FIRST.index(row["status"]), row.get("rollout") != "failed"))
-
-
-def is_offline(rows: list[Row]) -> bool:
+def is_offline(rows: Iterable[Row]) -> bool:
     return all(row["status"] == "unreachable" for row in rows)
 
 
-def failed_check(name: str, result: Mapping[str, Any], status: str = "failed") -> dict[str, Any]:
-    """A failed task as a check. A loop's messages are in its failed items."""
-    causes = [item for item in result.get("results", ()) if item.get("failed")] or [result]
-    detail = " ".join(str(cause.get("msg", "The task failed.")).strip() for cause in causes)
-    return {"name": name, "ok": False, "detail": detail, "fix": _FIXES[status]}
+def set_flag(row: Row, flag: str, reason: str | None) -> None:
+    """None takes the flag off."""
+    reasons = {name: row["flag_reasons"].get(name, "") for name in row["flags"]}
+    reasons = {name: text for name, text in {**reasons, flag: reason}.items() if text is not None}
+    row.update(flags=[name for name in FLAGS if name in reasons], flag_reasons=reasons)
+
+
+def agent_of(row: Mapping[str, Any]) -> str:
+    return "/".join(filter(None, (row["agent"], row["profile"])))
+
+
+def user_of(row: Row) -> str:
+    return row["user"] or row.get("login") or ""
+
+
+def by_host(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    hosts: dict[str, list[Row]] = {}
+    for row in rows:
+        hosts.setdefault(row["host"], []).append(row)
+    return hosts
+
+
+def _variables(hostvars: Any, host: str) -> dict[str, Any]:
+    """Results are read as they were registered: templating them is slow, and warns of every deprecated key in them."""
+    variables = {"dkg_agents": DEFAULT_AGENT, **hostvars.raw_get(host)}
+    if "{" in str(variables["dkg_agents"]):
+        variables["dkg_agents"] = hostvars[host]["dkg_agents"]
+    login = variables.pop("ansible_user", None)
+    if isinstance(login, str) and "{" not in login:  # it is only shown, which is not worth a template's errors
+        variables["ansible_user"] = login
+    return variables
 
 
 def _results(variables: Mapping[str, Any], agents: list[str]) -> Iterator[tuple[Mapping[str, str], Mapping[str, Any]]]:
-    for registered in (variables["__dkg_own_health"], variables["__dkg_listed_health"]):
-        if registered.get("failed") and "results" not in registered:  # the variables gave no list to loop over
-            yield from (({"agent": agent}, registered) for agent in agents)
+    for name in ("__dkg_own_health", "__dkg_listed_health"):
+        registered = variables[name]
+        if "results" not in registered and (registered.get("failed") or registered.get("unreachable")):
+            yield from (({"agent": agent}, registered) for agent in agents)  # no loop ran
             return
         yield from ((result["__dkg_install"], result) for result in registered.get("results", ()))
 
 
 def _row(host: str, install: Mapping[str, str], result: Mapping[str, Any]) -> Row:
-    status, checks = result.get("status"), result.get("checks")
-    if result.get("unreachable"):
-        status, checks = "unreachable", [failed_check("connection", result, "unreachable")]
+    status, checks = result.get("status"), result.get("checks", [])
+    if result.get("unreachable") or result.get("timedout"):
+        status, checks = "unreachable", [failed_check("connection", result)]
     elif result.get("failed"):
         status, checks = "failed", [failed_check("module", result)]
+    elif status == install.get("state"):  # a removal that the inventory asks for needs no fix
+        checks = [{**check, "ok": True, "fix": ""} if check["name"] == "installed" else check for check in checks]
     return {
         "host": host,
         "user": result.get("user", install.get("user")),
         "agent": install["agent"],
         "profile": result.get("profile", install.get("profile")) or None,
         "status": status,
-        "flags": result.get("flags", []),
+        "wanted_state": install.get("state", "present"),
+        "flags": list(result.get("flags", ())),
+        "flag_reasons": dict(result.get("flag_reasons", {})),
+        "versions": result.get("versions", NO_VERSIONS),
+        "policy": result.get("policy", {}),
         "checks": checks,
         "skipped_checks": result.get("skipped_checks", []),
         "sessions": result.get("sessions", []),
         "elected": (result.get("elected") or {}).get("session_id"),
     }
+
+
+def _flag_unlisted(row: Row, rows: list[Row], results: list[tuple[Mapping[str, str], Mapping[str, Any]]]) -> None:
+    """Nothing runs as an account that the inventory does not name, so its install is told of in a row of its host."""
+
+    def is_listed(found: Mapping[str, Any]) -> bool:
+        return any(
+            one["agent"] == found["agent"] and all(one[key] in (None, found[key]) for key in ("user", "profile"))
+            for one in rows
+        )
+
+    found = {(one["user"], agent_of(one)): one for _, result in results for one in result.get("installs") or ()}
+    if unlisted := {name: dict(one) for name, one in sorted(found.items()) if not is_listed(one)}:
+        row["unlisted"] = list(unlisted.values())
+        names = ", ".join(f"{agent} for {user}" for user, agent in unlisted)
+        set_flag(row, "unlisted", f"Installed, but not in the inventory: {names}.")
+    for install, result in results:
+        if "agent" not in install and "installs" not in result:
+            reason = f"root could not look for unlisted installs: {task_failure(result)}"
+        elif result.get("installs", ()) is None:
+            reason = "the homes were too slow to be searched for unlisted installs"
+        else:
+            continue
+        row["skipped_checks"] = [*row["skipped_checks"], {"name": "accounts", "reason": reason}]
+        return

@@ -1,0 +1,73 @@
+"""report.html: one file, whose script draws the rows from data that is packed to fit thousands of hosts."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+import jinja2
+
+from .._agents import AGENTS
+from .._payload import COLLECTION_ROOT
+from .document import Report
+from .rollout import VERDICTS
+from .rows import Row, agent_of, user_of
+from .triage import causes_in, host_conditions, problems_of
+
+
+def text(report: Report, inventories: Sequence[str] = ()) -> str:
+    rows, causes = report["rows"], causes_in(report["rows"])
+    conditions = host_conditions(rows)
+    shown = [{**_shown(row), "hostCondition": conditions[row["host"]]} for row in rows]
+    values: dict[str, int] = {}
+    data = {
+        "generatedAt": report["generated_at"],
+        "release": report["release"],
+        "rollout": report.get("rollout") and {"halted": report["rollout"]["halted"], "labels": VERDICTS},
+        "playbooks": ["report", "rollout", *AGENTS, "node"],
+        "inventory": shlex.join(word for source in inventories for word in ("-i", source)),
+        "causes": [[cause.kind, cause.name, *cause.example, len(cause.wordings) > 1, cause.rows] for cause in causes],
+        # Most values are those of many rows, so each is there once, and a row holds their numbers.
+        "fields": list(shown[0]) if shown else [],
+        "rows": [[values.setdefault(_json(value), len(values)) for value in row.values()] for row in shown],
+    }
+    loader = jinja2.FileSystemLoader(COLLECTION_ROOT / "playbooks" / "templates")
+    template = jinja2.Environment(loader=loader, autoescape=True, keep_trailing_newline=True)
+    return template.get_template("report.html.j2").render(data=_json(data), values=f"[{','.join(values)}]")
+
+
+def _json(value: object) -> str:
+    """With no `<`, so that nothing in it ends the script element."""
+    return json.dumps(value, separators=(",", ":")).replace("<", r"\u003c")
+
+
+def _shown(row: Row) -> dict[str, Any]:
+    return {
+        "host": row["host"],
+        "user": user_of(row),
+        "agent": agent_of(row),
+        **{key: row.get(key) for key in ("status", "condition", "flags", "versions", "source", "gate", "rollout")},
+        "inThisRun": row["in_this_run"],
+        "seenAt": row["seen_at"],
+        "lastKnown": row.get("last_known"),
+        "unlisted": [install["user"] for install in row.get("unlisted", ())],
+        "problems": problems_of(row),
+        "passed": [check["name"] for check in row["checks"] if check["ok"]],
+        "skipped": [[check["name"], check["reason"]] for check in row["skipped_checks"]],
+        "policy": {key: value for key, value in row["policy"].items() if not _is_place(key)},
+        "places": {key: value for key, value in row["policy"].items() if _is_place(key)},
+        "sessions": [_session(session, row["elected"]) for session in row["sessions"]],
+    }
+
+
+def _is_place(key: str) -> bool:
+    """These differ by account. Kept apart, they leave the rest of a policy the same for a whole group."""
+    return key.endswith(("_home", "_roots", "_paths", "_url"))
+
+
+def _session(session: dict[str, Any], elected: str | None) -> list[Any]:
+    name = session["session_id"] + " (elected)" * (session["session_id"] == elected)
+    state = session["detail"] + " It is busy." * bool(session["busy"])
+    return [name, session["pid"], session.get("last_active_at") or session.get("started_at"), state]
