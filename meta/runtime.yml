@@ -26,5 +26,5 @@ plugin_routing:
   modules:
     dkg_node_info: {action_plugin: dkg.fleet._module}
     dkg_memory_archive: {action_plugin: dkg.fleet._module}
-    prime_health: {action_plugin: dkg.fleet._module}
+    _installs: {action_plugin: dkg.fleet._module}
     prime_transcripts_info: {action_plugin: dkg.fleet._module}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._engine.processes import is_port_taken
 from .._engine.steps import Step
 from .._install.units.plan import InstalledUnit
 from .._install.units.unit import State, Unit
@@ -13,7 +14,7 @@ from . import service
 from .commands import Commands
 from .config import TESTNET, Config, leftovers_in
 from .control import Control
-from .daemon import Daemon, is_port_taken
+from .daemon import Daemon
 from .funding import Funding
 from .install import Package
 from .wanted import Wanted

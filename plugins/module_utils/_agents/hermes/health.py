@@ -13,6 +13,7 @@ from ..._engine.tree import Tree
 from ..._health import account, drift, node_checks, unsent
 from ..._health.agent_folders import installed_in
 from ..._health.checks import Check, Health, Skipped
+from ..._health.flags import Install
 from ..._health.memory import memory_check
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
@@ -55,7 +56,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         env.parse(machine.env)
     except DkgError as error:
         unreadable = Check.of("env", [Fault(str(error), f"Mend {layout.env}.")], "", means="drifted")
-        return Health([is_installed, unreadable], result=result)
+        return Health([is_installed, unreadable], result=result, install=Install(installed))
     node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
     gateway = GatewayChecks(machine, deadline)
     restart = _restart_check(machine)
@@ -82,7 +83,8 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     pinned = machine.overlay.get(*PROVIDER)
     provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
     result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
-    return Health(findings, is_running=gateway.is_running, result=result, flags=flags)
+    install = Install(installed, machine.hermes.version if machine.hermes else None, node.version, gateway.variables)
+    return Health(findings, is_running=gateway.is_running, result=result, flags=flags, install=install)
 
 
 def _leftover_faults(layout: Layout, is_installed: Check) -> list[Fault]:

@@ -11,6 +11,7 @@ from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import account, drift, node_checks, unsent
 from ..._health.agent_folders import installed_in
 from ..._health.checks import Check, Health, Skipped
+from ..._health.flags import Install
 from ..._health.memory import memory_check
 from ..._health.python import python_check, recall_check, try_python
 from ..._install.release import LAUNCHER
@@ -42,11 +43,13 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
     node = installed.node()
     probes = _probe_all(remaining, node.first_usable_token, deadline)
     is_installed = drift.installed_check(installed)
+    install = None
     if is_installed.ok:
         examination = _Examination(installed, node, remaining, probes, deadline)
         of_account, flags = account.examine(installed)
         findings = [is_installed, *examination.findings(), *of_account]
         findings.append(memory_check(layout.account.home, node, deadline))
+        install = examination.install()
     else:
         no_agent = [] if agent.find_agent(layout.account.home, deadline.left) else [_NO_AGENT]
         findings, flags = [*file_checks.removal_checks(installed, is_installed), *no_agent], []
@@ -55,6 +58,7 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
         findings,
         is_running=any(session.alive for session in found),
         flags=flags,
+        install=install,
         result={
             "changed": bool(pruned),
             "sessions": [session.for_ansible() for session in found],
@@ -112,6 +116,10 @@ class _Examination:
         yield unsent.rejected_check(self._installed)
         yield from self._advice(listed)
         yield from backup_check(self._node.dkg_home)
+
+    def install(self) -> Install:
+        found = self._agent.result()
+        return Install(self._installed, found.version if found else None, self._node_checks.version)
 
     def _agent_check(self) -> Check | Skipped:
         found = self._agent.result()
