@@ -71,7 +71,7 @@ class Settings:
     store_turns: bool = True
     exclude_paths: list[str] = field(default_factory=list)
     recall_from: str = RECALL_FROM[0]
-    retention_days: int = 0  # for ever
+    retention_days: int | None = None
     chat_owners: list[str] = field(default_factory=list)
     publish_tool: str = "direct"
     allow_direct_publish: bool = False
