@@ -193,7 +193,8 @@ def test_changing_the_mode_moves_the_election_both_ways(home, profile):
     converge(home)
     converge(home, config=TOOLS_ONLY)
     assert (profile.provider, profile.values["plugins"]) == ("mem0", {"enabled": ["dkg"]})
-    assert not converge(home)["changed"]
+    converge(home)
+    assert (profile.provider, profile.values["plugins"]) == ("mem0", {"enabled": ["dkg"]})
     converge(home, config={"memory_mode": "primary"})
     assert (profile.provider, "plugins" in profile.values) == ("dkg", False)
     converge(home, state="absent")

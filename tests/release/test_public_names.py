@@ -96,7 +96,7 @@ def checks(release, _folder):
 
 def stored_formats(release, _folder):
     for path in release.root.glob("schemas/*.json"):
-        yield from described(path.name, read_json(path)["properties"])
+        yield from described(path.name, read_json(path).get("properties", {}))
 
 
 def routes(release, page):

@@ -120,6 +120,8 @@ def _answer(connection):
 def main():
     # A fork that has given up root may be unable to import, so what is loaded on first use is loaded now.
     "".encode("idna"), b"".decode("utf-8-sig")
+    for name in ("service_plan", "service_check"):
+        importlib.import_module(f"ansible_collections.dkg.fleet.plugins.module_utils._agents.prime.{name}")
     get_module_decoder("legacy", Direction.CONTROLLER_TO_MODULE)
     get_module_encoder("legacy", Direction.MODULE_TO_CONTROLLER)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
