@@ -16,11 +16,12 @@ RECORDED = sorted(
 next(call for call in RECORDED if call["seq"] == 101)["request"]["body"].pop("metadata")
 # From call 232 on, erasure.json: another node. Its last calls are about other homes, which the double does not have.
 FIRST_OF_ERASURE, ERASURE_ADDRESS = 232, "0xf4e9E3cb1Bc12E224D2667Ce09Fa30530146529b"
-RECORDED = [call for call in RECORDED if call["seq"] < 268]
+FIRST_OF_TEAM = 115  # team.json is replayed in test_team_recordings.py
+RECORDED = [call for call in RECORDED if call["seq"] < FIRST_OF_TEAM or FIRST_OF_ERASURE <= call["seq"] < 268]
 # Call 254 gave its texts still escaped, and call 68 did not. The double follows 68.
 for message in next(call for call in RECORDED if call["seq"] == 254)["response"]["body"]["messages"]:
     message["text"] = json.loads(f'"{message["text"]}"', strict=False)
-NOT_DOUBLED = re.compile(r"/api/(info|connections|memory/search|hermes-channel/health|memory/sessions\?)|extraction-")
+NOT_DOUBLED = re.compile(r"/api/(info|memory/search|hermes-channel/health|memory/sessions\?)|extraction-")
 # Later releases: the knowledge-asset routes exist (13), creating answers 201 (32, 39, 43), a syntax error 400 (86).
 LATER_STATUS = {13: 400, 32: 201, 39: 201, 43: 201, 86: 400}
 # A second discard is refused (247), and a write opens a discarded draft again (251).

@@ -17,9 +17,17 @@
         node.stop()                                       # the port refuses connections but stays reserved
         node.start()                                      # same port, same data
 
-`python -m tests.doubles.node --dkg-home D --agent-dir A` runs one until SIGTERM.
+Nodes with one `Network` and a name each can be linked, and then share memory as members of a private graph:
+
+    network = Network()
+    ann, bob = (DkgNode(dkg_home, agent_dir, network=network, name=name) for ...)
+    network.team("platform", ann, bob)                    # once both run: ann is the curator
+    network.skip(days=31)                                 # shared memory expires
+
+`python -m tests.doubles.node --dkg-home D --agent-dir A` runs one until SIGTERM. Repeat both options for a network.
 """
 
 from .node import DkgNode
+from .peers import Network
 
-__all__ = ["DkgNode"]
+__all__ = ["DkgNode", "Network"]

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from . import graphs
+from . import graphs, shared
 from .wire import MIB, RefusalError, Reply, now, require, route
 
 BASE = "/api/knowledge-assets"
@@ -62,6 +62,7 @@ def _share(node, asset):
     count = len(node.triples.read(asset.layer("wm")))
     if asset.state not in ("promoted", "published"):
         _seal(node, asset)
+        shared.share(node, node.graphs[asset.graph_id], node.triples.read(asset.layer("wm")))
         _move(node, asset, "wm", "swm", "promoted")
     return {"swmShared": True, "promotedCount": count, "sealed": True, "publishReady": True}
 
@@ -70,6 +71,7 @@ def _publish(node, asset):
     require(asset.state == "promoted", "Seal and share it first", 409, code="VM_PUBLISH_PRECONDITION")
     if not node.graphs[asset.graph_id].on_chain_id:
         graphs.register(node, node.graphs[asset.graph_id])
+    shared.drop(node, asset.graph_id, {quad["subject"] for quad in node.triples.read(asset.layer("swm"))})
     _move(node, asset, "swm", "vm", "published")
     node.published.append(asset.name)
     number = len(node.published)

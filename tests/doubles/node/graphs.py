@@ -1,4 +1,4 @@
-"""Context graphs, their members and their sub-graphs."""
+"""Context graphs and their sub-graphs."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,14 +10,41 @@ URI_PREFIX = "did:dkg:context-graph:"
 NAME = re.compile(r'[^/\s<>"{}|^`\\]{1,256}')
 
 
+@dataclass(frozen=True)
+class Origin:
+    owner: str
+    time: float
+
+
 @dataclass
 class Graph:
+    """One node's copy. Each member has its own, and they differ until they sync."""
+
     listing: dict
-    participants: list = field(default_factory=list)
+    allowed: set = field(default_factory=set)
+    revoked: set = field(default_factory=set)
     join_requests: list = field(default_factory=list)
+    request_details: dict = field(default_factory=dict)
+    shared: dict = field(default_factory=dict)  # each subject in shared memory, with its Origin
+    keyed_for: list | None = None
     invited: list = field(default_factory=list)
     sub_graphs: dict = field(default_factory=dict)
     on_chain_id: str | None = None
+
+    @property
+    def participants(self):
+        """A revocation is for ever: whoever is admitted again does not come back here."""
+        return sorted(address for address in self.allowed if address.lower() not in self.revoked)
+
+    def lists(self, node):
+        return self.permits(node) and node.agent_address.lower() not in self.revoked
+
+    def permits(self, node):
+        """Sync asks only this, and overlooks a revocation."""
+        return node.agent_address.lower() in {address.lower() for address in self.allowed}
+
+    def curated_by(self, node):
+        return self.listing.get("curator") == f"did:dkg:agent:{node.agent_address}"
 
 
 def _graph(graph_id, name, **details):
@@ -39,7 +66,7 @@ def add(node, graph_id, name, private, **details):
     details |= {"creator": f"did:dkg:agent:{node.peer_id}", "curator": f"did:dkg:agent:{node.agent_address}"}
     details |= {"accessPolicy": "private" if private else "public", "createdAt": now(), "callerInvolved": True}
     node.graphs[graph_id] = _graph(graph_id, name, **details)
-    node.graphs[graph_id].participants.append(node.agent_address)
+    node.graphs[graph_id].allowed.add(node.agent_address)
 
 
 def find(node, graph_id):
@@ -62,7 +89,7 @@ def create(node, request):
     require(graph_id not in node.graphs, f'Context graph "{graph_id}" already exists', 409)
     private = (type(policy) is int and policy == 1) or body.get("private") is True
     add(node, graph_id, body["name"], private, **{key: body[key] for key in body.keys() & {"description"}})
-    node.graphs[graph_id].participants += body.get("allowedAgents", [])
+    node.graphs[graph_id].allowed.update(body.get("allowedAgents", []))
     return {"created": graph_id, "uri": URI_PREFIX + graph_id}
 
 
@@ -85,47 +112,6 @@ def register_route(node, request):
     require(not graph.on_chain_id, again, 409)
     register(node, graph)
     return {"registered": graph_id, "onChainId": graph.on_chain_id, "hint": "Context graph registered on-chain."}
-
-
-@route("POST", f"{BASE}/subscribe")
-def subscribe(_node, request):
-    body = request.json()
-    require(body.get("contextGraphId"), 'Missing "contextGraphId"')
-    catchup = {"status": "queued", "includeWorkspace": body.get("includeSharedMemory", True), "jobId": "job-1"}
-    return {"subscribed": body["contextGraphId"], "catchup": catchup}
-
-
-@route("POST", f"{BASE}/invite")
-def invite(node, request):
-    body = request.json()
-    require(body.get("peerId"), 'Missing "peerId"')
-    find(node, body.get("contextGraphId")).invited.append(body["peerId"])
-    return {"invited": body["peerId"], "contextGraphId": body["contextGraphId"]}
-
-
-@route("GET", f"{BASE}/*/participants")
-def participants(node, _request, graph_id):
-    return {"contextGraphId": graph_id, "allowedAgents": sorted(find(node, graph_id).participants)}
-
-
-@route("GET", f"{BASE}/*/join-requests")
-def join_requests(node, _request, graph_id):
-    requests = [{"agentAddress": address} for address in find(node, graph_id).join_requests]
-    return {"contextGraphId": graph_id, "requests": requests}
-
-
-@route("POST", f"{BASE}/*/*")
-def change_members(node, request, graph_id, action):
-    require(action in ("add-participant", "remove-participant", "approve-join", "reject-join"), "Not found", 404)
-    graph, address = find(node, graph_id), request.json().get("agentAddress")
-    require(address, 'Missing "agentAddress"')
-    if action.endswith("-join"):
-        require(address in graph.join_requests, "No such join request", 404)
-        graph.join_requests.remove(address)
-    graph.participants = [other for other in graph.participants if other != address]
-    if action in ("add-participant", "approve-join"):
-        graph.participants.append(address)
-    return {"ok": True, "contextGraphId": graph_id, "agentAddress": address}
 
 
 @route("POST", "/api/sub-graph/create")

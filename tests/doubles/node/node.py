@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 # Importing a module registers its routes.
-from . import about, assets, graphs, network, prime_channel, query, registry, turns, uploads  # noqa: F401
+from . import about, assets, graphs, members, peers, prime_channel, query, registry, turns, uploads, wallets_and_chat  # noqa: F401
 from .server import Server, exchange
 from .triples import Triples
 from .wire import RefusalError, Reply, find_route, require
@@ -38,7 +38,12 @@ class DkgNode:
     peer_id = "12D3KooWPVCp7nbEYf7PYZMRkWvHXLBLy2Mf1vfDreid7hzBL7LU"
     agent_address = "0xE2a12803C7b52Cb24942e5BfA0723474472b825a"
 
-    def __init__(self, dkg_home, agent_dir, token=None):
+    def __init__(self, dkg_home, agent_dir, token=None, *, network=None, name=None):
+        self.network = network or peers.Network()
+        self.network.nodes.append(self)
+        if name:
+            self.name, (self.peer_id, self.agent_address) = name, peers.identity_for(name)
+        self.peers, self.config, self.catch_ups, self.listen_port = [], {}, {}, None
         self.dkg_home, self.agent_dir = Path(dkg_home), Path(agent_dir)
         self.token = token or secrets.token_urlsafe(32)
         self.requests, self.faults, self._turns = [], [], []
@@ -46,12 +51,20 @@ class DkgNode:
         self.integrations, self.assets = {}, {}
         self.graphs = graphs.of_a_fresh_node()
         self.triples = Triples()
-        self.lock = threading.RLock()
+        self.lock = self.network.lock
         self._stopped = threading.Event()
         self._stopped.set()
         self._server = Server(self._answer)
         self.port = self._server.port
         self.url = f"http://127.0.0.1:{self.port}"
+
+    @property
+    def running(self):
+        return not self._stopped.is_set()
+
+    @property
+    def multiaddr(self):
+        return f"/ip4/127.0.0.1/tcp/{self.listen_port}/p2p/{self.peer_id}"
 
     @property
     def turns(self):
@@ -80,7 +93,11 @@ class DkgNode:
             token_file.touch(0o600)
             token_file.write_text(f"# DKG node API token\n{self.token}\n")
         self.token = self.accepted_tokens()[0]  # what it presents to a bridge until the next start
-        self._stopped = threading.Event()
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            self.config = json.loads((self.dkg_home / "config.json").read_text())
+        with self.lock:
+            self._stopped = threading.Event()
+            peers.come_online(self)
         (self.dkg_home / "daemon.pid").write_text(str(os.getpid()))
         self._server.start()
         (self.dkg_home / "api.port").write_text(str(self.port))
@@ -91,6 +108,8 @@ class DkgNode:
             return
         self._stopped.set()
         self._server.stop()
+        with self.lock:
+            peers.go_offline(self)
         for name in ("api.port", "daemon.pid") if clean else ():
             (self.dkg_home / name).unlink(missing_ok=True)
 

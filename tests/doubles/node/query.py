@@ -2,6 +2,7 @@
 
 import re
 
+from . import shared
 from .graphs import URI_PREFIX
 from .wire import MIB, require, route
 
@@ -21,14 +22,18 @@ def query(node, request):
     require(view is None or body.get("contextGraphId"), f"view '{view}' requires a contextGraphId to scope the query")
     syntax = NOT_SYNTAX.sub(" ", sparql)
     require(READ_FORM.match(syntax) and not FORBIDDEN.search(syntax), "SPARQL rejected: only reading is allowed")
-    return {"result": node.triples.query(sparql, _graphs(node, body)), "phases": {"execute": 0, "serverTotal": 0}}
+    graph_id = body.get("contextGraphId", "").removeprefix(URI_PREFIX)
+    by_name = [shared.pool(graph_id), shared.owners(graph_id)] if graph_id in node.graphs and not view else []
+    result = node.triples.query(sparql, _graphs(node, body, graph_id), by_name)
+    return {"result": result, "phases": {"execute": 0, "serverTotal": 0}}
 
 
-def _graphs(node, body):
+def _graphs(node, body, graph_id):
     layer = VIEWS.get(body.get("view"), "vm")
     if layer == "wm" and body.get("agentAddress") != node.agent_address:
         return []
-    graph_id = body.get("contextGraphId", "").removeprefix(URI_PREFIX)
+    if layer == "swm" and not body.get("assertionName") and not body.get("subGraphName"):
+        return [shared.pool(graph_id)] if graph_id in node.graphs else []
     return [
         asset.layer(layer)
         for asset in node.assets.values()

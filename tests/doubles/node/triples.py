@@ -34,14 +34,19 @@ class Triples:
     def clear(self, graph):
         self.store.remove_graph(ox.NamedNode(graph))
 
+    def remove_subject(self, graph, subject):
+        for quad in list(self.store.quads_for_pattern(ox.NamedNode(subject), None, None, ox.NamedNode(graph))):
+            self.store.remove(quad)
+
     def copy(self, source, target):
         self.clear(target)
         self.store.update(f"ADD SILENT <{source}> TO <{target}>")
 
-    def query(self, sparql, graphs):
+    def query(self, sparql, graphs, by_name=()):
         graphs = [ox.NamedNode(graph) for graph in graphs] or [ox.NamedNode("urn:no-graph")]
         try:
-            result = self.store.query(sparql, default_graph=graphs, named_graphs=graphs)
+            named = graphs + [ox.NamedNode(graph) for graph in by_name]
+            result = self.store.query(sparql, default_graph=graphs, named_graphs=named)
         except SyntaxError as error:
             raise RefusalError(400, str(error)) from error
         if isinstance(result, ox.QueryBoolean):

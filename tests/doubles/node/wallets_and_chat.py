@@ -1,4 +1,4 @@
-"""Wallets and peers, on a node that has no chain and knows only itself.
+"""Wallets, the list of agents and chat, on a node that has no chain and chats only with itself.
 
 Only failures were recorded for chat, and nothing for skills: their successes here are a guess.
 """
