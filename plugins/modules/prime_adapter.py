@@ -110,6 +110,13 @@ options:
           - Unset, V(true).
         type: raw
         version_added: 1.1.0
+      team_graphs:
+        description:
+          - The ids of the teams' graphs, whose shared facts the agent recalls and in which it may share one.
+          - Unset, none.
+        type: list
+        elements: str
+        version_added: 1.1.0
       allow_messaging:
         description:
           - Let the agent send messages to other nodes.

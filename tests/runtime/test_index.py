@@ -28,7 +28,7 @@ def index(tmp_path):
 
 @pytest.fixture
 def file(tmp_path):
-    return tmp_path / "index" / "index-1.sqlite"
+    return tmp_path / "index" / "index-2.sqlite"
 
 
 def fact(text):

@@ -29,7 +29,8 @@ def call(session: Session, name: str, arguments: Json) -> str:
         if name not in TOOLS:
             raise DkgError(f"There is no tool named {name}.")
         settings = session.settings()
-        result = _remember(settings, arguments) if name == _MEMORY.name else TOOLS[name].call(settings, arguments)
+        is_personal_edit = name == _MEMORY.name and not arguments.get("team")
+        result = _remember(settings, arguments) if is_personal_edit else TOOLS[name].call(settings, arguments)
     except DkgError as error:
         result = {"error": str(error)}
     return json.dumps(result, ensure_ascii=False)

@@ -38,7 +38,7 @@ OPEN_LIMITS: dict[str, Any] = {
     "allow_messaging": True,
 }
 # dkg.json holds these only when they differ from their default, so that an upgrade leaves the file as 1.0.0 wrote it.
-OPTIONAL_KEYS: dict[str, Any] = {**OPEN_LIMITS, "chat_owners": []}
+OPTIONAL_KEYS: dict[str, Any] = {**OPEN_LIMITS, "team_graphs": [], "chat_owners": []}
 LIMIT_OPTIONS = {
     "store_turns": {"type": "bool"},
     "exclude_paths": {"type": "list", "elements": "str"},
@@ -46,6 +46,7 @@ LIMIT_OPTIONS = {
     "retention_days": {"type": "int"},
     "allow_sharing": {"type": "raw"},
     "allow_messaging": {"type": "bool"},
+    "team_graphs": {"type": "list", "elements": "str"},
 }
 
 
@@ -62,7 +63,7 @@ class Policy:
     @property
     def recorded_keys(self) -> list[str]:
         common = ["managedBy", "daemon_url", "dkg_home", *_NAMES, "memory_mode", *CLOSED_GUARDS, *OPEN_LIMITS]
-        return [*common, *self.own_keys]
+        return [*common, "team_graphs", *self.own_keys]
 
     @property
     def keys(self) -> list[str]:

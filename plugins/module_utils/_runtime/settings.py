@@ -31,7 +31,7 @@ _KEYS: dict[str, Any] = {
     **dict.fromkeys(
         ("allow_direct_publish", "allow_context_graph_admin_tools", "allow_messaging", "store_turns"), bool
     ),
-    **dict.fromkeys(("import_roots", "exclude_paths", "chat_owners"), list),
+    **dict.fromkeys(("import_roots", "exclude_paths", "chat_owners", "team_graphs"), list),
     "allow_sharing": (bool, list),
     "retention_days": int,
 }
@@ -73,6 +73,7 @@ class Settings:
     recall_from: str = RECALL_FROM[0]
     retention_days: int | None = None
     chat_owners: list[str] = field(default_factory=list)
+    team_graphs: list[str] = field(default_factory=list)
     publish_tool: str = "direct"
     allow_direct_publish: bool = False
     allow_context_graph_admin_tools: bool = False
@@ -89,7 +90,7 @@ class Settings:
         state_path = state_path or path.with_name("setup-state.json")
         if config.get("managedBy") != MANAGED_BY:  # the node's Connect button has replaced it with upstream's defaults
             installed = as_object(disk.read_object(state_path.with_name("installed.json")).get("config"))
-            kept = (*_STRICTEST, "chat_owners", "retention_days")
+            kept = (*_STRICTEST, "chat_owners", "team_graphs", "retention_days")
             config = {**{key: installed[key] for key in kept if key in installed}, **config}
         state = disk.read_object(state_path)
         if move := Move.of_agent(state, session.get("home") or Path.home(), state_path.parent.parent):
@@ -155,6 +156,8 @@ def understood(config: Mapping[str, Any]) -> Json:
     def is_valid(key: str) -> bool:
         if key == "retention_days":  # it leads to erasing, so it is never guessed
             return type(config.get(key)) is int and config[key] > 0
+        if key == "team_graphs":
+            return isinstance(config.get(key), list) and all(isinstance(one, str) and one for one in config[key])
         return isinstance(config.get(key), _KEYS[key]) and (key != "recall_from" or config[key] in RECALL_FROM)
 
     closed = {key: value for key, value in _STRICTEST.items() if config.get(key) is not None}

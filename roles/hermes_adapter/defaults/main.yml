@@ -37,4 +37,5 @@ hermes_adapter_recall_from: null
 hermes_adapter_retention_days: null
 hermes_adapter_allow_sharing: null
 hermes_adapter_allow_messaging: null
+hermes_adapter_team_graphs: null
 hermes_adapter_chat_owners: null

@@ -123,6 +123,11 @@ argument_specs:
       hermes_adapter_allow_messaging:
         description: Let the agent send messages to other nodes. Unset, V(true).
         type: bool
+      hermes_adapter_team_graphs:
+        description:
+          The ids of the teams' graphs, whose shared facts the agent recalls and in which it may share one. Unset, none.
+        type: list
+        elements: str
       hermes_adapter_chat_owners:
         description: Those whose direct chats count as the developer's own, each as C(platform:user_id). Unset, nobody.
         type: list

@@ -26,3 +26,4 @@ prime_adapter_recall_from: null
 prime_adapter_retention_days: null
 prime_adapter_allow_sharing: null
 prime_adapter_allow_messaging: null
+prime_adapter_team_graphs: null

@@ -99,3 +99,8 @@ argument_specs:
       prime_adapter_allow_messaging:
         description: Let the agent send messages to other nodes. Unset, V(true).
         type: bool
+      prime_adapter_team_graphs:
+        description:
+          The ids of the teams' graphs, whose shared facts the agent recalls and in which it may share one. Unset, none.
+        type: list
+        elements: str

@@ -55,6 +55,9 @@ def erase(memory: Memory, wish: Wish | None, by: str, *, check_mode: bool) -> Re
                 report.include(_grant(memory, wish, by))
     if report.steps and not check_mode:
         memory.deliver()
+    if wish and wish.what == "all":
+        teams = sorted({team for agent in memory.agents for team in agent.team_graphs})
+        report.not_cleared += (f"The facts of the team {team} stay. `forget` withdraws your own." for team in teams)
     return report
 
 

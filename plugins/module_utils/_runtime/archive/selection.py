@@ -11,6 +11,7 @@ from ..memory.facts import REMOVED
 from ..memory.index.entries import TURN, Entry, Removal
 from ..memory.index.forgetting import Forgotten
 from ..memory.namespace import NAMESPACE
+from ..memory.team.statements import Statement
 from ..memory.turn_notes import FORGOTTEN, NOTES, subject_of
 from ..memory.turns import TURNS
 from ..node.assets import Asset
@@ -122,10 +123,12 @@ class Selection:
         return False
 
     def _choose_notes(self) -> None:
-        """Also those whose turns an interrupted run has taken."""
+        """Also those whose turns an interrupted run has taken. A teammate's fact is never erased, so its note stays."""
         if NOTES not in self._closed:
             noted = (subject for subject, _properties in self._contents.snapshots[NOTES].subjects())
-            self._subjects[NOTES].update(subject for subject in noted if subject not in self._needed_notes)
+            self._subjects[NOTES].update(
+                one for one in noted if one not in self._needed_notes and not Statement.is_subject(one)
+            )
 
     def _choose_facts(self) -> None:
         assets = [asset for asset in self._contents.fact_assets if self._wish.what != "expired"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..errors import DkgError
@@ -37,7 +36,7 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
     memories = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
     if not memories:
         return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
-    shown = [*_lines(memories), *review.caveats]
+    shown = [*_lines(memories), *_reach(memories), *review.caveats]
     if not arguments.yes:
         if caller.confirm is None:
             return Answer(
@@ -47,20 +46,23 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
             return Answer(["Nothing was forgotten."], is_well=False)
     later = [] if review.forget(memories) else ["The node is down. A session tells it when it is back."]
     done = f"Forgot {_count(memories)}: hidden from every agent. `{caller.command} erase --forgotten` removes the text."
-    return Answer([done, *later, *review.caveats])
+    if all(memory.team for memory in memories):
+        done = f"Forgot {_count(memories)}."
+    return Answer([done, *_reach(memories), *later, *review.caveats])
+
+
+def _reach(memories: Sequence[Memory]) -> Iterator[str]:
+    if any(memory.is_shared_by_us for memory in memories):
+        yield "What you shared is withdrawn from every member's recall. Its text stays on their disks, and on yours."
+    if any(memory.team and not memory.is_shared_by_us for memory in memories):
+        yield "A teammate's fact is hidden on this machine only, and cannot be erased. Its author can withdraw it."
 
 
 def _review(caller: Caller) -> Review:
     # Here, so that the other verbs start without the index and the masker.
     from ..memory.review import Review  # pylint: disable=import-outside-toplevel
 
-    agents = []
-    for connection in caller.connections:
-        with suppress(DkgError):  # `status` names it
-            agents.append(caller.settings_of(connection))
-    if not (connected := [settings for settings in agents if not settings.is_disconnected]):
-        raise DkgError(f"No agent is connected to a DKG node. `{caller.command} status` says more.")
-    return Review(connected)
+    return Review(caller.connected_agents())
 
 
 def _listing(review: Review, memories: Sequence[Memory], limit: int, otherwise: str) -> Answer:
@@ -76,15 +78,22 @@ def _lines(memories: Sequence[Memory]) -> Iterator[str]:
         entry = memory.entry
         agent = "/".join(filter(None, entry.origin[1:]))
         kind = "unsent turn" if memory.file else entry.kind
-        yield "  ".join(filter(None, [entry.id, entry.date[:10], kind, agent, entry.origin.project]))
+        about = _of_team(memory) if memory.team else [kind, agent, entry.origin.project]
+        yield "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
         yield from [f"  {memory.text}"] if memory.is_fact else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
+
+
+def _of_team(memory: Memory) -> list[str]:
+    name = memory.team.get("unverified_name")
+    author = memory.team["author"] + (f", which calls itself {name}" if name else "")
+    return ["team fact", memory.team["team"], f"by {'you' if memory.is_shared_by_us else author}"]
 
 
 def _as_json(memory: Memory) -> Json:
     entry = memory.entry
     texts = {"text": entry.text} if memory.is_fact else {"prompt": entry.text, "reply": entry.reply}
     origin = {name: value or None for name, value in entry.origin._asdict().items()}
-    return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **texts}
+    return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **memory.team, **texts}
 
 
 def _count(memories: Sequence[Memory]) -> str:

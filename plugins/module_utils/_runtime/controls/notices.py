@@ -21,10 +21,20 @@ def take_notices(settings: Settings, command: str) -> list[str]:
         return []
     notices = [
         told.get("policy") != now["policy"] and _what_is_kept(settings, command),
+        told.get("policy") != now["policy"] and _what_is_shared(settings, command),
         told.get("rejection") != newest_rejection and describe_rejections(outbox),
     ]
     disk.write(path, disk.dump_json(now))
     return [f"DKG memory: {notice}" for notice in notices if notice]
+
+
+def _what_is_shared(settings: Settings, command: str) -> str | None:
+    if not settings.team_graphs:
+        return None
+    return (
+        f"this agent also recalls what members share in {', '.join(settings.team_graphs)}. They see only "
+        f"the facts that you share with `{command} share`, or that an agent saves for the team."
+    )
 
 
 def _what_is_kept(settings: Settings, command: str) -> str:

@@ -44,6 +44,7 @@ def policy_of(settings: Settings) -> Json:
         "recall_from": settings.recall_from,
         **({"retention_days": settings.retention_days} if settings.retention_days else {}),
         "chat_owners": settings.chat_owners,
+        **({"team_graphs": settings.team_graphs} if settings.team_graphs else {}),
         **{guard: not guards.refusal(guard, settings) and getattr(settings, guard) for guard in _GUARDS},
     }
 
@@ -133,6 +134,7 @@ def _describe(agent: Json) -> Iterator[str]:
             "kept for": f"{policy['retention_days']} days" if "retention_days" in policy else "",
             "never in": ", ".join(map(str, policy["exclude_paths"])),
             "recall": _RECALL[policy["recall_from"]],
+            "teams": ", ".join(policy.get("team_graphs", [])),
             "chats of": ", ".join(map(str, policy["chat_owners"])),
             "guards": ", ".join(f"{name} {_openness(policy[guard])}" for guard, name in _GUARDS.items()),
             "node": f"{agent['node']['url']} {'works' if agent['node']['works'] else 'does not work'}",

@@ -10,15 +10,16 @@ from typing import Any, NoReturn
 
 from ..errors import DkgError
 from ..text import printable
-from . import archive, memories, pausing, status
+from . import archive, memories, pausing, sharing, status
 from .verb import Caller, Verb
 
-VERBS = [*status.VERBS, *memories.VERBS, *pausing.VERBS, *archive.VERBS]
+VERBS = [*status.VERBS, *memories.VERBS, *sharing.VERBS, *pausing.VERBS, *archive.VERBS]
 
 # A search would look as if these had worked.
 _NEVER_SEARCHED = {
     "pause": "Nothing was paused ({error}). Type `{command} pause`, or give a time such as 2h.",
     "exclude": "Nothing was excluded ({error}). Type `{command} exclude`, or give one folder in double quotes.",
+    "share": "Nothing was shared ({error}). Type `{command} share`, and the fact in double quotes.",
 }
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..account_paths import AccountPaths
 from ..connections import Connection
+from ..errors import DkgError
 from ..settings import Settings
 
 
@@ -27,6 +29,15 @@ class Caller:
         if self.session and self.session.path == connection.config:
             return self.session
         return connection.settings(home=self.account.home, cwd=self.cwd)
+
+    def connected_agents(self) -> list[Settings]:
+        agents = []
+        for connection in self.connections:
+            with suppress(DkgError):  # `status` names it
+                agents.append(self.settings_of(connection))
+        if not (connected := [settings for settings in agents if not settings.is_disconnected]):
+            raise DkgError(f"No agent is connected to a DKG node. `{self.command} status` says more.")
+        return connected
 
 
 class Answer(NamedTuple):

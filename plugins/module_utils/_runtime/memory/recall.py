@@ -10,12 +10,13 @@ from typing import Any
 from ..errors import DkgError
 from ..settings import Settings
 from .facts import Fact
-from .index.entries import FACT, Hit
+from .index.entries import FACT, TEAM_FACT, Hit
 from .mirror import status
 from .mirror.follower import Follower
 from .mirror.location import status_of
 from .mirror.opening import index_of
 from .mirror.view import scope_of, shown_facts, sources_of
+from .team.attribution import attribution
 
 DEADLINE_SECONDS = 0.5
 
@@ -30,7 +31,7 @@ def refresh(settings: Settings, seconds: float = 0) -> None:
 
 
 def recall(settings: Settings, prompt: str, seconds: float, **left_out: Any) -> list[Hit]:
-    """Facts first, then past turns. `left_out` has fields of a Scope. Trouble goes to the status, unraised."""
+    """Facts, past turns, teams' facts. `left_out` has fields of a Scope. Trouble goes to the status, unraised."""
     deadline = time.monotonic() + seconds
     refresh(settings, seconds)
     try:
@@ -69,10 +70,14 @@ def newest_facts(settings: Settings, seconds: float, room: int) -> list[str]:
 def as_item(hit: Hit) -> dict[str, str]:
     if hit.entry.kind == FACT:
         return {"fact": hit.text}
+    if hit.entry.kind == TEAM_FACT:
+        return {**attribution(hit.entry), "date": hit.entry.date[:10], "claims": hit.text}
     label = {"other_project": hit.entry.origin.project} if hit.foreign else {}
     return {"date": hit.entry.date[:10], **label, "user": hit.text, "agent": hit.reply}
 
 
 def as_line(item: dict[str, str]) -> str:
     # "\/" is JSON for "/", and keeps stored text from closing the block around it.
-    return json.dumps(item, ensure_ascii=False, separators=(",", ":")).replace("</", "<\\/")
+    line = json.dumps(item, ensure_ascii=False, separators=(",", ":")).replace("</", "<\\/")
+    # Another machine's text does not get to open a tag either.
+    return line.replace("<", "\\u003c") if "team" in item else line

@@ -15,18 +15,21 @@ from .delivery import forget_turns, queued_turn
 from .edits import Edit, loosely
 from .erased import between_erases
 from .facts import Fact, Facts
-from .index.entries import FACT, TURN, Entry, Scope
+from .index.entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Scope
 from .index.forgetting import Forgotten
 from .index.question import Question
 from .index.selection import excerpts
 from .index.tables import Tables
 from .index.terms import terms
 from .known_secrets import known_secrets
-from .mirror.location import TURNS_PLACE, facts_place, index_folder
+from .mirror.location import TURNS_PLACE, facts_place, index_folder, team_in, team_place
 from .mirror.opening import index_of
 from .mirror.view import asset_of, scope_of, shown_facts
 from .outbox import Outbox
 from .search import catch_up
+from .team.attribution import OWN, attribution
+from .team.sharing import withdraw
+from .team.statements import Statement
 from .turn_notes import subject_of
 from .turns import Channel
 
@@ -46,13 +49,23 @@ class Memory(NamedTuple):
 
     @property
     def is_fact(self) -> bool:
-        return self.entry.kind == FACT
+        return self.entry.kind in FACTS
+
+    @property
+    def team(self) -> dict[str, str]:
+        """Of a team's fact, the team and the author."""
+        return attribution(self.entry) if self.entry.kind == TEAM_FACT else {}
+
+    @property
+    def is_shared_by_us(self) -> bool:
+        return self.entry.kind == TEAM_FACT and self.entry.session == OWN
 
 
 class Review:
     def __init__(self, agents: Sequence[Settings]) -> None:
         self._agents = agents
-        self._distinct = list({(index_folder(each), asset_of(each)): each for each in reversed(agents)}.values())
+        views = {(index_folder(each), asset_of(each), *each.team_graphs): each for each in reversed(agents)}
+        self._distinct = list(views.values())
         self.caveats: list[str] = []
         """Why an answer may lack something."""
         for settings in self._distinct:
@@ -93,21 +106,24 @@ class Review:
         """They are hidden when this returns. False if the node is down, and so is told later."""
         was_told = True
         for settings in self._agents:
-            own = [memory for memory in memories if memory.settings is settings]
-            for forget, kind in ((_forget_facts, FACT), (_forget_turns, TURN)):
+            own = [memory for memory in memories if memory.settings is settings and not memory.is_shared_by_us]
+            for forget, kind in ((_forget_facts, FACT), (_hide, TURN), (_hide, TEAM_FACT)):
                 if entries := [memory.entry for memory in own if memory.entry.kind == kind]:
                     was_told &= forget(settings, entries)
             for file in (memory.file for memory in own if memory.file):
                 file.unlink(missing_ok=True)
+        for settings in self._agents:
+            _withdraw(settings, [one.entry for one in memories if one.settings is settings and one.is_shared_by_us])
         return was_told
 
     def _find(
         self, words: str, select: Callable[[Tables, str, str], Iterable[Entry]], limit: int | None = None
     ) -> list[Memory]:
         def work(settings: Settings, tables: Tables) -> list[Memory]:
-            forgotten, question = Forgotten.of(tables, scope_of(settings, tables)), Question(words)
+            forgotten, question = Forgotten.of(tables, _whole_scope(settings, tables)), Question(words)
             found: list[Memory] = []
-            for kind, place in ((FACT, facts_place(asset_of(settings))), (TURN, TURNS_PLACE)):
+            teams = ((TEAM_FACT, team_place(team)) for team in settings.team_graphs)
+            for kind, place in ((FACT, facts_place(asset_of(settings))), (TURN, TURNS_PLACE), *teams):
                 stored = (Memory(entry, *excerpts(entry, question), settings) for entry in select(tables, kind, place))
                 found += islice(
                     (one for one in stored if not forgotten.hides(one.entry, f"{one.text} {one.reply}")), limit
@@ -125,7 +141,8 @@ class Review:
 
 
 def _whole_scope(settings: Settings, tables: Tables) -> Scope:
-    return scope_of(settings, tables)._replace(origin=None, since="")
+    """No teammate's withdrawal hides a turn from the developer."""
+    return scope_of(settings, tables)._replace(origin=None, since="", teams=())
 
 
 def _once(memories: Iterable[Memory]) -> list[Memory]:
@@ -152,8 +169,20 @@ def _forget_facts(settings: Settings, entries: Sequence[Entry]) -> bool:
     return True
 
 
-def _forget_turns(settings: Settings, entries: Sequence[Entry]) -> bool:
-    subjects = [subject_of(entry.session, entry.turn_id) for entry in entries]
+def _withdraw(settings: Settings, entries: Sequence[Entry]) -> None:
+    for place in dict.fromkeys(entry.place for entry in entries):
+        facts = [Statement.stored_under(entry.subject, entry.text) for entry in entries if entry.place == place]
+        try:
+            withdraw(settings, team_in(place), facts)
+        except DkgError as error:
+            raise DkgError(
+                f"What you shared with {team_in(place)} is not withdrawn yet: forget it again. {error}"
+            ) from None
+
+
+def _hide(settings: Settings, entries: Sequence[Entry]) -> bool:
+    """Turns, or teammates' facts, by a note that stays on this node."""
+    subjects = [subject_of(one.session, one.turn_id) if one.kind == TURN else one.subject for one in entries]
     try:
         with between_erases(settings.account):
             forget_turns(settings, settings.node(_WRITE_SECONDS), subjects)

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from ..errors import DkgError
 from ..memory.remember import remember
 from ..memory.search import search
+from ..memory.team.sharing import edit_team
 from ..node.client import Request, part_of
 from ..text import Json
 from . import guards
@@ -21,7 +22,7 @@ MOST_GRAPHS_IN_STATUS = 20
 
 
 def memory(call: Call) -> Json:
-    return remember(call.settings, call.arguments)
+    return (edit_team if call.arguments.get("team") else remember)(call.settings, call.arguments)
 
 
 def memory_search(call: Call) -> Json:

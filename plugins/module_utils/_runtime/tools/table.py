@@ -31,8 +31,9 @@ _TABLE = [
              Parameter("action", "What to do.", choices=ACTIONS).needed(),
              Parameter("content", "The fact. To remove: its whole text, or words of all that should go.").needed(),
              Parameter("target", "user for a fact about the user; a new fact defaults to memory.", choices=TARGETS),
-             Parameter("old_text", "For replace: the old fact, or a part that only it has."))),
-    Tool("memory_search", "Search facts, past turns and stored documents, best match first.",
+             Parameter("old_text", "For replace: the old fact, or a part that only it has."),
+             Parameter("team", "Only if the user asks to tell their team: its graph. remove then withdraws it."))),
+    Tool("memory_search", "Search facts, teams' facts, past turns and stored documents, best match first.",
          "POST /api/query", handler=handlers.memory_search, parameters=(
              Parameter("query", "A question or keywords.").needed(),
              Parameter("limit", "The most hits to return: 20 unless given, 100 at most.", int),

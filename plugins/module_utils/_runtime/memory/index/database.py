@@ -18,7 +18,7 @@ from .entries import KINDS
 with suppress(ImportError):  # storing works without it, and `require_fts5` says why recall does not
     import sqlite3
 
-FORMAT = 1
+FORMAT = 2
 """In the file's name too, so that agents at two releases do not rebuild each other's index."""
 
 WAIT_SECONDS = 10.0

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from ..edits import loosely
 
-FACT, TURN, DOCUMENT = KINDS = ("fact", "turn", "document")
+FACT, TURN, DOCUMENT, TEAM_FACT = KINDS = ("fact", "turn", "document", "team_fact")
+"""Each is ranked by itself, so no teammate can crowd out the developer's own."""
+FACTS = (FACT, TEAM_FACT)
 
 
 class Origin(NamedTuple):
@@ -72,6 +74,8 @@ class Scope(NamedTuple):
     """Two ways to name the turns that the session still has before it."""
     removals: tuple[Removal, ...] = ()
     """Besides those in the index."""
+    teams: tuple[str, ...] = ()
+    """The places whose withdrawn facts also hide the turns that repeated them."""
 
     def is_foreign(self, origin: Origin) -> bool:
         """Whether that is another project's."""

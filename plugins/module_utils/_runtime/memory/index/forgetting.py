@@ -13,21 +13,35 @@ ECHO_TERMS = 3
 
 
 class Forgotten:
-    def __init__(self, removals: Collection[Removal]) -> None:
-        self._removals = removals
+    def __init__(self, removals: Collection[Removal], withdrawn: Collection[Entry] = ()) -> None:
+        self._removals, self._withdrawn = removals, withdrawn
         self._ids = {removal.id for removal in removals} | {id_by_text(each.text) for each in removals if each.text}
 
     @classmethod
     def of(cls, tables: Tables, scope: Scope) -> Forgotten:
-        return _forgotten(frozenset([*tables.removals(scope.places), *scope.removals]))
+        withdrawn = (tables.get(team, removal.id) for team in scope.teams for removal in tables.removals([team]))
+        removals = frozenset([*tables.removals(scope.places), *scope.removals])
+        return _forgotten(removals, frozenset(filter(None, withdrawn)))
 
     def hides(self, entry: Entry, shown: str = "") -> bool:
         """`shown` is the part of a turn that would be shown."""
-        return entry.id in self._ids or (entry.kind == TURN and self._echoes(entry, shown))
+        if entry.id in self._ids:
+            return True
+        return entry.kind == TURN and (self._echoes(entry, shown) or self._repeats_withdrawn(entry, shown))
 
     @cached_property
     def _statements(self) -> list[set[str]]:
         return [stated for text in {removal.text for removal in self._removals} if (stated := set(terms(text)))]
+
+    @cached_property
+    def _withdrawn_statements(self) -> list[tuple[str, set[str]]]:
+        return [(fact.date, set(terms(fact.text))) for fact in self._withdrawn]
+
+    def _repeats_withdrawn(self, turn: Entry, shown: str) -> bool:
+        """A teammate chose these words, so this errs the other way, and no turn from before the fact counts."""
+        earlier = [stated for date, stated in self._withdrawn_statements if date <= turn.date]
+        visible = set(terms(shown)) if earlier else set()
+        return any(len(stated & visible) >= max(ECHO_TERMS, len(stated) / 2) for stated in earlier)
 
     def _echoes(self, turn: Entry, shown: str) -> bool:
         """Whether a turn may repeat a removed fact in some wording. It errs towards forgetting."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from .database import Database, TemporaryDatabase
-from .entries import FACT, KINDS, TURN, Hit, Scope
+from .entries import FACT, KINDS, TEAM_FACT, TURN, Hit, Scope
 from .fts5 import require_fts5
 from .question import Question
 from .selection import Selection
@@ -18,9 +18,10 @@ from .tables import Tables
 if TYPE_CHECKING:
     import sqlite3
 
-RECALLED = {FACT: 5, TURN: 3}
+RECALLED = {FACT: 5, TURN: 3, TEAM_FACT: 3}
 TURN_WEIGHT = 0.5
 """A turn that merely asked the same question shares every term with it, and must not bury the answer."""
+TEAM_WEIGHT = 0.6
 
 _TURN_TO_WORK = threading.Lock()
 """Python hands over its own lock at each row, so a search beside a thread that indexes would be many times slower."""
@@ -50,7 +51,7 @@ class Index:
         return self._transaction("BEGIN IMMEDIATE", work, deadline)
 
     def recall(self, prompt: str, scope: Scope, deadline: float) -> Recalled:
-        """What is worth showing a model unasked, as far as it is ready by the deadline: facts, then turns."""
+        """What is worth showing a model unasked, as far as it is ready by the deadline: facts, turns, teams' facts."""
         question = Question(prompt)
 
         def work(tables: Tables) -> Recalled:
@@ -69,7 +70,8 @@ class Index:
         question = Question(query)
 
         def weighed(hit: Hit) -> Hit:
-            weight = TURN_WEIGHT if hit.entry.kind == TURN else (weights or {}).get(hit.entry.place, 1)
+            of_kind = {TURN: TURN_WEIGHT, TEAM_FACT: TEAM_WEIGHT}.get(hit.entry.kind)
+            weight = of_kind or (weights or {}).get(hit.entry.place, 1)
             return hit._replace(score=weight * hit.score)
 
         def work(tables: Tables) -> list[Hit]:

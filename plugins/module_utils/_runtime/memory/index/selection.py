@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from .entries import DOCUMENT, FACT, TURN, Entry, Hit, Scope
+from .entries import DOCUMENT, FACTS, TURN, Entry, Hit, Scope
 from .forgetting import Forgotten
 from .question import Question
 from .ranking import Candidate, Ranking
@@ -48,7 +48,7 @@ class Selection:
 
     def relevant(self, limit: int) -> list[Hit]:
         """Those that are worth showing unasked."""
-        hits = self._relevant_facts(limit) if self._kind == FACT else self._relevant_passages(limit)
+        hits = self._relevant_facts(limit) if self._kind in FACTS else self._relevant_passages(limit)
         # Left out last, so that a repeated prompt does not bring up ever weaker hits.
         return [hit for hit in hits if hit.entry.id not in self._scope.without_ids]
 
@@ -77,7 +77,7 @@ class Selection:
         return list(islice((each.hit for each in judged if each.is_relevant), limit))
 
     def _judged(self, foreign: bool) -> Iterator[_Judged]:
-        is_relevant = self._relevance.of_fact if self._kind == FACT else self._relevance.of_passage
+        is_relevant = self._relevance.of_fact if self._kind in FACTS else self._relevance.of_passage
         for candidate, entry in self._entries(foreign):
             if self._kind == TURN and (entry.date < self._scope.since or entry.text in self._scope.without_prompts):
                 continue
@@ -99,7 +99,7 @@ class Selection:
             yield from sorted(found, key=lambda pair: pair[1].date, reverse=True)
 
     def _repeats(self, hit: Hit, shown: set[str]) -> bool:
-        if self._kind == FACT:
+        if self._kind in FACTS:
             return any(fold(hit.text) == fold(other.text) for other, _ in self._seen)
         # The same document in another layer is another hit, since the layer says how far to trust it.
         rivals = (seen for other, seen in self._seen if self._kind != DOCUMENT or other.entry.place == hit.entry.place)

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ...errors import DkgError
 from ...node import rdf
 from ...node.client import Node
 from ...text import Json
@@ -21,7 +22,7 @@ from ..index.entries import Entry, Removal
 from ..index.index import Index
 from ..index.tables import Tables
 from .own_writes import CHECKED
-from .sources import Record, Source
+from .sources import Postponed, Record, Source
 
 MOST_LISTED = 10_000
 PAGE = 100
@@ -68,6 +69,7 @@ class CatchUp:
         self._sizes: dict[str, int] = {}
         self._count: int | None = None
         self._listed: Counter[str] = Counter()
+        self._postponed: dict[str, Postponed] = {}
 
     def steps(self, *, thorough: bool) -> Iterator[Progress]:
         # What the index has is always read before the node is asked, or another process's addition would seem lost.
@@ -98,6 +100,8 @@ class CatchUp:
             self._fetch(wanted[start : start + PAGE])
         if changed or unconfirmed or size > SMALL or not self._index.read(self._is_noted):
             self._index.write(partial(self._finish, changed, unconfirmed))
+        if self._postponed:
+            raise DkgError(next(iter(self._postponed.values())).reason, 409)
 
     def _state(self, tables: Tables) -> tuple[dict[str, list[int | str]], set[int], Json]:
         sums, compared = (tables.note(f"{name} {self._place}") or {} for name in ("sums", "compared"))
@@ -147,7 +151,9 @@ class CatchUp:
             return {item.hash: item.subject for item, at in numbers if not tables.items(self._place, at, at + 1)}
 
         if items := self._index.read(still_missing):
-            records = list(self._source.fetch(self._node, items))
+            fetched = list(self._source.fetch(self._node, items))
+            self._postponed |= {item: each for item, each in fetched if isinstance(each, Postponed)}
+            records = [(item, each) for item, each in fetched if not isinstance(each, Postponed)]
             self._index.write(partial(self._store, items, records))
 
     def _store(self, items: dict[str, str], records: Sequence[tuple[str, Record]], tables: Tables) -> None:
@@ -158,7 +164,7 @@ class CatchUp:
             else:
                 tables.add_removal(self._place, record)
             tables.add_item(self._place, _number(item), record.id if isinstance(record, Entry) else record.key)
-        for item in items.keys() - {item for item, _record in records}:
+        for item in items.keys() - self._postponed.keys() - {item for item, _record in records}:
             tables.add_item(self._place, _number(item), "")
 
     def _drop(self, items: set[int], tables: Tables) -> None:

@@ -31,5 +31,13 @@ def removals_place(asset: Asset) -> str:
     return f"removals {asset.graph} {asset.name}"
 
 
+def team_place(graph: str) -> str:
+    return f"team {graph}"
+
+
+def team_in(place: str) -> str:
+    return place.removeprefix(team_place(""))
+
+
 def documents_place(graph: str, view: str) -> str:
     return f"documents {graph} {view}"

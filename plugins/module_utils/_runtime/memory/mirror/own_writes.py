@@ -13,7 +13,7 @@ from ...settings import Settings
 from ...text import Json
 from ..index.entries import Entry, Removal
 from ..index.tables import Tables
-from .location import removals_place
+from .location import removals_place, team_place
 from .opening import index_of
 
 CHECKED = "checked "
@@ -24,15 +24,24 @@ _WAIT_SECONDS = 2
 
 
 def record_edit(settings: Settings, asset: Asset, added: Sequence[Entry], removals: Sequence[Removal]) -> None:
-    def work(tables: Tables) -> None:
-        for entry in added:
-            tables.put(entry)
-            _await_confirmation(tables, entry.place, entry.id)
-        for removal in removals:
-            tables.add_removal(removals_place(asset), removal)
-            _await_confirmation(tables, removals_place(asset), removal.key)
+    _record(settings, removals_place(asset), [*added, *removals])
 
-    if added or removals:
+
+def record_shared(settings: Settings, team: str, records: Sequence[Entry | Removal]) -> None:
+    _record(settings, team_place(team), records)
+
+
+def _record(settings: Settings, place_of_removals: str, records: Sequence[Entry | Removal]) -> None:
+    def work(tables: Tables) -> None:
+        for record in records:
+            if isinstance(record, Entry):
+                tables.put(record)
+                _await_confirmation(tables, record.place, record.id)
+            else:
+                tables.add_removal(place_of_removals, record)
+                _await_confirmation(tables, place_of_removals, record.key)
+
+    if records:
         _write(settings, work)
 
 

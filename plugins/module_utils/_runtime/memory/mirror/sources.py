@@ -6,7 +6,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Union
+from typing import NamedTuple, Union
 
 from ...disk import MIB
 from ...errors import DkgError
@@ -23,10 +23,16 @@ SCHEMA, DKG = "http://schema.org/", "http://dkg.io/ontology/"
 LARGEST_DOCUMENT = 5 * MIB
 PASSAGE_LENGTH = 1000
 
-_TRIPLE_HASH = 'BIND(MD5(CONCAT(STR(?s), " ", STR(?p), " ", STR(?text))) AS ?hash)'
+TRIPLE_HASH = 'BIND(MD5(CONCAT(STR(?s), " ", STR(?p), " ", STR(?text))) AS ?hash)'
 
 Row = dict[str, str]
 Record = Union[Entry, Removal]
+
+
+class Postponed(NamedTuple):
+    """In place of the record of an item that cannot be judged yet, and so is fetched again."""
+
+    reason: str
 
 
 class Source(ABC):
@@ -46,7 +52,7 @@ class Source(ABC):
         return node.select(f"SELECT {variables} WHERE {{ {pattern} }} {tail}", self.graph, self._asset, self._view)
 
     @abstractmethod
-    def fetch(self, node: Node, items: Mapping[str, str]) -> Iterator[tuple[str, Record]]:
+    def fetch(self, node: Node, items: Mapping[str, str]) -> Iterator[tuple[str, Record | Postponed]]:
         """`items` has the subject of each hash. Gives each record with its hash."""
 
 
@@ -55,7 +61,7 @@ class _Triples(Source):
 
     def fetch(self, node: Node, items: Mapping[str, str]) -> Iterator[tuple[str, Record]]:
         hashes = ", ".join(f'"{item}"' for item in items)
-        pattern = f"{_subjects(items.values())} {self.pattern} FILTER(?hash IN ({hashes}))"
+        pattern = f"{subjects_of(items.values())} {self.pattern} FILTER(?hash IN ({hashes}))"
         rows = {row["hash"]: row for row in self.select(node, "*", pattern)}
         return ((item, record) for item in items if item in rows for record in self.records(node, rows[item]))
 
@@ -64,7 +70,7 @@ class _Triples(Source):
 
 
 class RemovalsSource(_Triples):
-    pattern = f"?s <{REMOVED}> ?text BIND(<{REMOVED}> AS ?p) {_TRIPLE_HASH}"
+    pattern = f"?s <{REMOVED}> ?text BIND(<{REMOVED}> AS ?p) {TRIPLE_HASH}"
 
     def __init__(self, asset: Asset) -> None:
         super().__init__(removals_place(asset), *asset)
@@ -74,7 +80,7 @@ class RemovalsSource(_Triples):
 
 
 class ForgottenTurnsSource(RemovalsSource):
-    pattern = f"?s <{FORGOTTEN}> ?text BIND(<{FORGOTTEN}> AS ?p) {_TRIPLE_HASH}"
+    pattern = f"?s <{FORGOTTEN}> ?text BIND(<{FORGOTTEN}> AS ?p) {TRIPLE_HASH}"
 
     def __init__(self) -> None:
         super().__init__(NOTES)
@@ -84,7 +90,7 @@ class ForgottenTurnsSource(RemovalsSource):
 
 
 class FactsSource(_Triples):
-    pattern = f"?s ?p ?text FILTER(?p IN ({', '.join(f'<{predicate}>' for predicate in PREDICATES)})) {_TRIPLE_HASH}"
+    pattern = f"?s ?p ?text FILTER(?p IN ({', '.join(f'<{predicate}>' for predicate in PREDICATES)})) {TRIPLE_HASH}"
     counted = " UNION ".join(f"{{ ?s <{predicate}> ?text }}" for predicate in PREDICATES)
 
     def __init__(self, asset: Asset) -> None:
@@ -98,7 +104,7 @@ class DocumentsSource(_Triples):
     """Every other text in one layer of a graph, and the body of each imported file, which is in no triple."""
 
     pattern = f"""?s ?p ?text FILTER(!STRSTARTS(STR(?s), "urn:dkg:chat:") && !STRSTARTS(STR(?p), "{NAMESPACE}")
-&& ?p != <{UPSTREAM}> && (isLiteral(?text) || ?p = <{DKG}markdownForm>)) {_TRIPLE_HASH}"""
+&& ?p != <{UPSTREAM}> && (isLiteral(?text) || ?p = <{DKG}markdownForm>)) {TRIPLE_HASH}"""
 
     def __init__(self, graph: str, view: str) -> None:
         super().__init__(documents_place(graph, view), graph, None, view)
@@ -137,7 +143,7 @@ BIND(MD5(CONCAT(STR(?item), STR(?s))) AS ?hash)"""
 
     def fetch(self, node: Node, items: Mapping[str, str]) -> Iterator[tuple[str, Record]]:
         # In several queries: with OPTIONAL, the node would read every turn for each page.
-        subjects = _subjects(items.values())
+        subjects = subjects_of(items.values())
         messages = _describe(node, TURNS, items.values())
         first = f"{subjects} ?answer <{DKG}replyTo> ?s . ?answer <{SCHEMA}text> ?reply"
         replies = {row["s"]: row["reply"] for row in self.select(node, "?s ?reply", first)}
@@ -178,7 +184,7 @@ def _turn(subject: str, message: Row, reply: str) -> Entry:
 
 def _describe(node: Node, asset: Asset, subjects: Iterable[str]) -> dict[str, Row]:
     described: dict[str, Row] = defaultdict(dict)
-    for row in node.select(f"SELECT ?s ?p ?o WHERE {{ {_subjects(subjects)} ?s ?p ?o }}", *asset):
+    for row in node.select(f"SELECT ?s ?p ?o WHERE {{ {subjects_of(subjects)} ?s ?p ?o }}", *asset):
         described[row["s"]][row["p"]] = row["o"]
     return described
 
@@ -196,6 +202,6 @@ def _passages(text: str) -> Iterator[str]:
         yield passage
 
 
-def _subjects(subjects: Iterable[str]) -> str:
+def subjects_of(subjects: Iterable[str]) -> str:
     """They are IRIs from the node's own store, so they hold nothing that could end the brackets."""
     return f"VALUES ?s {{ {' '.join(f'<{subject}>' for subject in dict.fromkeys(subjects))} }}"

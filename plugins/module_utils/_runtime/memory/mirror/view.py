@@ -12,9 +12,10 @@ from ..facts import DEFAULT_MEMORY
 from ..index.entries import Entry, Origin, Scope
 from ..index.forgetting import Forgotten
 from ..index.tables import Tables
-from .location import facts_place
+from .location import facts_place, team_place
 from .own_writes import queued_removals
 from .sources import FactsSource, ForgottenTurnsSource, RemovalsSource, Source, TurnsSource
+from .team_source import TeamSource
 
 
 def asset_of(settings: Settings) -> Asset:
@@ -24,14 +25,16 @@ def asset_of(settings: Settings) -> Asset:
 def sources_of(settings: Settings) -> list[Source]:
     """What hides comes before what it hides."""
     removals = map(RemovalsSource, dict.fromkeys([asset_of(settings), DEFAULT_MEMORY]))
-    return [*removals, ForgottenTurnsSource(), FactsSource(asset_of(settings)), TurnsSource()]
+    teams = map(TeamSource, settings.team_graphs)
+    return [*removals, ForgottenTurnsSource(), FactsSource(asset_of(settings)), TurnsSource(), *teams]
 
 
 def scope_of(settings: Settings, tables: Tables, more: Sequence[Source] = ()) -> Scope:
     places = frozenset(source.place for source in (*sources_of(settings), *more))
     origin = Origin(*turn_notes.Origin.of(settings))
     since = clock.iso_stamp(clock.at(settings.expiry)) if settings.retention_days else ""
-    return Scope(places, origin, settings.recall_from, since, removals=queued_removals(tables))
+    teams = tuple(map(team_place, settings.team_graphs))
+    return Scope(places, origin, settings.recall_from, since, removals=queued_removals(tables), teams=teams)
 
 
 def shown_facts(settings: Settings, tables: Tables) -> Iterator[Entry]:
