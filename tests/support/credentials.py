@@ -344,6 +344,12 @@ SECRETS = {
         ~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12} is my Postmark token
         use ~{hex 40} as the API key
     """),
+    "Passwords of what has a harmless key": shapes(r"""
+        EMAIL_HOST_PASSWORD = '~{lower 4} ~{lower 4} ~{lower 4} ~{lower 4}'
+        REDIS_CACHE_PASSWORD=~{letters}
+        DB_PRIMARY_PASS=~{letters}
+        NEXT_SECRET=~{letters}~{digits 3}
+    """),
     "Passphrases without quotes": shapes(r"""
         PASSPHRASE=~{letters} ~{letters}
         WIFI_PASSWORD=~{letters} ~{letters} ~{letters} # upstairs

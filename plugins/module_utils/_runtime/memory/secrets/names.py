@@ -34,10 +34,9 @@ _DESCRIBES = (
     r"file|path|dir|url|uri|name|ids?|type|length|len|count|hash|sha|digest"
     r"|fingerprint|address|contract|ref|arn|version"
 )
-_NOT_SECRET = (
-    r"public|pub|publishable|cache|primary|foreign|sort|partition|idempotency"
-    r"|host|page|next|max|has|is|use|no|update|ask"
-)
+_SWITCH = r"max|has|is|use|no|update|ask"
+# A cache or a host has a key that is no secret, but its password is one.
+_OTHER_KEY = r"public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|host|page|next"
 _OTHER_PASS = r"a|per|first|second|single|one|two|multi|render|proxy|fastcgi|uwsgi|low|high|must|should|gpio|led"
 
 
@@ -67,7 +66,8 @@ def _claim(name: str, lead: str) -> Claim:
     last = words[-1]
     # In "API key" and "api.key", the word before belongs to the name.
     qualifier = words[-2] if len(words) > 1 else "".join(words_of(lead)[-1:]) if lead[-2:-1].isalpha() else ""
-    is_disowned = (len(words) > 1 or last == "key") and regex(_NOT_SECRET).fullmatch(qualifier)
+    disowning = f"{_SWITCH}|{_OTHER_KEY}" if regex(r"keys?|tokens?").fullmatch(last) else _SWITCH
+    is_disowned = (len(words) > 1 or last == "key") and regex(disowning).fullmatch(qualifier)
     if is_disowned or name == "NOPASSWD" or regex(_DESCRIBES).fullmatch(last):
         return Claim.NONE
     if regex(_PASSWORD).fullmatch(last):
