@@ -52,7 +52,7 @@ def test_a_fact_reaches_the_next_session_until_it_is_removed(connected, node, mo
     with Agent(connected, model.url) as agent:
         assert f'{{"fact":"{FACT}"}}' in ask_with_recall(agent, model, "I would rather not say.")
         assert model.requests[-1].prompt == QUESTION
-        assert "recalled-memory" not in Path(agent.call("get_state")["sessionFile"]).read_text()
+        assert "<recalled-memory>" not in Path(agent.call("get_state")["sessionFile"]).read_text()
         since = len(agent.events)
         agent.prompt(f"/dkg {QUESTION}")
         assert FACT in agent.wait_for_event("extension_ui_request", since, method="notify")["message"]

@@ -36,7 +36,7 @@ def renames_of_an_install(home):
     """One for each file that it writes. The last is the settings', under the agent's lock."""
     write(home.settings, ORIGINAL)
     run(home).succeeded()
-    return sum(path.is_file() for path in home.agent_dir.rglob("*"))
+    return sum(path.is_file() for path in home.path.rglob("*"))
 
 
 def test_sigkill_at_a_rename(fleet, home):

@@ -53,7 +53,7 @@ def test_what_is_not_given_is_not_sent_and_what_is_not_answered_is_empty(home, s
     assert (result["output"], result["artifacts"], result["metadata"]) == ("", [], {})
 
 
-def test_check_mode_skips(home, server):
+def test_check_mode_sends_nothing(home, server):
     result = dispatch(home, server, check=True).succeeded()
     assert ("skipped" in result, result["changed"], server.requests) == (False, False, [])
 

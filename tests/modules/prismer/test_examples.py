@@ -33,8 +33,6 @@ def test_the_examples_run_and_the_target_logs_neither_prompt_nor_metadata(home, 
     assert "release-notes-1.4" in logged
     assert not any(text in logged for text in ("pong", "last tag", "OPS-12", "ticket"))
 
-    assert (
-        "skipped=2"
-        in controller.playbook([examples_play("prismer_dispatch", url=server.url)], "--check").succeeded().output
-    )
+    dry_run = controller.playbook([examples_play("prismer_dispatch", url=server.url)], "--check").succeeded()
+    assert "changed=0" in dry_run.output
     assert len(server.requests) == 3
