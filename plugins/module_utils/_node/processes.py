@@ -7,22 +7,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from .._install.units.unit import REVISION_VARIABLE, run
+from .._install.units.unit import REVISION_VARIABLE
 from .._runtime import disk
+from .._runtime.system.current import system
 
-_PROC = Path("/proc")
-_LONGEST_COMMAND = 2048
 # ps puts spaces between arguments, and paths may hold some too.
 _COMMAND = re.compile(
     r"(?:/(?:(?! /).)*/)?node(?:js)?(?: -\S+)* (?P<script>/.*/(?:dkg|cli\.js)) "
     r"(?:(?P<worker>daemon-(?:foreground-)?worker)|daemon-supervisor|start(?: \S+)*? (?:-f|--foreground))(?= |$)"
 )
-_VARIABLE = re.compile(r" (\w+)=(.*?)(?= \w+=|$)")
 
 
 class Process(NamedTuple):
@@ -35,7 +32,7 @@ def processes_of(dkg_home: Path) -> list[Process]:
     """Supervisors first."""
     named = disk.read_text(dkg_home / "daemon.pid").strip()
     found = []
-    for pid, command, variables in _from_proc() if (_PROC / "self").exists() else _from_ps():
+    for pid, command, variables in system.own_processes(_COMMAND):
         home = _home_in(variables)
         if home is None:
             is_ours = str(pid) == named
@@ -53,27 +50,3 @@ def _home_in(variables: Mapping[str, str]) -> str | None:
     if not home and (account := variables.get("HOME")) and not os.path.exists(f"{account}/.dkg-dev"):
         home = f"{account}/.dkg"
     return home if home and os.path.isabs(home) else None
-
-
-def _from_proc() -> Iterator[tuple[int, re.Match[str], dict[str, str]]]:
-    for folder in _PROC.glob("[0-9]*"):
-        with suppress(OSError):  # it has just ended
-            if folder.stat().st_uid == os.geteuid() and (command := _match(" ".join(_fields(folder / "cmdline")))):
-                pairs = (field.partition("=") for field in _fields(folder / "environ"))
-                yield int(folder.name), command, {name: value for name, _equals, value in pairs}
-
-
-def _fields(path: Path) -> list[str]:
-    return os.fsdecode(path.read_bytes()).rstrip("\0").split("\0")
-
-
-def _from_ps() -> Iterator[tuple[int, re.Match[str], dict[str, str]]]:
-    """The account's own processes, each followed by its environment."""
-    listing = run(["ps", "xeww", "-o", "pid=", "-o", "command="], advice="It is needed to find the node.").stdout
-    for pid, line in re.findall(r"^ *(\d+) (.*)", listing, re.MULTILINE):
-        if command := _match(line):
-            yield int(pid), command, dict(_VARIABLE.findall(line, command.end()))
-
-
-def _match(command: str) -> re.Match[str] | None:
-    return _COMMAND.match(command[:_LONGEST_COMMAND])

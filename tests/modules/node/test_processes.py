@@ -5,6 +5,7 @@ import os
 import pytest
 
 from plugins.module_utils._node import processes
+from plugins.module_utils._runtime.system import linux
 from tests.support.homes import write
 
 FNM = "/Users/ada/Library/Application Support/fnm/v22/bin/node"
@@ -13,7 +14,7 @@ CLI = "/home/ada b/.local/lib/node_modules/@origintrail-official/dkg/dist/cli.js
 
 @pytest.fixture
 def is_found(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(processes, "_PROC", write(tmp_path / "proc/self", "").parent)
+    monkeypatch.setattr(linux, "PROC", tmp_path / "proc")
 
     def look(command, **variables):
         write(tmp_path / "proc/7/cmdline", "\0".join([*command, ""]))

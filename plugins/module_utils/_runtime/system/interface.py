@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 Address = tuple[str, int]
+LONGEST_COMMAND = 2048  # the rest of a command line is not matched
+
+
+class Running(NamedTuple):
+    pid: int
+    command: re.Match[str]
+    variables: dict[str, str]
 
 
 class System(ABC):
@@ -28,6 +38,10 @@ class System(ABC):
     @abstractmethod
     def rival_hosts(self, host: str) -> list[str]:
         """The addresses to bind, each in turn, to learn whether some listener already takes connections to `host`."""
+
+    @abstractmethod
+    def own_processes(self, command: re.Pattern[str]) -> Iterator[Running]:
+        """The account's processes whose arguments, joined by spaces, start with a match."""
 
     @abstractmethod
     def is_zombie(self, pid: int) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from .interface import Address, System
+from .interface import LONGEST_COMMAND, Address, Running, System
 
 PROC = Path("/proc")
 
@@ -48,6 +49,15 @@ class Linux(System):
     def rival_hosts(self, host: str) -> list[str]:
         return [host]
 
+    def own_processes(self, command: re.Pattern[str]) -> Iterator[Running]:
+        for folder in PROC.glob("[0-9]*"):
+            with suppress(OSError):  # it has just ended
+                if folder.stat().st_uid != os.geteuid():
+                    continue
+                if found := command.match(" ".join(_fields(folder / "cmdline"))[:LONGEST_COMMAND]):
+                    pairs = (field.partition("=") for field in _fields(folder / "environ"))
+                    yield Running(int(folder.name), found, {name: value for name, _equals, value in pairs})
+
     def is_zombie(self, pid: int) -> bool:
         return _status(pid)[:1] == [b"Z"]
 
@@ -71,6 +81,10 @@ def _as_in_table(address: Address) -> str:
 def _status(pid: int) -> list[bytes]:
     """The fields after the program's name, which may itself hold spaces and brackets."""
     return _read(f"{pid}/stat").rpartition(b")")[2].split()
+
+
+def _fields(path: Path) -> list[str]:
+    return os.fsdecode(path.read_bytes()).rstrip("\0").split("\0")
 
 
 def _read(name: str) -> bytes:

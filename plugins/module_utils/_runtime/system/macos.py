@@ -10,10 +10,12 @@ import re
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .interface import Address, System
+from ..errors import DkgError
+from .interface import LONGEST_COMMAND, Address, Running, System
 
 LIBRARY = "/usr/lib/libSystem.B.dylib"
 PROGRAMS = "/usr/sbin:/usr/bin:/bin"
@@ -22,6 +24,7 @@ _F_FULLFSYNC = 51
 _COPYFILE_ACL, _COPYFILE_XATTR = 1 << 0, 1 << 2
 _UNSUPPORTED = (errno.ENOTSUP, errno.EINVAL, errno.ENOTTY)
 _PROGRAM_SECONDS = 3
+_VARIABLE = r" (\w+)=(.*?)(?= \w+=|$)"
 _START_SLACK_SECONDS = 2  # ps gives whole seconds
 
 
@@ -67,6 +70,15 @@ class MacOS(System):
     def rival_hosts(self, host: str) -> list[str]:
         """With SO_REUSEADDR, which servers set, an address can be bound although a wildcard has the port."""
         return [host, "0.0.0.0", "::"]
+
+    def own_processes(self, command: re.Pattern[str]) -> Iterator[Running]:
+        """ps puts each one's environment after its arguments."""
+        listing = _output("ps", "xeww", "-o", "pid=", "-o", "command=")
+        if listing is None:
+            raise DkgError("ps did not list the account's processes. Run again once it does.")
+        for pid, line in re.findall(r"^ *(\d+) (.*)", listing, re.MULTILINE):
+            if found := command.match(line[:LONGEST_COMMAND]):
+                yield Running(int(pid), found, dict(re.findall(_VARIABLE, line[found.end() :])))
 
     def is_zombie(self, pid: int) -> bool:
         return _about(pid, "state").startswith("Z")
