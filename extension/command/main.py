@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from dkg_command.cli import main
+if sys.argv[1:2] == ["hook"]:  # a prompt waits for it, and argparse's exit 2 would block one
+    from dkg_command.hook.process import main
+else:
+    from dkg_command.cli import main
 
 sys.exit(main())

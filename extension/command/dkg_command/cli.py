@@ -6,6 +6,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
+from typing import NoReturn
 
 from dkg_runtime.account_paths import COMMAND, AccountPaths
 from dkg_runtime.connections import connections_of
@@ -13,6 +14,8 @@ from dkg_runtime.controls import table
 from dkg_runtime.controls.verb import Answer, Caller, Verb
 from dkg_runtime.errors import DkgError
 from dkg_runtime.paths import working_directory
+
+from .callers import connection_of
 
 _ABOUT = """\
 See and control what your AI agents remember.
@@ -27,7 +30,8 @@ examples:
   %(prog)s search staging database
   %(prog)s forget --matching salary
 
-All but serve also work as `/dkg VERB` in Prime Agent and as `hermes dkg VERB`."""
+All but serve and mcp also work as `/dkg VERB` in Prime Agent and as
+`hermes dkg VERB`. Claude Code and Codex run `%(prog)s hook AGENT`."""
 
 
 def _serve(caller: Caller, _arguments: Namespace) -> Answer:
@@ -40,10 +44,31 @@ def _serve(caller: Caller, _arguments: Namespace) -> Answer:
 _SERVE = Verb("serve", "Run chat and memory for a Prime Agent without extensions. Setup starts it for you.", _serve)
 
 
+def _mcp(_caller: Caller, arguments: Namespace) -> NoReturn:
+    from .mcp import Server  # which no other verb should wait for
+
+    if not (connection := connection_of(arguments.agent)):
+        raise DkgError(
+            f"No {arguments.agent or 'agent'} is connected to a DKG node. `{COMMAND} status` lists those that are."
+        )
+    Server(connection, version=Path(__file__).parents[1].name).serve()
+    os._exit(0)  # with no last word on stdout, which is the client's
+
+
+_MCP = Verb(
+    "mcp",
+    "Serve the DKG tools to an MCP client, on stdin and stdout.",
+    _mcp,
+    lambda parser: parser.add_argument(
+        "agent", nargs="?", metavar="AGENT", help="whose rules hold, as status names it"
+    ),
+)
+
+
 def main() -> int:
     account = AccountPaths(Path.home())
     parser = ArgumentParser(COMMAND, description=_ABOUT, epilog=_EXAMPLES, formatter_class=RawDescriptionHelpFormatter)
-    table.declare(parser, [*table.VERBS, _SERVE])
+    table.declare(parser, [*table.VERBS, _SERVE, _MCP])
     arguments = parser.parse_args()
     confirm = _confirm if sys.stdin.isatty() else None
     caller = Caller(

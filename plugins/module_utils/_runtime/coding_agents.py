@@ -9,7 +9,8 @@ from .connection_file import ConnectionFile
 from .text import Json
 
 SERVER_NAME = "dkg-fleet"  # `dkg mcp setup` overwrites a server named dkg
-HOOK_EVENTS = ("UserPromptSubmit", "Stop")
+HOOK_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+PROBE_EVENT = "DkgFleetProbe"  # health's: the hook names its dkg.json, and writes nothing
 
 _HOOK_SECONDS = 10
 _COMMAND = '"$HOME/.local/bin/dkg-fleet"'
@@ -26,7 +27,6 @@ class CodingAgent(NamedTuple):
     name: str
     folder: str  # in the home
     folder_variable: str  # which moves it
-    turn_key: str  # of a hook's input: the id that a turn's two events share
     hides_variables: bool = False  # from a server, unless its entry names them
 
     @property
@@ -53,6 +53,11 @@ class CodingAgent(NamedTuple):
         return ConnectionFile(self.role, state_dir / "dkg.json", state_dir / "setup-state.json")
 
 
-CLAUDE = CodingAgent("claude", ".claude", "CLAUDE_CONFIG_DIR", "prompt_id")
-CODEX = CodingAgent("codex", ".codex", "CODEX_HOME", "turn_id", hides_variables=True)
+def prompts_folder(config: Path) -> Path:
+    """Beside an agent's dkg.json. The first hook makes it."""
+    return config.with_name("prompts")
+
+
+CLAUDE = CodingAgent("claude", ".claude", "CLAUDE_CONFIG_DIR")
+CODEX = CodingAgent("codex", ".codex", "CODEX_HOME", hides_variables=True)
 CODING_AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX)}

@@ -27,7 +27,7 @@ DAY_SECONDS = 86400
 
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(("daemon_url", "dkg_home", "bridge_token", "context_graph", "memory_assertion"), str),
-    **dict.fromkeys(("memory_mode", "publish_tool", "recall_from"), str),
+    **dict.fromkeys(("memory_mode", "mcp_tools", "publish_tool", "recall_from"), str),
     **dict.fromkeys(
         ("allow_direct_publish", "allow_context_graph_admin_tools", "allow_messaging", "store_turns"), bool
     ),
@@ -68,6 +68,7 @@ class Settings:
     context_graph: str = "agent-context"
     memory_assertion: str = "memory"
     memory_mode: str = ""
+    mcp_tools: str = "memory"
     store_turns: bool = True
     exclude_paths: list[str] = field(default_factory=list)
     recall_from: str = RECALL_FROM[0]
@@ -141,8 +142,8 @@ class Settings:
     def node(self, timeout: float = 30, until: float = math.inf) -> Node:
         if not is_node_url(self.access.url):
             raise DkgError(f"The node's address is not usable. The operator can set {self.role}_daemon_url.")
-        # Only Prime Agent's dkg.json holds a token.
-        other = f"{self.role}_bridge_token" if self.agent == "prime" else "DKG_API_TOKEN in this agent's environment"
+        tokens = {"prime": f"{self.role}_bridge_token", "hermes": "DKG_API_TOKEN in this agent's environment"}
+        other = tokens.get(self.agent, "the auth.token in it")
         return Node(self.access, timeout, min(until, self.until), f"Check {self.role}_dkg_home and {other}.")
 
 

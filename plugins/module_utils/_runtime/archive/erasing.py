@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from .. import access_log, disk
@@ -14,6 +15,7 @@ from ..locks import folder_lock
 from ..memory import witness
 from ..memory.erased import Erased, journals_folder, unfinished_erase
 from ..memory.turns import TURNS
+from ..memory.waiting_prompts import WaitingPrompts
 from ..node import rdf
 from . import chat, queues, writing
 from .contents import Contents
@@ -144,6 +146,8 @@ def _carry_out(memory: Memory, wish: Wish, plan: _Plan, journal: Journal) -> Non
         witness.dismiss(memory.account, memory.node)
     for path in plan.selection.files:
         disk.remove(path)
+    for agent in memory.agents:
+        WaitingPrompts(agent).erase(partial(wish.covers, agent.name))
     for folder in memory.queues:
         queues.bar(folder)
     for asset in plan.selection.assets:

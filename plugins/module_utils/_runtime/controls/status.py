@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from .. import disk
 from ..choices import Choices
+from ..coding_agents import CODING_AGENTS, prompts_folder
 from ..connections import Connection
 from ..errors import DkgError
 from ..memory import queue_files, witness
@@ -33,6 +34,7 @@ _GUARDS = {
     guards.PUBLISH: "publishing",
     guards.ADMIN: "graph members",
 }
+_NO_HOOK_YET = "none has run yet, so nothing is recalled or stored. Start a session, and see that /hooks allows ours"
 _RECALL = {"all": "from every project", "project": "from this project", "profile": "from this project and this agent"}
 
 
@@ -98,6 +100,7 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
             "works": not recall_problems,
             "warnings": [" ".join(fault) for fault in status_of(settings).troubles()],
         },
+        **({"hooks_have_run": prompts_folder(settings.path).is_dir()} if settings.agent in CODING_AGENTS else {}),
         "problems": list(filter(None, [node_problem, *recall_problems, _rejections_in(queue)])),
     }
 
@@ -131,6 +134,7 @@ def _describe(agent: Json) -> Iterator[str]:
             turns = f"not stored here: {agent['not_stored_here']}"
         rows = {
             "turns": turns,
+            "hooks": "" if agent.get("hooks_have_run", True) else _NO_HOOK_YET,
             "kept for": f"{policy['retention_days']} days" if "retention_days" in policy else "",
             "never in": ", ".join(map(str, policy["exclude_paths"])),
             "recall": _RECALL[policy["recall_from"]],

@@ -62,7 +62,7 @@ class Reminder:
             report_off(settings, error)
             self._hits.setdefault(latest.id, [])
             return [None for _prompt in prompts]  # there is no telling what has been removed
-        return [_block(self._hits[prompt.id]) for prompt in prompts]
+        return [block_of(self._hits[prompt.id]) for prompt in prompts]
 
     def _add(self, settings: Settings, prompt: Prompt, earlier: Sequence[Prompt], deadline: float) -> None:
         if unseen := [each for each in earlier if each.id not in self._as_stored]:
@@ -103,6 +103,6 @@ def _note(prompt: Prompt, hits: Sequence[Hit], tables: Tables) -> None:
     tables.set_note(_NOTE + prompt.id, [(hit.entry.place, hit.entry.id) for hit in hits])
 
 
-def _block(hits: Sequence[Hit]) -> str | None:
+def block_of(hits: Sequence[Hit]) -> str | None:
     lines = [as_line(as_item(hit)) for hit in hits]
     return "\n".join(["<recalled-memory>", _PREAMBLE, *lines, "</recalled-memory>"]) if lines else None

@@ -26,7 +26,7 @@ _ACTIONS = {
 _SECRET_FOLDERS = {".ssh", ".aws", ".azure", ".gcloud", ".gnupg", ".kube", ".docker", ".dkg", ".dkg-dev"}
 _SECRET_NAME = re.compile(
     r"credential|keystore|secret|wallet|^\.env($|\.|rc)|^\.(netrc|npmrc|pypirc|pgpass)$|^auth\.(token|json)$"
-    r"|^id_(rsa|dsa|ecdsa|ed25519)|\.(env|pem|key|p12|pfx)$"
+    r"|^id_(rsa|dsa|ecdsa|ed25519)|\.(env|pem|key|p12|pfx)$|^\.claude\.json"
 )
 
 

@@ -84,6 +84,10 @@ class Tool:
     """For a tool that does more than send its arguments to its route."""
     may_take_minutes: bool = False
 
+    @property
+    def is_read_only(self) -> bool:
+        return self.route.startswith(("GET ", "POST /api/query", "POST /api/knowledge-assets/import-artifact/"))
+
     def schema(self) -> Json:
         """The tool as a model's API wants it described."""
         properties = {parameter.name: parameter.schema() for parameter in self.parameters}

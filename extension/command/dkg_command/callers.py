@@ -1,0 +1,22 @@
+"""Whose dkg.json holds for the program that runs a hook or the MCP server."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from dkg_runtime.account_paths import AccountPaths
+from dkg_runtime.coding_agents import CODING_AGENTS
+from dkg_runtime.connections import Connection, connections_of
+from dkg_runtime.paths import is_same
+
+
+def connection_of(name: str | None) -> Connection | None:
+    """Of an agent with several folders, the one that it runs from. With no name, the first by name."""
+    home = Path.home()
+    found = [one for one in connections_of(AccountPaths(home)) if name in (None, one.name)]
+    if agent := CODING_AGENTS.get(name or ""):
+        folder = Path(os.environ.get(agent.folder_variable) or home / agent.folder)
+        return min(found, key=lambda one: not is_same(one.state.parents[1], folder), default=None)
+    # Hermes comes last, as its guards are open unless set.
+    return min(found, key=lambda one: (one.role == "hermes_adapter", one.name), default=None)

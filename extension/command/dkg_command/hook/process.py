@@ -1,0 +1,43 @@
+"""The host waits for our answer, and for nothing else: a child of ours gives it, and then goes on by itself."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import sys
+
+_PATIENCE_SECONDS = 8  # less than the host's
+_LONGEST_LIFE_SECONDS = 600
+_LATE = b'{"systemMessage": "DKG memory: it took too long, so this turn goes without it."}'
+
+
+def main() -> int:
+    """0, whatever becomes of the child."""
+    if sys.stdin.isatty():
+        print("Claude Code and Codex run this, with an event on stdin. Setup adds it to their hooks.")
+        return 0
+    event = sys.stdin.buffer.read()
+    reading, writing = os.pipe()
+    if os.fork() == 0:
+        try:
+            _detach()
+            from .events import handle  # in the child alone, which leaves the parent nothing to tidy up
+
+            with open(writing, "wb") as answer:
+                handle(" ".join(sys.argv[2:]), event, answer)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as given:
+        sys.stdout.buffer.write(given.read() if select.select([given], [], [], _PATIENCE_SECONDS)[0] else _LATE)
+    return 0
+
+
+def _detach() -> None:
+    """A host reads our output until nobody has it open, and may end our process group."""
+    os.setsid()
+    signal.alarm(_LONGEST_LIFE_SECONDS)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in range(3):
+        os.dup2(nothing, descriptor)
