@@ -3,6 +3,7 @@ VENV ?= .venv
 HERMES_VENV = .build/hermes
 GALAXY_VENV = .build/galaxy
 NEWEST_VENV = .build/newest
+CODING_AGENTS = .build/coding-agents
 VM_IMAGE ?= $(HOME)/.cache/dkg-fleet-vm
 LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
@@ -19,7 +20,7 @@ else
 	$(VENV)/bin/python -m tests.sandbox
 endif
 
-test: lint test-extension $(GALAXY_VENV)/.installed
+test: lint test-extension $(GALAXY_VENV)/.installed $(CODING_AGENTS)/.installed
 	$(PYTEST)
 
 test-fast: test-extension
@@ -92,4 +93,11 @@ $(VENV)/.installed $(NEWEST_VENV)/.installed $(HERMES_VENV)/.installed $(GALAXY_
 
 node_modules/.installed: package-lock.json | $(VENV)/.installed
 	$(VENV)/bin/npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+# Claude Code, Codex and the MCP SDK, for the tests alone: about 1 GB.
+$(CODING_AGENTS)/.installed: tests/coding_agents/programs/package-lock.json | $(VENV)/.installed
+	mkdir -p $(@D)
+	cp $(<D)/package.json $< $(@D)
+	$(VENV)/bin/npm ci --prefix $(@D) --ignore-scripts --no-audit --no-fund
 	touch $@

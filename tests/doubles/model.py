@@ -1,4 +1,4 @@
-"""A scripted model behind OpenAI's streaming chat API, on a loopback port.
+"""A scripted model behind OpenAI's streaming chat API and those of model_dialects.py, on a loopback port.
 
     with Model() as model:
         model.script(Answer("Let me look.", tool=("bash", {"command": "ls"})), Answer("Done."))
@@ -17,6 +17,8 @@ import uuid
 from collections import ChainMap, deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.doubles import model_dialects
 
 
 @dataclass
@@ -48,7 +50,8 @@ class Request:
     body: dict
 
     def texts(self, role):
-        contents = [message.get("content") or "" for message in self.body["messages"] if message["role"] == role]
+        messages = self.body.get("messages") or self.body["input"]
+        contents = [message.get("content") or "" for message in messages if message.get("role") == role]
         return [each if isinstance(each, str) else "".join(part.get("text", "") for part in each) for each in contents]
 
     @property
@@ -103,7 +106,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(answer.status)
             self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
             self.end_headers()
-            if is_streamed:
+            if is_streamed and (dialect := model_dialects.BY_PATH.get(self.path.partition("?")[0])):
+                for event in dialect(answer):
+                    self.wfile.write(f"event: {event['type']}\n".encode())
+                    self._send(event)
+            elif is_streamed:
                 self._stream(answer)
             elif answer.status == 200:  # as Hermes' scheduled jobs ask
                 message = {"role": "assistant", **ChainMap(*answer.deltas()), "content": answer.text}
