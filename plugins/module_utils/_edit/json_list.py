@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .json_document import BYTE_ORDER_MARK, Container, Document, DocumentError, Part
-from .json_layout import Style, append
+from .json_layout import Style, append, keep_only
 
 _EMPTY_LIST = re.compile(r"|null|\[[ \t\r\n]*\]")
 _EMPTY_DOCUMENT = re.compile(r"\ufeff?[ \t\r\n]*(\{[ \t\r\n]*\}[ \t\r\n]*)?")
@@ -78,11 +78,11 @@ class JsonList:
             return self
         member, root = self.member, self.root
         if any(keep):
-            text = _keep(self.text, self.document.container_at(member.value_start), keep)
+            text = keep_only(self.text, self.document.container_at(member.value_start), keep)
         elif undo.empty_list:
             text = self._spliced(member.value_start, member.end, undo.empty_list)
         elif self.others:
-            text = _keep(self.text, root, [part != member for part in root.parts])
+            text = keep_only(self.text, root, [part != member for part in root.parts])
         else:
             text = self._spliced(root.start, root.end, "{}") if undo.empty_document is None else undo.empty_document
         return self._proved(text, [item for item, kept in zip(self.items, keep) if kept])
@@ -112,11 +112,3 @@ class JsonList:
         if result.items != items or result.others != self.others:
             raise DocumentError(self.text, 0, "the edit would have changed other values. Please report this")
         return result
-
-
-def _keep(text: str, container: Container, keep: Sequence[bool]) -> str:
-    """Each part goes together with the separator before it, which makes this the exact inverse of `append`."""
-    parts = container.parts
-    first, *rest = (index for index, kept in enumerate(keep) if kept)
-    pieces = [text[parts[first].start : parts[first].end], *(text[parts[i - 1].end : parts[i].end] for i in rest)]
-    return text[: parts[0].start] + "".join(pieces) + text[parts[-1].end :]

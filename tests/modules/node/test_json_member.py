@@ -16,7 +16,7 @@ VALUES = st.recursive(st.none() | st.integers() | st.text('}",: a'), lambda inne
     [
         ('\ufeff{ "a" :{"b":\t1e3 } ,"c":1.0}', '\ufeff{ "a" :{"b":\tfalse } ,"c":1.0}'),
         ('{\r\n\t"a": {\r\n\t\t"x": 1\r\n\t}\r\n}', '{\r\n\t"a": {\r\n\t\t"x": 1,\r\n\t\t"b": false\r\n\t}\r\n}'),
-        ('{"x":{"a":{"b":1}}}', '{"x":{"a":{"b":1}},"a":{"b": false}}'),
+        ('{"x":{"a":{"b":1}}}', '{"x":{"a":{"b":1}},"a":{"b":false}}'),
         ('{"\\u0061": {}}', '{"\\u0061": {"b": false}}'),
     ],
 )
