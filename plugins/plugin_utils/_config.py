@@ -13,8 +13,8 @@ from ansible.module_utils.common import validation
 from ..module_utils._runtime.disk import load_object
 from ..module_utils._runtime.errors import DkgError
 from ..module_utils._runtime.ownership import MANAGED_BY
-from ._payload import COLLECTION_ROOT
 from ._policy import is_set
+from ._schemas import config_schema
 
 # Imported here, once, rather than in each host's fork.
 try:
@@ -36,7 +36,7 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
     trimmed = {key: value.strip() if isinstance(value, str) else value for key, value in config.items()}
     given = {key: value for key, value in trimmed.items() if is_set(value)}
 
-    schema = json.loads((COLLECTION_ROOT / "schemas" / schema_name).read_bytes())
+    schema = config_schema(schema_name)
     rules = schema["properties"]
     given = {key: _converted(value, rules.get(key, {}).get("type")) for key, value in given.items()}
     errors = Draft202012Validator(schema).iter_errors({**given, "managedBy": MANAGED_BY})

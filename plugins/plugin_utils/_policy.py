@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
@@ -12,11 +11,11 @@ import yaml
 from ..module_utils._install.policy import OPTIONAL_KEYS
 from ..module_utils._runtime.errors import DkgError
 from ._agents import AGENTS
-from ._payload import COLLECTION_ROOT
+from ._schemas import config_schema
 
 
 def keys_of(agent: str) -> list[str]:
-    schema = json.loads((COLLECTION_ROOT / "schemas" / f"{agent}-config.schema.json").read_bytes())
+    schema = config_schema(f"{agent}-config.schema.json")
     return [key for key in schema["properties"] if key != "managedBy"]
 
 

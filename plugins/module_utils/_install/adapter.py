@@ -40,7 +40,8 @@ class Observed(Generic[Machine]):
 
 @dataclass
 class AgentAdapter(ABC, Generic[Machine]):
-    agent_id: ClassVar[str]
+    agent_id: ClassVar[str]  # in the node's registry
+    needs_command: ClassVar[bool] = False
 
     layout: AgentLayout
     state: str
@@ -90,6 +91,8 @@ class AgentAdapter(ABC, Generic[Machine]):
         agent, account = observed
         plan, connection = self.plan(agent), self.layout.connection
         if self.state == "present":
+            if self.needs_command and account.why_no_command:
+                raise DkgError(f"{account.why_no_command} This agent runs through it. Clear that place and run again.")
             setup = AccountSetup(account, connection, self._command_release).plan()
             return replace(plan, steps=setup.steps + plan.steps, notes=plan.notes + setup.notes)
         rest = removal(account, connection) if self.state == "absent" else Plan()

@@ -28,7 +28,6 @@ from .state import SetupState
 @dataclass(frozen=True)
 class AdapterFiles:
     policy: ClassVar[Policy]
-    playbook: ClassVar[str]
 
     layout: AgentLayout
     tree: Tree  # the state folder, and dkg.json
@@ -46,6 +45,10 @@ class AdapterFiles:
     @property
     def exists(self) -> bool:
         return self.layout.state_dir in self.tree
+
+    @property
+    def playbook(self) -> str:
+        return f"dkg.fleet.{self.layout.connection.role.removesuffix('_adapter')}"
 
     @property
     def rerun(self) -> str:

@@ -23,7 +23,7 @@ class AgentFolder:
 
     @classmethod
     def observe(cls, agent_dir: Path, edited: Iterable[UserFile], ours: Iterable[Tree]) -> AgentFolder:
-        folders = sorted({agent_dir, *(file.target.parent for file in edited if file.is_link)})
+        folders = sorted({agent_dir, *((file.target if file.is_link else file.path).parent for file in edited)})
         readable = (folder for folder in folders if os.access(folder, os.R_OK))
         paths = [folder / name for folder in readable for name in disk.names_in(folder)]
         paths += (path for tree in ours for path in tree)

@@ -16,7 +16,6 @@ from .._engine.steps import Step
 from .._runtime import disk
 from .._runtime.clock import unix_ms
 from .._runtime.errors import DkgError
-from .layout import AgentLayout
 
 
 class Backup(NamedTuple):
@@ -32,36 +31,40 @@ class Backup(NamedTuple):
         return cls(path)
 
     @classmethod
-    def newest(cls, layout: AgentLayout) -> Backup:
+    def newest(cls, original: Path) -> Backup:
         """With the state lost, the best that there is."""
-        paths = filter(None, (recorded_path(layout, name) for name in disk.names_in(layout.agent_dir)))
+        paths = filter(None, (recorded_path(original, name) for name in disk.names_in(original.parent)))
         return cls.at(max(paths, key=lambda path: int(path.suffix[1:]), default=None))
 
 
-def recorded_path(layout: AgentLayout, recorded: object) -> Path | None:
+def recorded_path(original: Path, recorded: object) -> Path | None:
     """Only the name is taken from a record: the home may have moved since."""
     name = Path(str(recorded)).name
-    return layout.agent_dir / name if re.fullmatch(rf"{re.escape(layout.settings.name)}\.bak\.\d+", name) else None
+    return original.parent / name if re.fullmatch(rf"{re.escape(original.name)}\.bak\.\d+", name) else None
 
 
-def new_path(layout: AgentLayout, now: datetime) -> Path:
-    return layout.stamped_copy("bak", unix_ms(now))
+def new_path(original: Path, now: datetime) -> Path:
+    return _stamped(original, "bak", now)
 
 
-def back_up(layout: AgentLayout, path: Path, content: bytes) -> Step:
-    return Step(f"back up {layout.settings}", [partial(disk.write, path, content)])
+def back_up(original: Path, path: Path, content: bytes) -> Step:
+    return Step(f"back up {original}", [partial(disk.write, path, content)])
 
 
-def keep_rejected(layout: AgentLayout, content: bytes, now: datetime) -> Step:
+def keep_rejected(original: Path, content: bytes, now: datetime) -> Step:
     """Before the backup takes the place of a file that no longer parses."""
-    keep = partial(disk.write, layout.stamped_copy("rejected", unix_ms(now)), content)
-    return Step(f"keep the broken {layout.settings} as {layout.settings.name}.rejected.*", [keep])
+    keep = partial(disk.write, _stamped(original, "rejected", now), content)
+    return Step(f"keep the broken {original} as {original.name}.rejected.*", [keep])
 
 
-def repository_notes(layout: AgentLayout) -> Iterator[str]:
-    folder = layout.agent_dir.resolve()
-    if folder != layout.agent_dir and any(os.path.exists(path / ".git") for path in (folder, *folder.parents)):
+def repository_notes(original: Path) -> Iterator[str]:
+    folder = original.parent.resolve()
+    if folder != original.parent and any(os.path.exists(path / ".git") for path in (folder, *folder.parents)):
         yield (
-            f"{layout.agent_dir} leads into a git repository, and the backup goes there. "
-            f"Add {layout.settings.name}.bak.* to its .gitignore."
+            f"{original.parent} leads into a git repository, and the backup goes there. "
+            f"Add {original.name}.bak.* to its .gitignore."
         )
+
+
+def _stamped(original: Path, kind: str, now: datetime) -> Path:
+    return original.with_name(f"{original.name}.{kind}.{unix_ms(now)}")

@@ -50,8 +50,8 @@ class Receipt:
 
     @property
     def is_from_1_0_0(self) -> bool:
-        """Every later release carries the runtime."""
-        return not any("/dkg_runtime/" in name for name in self.files)
+        """Every later release carries the runtime, or has no files beside the account's."""
+        return bool(self.files) and not any("/dkg_runtime/" in name for name in self.files)
 
     @property
     def stored(self) -> dict[str, Any]:

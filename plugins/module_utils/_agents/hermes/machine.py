@@ -61,7 +61,6 @@ class State(SetupState):
 @dataclass(frozen=True)
 class HermesAdapterFiles(AdapterFiles):
     policy = POLICY
-    playbook = "dkg.fleet.hermes"
 
     layout: Layout
     state: State
@@ -126,15 +125,15 @@ class Machine:
         places = {root: installed.place_at(root) for root in layout.places}
         trees = [installed.tree, *(place.tree for place in places.values())]
         is_lost = not state.stored and (places[layout.plugin].listed is not None or traces.names_us(settings))
-        named = backups.recorded_path(layout, installed.state.backup_path)
+        named = backups.recorded_path(layout.settings, installed.state.backup_path)
         active = readable_part(layout.agent_dir / "active_profile").decode(errors="replace").strip()
         return cls(
             installed=installed,
             settings=settings,
             env=env,
             overlay=Overlay.observe(layout),
-            backup=Backup.newest(layout) if is_lost else Backup.at(named),
-            first_backup=Backup.at(backups.recorded_path(layout, state.first_backup_path)).path,
+            backup=Backup.newest(layout.settings) if is_lost else Backup.at(named),
+            first_backup=Backup.at(backups.recorded_path(layout.settings, state.first_backup_path)).path,
             places=places,
             obstacles={root: obstacle_to_writing_in(root) for root in places},
             missing_folders=missing_folders(*places),

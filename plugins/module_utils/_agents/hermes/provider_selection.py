@@ -117,16 +117,16 @@ class ProviderSelection:
         layout, state = self.machine.layout, self.machine.installed.state
         if not (self._is_setup and self.method == "surgical") or self.machine.settings.file.content is None:
             return self.machine.backup.path
-        recorded = backups.recorded_path(layout, state.backup_path)
+        recorded = backups.recorded_path(layout.settings, state.backup_path)
         if recorded and not self._edited.is_new_choice:
             return recorded
         holds_only_our_edits = state.stored.get("configCreated") is True and not self._edited.is_new_choice
-        return None if holds_only_our_edits else backups.new_path(layout, self.now)
+        return None if holds_only_our_edits else backups.new_path(layout.settings, self.now)
 
     def back_up(self) -> Iterator[Step]:
         content = self.machine.settings.file.content
         if self.backup_path and self.backup_path != self.machine.backup.path and content is not None:
-            yield backups.back_up(self.machine.layout, self.backup_path, content)
+            yield backups.back_up(self.machine.layout.settings, self.backup_path, content)
 
     def steps(self) -> Iterator[Step]:
         if self.method == "noop":
@@ -135,7 +135,7 @@ class ProviderSelection:
         self.machine.agent_folder.require_writable()
         summary = f"{_WORDS[self.goal][0]} {layout.settings}"
         if self.method == "backup-file":
-            yield backups.keep_rejected(layout, current.file.content or b"", self.now)
+            yield backups.keep_rejected(layout.settings, current.file.content or b"", self.now)
             summary = f"restore {layout.settings} from its backup"
         # Hermes takes no lock, so the file is only read again just before the rename.
         yield current.file.edit_step(summary, self._content_for, shown=_ours_in, by_hand=_WORDS[self.goal][1])

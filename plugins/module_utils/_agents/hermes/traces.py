@@ -42,7 +42,7 @@ def inherited(layout: Layout, state: SetupState, current: Settings, env_file: Us
             parts["env"] = env.inheriting(source["env"], key, own)
         elif key.startswith(env.KEY_MARK):
             parts["env"] = env.reconstructed(env_file, own)
-    knows_nothing = not state.stored and Backup.newest(layout).path is None
+    knows_nothing = not state.stored and Backup.newest(layout.settings).path is None
     if names_us(current) and not state.stored.get("undo") and (source or knows_nothing):
         parts["undo"] = as_object(source.get("undo")) if source else _undo_of_default_profile(layout)
     return parts
@@ -65,7 +65,7 @@ def _undo_of_default_profile(layout: Layout) -> Json:
     default = Layout(layout.account, layout.root)
     if undo := as_object(disk.read_object(default.state).get("undo")):
         return undo
-    original = settings.parse(Backup.newest(default).content or b"")
+    original = settings.parse(Backup.newest(default.settings).content or b"")
     with suppress(DocumentError):
         if isinstance(original, YamlDocument) and original.value and not settings.is_selected(original):
             return {"provider": settings.select(original)[1]._asdict()}

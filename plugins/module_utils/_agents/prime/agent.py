@@ -4,39 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..._engine.programs import find_programs
 from ..._runtime import disk
 from ..._runtime.errors import DkgError, Fault
 
 _FIRST_WITHOUT_EXTENSIONS = (0, 10)
 _VERSION = re.compile(r"(\d+)\.(\d+)\.\d+")
-# Ansible does not see the PATH that the developer's shell files build.
-_IN_HOME = (
-    ".local/bin",  # Prime Agent's own installers
+_OWN_FOLDERS = (
     ".local/share/prime-agent/bin",
     ".local/share/prime-agent-node/current/bin",
-    ".npm-global/bin",
-    ".cargo/bin",
-    ".bun/bin",
     ".volta/tools/image/packages/prime-agent/bin",
-    ".volta/bin",
-    ".nvm/versions/node/*/bin",
-    ".config/nvm/versions/node/*/bin",
-    ".local/share/nvm/versions/node/*/bin",
-    ".fnm/node-versions/*/installation/bin",
-    ".local/share/fnm/node-versions/*/installation/bin",
-    "Library/Application Support/fnm/node-versions/*/installation/bin",
-    ".asdf/installs/*/*/bin",
-    ".local/share/mise/installs/*/*/bin",
-    ".local/share/pnpm",
-    "Library/pnpm",
 )
-_ON_SYSTEM = ("/usr/local/bin", "/opt/homebrew/bin")
 
 
 @dataclass(frozen=True)
@@ -65,12 +48,8 @@ def find_agent(home: Path, timeout: float) -> Agent | None:
     We cannot tell which of several the developer's shell starts. One that loads no extensions goes first, since the
     service that it needs does the others no harm.
     """
-    in_home = (folder for pattern in _IN_HOME for folder in sorted(home.glob(pattern), reverse=True))
-    programs: dict[Path, Path] = {}
-    for folder in (*os.get_exec_path(), *in_home, *_ON_SYSTEM):
-        if found := shutil.which("prime-agent", path=str(folder)):
-            programs.setdefault(Path(found).resolve(), Path(found))
-    agents = filter(None, (_identify(path, timeout / len(programs)) for path in programs.values()))
+    programs = find_programs("prime-agent", home, _OWN_FOLDERS)
+    agents = filter(None, (_identify(path, timeout / len(programs)) for path in programs))
     return min(agents, key=lambda agent: agent.loads_extensions, default=None)
 
 

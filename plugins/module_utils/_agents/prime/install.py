@@ -79,7 +79,7 @@ class SetupPlanner:
     def _back_up(self) -> Iterator[Step]:
         path, content = self._new_state.backup_path(self.machine.layout), self.machine.settings.file.content
         if self._needs_backup and path and content is not None:
-            yield backups.back_up(self.machine.layout, path, content)
+            yield backups.back_up(self.machine.layout.settings, path, content)
 
     def _place_files(self) -> Iterator[Step]:
         layout, installed = self.machine.layout, self.machine.installed
@@ -161,7 +161,7 @@ class SetupPlanner:
         undo = stored_form(bare.undo, file_existed=file.content is not None)
         if old.prior:
             return kept if undo == old.stored_undo else {**kept, "laterUndo": undo}
-        backup_path = backups.new_path(self.machine.layout, self.now)
+        backup_path = backups.new_path(self.machine.layout.settings, self.now)
         prior = {
             "extensionsSnapshot": [item for item in bare.items if isinstance(item, str)],
             "settingsBackupPath": None if file.content is None else str(backup_path),

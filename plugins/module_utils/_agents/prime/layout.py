@@ -37,6 +37,10 @@ class Layout(AgentLayout):
         # The node's Connect and Disconnect buttons know this folder's name, so they never leave two bridges loaded.
         self.loader = self.state_dir / "adapter-prime-agent" / "index.ts"
 
+    @property
+    def written(self) -> list[Path]:
+        return [self.agent_dir, self.settings, self.skill.parent]
+
     @classmethod
     def find(cls, agent_dir: str | None, user: str | None) -> Layout:
         account = Account.current(user)

@@ -50,7 +50,7 @@ class State(SetupState):
         return self.stored_undo.get("fileExisted") is False
 
     def backup_path(self, layout: Layout) -> Path | None:
-        return recorded_path(layout, self.prior.get("settingsBackupPath"))
+        return recorded_path(layout.settings, self.prior.get("settingsBackupPath"))
 
 
 def stored_form(undo: Undo, *, file_existed: bool) -> dict[str, Any]:
@@ -60,7 +60,6 @@ def stored_form(undo: Undo, *, file_existed: bool) -> dict[str, Any]:
 @dataclass(frozen=True)
 class PrimeAdapterFiles(AdapterFiles):
     policy = POLICY
-    playbook = "dkg.fleet.prime"
 
     layout: Layout
     state: State
@@ -115,8 +114,10 @@ class Machine:
         return cls(
             installed=installed,
             settings=settings,
-            backup=Backup.at(installed.state.backup_path(layout)) if installed.state.prior else Backup.newest(layout),
-            backup_notes=list(repository_notes(layout)),
+            backup=Backup.at(installed.state.backup_path(layout))
+            if installed.state.prior
+            else Backup.newest(layout.settings),
+            backup_notes=list(repository_notes(layout.settings)),
             skill=skill,
             skill_obstacle=None if skill.listed else obstacle_to_writing_in(layout.skill),
             missing_folders=missing_folders(layout.skill),

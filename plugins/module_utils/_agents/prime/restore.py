@@ -40,7 +40,7 @@ class Restore:
         summary, edit = f"remove the adapter from {path}", self._unhooked
         if self.method == "backup-file":
             summary, edit = f"restore {path} from its backup", self._from_backup
-            yield backups.keep_rejected(machine.layout, machine.settings.file.content or b"", self.now)
+            yield backups.keep_rejected(machine.layout.settings, machine.settings.file.content or b"", self.now)
         by_hand = f'Take {quoted(machine.installed.entries.ours)} out of its "extensions"'
         step = settings.edit_step(summary, machine.settings, machine.installed.entries, edit, by_hand)
         yield Step(step.summary, [*step.actions, self.confirm], step.diff)

@@ -1,0 +1,108 @@
+"""What is particular to Codex: its servers are in TOML, and it runs a hook only once the developer trusts it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ..._edit.json_document import DocumentError
+from ..._edit.toml_document import TomlDocument
+from ..._edit.toml_table import with_table, without_table
+from ..._install.coding_agent.entries import Hooks, Server
+from ..._install.coding_agent.host import Host
+from ..._runtime import disk
+from ..._runtime.coding_agents import CODEX, HOOK_EVENTS, SERVER_NAME
+from ..._runtime.errors import Fault
+from ..._runtime.text import Json, as_object
+
+REQUIREMENTS = Path("/etc/codex/requirements.toml")
+
+_ASK = "That is the developer's choice: ask them"
+
+
+class TomlServer(Server):
+    table = "mcp_servers"
+    empty = b""
+
+    def parse(self, text: str) -> Json:
+        return TomlDocument.parse(text).value
+
+    def undo(self, text: str) -> Json:
+        return {}
+
+    def added(self, text: str, value: Json) -> str:
+        return with_table(text, (self.table, SERVER_NAME), CODEX.server)
+
+    def removed(self, text: str, value: Json, undo: Json) -> str:
+        return without_table(text, (self.table, SERVER_NAME))
+
+
+class Codex(Host):
+    agent = CODEX
+    title = "Codex"
+    package = "@openai/codex"
+
+    def entries(self) -> tuple[Hooks, Server]:
+        return Hooks(CODEX, self.agent_dir / "hooks.json"), TomlServer(CODEX, self.agent_dir / "config.toml")
+
+    def hooks_off(self, hooks: Json, servers: Json) -> Iterator[Fault]:
+        fix = f"{_ASK}, or set codex_adapter_memory_mode to tools-only."
+        if _lacks_hooks(servers):
+            yield Fault(f"[features] in {self.server.path} switches hooks off, so nothing is recalled or stored.", fix)
+        for event, state in self._hook_states(hooks, servers).items():
+            if state.get("enabled") is False:
+                yield Fault(f"Our {event} hook is switched off in Codex's /hooks.", fix)
+        with suppress(DocumentError):
+            required = self.server.parse(disk.read_text(REQUIREMENTS))
+            if _lacks_hooks(required) or required.get("allow_managed_hooks_only") is True:
+                key = "[features]" if _lacks_hooks(required) else "allow_managed_hooks_only"
+                yield self.switched_off_by_administrator(key, REQUIREMENTS)
+
+    def server_off(self, hooks: Json, servers: Json) -> Iterator[Fault]:
+        if self.server.own(servers).get("enabled") is False:
+            yield Fault(f"Our server is switched off in {self.server.path}, so Codex has no memory tools.", f"{_ASK}.")
+
+    def untrusted(self, hooks: Json, servers: Json) -> list[Fault]:
+        states = self._hook_states(hooks, servers)
+        if all(states.get(event, {}).get("trusted_hash") == _hash(event) for event in HOOK_EVENTS):
+            return []
+        detail = "Codex has not been told to trust our hooks, so it neither recalls nor stores by itself."
+        return [Fault(detail, "Only the developer can: type /hooks in Codex, and trust those that name dkg-fleet.")]
+
+    def unhooking_notes(self, hooks: Json) -> Iterator[str]:
+        for event, group, place in self.hooks.found(hooks):
+            groups = hooks["hooks"][event]
+            beside = len(groups[group]["hooks"]) - 1
+            if place < beside or (not beside and group < len(groups) - 1):
+                yield f"Later {event} hooks move up, so Codex skips them until /hooks trusts them again."
+
+    def _hook_states(self, hooks: Json, servers: Json) -> dict[str, Json]:
+        """Codex resolves the links to its folder only if CODEX_HOME names it."""
+        stored = as_object(as_object(servers.get("hooks")).get("state"))
+        folder = self.agent_dir if self.agent_dir == self.usual_folder else os.path.realpath(self.agent_dir)
+        return {
+            event: as_object(stored.get(f"{folder}/{self.hooks.path.name}:{_label(event)}:{group}:{place}"))
+            for event, (group, place) in self.hooks.in_force(hooks).items()
+        }
+
+
+def _lacks_hooks(config: Json) -> bool:
+    features = as_object(config.get("features"))
+    return features.get("hooks", features.get("codex_hooks")) is False
+
+
+def _label(event: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+
+
+def _hash(event: str) -> str:
+    """As Codex computes it. Asking Codex would take a second, and it would write in its folder."""
+    definition = {"event_name": _label(event), "hooks": [{**CODEX.hook, "async": False}]}
+    return (
+        "sha256:" + hashlib.sha256(json.dumps(definition, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    )

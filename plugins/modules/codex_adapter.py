@@ -1,0 +1,77 @@
+#!/usr/bin/python
+# Copyright (c) 2026, the dkg.fleet maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: codex_adapter
+short_description: Connect Codex to the machine's DKG node, or take the connection out
+version_added: 1.1.0
+author: The dkg.fleet maintainers (!UNKNOWN)
+description:
+  - Installs the C(dkg-fleet) command, writes C(dkg.json), and adds
+    hooks to C(~/.codex/hooks.json) and a server to C(~/.codex/config.toml), all in one module run.
+  - Codex runs the hooks once the developer has trusted them with C(/hooks).
+extends_documentation_fragment:
+  - dkg.fleet._common
+  - dkg.fleet._common.attributes
+  - dkg.fleet._coding_agent
+  - dkg.fleet._coding_agent.adapter
+seealso:
+  - module: dkg.fleet.codex_health
+"""
+
+EXAMPLES = r"""
+- name: Connect Codex, and offer it every tool whose guard is open
+  dkg.fleet.codex_adapter:
+    config:
+      mcp_tools: all
+
+- name: Take it all out again
+  dkg.fleet.codex_adapter:
+    state: absent
+"""
+
+RETURN = r"""
+status:
+  description: V(degraded) is installed, but kept from working by something that a warning names.
+  returned: success
+  type: str
+  choices: [configured, degraded, disconnected, absent]
+user:
+  description: The account that was acted for.
+  returned: success
+  type: str
+steps:
+  description: What was done, or in check mode would be. For people to read; the wording may change.
+  returned: success, or a failure after the first step
+  type: list
+  elements: str
+restore:
+  description: How our entries were taken out. V(backup-file) is the fallback for a file that no longer parses.
+  returned: success
+  type: str
+  choices: [surgical, backup-file, noop]
+displaced:
+  description: Always empty, since nothing of the developer's is replaced.
+  returned: success
+  type: list
+  elements: dict
+"""
+
+from functools import partial
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._agents.codex.host import Codex
+from ..module_utils._engine.module import run
+from ..module_utils._install.coding_agent.adapter import ARGUMENT_SPEC, converge
+
+
+def main() -> None:
+    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), partial(converge, Codex))
+
+
+if __name__ == "__main__":
+    main()
