@@ -9,7 +9,9 @@ import pytest
 from dkg_hermes import tools, writes
 from dkg_hermes.profile import Profile
 from dkg_hermes.prompts import typed_text
-from dkg_hermes.session import Session
+from dkg_hermes.recollection import Recollection
+from dkg_hermes.session import Chat, Session
+from dkg_runtime.memory.outbox import Outbox
 
 from tests.hermes.support import assert_valid, run
 from tests.support.homes import read_json, write
@@ -50,6 +52,19 @@ def test_a_closed_guard_hides_its_tool_and_refuses_a_call(home, inside, node, mo
         node.requests.clear()
         call(inside, tool, context_graph_id="g", **arguments)
         assert (tool in tools.offered(Session(inside, chat=None)), bool(node.requests)) == (tool not in closed,) * 2
+
+
+def test_only_the_owner_shares_with_a_team_and_it_is_never_queued(home, inside, node):
+    node.network.team("platform", node)
+    run(home, config={"team_graphs": ["platform"], "chat_owners": ["telegram:1"]}).succeeded()
+    wish = {"action": "add", "content": "Deploys freeze on Thursdays.", "team": "platform"}
+    owner, group = (Session(inside, Chat("telegram", "1", is_direct)) for is_direct in (True, False))
+    assert json.loads(tools.call(owner, "dkg_memory", wish))["team"] == "platform"
+    for name, arguments in [("dkg_memory", wish), ("memory_search", {"query": "deploys"})]:
+        assert "cannot be used from this chat" in tools.call(group, name, arguments)
+    assert '"claims":"Deploys freeze' in Recollection().for_prompt(owner.settings(), "when do deploys freeze?", "")
+    node.stop()
+    assert ("error" in call(inside, "dkg_memory", **wish), Outbox(owner.settings()).waiting()) == (True, [])
 
 
 def test_the_environment_overrides_the_address_the_token_and_the_roots(home, inside, node, monkeypatch, closed_url):

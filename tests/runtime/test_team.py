@@ -12,6 +12,7 @@ from dkg_runtime.controls.notices import take_notices
 from dkg_runtime.controls.table import run_typed
 from dkg_runtime.controls.verb import Caller
 from dkg_runtime.errors import DkgError, NodeUnavailableError, OutcomeUnknownError
+from dkg_runtime.memory.mirror.catch_up import SMALL
 from dkg_runtime.memory.outbox import Outbox
 from dkg_runtime.memory.reminder import Prompt, Reminder
 from dkg_runtime.memory.team.moving import authors_in, carry_over
@@ -169,6 +170,14 @@ def test_the_author_withdraws_it_everywhere_also_from_who_was_away(ann, bob, cid
     assert cid.received().count(FACT) == 1
     ann.configure(allow_sharing=True, exclude_paths=[]).tell()
     assert bob.claims() == [FACT]
+
+
+def test_in_a_large_team_too_a_withdrawal_holds_with_the_next_prompt(ann, bob):
+    ann.share_by_hand(*(Statement.fact(ann.author, f"Service {number} exists.").quad for number in range(SMALL)))
+    ann.tell()
+    assert bob.found(QUESTION) == bob.claims() == [FACT]
+    ann.tell(action="remove")
+    assert bob.claims() == []
 
 
 def test_replace(ann, bob):

@@ -18,6 +18,7 @@ from .catch_up import SMALL, CatchUp, Progress, known_size, was_checked_lately
 from .location import TURNS_PLACE, index_folder, status_of
 from .opening import index_of
 from .sources import DocumentsSource, RemovalsSource, Source
+from .team_source import TeamSource
 
 _REQUEST_SECONDS = 120
 
@@ -156,7 +157,7 @@ def _due(asked: Round, tables: Tables) -> list[tuple[Source, bool]]:
         size = known_size(tables, source.place) or 0
         if isinstance(source, DocumentsSource):  # to find them, the node has to pass over the turns
             size += known_size(tables, TURNS_PLACE) or 0
-        is_small = size <= SMALL or isinstance(source, RemovalsSource)
+        is_small = size <= SMALL or isinstance(source, (RemovalsSource, TeamSource))  # these hide
         if is_small or asked.is_thorough or not was_checked_lately(tables, source.place):
             due.append((source, is_small))
     return due
