@@ -191,6 +191,13 @@ def test_tools_only_keeps_the_same_audience(home, profile, node, model, hermes):
             assert is_kept_out(model.requests[-1])
             assert "cannot be used from this chat" in tool_results(model.requests[-1])[0]["error"]
 
+        node.stop()
+        model.script(Answer(tool=("dkg_memory", {"action": "add", "content": "Work starts at nine."})), Answer("Ok"))
+        hermes.chat("1001", "dm", "Keep this too")
+        assert tool_results(model.requests[-1])[-1]["queued"]
+        node.start()
+        wait_for(lambda: "Work starts at nine." in facts_of(profile), "the queued fact")
+
     # Scheduled jobs: one that delivers nowhere may read, and one that delivers to a chat gets nothing.
     model.script(Answer(tool=search), add, Answer("Ok"), Answer(tool=search), Answer("No"))
     hermes.python(

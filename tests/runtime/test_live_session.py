@@ -120,6 +120,16 @@ def test_tools_only_gets_no_recall(dkg, node, session):
     assert (session.recall([{"role": "user", "content": QUESTION}]), node.requests) == ([], [])
 
 
+def test_tools_only_sends_what_is_queued(dkg, node, account, session):
+    dkg.configure(memory_mode="tools-only").memory("add", FACT)
+    node.stop()
+    assert "The node is down" in session.command("forget --matching staging --yes")
+    node.start()
+    wait_for(lambda: not Outbox(dkg.settings).waiting(), "an empty queue")
+    shutil.rmtree(account / "index")
+    assert dkg.found("staging") == []
+
+
 def test_a_guessed_port_sees_nothing(dkg, home, node, session, tmp_path):
     with DkgNode(tmp_path / "stranger", tmp_path / "stranger-agent") as stranger:
         dkg.configure(daemon_url=stranger.url)

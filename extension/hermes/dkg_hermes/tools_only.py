@@ -12,7 +12,7 @@ from typing import Any
 from dkg_runtime.text import Json, as_object, as_text
 from dkg_runtime.tools.table import TOOLS
 
-from . import command, notices, tools
+from . import command, notices, tools, writes
 from .profile import Profile
 from .session import Session
 
@@ -31,6 +31,7 @@ def _before_request(request: Json, platform: str = "", **_: Any) -> Json:
     session = Session.current(Profile.current(), {"platform": platform or "cli"})
     _session.set(session)
     notices.show(session, platform)
+    writes.send_soon(session.profile)  # also what a call has just queued, since a request follows each
     hidden = TOOLS.keys() - tools.offered(session)
     for holder in (request, as_object(request.get("toolConfig"))):  # the second is Bedrock's
         if holder.get("tools"):

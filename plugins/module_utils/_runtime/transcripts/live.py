@@ -30,7 +30,7 @@ _COMMAND = "/dkg"
 class LiveSession:
     def __init__(self, load_settings: Callable[[], Settings]) -> None:
         self._load_settings = load_settings
-        self._reminder, self._sender = Reminder(), Sender(self._hook_settings)
+        self._reminder, self._sender = Reminder(), Sender(self._connected_settings)
         if settings := self._hook_settings():
             refresh(settings)
 
@@ -60,7 +60,7 @@ class LiveSession:
 
     def notices(self) -> list[str]:
         with suppress(DkgError):
-            if not (settings := self._load_settings()).is_disconnected:
+            if settings := self._connected_settings():
                 return take_notices(settings, _COMMAND)
         return []
 
@@ -68,14 +68,20 @@ class LiveSession:
         """Its answer is shown to the developer, and reaches neither the model nor the history."""
         settings = self._load_settings()
         own = Connection(settings.role, settings.path, settings.state_path)
-        return run_typed(Caller(_COMMAND, settings.account, settings.cwd, [own], session=settings), text)
+        answer = run_typed(Caller(_COMMAND, settings.account, settings.cwd, [own], session=settings), text)
+        self._sender.wake()  # `forget` may have queued something
+        return answer
 
     def close(self) -> None:
         self._sender.close(_FLUSH_SECONDS)
 
     def _hook_settings(self) -> Settings | None:
         """None if the hooks are off, or the adapter has been removed."""
+        settings = self._connected_settings()
+        return settings if settings and settings.has_hooks else None
+
+    def _connected_settings(self) -> Settings | None:
         with suppress(DkgError):
-            if (settings := self._load_settings()).has_hooks:
+            if not (settings := self._load_settings()).is_disconnected:
                 return settings
         return None
