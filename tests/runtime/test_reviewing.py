@@ -8,6 +8,7 @@ import pytest
 from dkg_runtime.connections import Connection
 from dkg_runtime.controls.table import run_typed
 from dkg_runtime.controls.verb import Caller
+from dkg_runtime.errors import DkgError
 from dkg_runtime.memory.edits import Edit
 from dkg_runtime.memory.outbox import Outbox
 from dkg_runtime.memory.recall import as_item, recall
@@ -115,6 +116,27 @@ def test_forget_with_the_node_down_holds_at_once_and_reaches_the_node_later(dkg,
     assert (outbox.deliver(), outbox.waiting(), outbox.rejected()) == (None, [], [])
     shutil.rmtree(account / "index")
     assert (listed(), len(node.turns)) == ([], 1)
+
+
+def test_forget_takes_facts_out_of_the_queue_and_brings_no_replaced_one_back(dkg, node, typed, listed):
+    dkg.memory("add", "Grace is an intern")
+    listed()
+    node.stop()
+    outbox = Outbox(dkg.settings)
+    for edit in (Edit("add", FACT), Edit("replace", "Grace gets a salary", old_text="intern"), Edit("add", "Tea at 4")):
+        outbox.put_edit(edit)
+    outbox.put_rejected_edit({"action": "add", "content": "Ada's salary"}, DkgError("No."))
+    shown = [line.split()[0] for line in typed("forget --matching salary").splitlines() if "unsent fact" in line]
+    assert typed(f"forget {' '.join(shown)} --yes").startswith("Forgot 3 facts")
+    assert "salary" not in str([path.read_text() for path in outbox.folder.iterdir()])
+    node.start()
+    assert (outbox.deliver(), [item["text"] for item in listed()]) == (None, ["Tea at 4"])
+
+
+def test_a_fact_that_is_sent_while_forget_asks_is_forgotten(dkg, typed, listed):
+    Outbox(dkg.settings).put_edit(Edit("add", FACT))
+    assert typed("forget --matching salary", lambda _question: not Outbox(dkg.settings).deliver()).startswith("Forgot")
+    assert listed() == []
 
 
 def test_a_queued_removal_hides_for_as_long_as_it_waits(dkg):

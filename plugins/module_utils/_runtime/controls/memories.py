@@ -77,7 +77,7 @@ def _lines(memories: Sequence[Memory]) -> Iterator[str]:
     for memory in memories:
         entry = memory.entry
         agent = "/".join(filter(None, entry.origin[1:]))
-        kind = "unsent turn" if memory.file else entry.kind
+        kind = f"unsent {entry.kind}" if memory.file else entry.kind
         about = _of_team(memory) if memory.team else [kind, agent, entry.origin.project]
         yield "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
         yield from [f"  {memory.text}"] if memory.is_fact else [f"  you: {memory.text}", f"  agent: {memory.reply}"]

@@ -17,7 +17,7 @@ from ..errors import DkgError
 from ..locks import folder_lock
 from ..ownership import FORMAT_VERSION
 from ..settings import Settings
-from ..text import Json
+from ..text import Json, as_object
 from . import queue_files
 from .consent import is_past, may_store_turn
 from .delivery import Delivery
@@ -96,6 +96,14 @@ class Outbox:
         fact = {key: masked(text, known) for key, text in texts.items()}
         record = {"fact": {**fact, "exact": arguments.get("exact") is True}, "rejectedBecause": str(error)}
         self._write(self.folder / f"{name or _new_name()}.json{queue_files.REJECTED}", record)
+
+    def take_out(self, path: Path) -> None:
+        """Of a replacement that waits, the removal stays, or the old fact would be back."""
+        edit = as_object(disk.read_object(path).get("fact"))
+        if edit.get("action") == "replace" and path in self.waiting():
+            self._write(path, {"fact": {**edit, "action": "remove", "content": edit.get("old_text")}})
+        else:
+            path.unlink(missing_ok=True)
 
     def deliver(self, seconds: float = _SEND_SECONDS) -> DkgError | None:
         """Send what is waiting, with `seconds` for each request. Returns why some has to wait longer, if it does."""

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from .. import disk
 from ..errors import DkgError, NodeUnavailableError
 from ..settings import Settings
+from ..text import as_object, as_text
 from .delivery import forget_turns, queued_turn
 from .edits import Edit, loosely
 from .erased import between_erases
 from .facts import Fact, Facts
-from .index.entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Scope
+from .index.entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Scope, short_id
 from .index.forgetting import Forgotten
 from .index.question import Question
 from .index.selection import excerpts
@@ -45,7 +46,7 @@ class Memory(NamedTuple):
     """Of an agent that has it."""
     score: float = 0
     file: Path | None = None
-    """Of a turn that is still in an outbox."""
+    """Of one that is still in an outbox."""
 
     @property
     def is_fact(self) -> bool:
@@ -107,11 +108,11 @@ class Review:
         was_told = True
         for settings in self._agents:
             own = [memory for memory in memories if memory.settings is settings and not memory.is_shared_by_us]
+            for file in (memory.file for memory in own if memory.file):
+                Outbox(settings).take_out(file)
             for forget, kind in ((_forget_facts, FACT), (_hide, TURN), (_hide, TEAM_FACT)):
                 if entries := [memory.entry for memory in own if memory.entry.kind == kind]:
                     was_told &= forget(settings, entries)
-            for file in (memory.file for memory in own if memory.file):
-                file.unlink(missing_ok=True)
         for settings in self._agents:
             _withdraw(settings, [one.entry for one in memories if one.settings is settings and one.is_shared_by_us])
         return was_told
@@ -135,9 +136,19 @@ class Review:
     def _queued(self, words: str, is_wanted: Callable[[Entry], bool]) -> Iterator[Memory]:
         for settings in self._agents:
             for file in (*Outbox(settings).waiting(), *Outbox(settings).rejected()):
-                record = disk.read_object(file)
-                if "turn" in record and is_wanted(entry := queued_turn(Channel.of(settings.agent), record)):
+                if (entry := _entry_in(file, settings)) and is_wanted(entry):
                     yield Memory(entry, *excerpts(entry, Question(words)), settings, file=file)
+
+
+def _entry_in(file: Path, settings: Settings) -> Entry | None:
+    """The turn or the fact that a queued write would add."""
+    record = disk.read_object(file)
+    if "turn" in record:
+        return queued_turn(Channel.of(settings.agent), record)
+    edit = as_object(record.get("fact"))
+    if edit.get("action") == "remove" or not (text := as_text(edit.get("content"))):
+        return None
+    return Entry(FACT, facts_place(asset_of(settings)), short_id(str(file)), text)
 
 
 def _whole_scope(settings: Settings, tables: Tables) -> Scope:
@@ -155,14 +166,15 @@ def _once(memories: Iterable[Memory]) -> list[Memory]:
 
 def _forget_facts(settings: Settings, entries: Sequence[Entry]) -> bool:
     """With their copies, which are never shown beside them."""
-    texts = {loosely(entry.text): entry.text for entry in entries}
+    texts = {loosely(entry.text) for entry in entries}
     stated = index_of(settings).read(lambda tables: list(map(Fact.in_entry, shown_facts(settings, tables))))
+    if not (gone := [one for one in stated if loosely(one.text) in texts]):  # they were only queued
+        return True
     try:
         with between_erases(settings.account):
-            gone = [one for one in stated if loosely(one.text) in texts]
             Facts(settings, settings.node(_WRITE_SECONDS)).write([], gone)
     except NodeUnavailableError:
-        for text in texts.values():
+        for text in {loosely(one.text): one.text for one in gone}.values():
             removal = {"action": "remove", "content": text, "exact": True}
             Outbox(settings).put_edit(Edit.checked(removal, known_secrets(settings)))
         return False
