@@ -11,4 +11,3 @@
       vars:
         __dkg_steps: offboard.yml
         __dkg_users: "{{ lookup('dkg.fleet._derive', 'users', 'dkg_offboard') }}"
-      tags: [always]

@@ -1,6 +1,7 @@
 ---
 - name: Report on the fleet
-  hosts: "{{ dkg_hosts | default('all') }}"
+  hosts: "{{ lookup('dkg.fleet._derive', 'gated_hosts') }}"
+  strategy: "{{ lookup('dkg.fleet._derive', 'lockstep_strategy') }}"
   gather_facts: false
   vars:
     ansible_pipelining: "{{ dkg_pipelining | default(true) | bool }}"

@@ -1,7 +1,8 @@
 ---
 # The playbook's own tasks are tagged always, so that --tags chooses among the roles and never drops a gate.
 - name: See how the fleet is, and who is online
-  hosts: "{{ dkg_hosts | default('all') }}"
+  hosts: "{{ lookup('dkg.fleet._derive', 'gated_hosts') }}"
+  strategy: "{{ lookup('dkg.fleet._derive', 'lockstep_strategy') }}"
   gather_facts: false
   vars: &pipelining
     ansible_pipelining: "{{ dkg_pipelining | default(true) | bool }}"
@@ -45,13 +46,13 @@
 
 - name: Try the canary
   hosts: "{{ __dkg_schedule.hosts }}"
+  strategy: "{{ lookup('dkg.fleet._derive', 'lockstep_strategy') }}"
   serial: "{{ __dkg_schedule.canaries }}"
   gather_facts: false
   ignore_unreachable: true
   vars: &schedule
     <<: *pipelining
-    __dkg_pattern: "{{ [dkg_hosts | default('all')] | flatten | join(',') }}"
-    __dkg_schedule: "{{ lookup('dkg.fleet._derive', 'schedule', query('ansible.builtin.inventory_hostnames', __dkg_pattern)) }}"
+    __dkg_schedule: "{{ lookup('dkg.fleet._derive', 'schedule') }}"
   tasks:
     - name: Set up and judge
       ansible.builtin.import_tasks: tasks/batch.yml
@@ -63,6 +64,7 @@
 
 - name: Roll out to the rest, batch by batch
   hosts: "{{ __dkg_schedule.hosts }}"
+  strategy: "{{ lookup('dkg.fleet._derive', 'lockstep_strategy') }}"
   serial: "{{ __dkg_schedule.batches }}"
   gather_facts: false
   ignore_unreachable: true
@@ -77,7 +79,8 @@
       tags: [always]
 
 - name: Report on the rollout
-  hosts: "{{ dkg_hosts | default('all') }}"
+  hosts: "{{ lookup('dkg.fleet._derive', 'gated_hosts') }}"
+  strategy: "{{ lookup('dkg.fleet._derive', 'lockstep_strategy') }}"
   gather_facts: false
   vars:
     __dkg_is_rollout: true

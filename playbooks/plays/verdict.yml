@@ -1,10 +1,8 @@
 ---
 # A play of its own, so that the recap charges the hosts that had the failure, and the others cost no task.
 - name: Fail any host that did not pass
-  hosts: "{{ lookup('dkg.fleet._derive', 'culprits', query('ansible.builtin.inventory_hostnames', __dkg_pattern)) }}"
+  hosts: "{{ lookup('dkg.fleet._derive', 'culprits') }}"
   gather_facts: false
-  vars:
-    __dkg_pattern: "{{ [dkg_hosts | default('all')] | flatten | join(',') }}"
   tasks:
     - name: Hold them to the gate
       ansible.builtin.assert:

@@ -4,6 +4,7 @@
     - name: Run each of its roles
       ansible.builtin.include_role:
         name: dkg.fleet.{{ __dkg_role }}
+        rolespec_validate: false # each role checks its own variables
       loop: "{{ lookup('dkg.fleet._derive', 'roles') }}"
       loop_control:
         loop_var: __dkg_role

@@ -51,7 +51,7 @@
   dkg.fleet.dkg_node:
     user: "{{ __dkg_user | default(omit) }}"
     dkg_home: "{{ dkg_node_dkg_home | default(omit) }}"
-    bin_dirs: "{{ dkg_node_bin_dirs | default(omit) }}"
+    bin_dirs: "{{ lookup('dkg.fleet._derive', 'list', 'dkg_node_bin_dirs') }}"
     state: absent
   when: dkg_offboard_node | default('present') == 'absent'
 

@@ -3,7 +3,7 @@
   dkg.fleet.dkg_node_info:
     user: "{{ __dkg_user | default(omit) }}"
     dkg_home: "{{ dkg_node_dkg_home | default(omit) }}"
-    bin_dirs: "{{ dkg_node_bin_dirs | default(omit) }}"
+    bin_dirs: "{{ lookup('dkg.fleet._derive', 'list', 'dkg_node_bin_dirs') }}"
   register: __dkg_node
   # The host's own batch meets the same trouble, and charges it to the host.
   ignore_errors: true # noqa: ignore-errors

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ansible.errors import AnsibleConnectionFailure
+from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
 
-from ..plugin_utils._action import ModuleAction, action_of
+from ..module_utils._runtime.errors import DkgError
+from ..plugin_utils._action import ModuleAction, action_of, is_host_lost
 from ..plugin_utils._agents import AGENTS
 
 # Imported once, before Ansible forks for each host.
@@ -20,6 +21,7 @@ class ActionModule(ModuleAction):
     ARGUMENT_SPEC: ClassVar[dict[str, Any]] = {
         "name": {"type": "str", "required": True},
         "arguments": {"type": "dict", "required": True},
+        "listed_user": {"type": "str"},
     }
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -30,9 +32,14 @@ class ActionModule(ModuleAction):
         if host in _LOST:
             return {"unreachable": True, "msg": _LOST[host]}
         try:
+            if user := self._task.args.get("listed_user"):
+                self.variables = self.variables_of(user)
+                self.become(self.variables)
             return super().run(tmp, task_vars)
+        except DkgError as error:
+            raise AnsibleActionFail(str(error)) from None
         except AnsibleConnectionFailure as error:
-            if "privilege escalation" not in str(error):  # that may be one account's trouble
+            if is_host_lost(error):
                 _LOST[host] = str(error)
             raise
         except Exception:

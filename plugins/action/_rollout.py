@@ -25,7 +25,7 @@ class ActionModule(FleetAction):
     }
 
     def work(self, options: dict[str, Any], task_vars: Mapping[str, Any]) -> dict[str, Any]:
-        batches = [str(size).strip("[] ") for size in options["batches"]]
+        batches = [str(size) for size in options["batches"]]
         if not batches or not all(map(_BATCH_SIZE.fullmatch, batches)):
             raise DkgError("dkg_rollout_batches must be a list of counts or percentages, such as [1, 10%, 100%].")
         if not 0 <= options["max_fail_percentage"] <= 100:

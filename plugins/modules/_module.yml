@@ -21,6 +21,7 @@ DOCUMENTATION:
   options:
     name: {description: The module's full name., type: str, required: true}
     arguments: {description: Its arguments., type: dict, required: true}
+    listed_user: {description: The account to become. Unset means the one that the task runs as., type: str}
 
 EXAMPLES: |
   - name: Examine Prime Agent's adapter

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from ansible.errors import AnsibleActionFail
+from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
-from ansible.template import Templar
+from ansible.utils.display import Display
 
 from ..module_utils._runtime.errors import DkgError
+from ._become import become
+from ._known_variables import typo_warnings
 from ._payload import COLLECTION_ROOT
 from ._ssh import keep_alive
+from ._variables import Variables
 
 # Ansible puts become_user into a shell command as it is.
 _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")
@@ -26,9 +30,21 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
         return arguments
 
     @staticmethod
-    def from_variables(module: str, templar: Templar, *, is_for_report: bool) -> dict[str, Any]:
+    def from_variables(module: str, variables: Variables, *, is_for_report: bool) -> dict[str, Any]:
         """Arguments that come from the host's variables, whatever the task says."""
         return {}
+
+    @cached_property
+    def variables(self) -> Variables:
+        return Variables(self._templar, self._loader)
+
+    def variables_of(self, user: str | None) -> Variables:
+        """None is the account that the task runs as."""
+        _check_account_name(user)
+        return self.variables if user is None else self.variables.as_account(user)
+
+    def become(self, variables: Variables) -> None:
+        become(self._connection, variables, self._task, self._play_context)
 
     def call(self) -> tuple[str, dict[str, Any], type[ModuleAction]]:
         """The module to run, its arguments, and the class that prepares them."""
@@ -37,9 +53,11 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)
         task_vars = task_vars or {}
+        for warning in typo_warnings(task_vars):
+            Display().warning(warning)
         module, given, action = self.call()
         arguments = {name: value for name, value in given.items() if value is not None}
-        arguments |= action.from_variables(module, self._templar, is_for_report=module != self._task.action)
+        arguments |= action.from_variables(module, self.variables, is_for_report=module != self._task.action)
         try:
             _check_account_name(arguments.get("user"))
             arguments = {**action.prepare(arguments), "_host": task_vars.get("inventory_hostname")}
@@ -53,6 +71,10 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
 def action_of(module: str) -> type[ModuleAction]:
     has_its_own = (COLLECTION_ROOT / "plugins" / "action" / f"{module}.py").exists()
     return import_module(f"..action.{module}", __package__).ActionModule if has_its_own else ModuleAction
+
+
+def is_host_lost(error: AnsibleConnectionFailure) -> bool:
+    return "privilege escalation" not in str(error)  # that may be one account's trouble
 
 
 def _check_account_name(user: object) -> None:

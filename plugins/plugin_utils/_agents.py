@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..module_utils._runtime.errors import DkgError
+from ._from_text import as_list
 
 
 class Agent(NamedTuple):
@@ -24,15 +25,9 @@ AGENTS = {
 DEFAULT_AGENT = "prime"
 
 
-def as_list(value: object) -> list[str]:
-    """`-e` and INI inventories give a list as text with commas."""
-    if isinstance(value, str):
-        return [name.strip() for name in value.split(",") if name.strip()]
-    return value if isinstance(value, list) else [str(value)] * bool(value)
-
-
 def chosen_agents(dkg_agents: object) -> list[str]:
-    names = [agent for name in as_list(dkg_agents) for agent in (("prime", "hermes") if name == "both" else (name,))]
+    given = as_list(dkg_agents, "dkg_agents")
+    names = [agent for name in given for agent in (("prime", "hermes") if name == "both" else (name,))]
     if not names or not all(isinstance(name, str) and name in AGENTS for name in names):
         raise DkgError(f"dkg_agents is {dkg_agents!r}. Give one or more of {', '.join(AGENTS)}.")
     return [agent for agent in AGENTS if agent in names]

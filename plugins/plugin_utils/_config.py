@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -13,7 +12,7 @@ from ansible.module_utils.common import validation
 from ..module_utils._runtime.disk import load_object
 from ..module_utils._runtime.errors import DkgError
 from ..module_utils._runtime.ownership import MANAGED_BY
-from ._policy import is_set
+from ._from_text import as_dict, as_list, is_set
 from ._schemas import config_schema
 
 # Imported here, once, rather than in each host's fork.
@@ -38,7 +37,7 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
 
     schema = config_schema(schema_name)
     rules = schema["properties"]
-    given = {key: _converted(value, rules.get(key, {}).get("type")) for key, value in given.items()}
+    given = {key: _converted(value, rules.get(key, {}).get("type"), f"{role}_{key}") for key, value in given.items()}
     errors = Draft202012Validator(schema).iter_errors({**given, "managedBy": MANAGED_BY})
     wrong = sorted({error.path[0] for error in errors})
     complaints = [f"{role}_{key} (config.{key}) must be {rules[key]['description']}." for key in wrong]
@@ -49,13 +48,14 @@ def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any
     return given
 
 
-def _converted(value: Any, kind: object) -> Any:
+def _converted(value: Any, kind: object, name: str) -> Any:
     """As Ansible converts an option, since `-e` and INI inventories give only text. The schema judges the rest."""
     kinds = kind if isinstance(kind, list) else [kind]
     with suppress(TypeError):
         if "boolean" in kinds:
             return validation.check_type_bool(value)
-    with suppress(ValueError):
-        if "array" in kinds and isinstance(value, str):
-            return json.loads(value) if value.startswith("[") else [item.strip() for item in value.split(",")]
+    if isinstance(value, str) and "array" in kinds:
+        return as_list(value, name)
+    if isinstance(value, str) and "object" in kinds:
+        return as_dict(value, name)
     return str(value) if kind == "string" and isinstance(value, int) and not isinstance(value, bool) else value

@@ -9,6 +9,7 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._runtime.errors import DkgError
+from ._from_text import as_type
 
 
 class FleetAction(ActionBase):  # type: ignore[misc]
@@ -21,8 +22,10 @@ class FleetAction(ActionBase):  # type: ignore[misc]
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)
-        options = self.validate_argument_spec(self.ARGUMENT_SPEC)[1]
         try:
+            for name, value in self._task.args.items():
+                self._task.args[name] = as_type(value, self.ARGUMENT_SPEC.get(name, {}).get("type"), name)
+            options = self.validate_argument_spec(self.ARGUMENT_SPEC)[1]
             return {**result, "changed": False, **self.work(options, task_vars or {})}
         except DkgError as error:
             raise AnsibleActionFail(str(error)) from None

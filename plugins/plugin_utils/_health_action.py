@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible.template import Templar, trust_as_template
 
 from ..module_utils._runtime.errors import DkgError
+from . import _wanted_config
 from ._action import ModuleAction
 from ._config import checked_config
 from ._payload import ORIGIN
-
-_AIM = trust_as_template("lookup('dkg.fleet._derive', 'aim', __dkg_agent)")
+from ._variables import Variables
 
 
 class HealthAction(ModuleAction):
@@ -21,10 +20,10 @@ class HealthAction(ModuleAction):
         return {**arguments, "_aim": {**ORIGIN, **arguments.get("_aim", {})}}
 
     @staticmethod
-    def from_variables(module: str, templar: Templar, *, is_for_report: bool) -> dict[str, Any]:
+    def from_variables(module: str, variables: Variables, *, is_for_report: bool) -> dict[str, Any]:
         agent = module.rpartition(".")[2].removesuffix("_health")
         try:
-            aim = templar.evaluate_expression(_AIM, local_variables={"__dkg_agent": agent})
+            aim = _wanted_config.aim(variables, agent)
             config = checked_config(aim["config"], f"{agent}-config.schema.json", f"{agent}_adapter")
             aim = {"state": aim["state"], "config": config}
         except (AnsibleError, DkgError) as error:  # health itself needs none of these variables

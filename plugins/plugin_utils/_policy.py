@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
-
-import yaml
 
 from ..module_utils._install.policy import OPTIONAL_KEYS
 from ..module_utils._runtime.errors import DkgError
 from ._agents import AGENTS
+from ._from_text import as_dict, is_set
 from ._schemas import config_schema
 
 
@@ -26,9 +24,7 @@ def binding_keys(agent: str, policy: dict[str, Any]) -> list[str]:
 
 def checked_policy(given: object) -> dict[str, Any]:
     """The keys that are set. Their values are checked with each agent's config."""
-    policy = from_text(given)
-    if not isinstance(policy, dict):
-        raise DkgError("dkg_policy must be a dictionary, such as {store_turns: false}.")
+    policy = as_dict(given, "dkg_policy")
     known = {key for agent in AGENTS for key in keys_of(agent)} if policy else set()
     complaints = [
         f"dkg_policy has the key {key}, which no agent has. The nearest is {get_close_matches(key, known, 1, 0)[0]}."
@@ -38,14 +34,3 @@ def checked_policy(given: object) -> dict[str, Any]:
     if complaints:
         raise DkgError(" ".join(complaints))
     return {key: value for key, value in policy.items() if is_set(value)}
-
-
-def from_text(value: object) -> object:
-    """`-e` and INI inventories give a dictionary as text."""
-    with suppress(yaml.YAMLError):  # its message quotes the text, which may hold the token
-        value = yaml.safe_load(value) if isinstance(value, str) else value
-    return {} if value is None else value
-
-
-def is_set(value: object) -> bool:
-    return value is not None and value != ""

@@ -16,6 +16,7 @@ module = AnsibleModule({{name: {{"type": "raw"}} for name in ("folder", "config"
 path = pathlib.Path.home() / module.params["folder"] / "dkg.json"
 {}
 """
+OPTIONS = {f"toy_adapter_{name}": {"type": "raw"} for name in ("folder", "colour", "size", "config")}
 FILES = {
     "plugins/modules/toy_adapter.py": MODULE.format(
         "path.parent.mkdir(); path.write_text(json.dumps(module.params['config'])); module.exit_json(changed=True)"
@@ -25,11 +26,9 @@ FILES = {
     ),
     "schemas/toy-config.schema.json": {"properties": {"colour": {}, "size": {}}},
     "roles/toy_adapter/defaults/main.yml": {"toy_adapter_colour": "red", "toy_adapter_size": 1},
-    "roles/toy_adapter/tasks/main.yml": """
-- dkg.fleet.toy_adapter:
-    folder: "{{ toy_adapter_folder }}"
-    config: "{{ lookup('dkg.fleet._derive', 'config', 'toy') }}"
-""",
+    "roles/toy_adapter/tasks/main.yml": "- dkg.fleet.toy_adapter: {_role: true}",
+    "roles/toy_adapter/meta/argument_specs.yml": {"argument_specs": {"main": {"options": OPTIONS}}},
+    "plugins/action/toy_adapter.py": "from ..plugin_utils._role_action import RoleAction as ActionModule",
 }
 
 

@@ -65,7 +65,9 @@ def test_a_dry_run_of_the_import_asks_the_node_that_setup_would(fleet):
     home = fleet.add("laptop", prime_adapter_import_history=True, prime_adapter_dkg_home="~/elsewhere")
     shutil.copytree(FIXTURES / "prime-transcripts", home.agent_dir)
     home.dkg_home.rename(home.path / "elsewhere")
-    assert "changed=2" in fleet.playbook("dkg.fleet.prime", "--check").succeeded().output
+    play = {"hosts": "all", "gather_facts": False, "roles": ["dkg.fleet.prime_adapter"]}
+    play["tasks"] = [{"assert": {"that": "__prime_adapter.prime_history[0].changed"}}]
+    fleet.playbook([play], "--check").succeeded()
 
 
 def test_a_template_in_the_current_folder_is_found_by_the_playbook(fleet):

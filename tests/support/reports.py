@@ -98,7 +98,7 @@ def result(state, agent="prime", user="ada", host="laptop", wanted="present", **
 
 def host(*results, **variables):
     """A host's variables after the health tasks."""
-    return {"__dkg_own_health": {"results": list(results)}, "__dkg_listed_health": {"skipped": True}, **variables}
+    return {"__dkg_health": {"results": list(results)}, **variables}
 
 
 def hosts(**states):

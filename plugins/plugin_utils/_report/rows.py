@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ...module_utils._health.flags import NO_VERSIONS
+from ...module_utils._runtime.errors import DkgError
 from .._agents import AGENTS, DEFAULT_AGENT, chosen_agents
 from .failures import failed_check, task_failure
 
@@ -27,7 +28,7 @@ def play_variables(task_vars: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[
     active = set(task_vars["ansible_play_batch"])
     for host in task_vars["ansible_play_hosts_all"]:
         variables = _variables(task_vars["hostvars"], host)
-        yield host, variables if host in active else {**variables, "__dkg_own_health": _LEFT_OUT}
+        yield host, variables if host in active else {**variables, "__dkg_health": _LEFT_OUT}
 
 
 def rows_of(host: str, variables: Mapping[str, Any]) -> list[Row]:
@@ -80,12 +81,13 @@ def _variables(hostvars: Any, host: str) -> dict[str, Any]:
 
 
 def _results(variables: Mapping[str, Any], agents: list[str]) -> Iterator[tuple[Mapping[str, str], Mapping[str, Any]]]:
-    for name in ("__dkg_own_health", "__dkg_listed_health"):
-        registered = variables[name]
-        if "results" not in registered and (registered.get("failed") or registered.get("unreachable")):
-            yield from (({"agent": agent}, registered) for agent in agents)  # no loop ran
-            return
-        yield from ((result["__dkg_install"], result) for result in registered.get("results", ()))
+    if "__dkg_health" not in variables:
+        raise DkgError("No host has been examined, so there is nothing to judge. Run this without --start-at-task.")
+    registered = variables["__dkg_health"]
+    if "results" in registered:
+        yield from ((result["__dkg_install"], result) for result in registered["results"])
+    elif registered.get("failed") or registered.get("unreachable"):  # no loop ran
+        yield from (({"agent": agent}, registered) for agent in agents)
 
 
 def _row(host: str, install: Mapping[str, str], result: Mapping[str, Any]) -> Row:

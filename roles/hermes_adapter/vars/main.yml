@@ -2,5 +2,3 @@
 __hermes_adapter_users: "{{ lookup('dkg.fleet._derive', 'users', 'hermes_adapter') if hermes_adapter_users else [] }}"
 __hermes_adapter_profiles: "{{ lookup('dkg.fleet._derive', 'profiles', 'hermes_adapter') }}"
 __hermes_adapter_pairs: "{{ __hermes_adapter_users | product(__hermes_adapter_profiles) if hermes_adapter_users else [] }}"
-__hermes_adapter_is_first: "{{ not hermes_adapter_profiles or __hermes_adapter_profile == __hermes_adapter_profiles[0] }}"
-__hermes_adapter_no_addresses: {bridge: {}, gateway_url: null, bridge_url: null, bridge_health_url: null}
