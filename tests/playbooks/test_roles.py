@@ -14,7 +14,7 @@ from tests.support.homes import read_json, write
 from tests.support.mitogen import MITOGEN
 
 pytestmark = pytest.mark.slow
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+needs_root = pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("sudo"), reason="needs root and sudo")
 
 
 def play(*tasks, **keywords):
@@ -69,23 +69,24 @@ def test_a_failure_and_a_host_that_is_away_are_in_the_result(fleet):
         "block": [{"include_role": {"name": "dkg.fleet.prime_adapter"}}],
         "rescue": [{"assert": {"that": "'Give an absolute path' in ansible_failed_result.msg"}}],
     }
-    outcomes = (
-        "prime_adapter_result | map('dict2items') | map('selectattr', 'value', 'true') | map('map', attribute='key')"
-    )
-    run = fleet.playbook([play(rescued, show(outcomes), ignore_unreachable=True)]).succeeded()
-    assert shown(run) == {"wrong": [["failed"]], "away": [["unreachable"], ["unreachable"]]}
+    run = fleet.playbook([play(rescued, show("prime_adapter_result"), ignore_unreachable=True)]).succeeded()
+    results = shown(run)
+    assert [one["failed"] for one in results["wrong"]] == [True]
+    assert [(one["user"], one["unreachable"]) for one in results["away"]] == [("ada", True), ("grace", True)]
     assert run.output.count("UNREACHABLE!") == 1
 
 
 @needs_root
 @pytest.mark.parametrize("environment", [{}, MITOGEN], ids=["plain", "mitogen"])
 def test_each_listed_account_is_become_in_turn_and_one_failure_stops_no_other(fleet, accounts, environment):
+    if environment:  # Mitogen's su takes no flags
+        fleet.controller.hosts["shared"].update(ansible_become_method="sudo", ansible_become_flags="-H")
     role = {"import_role": {"name": "dkg.fleet.dkg_node"}, "ignore_errors": True}
     plays = [play(role, show("dkg_node_result | map(attribute='failed')"), vars={"ansible_pipelining": True})]
     variables = """dkg_node_users=[nobody,no-such-account,root] dkg_node_user_ports={"nobody":9201,"root":9202}"""
     playbook = write(fleet.controller.path / "roles.yml", json.dumps(plays))
     run = fleet.controller.run("ansible-playbook", playbook, "-e", variables, **environment).succeeded()
-    assert shown(run) == {"shared": [False, True, False]}
+    assert shown(run) == {"shared": [False, True, False]}, run.output
     assert '"msg": "no-such-account: ' in run.output
     configs = [accounts / user / "node/config.json" for user in ("nobody", "root")]
     assert [(path.owner(), read_json(path)["apiPort"]) for path in configs] == [("nobody", 9201), ("root", 9202)]
