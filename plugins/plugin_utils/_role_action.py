@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure, AnsibleError
+from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
 from ansible.plugins.loader import action_loader
 
 from ..module_utils._runtime.errors import DkgError
@@ -29,7 +29,7 @@ class RoleAction(ModuleAction):
             return super().run(tmp, task_vars)
         name = self._task.action.rpartition(".")[2]
         try:
-            users = self.variables.users(name)
+            users: list[Any] = self.variables.users(name)
             # Every account's variables are checked before any account is touched.
             roles = [Role(name, self.variables_of(user), user) for user in users or [None]]
             plans = [(role, list(self.calls(role))) for role in roles]
@@ -71,7 +71,7 @@ class RoleAction(ModuleAction):
             result = {"changed": False, "unreachable": True, "msg": str(error)}
             self._lost = result if is_host_lost(error) else None
             return result
-        except AnsibleError as error:
+        except Exception as error:  # as in a loop, the other accounts still get their turn
             result = {"failed": True, "msg": str(error)}
         return {"changed": False, "failed": bool(result.get("rc")), **result}
 

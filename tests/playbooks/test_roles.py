@@ -84,7 +84,7 @@ def test_each_listed_account_is_become_in_turn_and_one_failure_stops_no_other(fl
     role = {"import_role": {"name": "dkg.fleet.dkg_node"}, "ignore_errors": True}
     plays = [play(role, show("dkg_node_result | map(attribute='failed')"), vars={"ansible_pipelining": True})]
     variables = """dkg_node_users=[nobody,no-such-account,root] dkg_node_user_ports={"nobody":9201,"root":9202}"""
-    playbook = write(fleet.controller.path / "roles.yml", json.dumps(plays))
+    playbook = write(accounts / "roles.yml", json.dumps(plays))  # Mitogen works in the playbook's folder
     run = fleet.controller.run("ansible-playbook", playbook, "-e", variables, **environment).succeeded()
     assert shown(run) == {"shared": [False, True, False]}, run.output
     assert '"msg": "no-such-account: ' in run.output
