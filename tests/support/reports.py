@@ -17,6 +17,7 @@ from plugins.plugin_utils._report import rollout
 from plugins.plugin_utils._report.run import make_report
 from tests.doubles.bridge import StubBridge
 from tests.doubles.node import DkgNode
+from tests.hermes import installs
 from tests.support.command import dkg_fleet
 from tests.support.fleet import edit_json, validate
 from tests.support.homes import Home, read_json, write
@@ -56,6 +57,8 @@ def _recorded():
             for path, content in before.items():
                 write(path, content)
 
+        write(home.path / ".local/bin/prime-agent", "#!/bin/sh\necho --extension\n", 0o755)
+        installs.uv(home.path, "0.19.0")
         record("absent")
         write(home.path / ".hermes/config.yaml", "model: scripted\n")
         run_module("prime_adapter", home).succeeded()

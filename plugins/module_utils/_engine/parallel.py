@@ -20,11 +20,11 @@ class Deadline:
     def __init__(self, seconds: float) -> None:
         if not 0 < seconds <= LONGEST_TIMEOUT_SECONDS:
             raise DkgError(f"timeout must be more than 0 and at most {LONGEST_TIMEOUT_SECONDS} seconds.")
-        self._at = time.monotonic() + seconds
+        self.at = time.monotonic() + seconds
 
     @property
     def left(self) -> float:
-        return max(self._at - time.monotonic(), 0.001)
+        return max(self.at - time.monotonic(), 0.001)
 
 
 class Probe(Generic[T]):

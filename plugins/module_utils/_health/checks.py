@@ -45,6 +45,11 @@ class Skipped(NamedTuple):
     reason: str
 
 
+def no_agent(what: str, how_to_get_it: str) -> Skipped:
+    """No failure, since a host may be set up before its agent arrives. The report and `site` look for this name."""
+    return Skipped("agent", f"no {what} was found; {how_to_get_it}")
+
+
 @dataclass
 class Health:
     findings: Sequence[Check | Skipped]

@@ -1,4 +1,4 @@
-"""Every install on this machine that the running account can see. Only files of ours are looked at."""
+"""Where adapters are installed, whatever the inventory names. Only files of ours are looked at."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ import pwd
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._engine.account import Account
 from .._engine.parallel import Deadline, Probe
+from .._install.layout import AgentLayout
 from .._runtime import disk
 from .._runtime.account_paths import AccountPaths
 from .._runtime.connection_file import ConnectionFile
@@ -20,19 +21,38 @@ _HOMES = ("/home", "/Users")
 _SECONDS = 5  # a home may be on a server that is down
 # Release 1.0.0 keeps no list of an account's agents, so it is found only in their usual folders.
 _USUAL = (
-    ("prime", ".prime/agent/.dkg-adapter-prime-agent/installed.json"),
-    ("hermes", ".hermes/.dkg-adapter-hermes/installed.json"),
-    ("hermes", ".hermes/profiles/*/.dkg-adapter-hermes/installed.json"),
+    ("prime", ".prime/agent/.dkg-adapter-prime-agent"),
+    ("hermes", ".hermes/.dkg-adapter-hermes"),
+    ("hermes", ".hermes/profiles/*/.dkg-adapter-hermes"),
 )
 
 
+class _Found(NamedTuple):
+    agent: str
+    profile: str
+    state_dir: Path  # which may have been deleted since
+
+
+def installed_in(layout: AgentLayout, more_folders: Iterable[Path] = ()) -> list[str]:
+    """Every folder of the account that holds this agent's adapter, or what is left of one."""
+    name = layout.state_dir.name
+    found = (one.state_dir.parent for one in _installs_in(layout.account.home) if one.state_dir.name == name)
+    folders = dict.fromkeys([layout.agent_dir, *more_folders, *found])
+    return [str(folder) for folder in folders if os.path.lexists(folder / name)]
+
+
 def find_installs() -> list[dict[str, Any]] | None:
-    """None if the homes did not answer in time."""
+    """In every account that the running one can see into. None if the homes did not answer in time."""
     return Probe(Deadline(_SECONDS), lambda: installs_of(_accounts()), if_late=None).result()
 
 
 def installs_of(accounts: Iterable[Account]) -> list[dict[str, Any]]:
-    found = {(account.name, *install): None for account in accounts for install in _installs_in(account.home)}
+    found = {
+        (account.name, agent, profile): None
+        for account in accounts
+        for agent, profile, state_dir in _installs_in(account.home)
+        if os.path.lexists(state_dir / "installed.json")  # upstream's own setup leaves no receipt
+    }
     return [{"user": user, "agent": agent, "profile": profile or None} for user, agent, profile in found]
 
 
@@ -48,13 +68,13 @@ def _accounts() -> list[Account]:
     return [Account.current(), *(Account(entry.pw_name, Path(entry.pw_dir)) for entry in others)]
 
 
-def _installs_in(home: Path) -> Iterator[tuple[str, str]]:
+def _installs_in(home: Path) -> Iterator[_Found]:
     with suppress(OSError):  # a home that is closed to this account
         for agent, pattern in _USUAL:
-            for receipt in sorted(home.glob(pattern)):
-                yield agent, receipt.parents[1].name if "*" in pattern else "default" * (agent == "hermes")
+            for state_dir in sorted(home.glob(pattern)):
+                profile = state_dir.parent.name if "*" in pattern else "default" * (agent == "hermes")
+                yield _Found(agent, profile, state_dir)
         folder = AccountPaths(home).connections
         for name in disk.names_in(folder):
-            connection = ConnectionFile.parse(disk.read_object(folder / name, disk.MIB), home)
-            if connection and os.path.lexists(connection.state):
-                yield connection.role.removesuffix("_adapter"), connection.profile
+            if connection := ConnectionFile.parse(disk.read_object(folder / name, disk.MIB), home):
+                yield _Found(connection.role.removesuffix("_adapter"), connection.profile, connection.state.parent)

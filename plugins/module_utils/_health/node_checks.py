@@ -58,6 +58,11 @@ class NodeChecks:
         yield self.judge("registration", self.record, record_faults, f"The integration {self._agent_id} is enabled.")
 
     @property
+    def is_faulted(self) -> bool:
+        token = self._token_check()
+        return bool(self._node_faults()) or (isinstance(token, Check) and not token.ok)
+
+    @property
     def version(self) -> str | None:
         status = self._status.result()
         return (as_text(status.get("version")) or None) if isinstance(status, dict) else None

@@ -51,7 +51,7 @@ class Cause:
 
 
 def problems_of(row: Row) -> list[Problem]:
-    problems = [*_failed_checks(row), *_flags(row)]
+    problems = [*_failed_checks(row), *_flags(row), *_missing_agent(row)]
     if "gate" in row and all(problem.kind == "advice" for problem in problems):
         problems.insert(0, Problem("fault", "gate", row["gate"], "Bring the host in line, or relax the gate."))
     return sorted(problems, key=lambda problem: KINDS.index(problem.kind))
@@ -100,6 +100,14 @@ def _failed_checks(row: Row) -> Iterator[Problem]:
             is_advice = check.get("advice") or (row["status"] in _WELL and check["name"] != "setup")
             kind = "offline" if check["name"] == "connection" else "advice" if is_advice else "fault"
             yield Problem(kind, check["name"], check["detail"], check["fix"])
+
+
+def _missing_agent(row: Row) -> Iterator[Problem]:
+    for skipped in row["skipped_checks"] if row["wanted_state"] == "present" else ():
+        if skipped["name"] == "agent":
+            what, _separator, how = skipped["reason"].partition("; ")
+            fix = f"Install it, or take it out of dkg_agents. {how}".strip(". ")
+            yield Problem("advice", "agent", f"The agent is missing: {what}.", f"{fix}.")
 
 
 def _flags(row: Row) -> Iterator[Problem]:

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from ..._edit.yaml_document import YamlDocument
-from ..._health.checks import Check, Skipped
+from ..._health.checks import Check, Skipped, no_agent
 from ..._runtime.errors import Fault
 from .machine import Machine
+
+NO_AGENT = no_agent(
+    "Hermes",
+    "https://github.com/NousResearch/hermes-agent says how to install it, and hermes_python can name its interpreter",
+)
 
 _OLDEST, _FIRST_UNKNOWN = (0, 18, 2), (0, 22)
 
 
 def version_check(machine: Machine) -> Check | Skipped:
     hermes = machine.hermes
-    if not (hermes and (version := hermes.version)):
-        return Skipped("agent", "Hermes' version was not found; hermes_python can name its interpreter")
+    if hermes is None:
+        return NO_AGENT
+    if not (version := hermes.version):
+        return Skipped("agent_version", f"the Hermes on {hermes.python} does not state its version")
     faults = []
     if hermes.is_at_least(_FIRST_UNKNOWN):
         fix = "See that `hermes dkg status` works, and look for a newer dkg.fleet."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,10 @@ from ..._edit.json_document import DocumentError
 from ..._engine.parallel import Deadline
 from ..._engine.tree import Tree
 from ..._health import account, drift, node_checks, unsent
-from ..._health.agent_folders import installed_in
 from ..._health.checks import Check, Health, Skipped
 from ..._health.flags import Install
-from ..._health.memory import memory_check
+from ..._health.installs import installed_in
+from ..._health.memory import MemoryCheck
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
 from ..._node.advice import backup_check
@@ -43,9 +44,8 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         "unsent_turns": unsent.count(layout.unsent),
     }
     if not is_installed.ok:
-        return Health(
-            drift.leftover_checks(is_installed, "provider", _leftover_faults(layout, is_installed)), result=result
-        )
+        leftovers = drift.leftover_checks(is_installed, "provider", _leftover_faults(layout, is_installed))
+        return Health([*leftovers, *_missing_agent(layout, hermes_python)], result=result)
 
     machine = Machine.observe(layout)
     installed = machine.installed
@@ -56,8 +56,11 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         env.parse(machine.env)
     except DkgError as error:
         unreadable = Check.of("env", [Fault(str(error), f"Mend {layout.env}.")], "", means="drifted")
-        return Health([is_installed, unreadable], result=result, install=Install(installed))
+        return Health(
+            [is_installed, unreadable, compatibility.version_check(machine)], result=result, install=Install(installed)
+        )
     node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
+    memory = MemoryCheck(layout.account.home, installed.node(), deadline)
     gateway = GatewayChecks(machine, deadline)
     restart = _restart_check(machine)
     of_account, flags = account.examine(installed)
@@ -73,7 +76,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         node.judge("routing", node.record, lambda answer: _routing_faults(installed, answer), _WELL_ROUTED),
         unsent.rejected_check(installed),
         *of_account,
-        memory_check(layout.account.home, installed.node(), deadline),
+        memory.result(is_node_faulted=node.is_faulted),
         restart,
         recall_check(layout.account.home, layout.config, trial),
         _override_check(machine, gateway.variables),
@@ -85,6 +88,13 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
     result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
     install = Install(installed, machine.hermes.version if machine.hermes else None, node.version, gateway.variables)
     return Health(findings, is_running=gateway.is_running, result=result, flags=flags, install=install)
+
+
+def _missing_agent(layout: Layout, hermes_python: str | None) -> list[Skipped]:
+    with suppress(DkgError):  # a hermes_python that is not there must not stop a removal
+        if interpreter.find(layout, hermes_python):
+            return []
+    return [compatibility.NO_AGENT]
 
 
 def _leftover_faults(layout: Layout, is_installed: Check) -> list[Fault]:

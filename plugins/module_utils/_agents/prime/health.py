@@ -9,10 +9,10 @@ from typing import Any
 from ..._engine.parallel import Deadline, Probe
 from ..._engine.processes import HAS_PSUTIL, ProcessMismatch
 from ..._health import account, drift, node_checks, unsent
-from ..._health.agent_folders import installed_in
-from ..._health.checks import Check, Health, Skipped
+from ..._health.checks import Check, Health, Skipped, no_agent
 from ..._health.flags import Install
-from ..._health.memory import memory_check
+from ..._health.installs import installed_in
+from ..._health.memory import MemoryCheck
 from ..._health.python import python_check, recall_check, try_python
 from ..._install.release import LAUNCHER
 from ..._node.advice import backup_check
@@ -25,9 +25,7 @@ from .layout import AGENT_DIR_VARIABLE, Layout
 from .machine import PrimeAdapterFiles
 from .sessions import Descriptor
 
-_NO_AGENT = Skipped(
-    "agent", "no prime-agent command was found; https://github.com/PrimeIntellect-ai/prime-agent says how to install it"
-)
+_NO_AGENT = no_agent("prime-agent command", "https://github.com/PrimeIntellect-ai/prime-agent says how to install it")
 
 
 def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bool, check_mode: bool) -> Health:
@@ -47,12 +45,11 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
     if is_installed.ok:
         examination = _Examination(installed, node, remaining, probes, deadline)
         of_account, flags = account.examine(installed)
-        findings = [is_installed, *examination.findings(), *of_account]
-        findings.append(memory_check(layout.account.home, node, deadline))
+        findings = [is_installed, *examination.findings(), *of_account, examination.memory_check()]
         install = examination.install()
     else:
-        no_agent = [] if agent.find_agent(layout.account.home, deadline.left) else [_NO_AGENT]
-        findings, flags = [*file_checks.removal_checks(installed, is_installed), *no_agent], []
+        missing = [] if agent.find_agent(layout.account.home, deadline.left) else [_NO_AGENT]
+        findings, flags = [*file_checks.removal_checks(installed, is_installed), *missing], []
     found = [probe.result() for probe in probes]
     return Health(
         findings,
@@ -64,7 +61,7 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
             "sessions": [session.for_ansible() for session in found],
             "elected": next((session.for_ansible() for session in found if session.descriptor == elected), None),
             "pruned": [descriptor.session_id for descriptor in pruned],
-            "installed_in": installed_in(layout, [layout.account.home / ".prime" / "agent"]),
+            "installed_in": installed_in(layout),
             "unsent_turns": unsent.count(layout.unsent),
         },
     )
@@ -97,6 +94,7 @@ class _Examination:
         self._installed, self._node, self._probes, self._deadline = installed, node, probes, deadline
         self._node_checks = node_checks.NodeChecks(node, registry.AGENT_ID, deadline)
         self._channel = self._node_checks.ask("/api/prime-agent-channel/health")
+        self._memory = MemoryCheck(installed.layout.account.home, node, deadline, "prime")
         self._agent = Probe(
             deadline, partial(agent.find_agent, installed.layout.account.home, deadline.left), if_late=None
         )
@@ -116,6 +114,9 @@ class _Examination:
         yield unsent.rejected_check(self._installed)
         yield from self._advice(listed)
         yield from backup_check(self._node.dkg_home)
+
+    def memory_check(self) -> Check | Skipped:
+        return self._memory.result(is_node_faulted=self._node_checks.is_faulted)
 
     def install(self) -> Install:
         found = self._agent.result()

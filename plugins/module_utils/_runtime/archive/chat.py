@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import clock
+from ..memory.channel import Channel
 from ..memory.namespace import NAMESPACE
 from ..memory.turn_notes import FORGOTTEN, Origin, subject_of
-from ..memory.turns import Channel
 from ..node import rdf
 from ..settings import agent_name
 from ..text import Json

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .. import disk
 from ..locks import folder_lock
 from ..memory import queue_files
-from ..memory.turns import Channel
+from ..memory.channel import Channel
 from ..text import Json, as_object, as_text
 from .memories import Memory
 

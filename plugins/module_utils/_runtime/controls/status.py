@@ -12,12 +12,12 @@ from ..choices import Choices
 from ..coding_agents import CODING_AGENTS, prompts_folder
 from ..connections import Connection
 from ..errors import DkgError
-from ..memory import queue_files, witness
+from ..memory import queue_files
 from ..memory.consent import why_nothing_is_stored
 from ..memory.erased import unfinished_erase
 from ..memory.index.fts5 import require_fts5
 from ..memory.mirror.location import status_of
-from ..memory.turn_notes import NOTES
+from ..memory.proof import fault_in_memory
 from ..settings import Settings
 from ..text import Json
 from ..tools import guards
@@ -115,14 +115,12 @@ def _recall_problems(settings: Settings) -> list[str]:
 
 def _node_problem(settings: Settings) -> str | None:
     try:
-        node = settings.node(_PATIENCE_SECONDS)
-        node.select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", *NOTES)
-        loss = witness.loss(settings.account, node)
+        fault = fault_in_memory(settings.account, settings.node(_PATIENCE_SECONDS), settings.agent)
     except DkgError as error:
         if error.status == 401:
             return "The DKG node accepts no token that this machine has. Restart it: `dkg stop`, then `dkg start`."
         return str(error)
-    return unfinished_erase(settings.account) or (" ".join(loss) if loss else None)
+    return unfinished_erase(settings.account) or (" ".join(fault) if fault else None)
 
 
 def _describe(agent: Json) -> Iterator[str]:

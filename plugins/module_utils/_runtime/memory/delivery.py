@@ -16,6 +16,7 @@ from ..ownership import FORMAT_VERSION
 from ..settings import Settings
 from ..text import Json, as_object, as_text
 from . import queue_files, witness
+from .channel import Channel
 from .edits import BadEditError, Edit
 from .facts import Facts
 from .index import entries
@@ -24,7 +25,7 @@ from .masking import masked
 from .mirror import own_writes
 from .mirror.sources import turn_entry
 from .turn_notes import FORGOTTEN, NOTES, Origin, subject_of
-from .turns import RETRY_SECONDS, Channel
+from .turns import RETRY_SECONDS
 
 _TEXTS = ("userMessage", "assistantReply")
 _MOST_FAULTS_OF_A_KIND = 3

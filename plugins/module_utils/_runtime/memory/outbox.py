@@ -19,6 +19,7 @@ from ..ownership import FORMAT_VERSION
 from ..settings import Settings
 from ..text import Json, as_object
 from . import queue_files
+from .channel import Channel
 from .consent import is_past, may_store_turn
 from .delivery import Delivery
 from .edits import Edit
@@ -31,7 +32,7 @@ from .masking import masked
 from .mirror import own_writes
 from .mirror.view import shown_facts
 from .turn_notes import Origin
-from .turns import RETRY_SECONDS, Channel, Turn
+from .turns import RETRY_SECONDS, Turn
 
 MOST_FILES = 5000
 

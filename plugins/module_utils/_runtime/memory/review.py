@@ -12,6 +12,7 @@ from .. import disk
 from ..errors import DkgError, NodeUnavailableError
 from ..settings import Settings
 from ..text import as_object, as_text
+from .channel import Channel
 from .delivery import forget_turns, queued_turn
 from .edits import Edit, loosely
 from .erased import between_erases
@@ -32,7 +33,6 @@ from .team.attribution import OWN, attribution
 from .team.sharing import withdraw
 from .team.statements import Statement
 from .turn_notes import subject_of
-from .turns import Channel
 
 _WRITE_SECONDS = 10
 

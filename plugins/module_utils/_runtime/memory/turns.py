@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..node.assets import Asset
-from ..node.client import Node, part_of
 from ..text import Json, well_formed
 from .masking import masked
 
@@ -14,23 +13,6 @@ TURNS = Asset("agent-context", "chat-turns")
 """Where the node keeps turns, whatever the configured graph."""
 LONGEST_TEXT = 8000  # characters; at six bytes each they still fit the node's limit for one literal
 RETRY_SECONDS = 600  # for which a failed turn waits, since the agent may yet retry it
-
-
-class Channel(NamedTuple):
-    route: str
-    session_prefix: str  # what the node puts before a session's id
-
-    @classmethod
-    def of(cls, agent: str) -> Channel:
-        """Only Prime Agent's route changes the ids, so Hermes' serves every other agent."""
-        if agent == "prime":
-            return cls("/api/prime-agent-channel/persist-turn", "prime-agent:dkg-ui:")
-        return cls("/api/hermes-channel/persist-turn", "")
-
-    def persist(self, node: Node, body: Json) -> bool:
-        """Whether the turn was new. The node stores an id once, so sending it again is harmless."""
-        answer = node.call("POST", self.route, body)
-        return bool(part_of(answer, "ok")) and not answer.get("duplicate")
 
 
 class Turn(NamedTuple):

@@ -15,11 +15,15 @@ class Asset(NamedTuple):
     name: str
 
 
+def write_route(asset: Asset) -> str:
+    return f"/api/knowledge-assets/{quote(asset.name, safe='')}/wm/write"
+
+
 def append(node: Node, asset: Asset, quads: list[dict[str, str]]) -> None:
     """A missing graph is created, private. The same quad twice is stored once."""
     if not quads:
         return
-    path = f"/api/knowledge-assets/{quote(asset.name, safe='')}/wm/write"
+    path = write_route(asset)
     body = {"contextGraphId": asset.graph, "quads": quads}
     try:
         node.call("POST", path, body)

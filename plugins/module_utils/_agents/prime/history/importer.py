@@ -10,11 +10,12 @@ from pathlib import Path
 from ...._engine.module import Outcome
 from ...._runtime.choices import Choices
 from ...._runtime.errors import DkgError
+from ...._runtime.memory.channel import Channel
 from ...._runtime.memory.consent import is_past, why_nothing_is_stored
 from ...._runtime.memory.erased import Erased, between_erases
 from ...._runtime.memory.known_secrets import known_secrets
 from ...._runtime.memory.turn_notes import Origin
-from ...._runtime.memory.turns import RETRY_SECONDS, Channel, Turn
+from ...._runtime.memory.turns import RETRY_SECONDS, Turn
 from ...._runtime.settings import Settings, understood
 from ...._runtime.text import Json
 from ...._runtime.transcripts.damage import Damage

@@ -11,8 +11,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...._install.node_api import NodeError, OperatorClient, no_token
+from ...._runtime.memory.channel import Channel
 from ...._runtime.memory.turn_notes import NOTES, Origin, subject_of
-from ...._runtime.memory.turns import TURNS, Channel
+from ...._runtime.memory.turns import TURNS
 from ...._runtime.node.address import NodeAccess
 from ...._runtime.node.assets import append
 from ...._runtime.text import Json, well_formed
