@@ -23,8 +23,10 @@
         __dkg_setup_failure: "{{ ansible_failed_result }}"
       tags: [always]
 
-- name: Examine each host
+- name: Examine each host, and have its agents load the release
   ansible.builtin.import_tasks: health.yml
+  vars:
+    __dkg_is_gate: true
 
 - name: Hold the batch to the gate
   ansible.builtin.set_fact:

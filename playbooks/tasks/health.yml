@@ -12,5 +12,6 @@
   ignore_errors: true # noqa: ignore-errors
   ignore_unreachable: true
   # An ssh connection that another playbook left open never notices that its laptop has gone.
-  timeout: "{{ dkg_health_timeout | default(45) }}"
+  # A gate adds the limit of load_release, or a release that hangs would pass for a host that is offline.
+  timeout: "{{ dkg_health_timeout | default(45) | int + (90 if __dkg_is_gate is defined else 0) }}"
   tags: [always]

@@ -56,3 +56,15 @@ options:
     type: dict
     default: {}
 """
+
+    LOAD = r"""
+options:
+  load_release:
+    description:
+      - Where the agent is installed, have it load the release once, with no session, model call or stored turn.
+      - A failure is noted in the release's folder, and the status is V(degraded) until it loads or is replaced.
+      - It takes a few seconds, at most 90, beyond O(timeout). Check mode leaves it out.
+    type: bool
+    default: false
+    version_added: 1.1.0
+"""

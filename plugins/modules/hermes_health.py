@@ -11,11 +11,12 @@ version_added: 1.0.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
   - Compares the files with what was installed, reads the provider in force, and asks the gateway and the node.
-  - Writes nothing and costs no model call.
+  - Costs no model call, and writes nothing but the verdict of O(load_release).
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
   - dkg.fleet._common.health
+  - dkg.fleet._common.load
   - dkg.fleet._hermes
 attributes:
   check_mode:
@@ -115,15 +116,21 @@ from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
 from ..module_utils._edit import pyyaml
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._health.checks import HEALTH_OPTIONS
+from ..module_utils._health.loading import LOAD_OPTION
 
-ARGUMENT_SPEC = {**COMMON_OPTIONS, **PROFILE_OPTIONS, **HEALTH_OPTIONS}
+ARGUMENT_SPEC = {**COMMON_OPTIONS, **PROFILE_OPTIONS, **HEALTH_OPTIONS, **LOAD_OPTION}
 
 
 def report(module: AnsibleModule) -> Outcome:
     params = module.params
     layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
     pyyaml.provide(params["_pyyaml"])
-    health = examine(layout, timeout=params["timeout"], hermes_python=params["hermes_python"])
+    health = examine(
+        layout,
+        timeout=params["timeout"],
+        hermes_python=params["hermes_python"],
+        load_release=params["load_release"] and not module.check_mode,
+    )
     return health.outcome(params["require"], params["_aim"])
 
 

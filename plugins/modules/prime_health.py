@@ -11,12 +11,13 @@ version_added: 1.0.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
   - Compares the files with what was installed, and asks the node and the bridge of every live session.
-  - Writes nothing, unless it is asked to O(prune).
+  - Writes nothing, unless it is asked to O(prune) or O(load_release).
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
   - dkg.fleet._common.prime
   - dkg.fleet._common.health
+  - dkg.fleet._common.load
 attributes:
   check_mode:
     support: full
@@ -132,10 +133,12 @@ from ..module_utils._agents.prime.health import examine
 from ..module_utils._agents.prime.layout import Layout
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._health.checks import HEALTH_OPTIONS
+from ..module_utils._health.loading import LOAD_OPTION
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
     **HEALTH_OPTIONS,
+    **LOAD_OPTION,
     "agent_dir": {"type": "str"},
     "session_id": {"type": "str"},
     "prune": {"type": "bool", "default": False},
@@ -149,6 +152,7 @@ def report(module: AnsibleModule) -> Outcome:
         session_id=params["session_id"],
         timeout=params["timeout"],
         prune=params["prune"],
+        load_release=params["load_release"],
         check_mode=module.check_mode,
     )
     if health.result["pruned"]:

@@ -11,6 +11,7 @@ from ._from_text import as_list
 class Agent(NamedTuple):
     health_options: tuple[str, ...] = ()  # from the variables NAME_adapter_OPTION; the first names its folder
     has_profiles: bool = False
+    can_load: bool = False  # its health takes load_release
 
     @property
     def folder_option(self) -> str:
@@ -19,8 +20,8 @@ class Agent(NamedTuple):
 
 # In the order in which a rollout sets them up.
 AGENTS = {
-    "prime": Agent(health_options=("agent_dir",)),
-    "hermes": Agent(health_options=("hermes_home", "hermes_python"), has_profiles=True),
+    "prime": Agent(health_options=("agent_dir",), can_load=True),
+    "hermes": Agent(health_options=("hermes_home", "hermes_python"), has_profiles=True, can_load=True),
 }
 DEFAULT_AGENT = "prime"
 

@@ -43,7 +43,9 @@ def health_arguments(variables: Variables, agent: str = "", state: str = "", **i
     variables = variables.with_defaults(f"{agent}_adapter")
     if "user" in install:
         variables = variables.as_account(install["user"])
-    return {**install, **{name: variables.get(f"{agent}_adapter_{name}") for name in AGENTS[agent].health_options}}
+    options = {name: variables.get(f"{agent}_adapter_{name}") for name in AGENTS[agent].health_options}
+    trial = {"load_release": True} if AGENTS[agent].can_load and variables.get("__dkg_is_gate") else {}
+    return {**install, **options, **trial}
 
 
 def found_installs(_variables: Variables, results: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -44,7 +44,7 @@ def test_all_is_well_and_nothing_is_written_or_given_away(home, node, gateway):
     assert " ".join(check["name"] for check in result["checks"]) == (
         "installed config files modes skill agent provider gateway env aiohttp api_key profile "
         "node token registration routing "
-        "rejected command choices memory restart recall overrides queue"
+        "rejected command choices memory restart recall overrides queue load"
     )
     assert home.snapshot() == before
     assert gateway.key not in json.dumps(result)

@@ -49,8 +49,8 @@ def test_a_dead_store_or_a_missing_route_is_degraded_and_the_command_agrees(agen
         assert (result["status"], list(failures(result))) == ("degraded", ["memory"])
         assert words in failures(result)["memory"]
         assert node.token not in json.dumps(result)
-    with pytest.raises(AssertionError, match=r"a newer dkg\.fleet"):
-        dkg_fleet(home, "status")
+    shown = dkg_fleet(home, "status")
+    assert (shown.returncode, failures(result)["memory"] in shown.stdout) == (1, True)
 
 
 @pytest.mark.slow

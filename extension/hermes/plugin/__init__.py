@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import runpy
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from hermes_constants import get_hermes_home
 
-from .release import load
+from .release import load, noting_failure
 
 
 def register(ctx: Any) -> None:
     """A shared gateway imports the first profile's copy of this file, and calls it for every profile."""
     own = Path(get_hermes_home()) / "plugins" / "dkg" / "release.py"
-    (runpy.run_path(str(own))["load"] if own.is_file() else load)("plugin").register(ctx)
+    loader = runpy.run_path(str(own)) if own.is_file() else {"load": load, "noting_failure": noting_failure}
+    plugin = loader["load"]("plugin")
+    with loader.get("noting_failure", nullcontext)("registration"):  # an earlier release has none
+        plugin.register(ctx)

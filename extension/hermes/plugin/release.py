@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import importlib
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -17,4 +20,19 @@ def load(name: str) -> ModuleType:
     folders = sys.modules.setdefault(package.__name__, package).__path__
     if str(_FOLDER) not in folders:
         folders.append(str(_FOLDER))
-    return importlib.import_module(f"{package.__name__}.dkg_hermes.{name}")
+    with noting_failure(name):
+        return importlib.import_module(f"{package.__name__}.dkg_hermes.{name}")
+
+
+@contextmanager
+def noting_failure(part: str) -> Iterator[None]:
+    """For health, which reports the file while it is there. Hermes goes on without us, and logs no cause."""
+    note = _FOLDER / f"failed-to-load.{part}"
+    try:
+        yield
+    except Exception as error:
+        with suppress(OSError), open(os.open(note, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(f"{type(error).__name__}: {error}".encode(errors="replace"))
+        raise
+    with suppress(OSError):
+        note.unlink()

@@ -1,18 +1,30 @@
 // The Python runtime of one session, in a child process. It starts again if it dies, and never keeps the agent alive.
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { parseObject, readObject, release, stateDir } from "../config.ts";
 
 const ENTRY = "memory_process.py";
 const PAUSE_AFTER_FAILED_START_MS = 60_000;
+const PYTHON_EXCEPTION = 1;
 
 interface Request {
   line: string;
   wasRepeated: boolean;
   settle(reply: { result?: unknown; error?: string }): void;
+}
+
+/** For health, as the loader does. It can share no code with a release, which may be what fails. */
+function noteLoad(folder: string, failure?: string): void {
+  const file = join(folder, "failed-to-load.memory");
+  try {
+    if (failure) writeFileSync(file, failure, { mode: 0o600 });
+    else rmSync(file, { force: true });
+  } catch {
+    // The release has been deleted, or the disk is full.
+  }
 }
 
 export class MemoryProcess {
@@ -60,7 +72,7 @@ export class MemoryProcess {
     const command = [join(folder, "run-python.sh"), join(folder, ENTRY), ...this.session];
     const child = spawn("/bin/sh", command, { detached: true });
     this.child = child;
-    this.watch(child);
+    this.watch(child, folder);
     return child;
   }
 
@@ -76,18 +88,21 @@ export class MemoryProcess {
     });
   }
 
-  private watch(child: ChildProcessWithoutNullStreams): void {
+  private watch(child: ChildProcessWithoutNullStreams, folder: string): void {
     let [output, complaint, isReady] = ["", "", false];
     child.on("error", (error) => (complaint = error.message)).unref();
-    child.on("close", () =>
-      this.ended(isReady ? undefined : complaint.trim().split("\n").at(-1) || "It did not start."),
-    );
+    child.on("close", (status) => {
+      const failure = isReady ? undefined : complaint.trim().split("\n").at(-1) || "It did not start.";
+      if (failure && status === PYTHON_EXCEPTION) noteLoad(folder, failure);
+      this.ended(failure);
+    });
     for (const stream of [child.stdin, child.stdout, child.stderr]) (stream as Socket).on("error", () => {}).unref();
     child.stderr.setEncoding("utf8").on("data", (text) => (complaint = (complaint + text).slice(-1000)));
     child.stdout.setEncoding("utf8").on("data", (text) => {
       const lines = (output + text).split("\n");
       output = lines.pop() ?? "";
       for (const reply of lines.map(parseObject)) {
+        if (reply.ready === true) noteLoad(folder);
         isReady ||= reply.ready === true;
         this.requests.get(reply.id as number)?.settle(reply);
       }

@@ -27,12 +27,17 @@ _IN_HOME = (
 _ON_SYSTEM = ("/usr/local/bin", "/opt/homebrew/bin")
 
 
-def find_programs(name: str, home: Path, own_folders: Sequence[str] = ()) -> list[Path]:
-    """Each install once. `own_folders` are those in the home that only this program's installers use."""
+def command_folders(home: Path, own_folders: Sequence[str] = ()) -> list[str | Path]:
+    """`own_folders` are those in the home that only one program's installers use."""
     patterns = (".local/bin", *own_folders, *_IN_HOME)
     in_home = (folder for pattern in patterns for folder in sorted(home.glob(pattern), reverse=True))
+    return [*os.get_exec_path(), *in_home, *_ON_SYSTEM]
+
+
+def find_programs(name: str, home: Path, own_folders: Sequence[str] = ()) -> list[Path]:
+    """Each install once."""
     programs: dict[Path, Path] = {}
-    for folder in (*os.get_exec_path(), *in_home, *_ON_SYSTEM):
+    for folder in command_folders(home, own_folders):
         if found := shutil.which(name, path=str(folder)):
             programs.setdefault(Path(found).resolve(), Path(found))
     return list(programs.values())

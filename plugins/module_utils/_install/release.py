@@ -14,6 +14,7 @@ from .._engine import file_steps
 from .._engine.steps import Step
 from .._engine.tree import Tree, fingerprint
 from .._runtime.disk import FINDER_FILE
+from . import load_failures
 
 LAUNCHER = "run-python.sh"
 
@@ -41,7 +42,10 @@ class Release:
 
     def install(self, tree: Tree) -> Iterator[Step]:
         state_dir = self.folder.parents[1]
-        return file_steps.merged(f"install release {self.digest}", file_steps.ensure_files(tree, state_dir, self.files))
+        steps = list(file_steps.ensure_files(tree, state_dir, self.files))
+        # What failed to load were other files than those that are written now.
+        notes = load_failures.noted_in(tree, self.folder) if steps else []
+        return file_steps.merged(f"install release {self.digest}", [*map(file_steps.remove, notes), *steps])
 
     def clear_others(self, tree: Tree) -> Iterator[Step]:
         finder_file = self.folder.with_name(FINDER_FILE)

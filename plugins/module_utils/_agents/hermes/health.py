@@ -15,6 +15,7 @@ from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped
 from ..._health.flags import Install
 from ..._health.installs import installed_in
+from ..._health.loading import load_check
 from ..._health.memory import MemoryCheck
 from ..._health.python import recall_check, try_python
 from ..._install.registration import contains
@@ -33,7 +34,7 @@ _GUARDS = ("allow_direct_publish", "allow_context_graph_admin_tools")
 _ROOT_VARIABLES = ("DKG_HERMES_IMPORT_ROOTS", "HERMES_DKG_IMPORT_ROOTS", "DKG_IMPORT_ROOTS")
 
 
-def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Health:
+def examine(layout: Layout, *, timeout: float, hermes_python: str | None, load_release: bool) -> Health:
     deadline = Deadline(timeout)
     is_installed = drift.installed_check(HermesAdapterFiles.observe(layout))
     result = {
@@ -82,12 +83,23 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None) -> Hea
         _override_check(machine, gateway.variables),
         unsent.check(layout.unsent, f"The next turn sends them, as does `{layout.command} dkg sync`."),
         *backup_check(installed.node().dkg_home),
+        *load_check(installed, _try_release(machine) if load_release else []),  # last, as it outlasts the deadline
     ]
     pinned = machine.overlay.get(*PROVIDER)
     provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
     result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
     install = Install(installed, machine.hermes.version if machine.hermes else None, node.version, gateway.variables)
     return Health(findings, is_running=gateway.is_running, result=result, flags=flags, install=install)
+
+
+def _try_release(machine: Machine) -> list[Fault]:
+    if machine.hermes is None:
+        return []
+    from ..._health.trial import run_trials  # each import adds to the time of every run
+    from .trial import trial_of
+
+    is_provider = (machine.installed.config or {}).get("memory_mode") != "tools-only"
+    return run_trials(machine.installed, [trial_of(machine.hermes, machine.layout, is_provider=is_provider)])
 
 
 def _missing_agent(layout: Layout, hermes_python: str | None) -> list[Skipped]:

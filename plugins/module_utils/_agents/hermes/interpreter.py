@@ -49,6 +49,7 @@ class Installation(NamedTuple):
     version: str | None
     manages_packages: bool
     refuses_repeated_keys: bool
+    code: Path | None = None  # as in _Place
 
     def is_at_least(self, version: Version) -> bool:
         """One that does not say its version is as new as its layout."""
@@ -97,7 +98,7 @@ def _examine(place: _Place) -> Installation:
     stated += (path.stem.partition("-")[2] for path in _packages(python, "hermes_agent-*.dist-info"))
     version = next((match[0] for text in stated if (match := re.match(_VERSION, text))), None)
     has_new_parser = bool((code and os.path.exists(code / _NEW_PARSER)) or _packages(python, _NEW_PARSER))
-    found = Installation(python, version, manages_packages, has_new_parser or manages_packages)
+    found = Installation(python, version, manages_packages, has_new_parser or manages_packages, code)
     return found._replace(refuses_repeated_keys=True) if found.is_at_least((0, 22)) else found
 
 

@@ -15,7 +15,7 @@ from ..._runtime.errors import DkgError, Fault
 
 _FIRST_WITHOUT_EXTENSIONS = (0, 10)
 _VERSION = re.compile(r"(\d+)\.(\d+)\.\d+")
-_OWN_FOLDERS = (
+OWN_FOLDERS = (
     ".local/share/prime-agent/bin",
     ".local/share/prime-agent-node/current/bin",
     ".volta/tools/image/packages/prime-agent/bin",
@@ -48,7 +48,7 @@ def find_agent(home: Path, timeout: float) -> Agent | None:
     We cannot tell which of several the developer's shell starts. One that loads no extensions goes first, since the
     service that it needs does the others no harm.
     """
-    programs = find_programs("prime-agent", home, _OWN_FOLDERS)
+    programs = find_programs("prime-agent", home, OWN_FOLDERS)
     agents = filter(None, (_identify(path, timeout / len(programs)) for path in programs))
     return min(agents, key=lambda agent: agent.loads_extensions, default=None)
 

@@ -12,6 +12,7 @@ from ..._health import account, drift, node_checks, unsent
 from ..._health.checks import Check, Health, Skipped, no_agent
 from ..._health.flags import Install
 from ..._health.installs import installed_in
+from ..._health.loading import load_check
 from ..._health.memory import MemoryCheck
 from ..._health.python import python_check, recall_check, try_python
 from ..._install.release import LAUNCHER
@@ -28,7 +29,9 @@ from .sessions import Descriptor
 _NO_AGENT = no_agent("prime-agent command", "https://github.com/PrimeIntellect-ai/prime-agent says how to install it")
 
 
-def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bool, check_mode: bool) -> Health:
+def examine(
+    layout: Layout, *, session_id: str | None, timeout: float, prune: bool, load_release: bool, check_mode: bool
+) -> Health:
     deadline = Deadline(timeout)
     installed = PrimeAdapterFiles.observe(layout)
     mismatches = {descriptor: bridge.process_mismatch(descriptor) for descriptor in installed.descriptors}
@@ -46,6 +49,7 @@ def examine(layout: Layout, *, session_id: str | None, timeout: float, prune: bo
         examination = _Examination(installed, node, remaining, probes, deadline)
         of_account, flags = account.examine(installed)
         findings = [is_installed, *examination.findings(), *of_account, examination.memory_check()]
+        findings += examination.load_check(is_tried=load_release and not check_mode)
         install = examination.install()
     else:
         missing = [] if agent.find_agent(layout.account.home, deadline.left) else [_NO_AGENT]
@@ -117,6 +121,16 @@ class _Examination:
 
     def memory_check(self) -> Check | Skipped:
         return self._memory.result(is_node_faulted=self._node_checks.is_faulted)
+
+    def load_check(self, *, is_tried: bool) -> Iterator[Check]:
+        installed, found = self._installed, self._agent.result()
+        if not (is_tried and (found or self._has_service)):
+            return load_check(installed)
+        from ..._health.trial import run_trials
+        from .trial import trial_of
+
+        trials = [trial_of(found, installed.layout)] if found and found.loads_extensions else []
+        return load_check(installed, run_trials(installed, trials))
 
     def install(self) -> Install:
         found = self._agent.result()
