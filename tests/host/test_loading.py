@@ -5,6 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from plugins.module_utils._agents.prime.layout import Layout
+from plugins.module_utils._agents.prime.machine import PrimeAdapterFiles
+from plugins.module_utils._engine.account import Account
+from plugins.module_utils._health import trial
 from tests.hermes.real import BIN, Hermes
 from tests.hermes.support import Profile
 from tests.hermes.support import health as hermes_health
@@ -55,6 +59,7 @@ def test_a_session_notes_what_did_not_load_until_it_does(connected, model):
 
 def test_a_trial_of_a_good_release_leaves_no_trace(connected, node):
     install_real_agent(connected)
+    health(connected)  # pi makes ~/.pi when it is asked what it is
     before = connected.snapshot()
     result = health(connected, load_release=True)
     assert (result["status"], result.failing, result["changed"]) == ("idle", {}, False)
@@ -82,6 +87,15 @@ def test_an_agent_that_cannot_start_is_not_held_against_the_release(connected):
     result = health(connected, load_release=True)
     assert (result["status"], result.failing["load"]["advice"]) == ("idle", True)
     assert "exited with 3. No licence" in result.failing["load"]["detail"]
+
+
+def test_a_load_that_hangs_is_ended_and_fails(connected, monkeypatch):
+    installed = PrimeAdapterFiles.observe(Layout(Account("ada", connected.path), connected.agent_dir))
+    monkeypatch.setattr(trial, "SECONDS", 2)
+    trial.run_trials(installed, [trial.Trial("loader", ["/bin/sh", "-c", "printf begun >verdict; sleep 600"])])
+    (note,) = connected.state_dir.glob("releases/*/failed-to-load.loader")
+    assert "took over 2 seconds" in note.read_text()
+    assert health(connected)["status"] == "degraded"
 
 
 @pytest.mark.parametrize("mode", ["provider", "tools-only"])

@@ -39,7 +39,7 @@ def load_all(folder, package=""):
     for path in sorted(pathlib.Path(folder).rglob("*.py")):
         parts = path.relative_to(folder).with_suffix("").parts
         if parts != ("main",) and not path.name.startswith("."):
-            importlib.import_module(package + ".".join(parts).removesuffix(".__init__"))
+            importlib.import_module((package + ".".join(parts)).removesuffix(".__init__"))
 """
 _LOAD_FILES = """
 def load():

@@ -16,7 +16,7 @@ from plugins.memory import load_memory_provider
 def load():
     release = runpy.run_path(loader)
     provider = load_memory_provider("dkg")
-    package = release["load"]("plugin").__name__.partition(".")[0]
+    package = release["load"]("plugin").__package__
     for part in ("command", "mode_b.server"):
         release["load"](part)
     load_all(sys.modules[package].__path__[0], package + ".")
@@ -29,5 +29,5 @@ attempt(load)
 
 def trial_of(hermes: Installation, layout: Layout, *, is_provider: bool) -> Trial:
     arguments = [layout.plugin / "release.py", "yes" * is_provider, *filter(None, [hermes.code])]
-    command = [hermes.python, "-Bc", PYTHON_PRELUDE + _LOAD, *arguments]
+    command = [str(hermes.python), "-Bc", PYTHON_PRELUDE + _LOAD, *map(str, arguments)]
     return Trial("loader", command, lambda _scratch: {"HERMES_HOME": str(layout.agent_dir)})
