@@ -21,7 +21,7 @@ def molecule(tmp_path, scenario, *wrapper):
     assert "no hosts matched" not in done.stdout
 
 
-@pytest.mark.parametrize("scenario", ["default", "hermes", "fleet"])
+@pytest.mark.parametrize("scenario", ["default", "hermes", "fleet", "team"])
 def test_scenario(tmp_path, scenario):
     molecule(tmp_path, scenario)
 

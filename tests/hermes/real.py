@@ -68,10 +68,10 @@ class Hermes:
         write(profile.settings, "# mine\n" + yaml.safe_dump(settings))
 
     def run(self, *arguments, **environment):
-        return subprocess.run(**self._options(arguments, environment), capture_output=True, text=True, timeout=PATIENCE)
+        return subprocess.run(**self.options(arguments, environment), capture_output=True, text=True, timeout=PATIENCE)
 
     def python(self, code):
-        options = {**self._options([], {}), "args": [BIN / "python", "-c", code]}
+        options = {**self.options([], {}), "args": [BIN / "python", "-c", code]}
         done = subprocess.run(**options, capture_output=True, text=True, timeout=PATIENCE)
         assert done.returncode == 0, done.stderr
         return done.stdout
@@ -79,7 +79,7 @@ class Hermes:
     @contextlib.contextmanager
     def terminal(self, *arguments, cwd):
         ours, theirs = pty.openpty()
-        options = {**self._options(arguments, {"TERM": "xterm"}), "cwd": cwd, "stdin": theirs}
+        options = {**self.options(arguments, {"TERM": "xterm"}), "cwd": cwd, "stdin": theirs}
         process = subprocess.Popen(**options, stdout=theirs, stderr=theirs)
         os.close(theirs)
         try:
@@ -107,7 +107,7 @@ class Hermes:
     @contextlib.contextmanager
     def gateway(self, until=None):
         with (self.home.path / "gateway.out").open("w") as output:
-            process = subprocess.Popen(**self._options(["gateway", "run"], {}), stdout=output, stderr=output)
+            process = subprocess.Popen(**self.options(["gateway", "run"], {}), stdout=output, stderr=output)
         try:
             wait_for(lambda: process.poll() is not None or (until() if until else answers(self.url)), "the gateway")
             assert process.poll() is None, (self.home.path / "gateway.out").read_text()
@@ -134,7 +134,7 @@ class Hermes:
     def gateway_log(self):
         return (self.profile.path / "logs" / "gateway.log").read_text()
 
-    def _options(self, arguments, environment):
+    def options(self, arguments, environment):
         variables = self.home.environ(**self._environment, **environment)
         return {
             "args": [BIN / "hermes", *arguments],

@@ -23,9 +23,11 @@ class Fleet(contextlib.ExitStack):
         self.controller = Controller(path / "controller")
         self.homes, self.nodes = {}, {}
 
-    def add(self, name, *, installed=False, python=TARGET_PYTHON, environment=None, **variables):
+    def add(self, name, *, installed=False, python=TARGET_PYTHON, environment=None, network=None, **variables):
         home = self.homes[name] = Home(self.path / name)
-        self.nodes[name] = self.enter_context(DkgNode(home.dkg_home, home.agent_dir))
+        self.nodes[name] = self.enter_context(
+            DkgNode(home.dkg_home, home.agent_dir, network=network, name=network and name)
+        )
         # Health would otherwise knock at Hermes' default port.
         variables.setdefault("hermes_adapter_gateway_url", f"http://127.0.0.1:{reserve_port(self)}")
         if self.ssh:

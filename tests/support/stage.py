@@ -7,13 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.doubles.model import Model
-from tests.hermes.real import BIN
+from tests.doubles.model import Answer, Model
+from tests.doubles.node import Network
+from tests.hermes.real import BIN, Hermes
 from tests.hermes.support import MEM0, Profile
-from tests.support.agents import Agent
+from tests.support.agents import Agent, launch
 from tests.support.fleet import Fleet, edit_json
 from tests.support.homes import TOKEN, write
-from tests.support.sshd import SshHosts
+from tests.support.sshd import SshHosts, reserve_port
 
 SETTINGS = '{\n\t"theme": "dark",\n\t"extensions": []\n}'
 
@@ -50,12 +51,32 @@ def fleet(fleet):
     fleet.nodes["canary"].stop()
 
 
+class Parrot(Model):
+    def answer(self, request):
+        return Answer("\n".join(request.texts("user")))
+
+
+def team(fleet):
+    network, fact = Network(), "Staging deploys freeze on Thursdays at noon."
+    both = {"network": network, "shared_fact": fact, "dkg_policy": {"team_graphs": ["platform"]}}
+    ann, bob = fleet.add("ann", hermes_adapter_hermes_python=str(BIN / "python"), **both), fleet.add("bob", **both)
+    network.team("platform", *fleet.nodes.values())
+
+    model = fleet.enter_context(Model())
+    model.script(Answer(tool=("dkg_memory", {"action": "add", "content": fact, "team": "platform"})), Answer("Done"))
+    hermes = Hermes(ann, Profile.of(ann), model, f"http://127.0.0.1:{reserve_port(fleet)}")
+    pi = fleet.enter_context(launch(bob, fleet.enter_context(Parrot()).url, "-p"))
+    for name, options in {"ann": hermes.options(["chat", "-Q", "-q"], {}), "bob": pi}.items():
+        agent = {"argv": list(map(str, options["args"])), "environment": options["env"]}
+        fleet.controller.hosts[name] |= {"agent": agent, "peer_id": fleet.nodes[name].peer_id}
+
+
 def main(scenario, folder):
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     pid_file = write(folder / "stage.pid", str(os.getpid()))
     try:
         with tempfile.TemporaryDirectory() as homes, SshHosts() as ssh, Fleet(Path(homes), ssh) as hosts:
-            {"default": default, "hermes": hermes, "fleet": fleet}[scenario](hosts)
+            {"default": default, "hermes": hermes, "fleet": fleet, "team": team}[scenario](hosts)
             write(folder / "inventory/hosts.json", {"all": {"hosts": hosts.controller.hosts}})
             write(folder / "stage.ready", "")
             signal.pause()
