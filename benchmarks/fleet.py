@@ -12,10 +12,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.cpu import adopt_orphans, descendants_cpu_seconds
+from tests.support.coding_adapters import Adapter
 from tests.support.fleet import Fleet
 from tests.support.homes import ROOT, TOKEN, write
 from tests.support.mitogen import MITOGEN
@@ -31,6 +33,21 @@ def forget_ours(fleet: Fleet) -> None:
             shutil.rmtree(folder, ignore_errors=True)
         write(home.settings, {"theme": "dark"})
         fleet.nodes[name].integrations.pop("prime-agent", None)
+
+
+def forget_coding_agent(name: str, fleet: Fleet) -> None:
+    """The developer has 200 projects, which makes ~/.claude.json 1 MB and config.toml 10 kB."""
+    projects = [f"/home/dev/project-{number}" for number in range(200)]
+    history = [{"display": f"Make test {number} of the parser pass", "pastedContents": {}} for number in range(45)]
+    servers = {
+        "claude": {"projects": {project: {"history": history} for project in projects}},
+        "codex": "".join(f'[projects."{project}"]\ntrust_level = "trusted"\n\n' for project in projects),
+    }
+    for home in fleet.homes.values():
+        adapter = Adapter(name, home)
+        for folder in (adapter.folder, home.path / ".local"):
+            shutil.rmtree(folder, ignore_errors=True)
+        write(adapter.use().servers_file, servers[name])
 
 
 def forget_baseline(fleet: Fleet) -> None:
@@ -59,6 +76,11 @@ JOBS = [
     Job("prime, first run", "dkg.fleet.prime", 1.8, forget_ours),
     Job("prime, no change", "dkg.fleet.prime", 1.6),
     Job("hermes, no change", "dkg.fleet.hermes", 2.0),
+    *(
+        Job(f"{agent}, {run}", f"dkg.fleet.{agent}", 1.7, prepare)
+        for agent in ("claude", "codex")
+        for run, prepare in (("first run", partial(forget_coding_agent, agent)), ("no change", None))
+    ),
     Job("report, both agents", "dkg.fleet.report", 2.8),
     Job("prime with Mitogen, no change", "dkg.fleet.prime", environment=MITOGEN),
     Job("baseline, first run", BASELINE, prepare=forget_baseline),

@@ -12,6 +12,13 @@ action_groups:
   hermes:
     - hermes_adapter
     - hermes_health
+  # These take agent_dir and user.
+  claude:
+    - claude_adapter
+    - claude_health
+  codex:
+    - codex_adapter
+    - codex_health
   # These take url and user.
   prismer:
     - prismer_dispatch

@@ -4,6 +4,7 @@ import itertools
 import shutil
 import tempfile
 from pathlib import Path
+from typing import ClassVar
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from tests.hermes.support import MEM0, Profile
 from tests.homes import moves
+from tests.support.coding_adapters import THEIR_HOOK, Adapter
 from tests.support.homes import Home, read_json, write
 from tests.support.modules import run_module
 
@@ -19,6 +21,8 @@ ENV = "OPENAI_API_KEY=made-up\n"
 
 class History(RuleBasedStateMachine):
     """What is common to the agents. Every history ends with a removal, after which the model is checked."""
+
+    arguments: ClassVar = {"register_with_node": False}
 
     def __init__(self):
         super().__init__()
@@ -30,7 +34,7 @@ class History(RuleBasedStateMachine):
         self._first_backups = {path.name: path.read_bytes() for path in self.home.path.rglob("*.bak.*")}
 
     def run(self, state, **arguments):
-        result = run_module(self.module, self.home, state=state, register_with_node=False, **arguments)
+        result = run_module(self.module, self.home, state=state, **self.arguments, **arguments)
         return result and result.succeeded()
 
     def _give_node(self):
@@ -160,7 +164,47 @@ class HermesHistory(History):
         assert (profile.env.read_text(), profile.plugin.exists()) == (ENV, False)
 
 
+class ClaudeHistory(History):
+    name, first_mode = "claude", "hooks"
+    arguments: ClassVar = {}
+    module = property(lambda self: f"{self.name}_adapter")
+    files = property(lambda self: Adapter(self.name, self.home))
+    theirs = property(lambda self: self.files.theirs)
+
+    def begin(self):
+        self.hooks, self.servers = self.files.use().hooks, self.files.servers
+        self.exact = [path.read_bytes() for path in self.theirs]
+
+    @rule(event=st.sampled_from(["Stop", "PreToolUse"]))
+    def add_hook_and_server(self, event):
+        name = f"s{next(self._numbers)}"
+        self.files.add_hook(event, THEIR_HOOK)
+        self.files.add_server(name, command=name)
+        self.hooks.setdefault(event, []).append(THEIR_HOOK)
+        self.servers[name] = {"command": name}
+        self.exact = self.saved = None
+
+    def after_restore(self):
+        """With our record gone, nothing says how an empty list of the developer's was spelled."""
+        if not self.files.state_file.exists():
+            self.exact = None
+
+    def check_present(self, mode):
+        assert (self.files.is_hooked_up, "dkg-fleet" in self.files.servers) == (mode == "first", True)
+
+    def check_absent(self):
+        hooks, owed = ({event: one for event, one in side.items() if one} for side in (self.files.hooks, self.hooks))
+        assert (hooks, self.files.servers) == (owed, self.servers)
+        assert self.exact in (None, [path.read_bytes() for path in self.theirs])
+
+
+class CodexHistory(ClaudeHistory):
+    name = "codex"
+
+
 TestPrime, TestHermes = PrimeHistory.TestCase, HermesHistory.TestCase
+TestClaude, TestCodex = ClaudeHistory.TestCase, CodexHistory.TestCase
 TestPrime.settings = TestHermes.settings = settings(
     max_examples=10, stateful_step_count=12, derandomize=True, database=None, deadline=None, phases=[Phase.generate]
 )
+TestClaude.settings = TestCodex.settings = settings(TestPrime.settings, max_examples=5)

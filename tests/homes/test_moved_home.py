@@ -16,14 +16,17 @@ from tests.doubles.node import DkgNode
 from tests.hermes.support import MEM0, Profile, assert_valid
 from tests.homes.moves import copied, mentions_of, renamed
 from tests.support import modules, prime
+from tests.support.coding_adapters import Adapter as CodingAdapter
 from tests.support.crashes import killed_runs
 from tests.support.homes import read_json, write
+
+CHATTING = {"prime": "prime-agent", "hermes": "hermes"}  # with their names in the node's registry
 
 
 class Agent:
     def __init__(self, name, gateway_url):
-        self.name, self.is_prime = name, name == "prime"
-        self._config = {} if self.is_prime else {"gateway_url": gateway_url}
+        self.name, self.is_hermes = name, name == "hermes"
+        self._config = {"gateway_url": gateway_url} if self.is_hermes else {}
         self.run = functools.partial(self._call, modules.run_module)
         self.converge = functools.partial(self._call, modules.converge)
         self.refusal = functools.partial(self._call, modules.refusal)
@@ -36,7 +39,7 @@ class Agent:
         return modules.run_module(f"{self.name}_health", home)["status"]
 
     def files(self, home):
-        return home if self.is_prime else Profile.of(home)
+        return {"prime": home, "hermes": Profile.of(home)}.get(self.name) or CodingAdapter(self.name, home)
 
     def settings(self, home):
         """As the running agent loads them."""
@@ -44,7 +47,7 @@ class Agent:
         return Settings.load(files.config, f"{self.name}_adapter", files.state_file, home=home.path)
 
 
-@pytest.fixture(params=["prime", "hermes"])
+@pytest.fixture(params=["prime", "hermes", "claude", "codex"])
 def agent(request, closed_url):
     return Agent(request.param, closed_url)
 
@@ -71,8 +74,8 @@ def test_a_copy_converges_on_its_own_node_and_leaves_the_original_alone(agent, h
             assert settings.exclude_paths in ([f"{copy.path}/private"], ["~/private"])
             assert agent.converge(copy, folders)["status"] == "configured"
         assert (agent.status(copy), mentions_of(home, copy)) == ("idle", [])
-        assert_valid(agent.files(copy).state_file, f"{agent.name}-state")
-        if not agent.is_prime:
+        assert_valid(agent.files(copy).state_file, f"{agent.name if agent.name in CHATTING else 'coding-agent'}-state")
+        if agent.is_hermes:
             assert Profile.of(copy).variables["API_SERVER_KEY"] != Profile.of(home).variables["API_SERVER_KEY"]
         agent.converge(copy, state="absent")
     assert (without_records(copy), home.snapshot(), node.requests) == (set(), original, [])
@@ -97,7 +100,7 @@ def test_a_renamed_home_is_left_as_it_was_found(agent, home, node, runs):
     for state in runs:
         assert agent.converge(new, state=state)["status"] == {"present": "configured"}.get(state, state)
     assert (without_records(new), home.path.exists()) == (set(), False)
-    assert not node.integration("prime-agent" if agent.is_prime else "hermes")["enabled"]
+    assert not any(node.integration(name)["enabled"] for name in CHATTING.values())
 
 
 def test_a_node_in_a_folder_that_the_operator_named_stays(agent, home, tmp_path):
@@ -154,6 +157,7 @@ def test_a_copied_api_port_does_not_lead_to_the_other_accounts_node(home, node, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("agent", ["prime", "hermes", "codex"], indirect=True)
 def test_a_kill_at_any_point_does_not_tie_a_copy_to_the_original(agent, home, node):
     write(Profile.of(home).settings, MEM0)
     agent.run(home).succeeded()

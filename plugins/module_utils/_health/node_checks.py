@@ -21,12 +21,13 @@ Answer = Union[dict[str, Any], NodeError]
 class NodeChecks:
     """The probes start when this is made."""
 
-    def __init__(self, node: NodeAccess, agent_id: str, deadline: Deadline) -> None:
+    def __init__(self, node: NodeAccess, agent_id: str | None, deadline: Deadline) -> None:
         self._node, self._agent_id, self._deadline = node, agent_id, deadline
         self._status = self.ask("/api/status", replace(node, token=None, own_tokens=()))
         # The status is public, so it takes another route to prove a token.
         self._identity = self.ask("/api/agent/identity", replace(node, token=node.first_usable_token, own_tokens=()))
-        self.record = self.ask(f"{REGISTRY}/{agent_id}")
+        if agent_id:  # an agent that has no chat with the node is not in its registry
+            self.record = self.ask(f"{REGISTRY}/{agent_id}")
 
     def ask(self, route: str, access: NodeAccess | None = None) -> Probe[Answer]:
         """With each token in turn, so that a stale one hides nothing else."""
@@ -47,14 +48,17 @@ class NodeChecks:
             return Skipped(name, "the node cannot be asked")
         return Check.of(name, faults_in(answer) if isinstance(answer, dict) else _faults(answer), if_well)
 
+    def access_findings(self) -> Iterator[Check | Skipped]:
+        yield Check.of("node", self._node_faults(), f"The node answers at {self._node.url}.")
+        yield self._token_check()
+
     def findings(self, wanted_record: Mapping[str, Any], playbook: str) -> Iterator[Check | Skipped]:
         def record_faults(answer: dict[str, Any]) -> Iterator[Fault]:
             if not contains(answer, {"integration": wanted_record}):
                 detail = f"The integration {self._agent_id} is not enabled on the node, so chat is refused."
                 yield Fault(detail, f"Run the {playbook} playbook with register_with_node left on.")
 
-        yield Check.of("node", self._node_faults(), f"The node answers at {self._node.url}.")
-        yield self._token_check()
+        yield from self.access_findings()
         yield self.judge("registration", self.record, record_faults, f"The integration {self._agent_id} is enabled.")
 
     @property

@@ -207,6 +207,12 @@ def test_claude_config_dir_takes_the_servers_file_along(claude, folder):
     assert claude.home.snapshot() == {}
 
 
+def test_a_config_json_of_early_releases_goes_first_as_it_does_for_claude_code(claude):
+    legacy = write(claude.folder / ".config.json", {})
+    claude.run().succeeded()
+    assert (list(read_json(legacy)["mcpServers"]), claude.servers_file.exists()) == (["dkg-fleet"], False)
+
+
 def test_the_command_stays_until_the_last_agent_goes(claude, codex, home):
     for run in (claude.run, codex.run, lambda: prime.run(home)):
         run().succeeded()

@@ -16,8 +16,6 @@ from ..._runtime.text import Json, as_object
 
 MANAGED_FOLDERS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 
-_STATE_FILE = ".claude.json"
-
 
 class Claude(Host):
     agent = CLAUDE
@@ -26,7 +24,7 @@ class Claude(Host):
 
     def entries(self) -> tuple[Hooks, Server]:
         """The servers share a file with Claude Code's credentials and state, so that is never copied or rolled back."""
-        path = (self.agent_dir if self._is_moved() else self.account.home) / _STATE_FILE
+        path = self._state_file()
         lock = FolderLock(path.with_name(f"{path.name}.lock"))
         return Hooks(CLAUDE, self.agent_dir / "settings.json"), Server(CLAUDE, path, lock, is_backed_up=False)
 
@@ -43,9 +41,11 @@ class Claude(Host):
                     if managed.get(key) is True:
                         yield self.switched_off_by_administrator(key, path)
 
-    def _is_moved(self) -> bool:
-        """The variable takes the file along even if it names the usual folder. A later run may not be given it."""
-        if self.agent_dir != self.usual_folder:
-            return True
+    def _state_file(self) -> Path:
+        """The variable takes it along even if it names the usual folder. A later run may not be given the variable."""
+        legacy, inside = self.agent_dir / ".config.json", self.agent_dir / ".claude.json"
+        if legacy.exists():
+            return legacy
         edited = as_object(disk.read_object(self.state).get("edited"))
-        return _STATE_FILE in edited if edited else bool(os.environ.get(CLAUDE.folder_variable))
+        is_named = inside.name in edited if edited else os.environ.get(CLAUDE.folder_variable)
+        return inside if is_named or self.agent_dir != self.usual_folder else self.account.home / inside.name

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..._edit.json_document import DocumentError
+from ..._edit.json_document import BYTE_ORDER_MARK, DocumentError
 from ..._edit.toml_document import TomlDocument
 from ..._edit.toml_table import with_table, without_table
 from ..._install.coding_agent.entries import Hooks, Server
@@ -63,6 +63,13 @@ class Codex(Host):
                 key = "[features]" if _lacks_hooks(required) else "allow_managed_hooks_only"
                 yield self.switched_off_by_administrator(key, REQUIREMENTS)
 
+    def hooks_ignored(self, text: str, hooks: Json) -> Iterator[str]:
+        if text.startswith(BYTE_ORDER_MARK):
+            yield "it starts with a byte order mark"
+        yield from (f"it has the key {json.dumps(key)}" for key in hooks if key not in ("description", "hooks"))
+        if any("type" not in hook for _place, hook in self.hooks.every(hooks)):
+            yield 'a hook in it has no "type"'
+
     def server_off(self, hooks: Json, servers: Json) -> Iterator[Fault]:
         if self.server.own(servers).get("enabled") is False:
             yield Fault(f"Our server is switched off in {self.server.path}, so Codex has no memory tools.", f"{_ASK}.")
@@ -82,13 +89,13 @@ class Codex(Host):
                 yield f"Later {event} hooks move up, so Codex skips them until /hooks trusts them again."
 
     def _hook_states(self, hooks: Json, servers: Json) -> dict[str, Json]:
-        """Codex resolves the links to its folder only if CODEX_HOME names it."""
+        """Codex resolves the links to its folder if CODEX_HOME names it, and not otherwise."""
         stored = as_object(as_object(servers.get("hooks")).get("state"))
-        folder = self.agent_dir if self.agent_dir == self.usual_folder else os.path.realpath(self.agent_dir)
-        return {
-            event: as_object(stored.get(f"{folder}/{self.hooks.path.name}:{_label(event)}:{group}:{place}"))
-            for event, (group, place) in self.hooks.in_force(hooks).items()
-        }
+        folders, states = (os.path.realpath(self.agent_dir), self.agent_dir), {}
+        for event, (group, place) in self.hooks.in_force(hooks).items():
+            keys = (f"{folder}/{self.hooks.path.name}:{_label(event)}:{group}:{place}" for folder in folders)
+            states[event] = next((as_object(stored[key]) for key in keys if key in stored), {})
+        return states
 
 
 def _lacks_hooks(config: Json) -> bool:

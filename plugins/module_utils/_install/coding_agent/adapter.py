@@ -83,7 +83,7 @@ class Adapter(AgentAdapter[Machine]):
         installed.refuse_to_install_over(node)
         config = self._wanted_config(installed.config_in_force, node)
         wanted, unwanted = machine.files_for(config)
-        records = {host.record_name(file.entry): file.new_record(now) for file in wanted}
+        records = {host.record_name(file.entry.path): file.new_record(now) for file in wanted}
         state = {
             **installed.state.configured(
                 host.account.home, node, [*machine.created_folders, *machine.missing_folders], now

@@ -94,17 +94,20 @@ class Hooks(Entry):
     def mark(self) -> str:
         return json.dumps(self.agent.hook["command"])
 
-    def found(self, value: Json) -> Iterator[tuple[str, int, int]]:
-        """The event, the group and the place in the group of each."""
+    @staticmethod
+    def every(value: Json) -> Iterator[tuple[tuple[str, int, int], Json]]:
+        """Each hook of the file, after its event, its group and its place in the group."""
         for event, groups in as_object(value.get("hooks")).items():
             for group, members in enumerate(_as_list(groups)):
                 for place, hook in enumerate(_as_list(as_object(members).get("hooks"))):
-                    if as_object(hook).get("command") == self.agent.hook["command"]:
-                        yield event, group, place
+                    yield (event, group, place), as_object(hook)
+
+    def found(self, value: Json) -> list[tuple[str, int, int]]:
+        return [where for where, hook in self.every(value) if hook.get("command") == self.agent.hook["command"]]
 
     def in_force(self, value: Json) -> dict[str, tuple[int, int]]:
         """The first for each of our events."""
-        found = reversed(list(self.found(value)))
+        found = reversed(self.found(value))
         return {event: (group, place) for event, group, place in found if event in HOOK_EVENTS}
 
     def places(self, value: Json) -> list[Keys]:

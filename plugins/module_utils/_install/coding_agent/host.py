@@ -13,7 +13,7 @@ from ..._runtime.coding_agents import CodingAgent
 from ..._runtime.errors import Fault
 from ..._runtime.text import Json
 from ..layout import AgentLayout
-from .entries import Entry, Hooks, Server
+from .entries import Hooks, Server
 
 
 class Host(AgentLayout):
@@ -52,8 +52,9 @@ class Host(AgentLayout):
     def written(self) -> list[Path]:
         return [self.agent_dir, self.hooks.path, self.server.path]
 
-    def record_name(self, entry: Entry) -> str:
-        return os.path.relpath(entry.path, self.agent_dir)
+    def record_name(self, path: Path) -> str:
+        """Under which the state describes one of the developer's files."""
+        return os.path.relpath(path, self.agent_dir)
 
     @abstractmethod
     def entries(self) -> tuple[Hooks, Server]: ...
@@ -61,6 +62,10 @@ class Host(AgentLayout):
     @abstractmethod
     def hooks_off(self, hooks: Json, servers: Json) -> Iterator[Fault]:
         """The switches that keep our hooks from running. It may read the administrator's files."""
+
+    def hooks_ignored(self, text: str, hooks: Json) -> Iterator[str]:
+        """Why the agent reads nothing of a file that is valid JSON."""
+        return iter(())
 
     def server_off(self, hooks: Json, servers: Json) -> Iterator[Fault]:
         return iter(())

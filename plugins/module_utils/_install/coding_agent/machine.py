@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..._engine.tree import Tree
-from ..._runtime.coding_agents import SERVER_NAME
+from ..._runtime.coding_agents import SERVER_NAME, prompts_folder
 from ..._runtime.errors import Fault
 from ..._runtime.text import Json, as_object
 from .. import moving
@@ -34,7 +34,7 @@ class CodingAdapterFiles(AdapterFiles):
 
     @classmethod
     def observe(cls, host: Host) -> CodingAdapterFiles:
-        tree = Tree.scan(host.state_dir, closed={host.state_dir / "prompts"})
+        tree = Tree.scan(host.state_dir, closed={prompts_folder(host.config)})
         state = SetupState.read(tree, host)
         tree = moving.translated(tree, host, state.move)
         return cls(host, tree, state, Receipt.read(tree, host), cls.read_config(tree, host))
@@ -44,7 +44,7 @@ class CodingAdapterFiles(AdapterFiles):
         return as_object(self.state.stored.get("edited"))
 
     def their_file(self, entry: Entry) -> TheirFile:
-        record = as_object(self.records.get(self.layout.record_name(entry)))
+        record = as_object(self.records.get(self.layout.record_name(entry.path)))
         return TheirFile.observe(entry, record, is_connected=not self.state.is_disconnected)
 
 
@@ -64,11 +64,15 @@ class Machine:
     def observe(cls, installed: CodingAdapterFiles) -> Machine:
         host = installed.layout
         hooks, server = installed.their_file(host.hooks), installed.their_file(host.server)
+        ignored = (
+            Fault(f"{host.title} ignores all of {host.hooks.path}, because {cause}.", "The developer can mend that.")
+            for cause in host.hooks_ignored(hooks.text, hooks.value)
+        )
         return cls(
             installed=installed,
             hooks=hooks,
             server=server,
-            hooks_off=list(host.hooks_off(hooks.value, server.value)),
+            hooks_off=[*host.hooks_off(hooks.value, server.value), *ignored],
             untrusted=host.untrusted(hooks.value, server.value),
             agent_folder=AgentFolder.observe(host.agent_dir, [hooks.file, server.file], [installed.tree]),
             missing_folders=missing_folders(host.state_dir),

@@ -1,0 +1,14 @@
+---
+- name: Converge the adapter
+  tags: [claude_adapter, claude]
+  block:
+    # plugins/action/claude_adapter.py reads and checks the role's variables.
+    - name: Converge the adapter of each account
+      dkg.fleet.claude_adapter:
+        _role: true
+      register: __claude_adapter
+
+  always:
+    - name: Publish the results
+      ansible.builtin.set_fact:
+        claude_adapter_result: "{{ __claude_adapter.results | default([__claude_adapter]) }}"

@@ -1,0 +1,90 @@
+---
+argument_specs:
+  main:
+    short_description: Connect Codex to the machine's DKG node
+    description:
+      - Runs M(dkg.fleet.codex_adapter) once for each account.
+      - Sets C(codex_adapter_result), a list with the module's result for each account.
+      - A key of C(dkg.json) whose variable you do not set is taken from C(dkg_policy), if that has it.
+    options:
+      codex_adapter_state:
+        description: V(disconnected) removes our hooks and server, and keeps our files. V(absent) removes those too.
+        type: str
+        choices: [present, disconnected, absent]
+        default: present
+      codex_adapter_users:
+        description: The accounts to act for, each through C(become). Empty means the account that the task runs as.
+        type: list
+        elements: str
+        default: []
+      codex_adapter_agent_dir:
+        description: Codex's folder. Unset, E(CODEX_HOME), else C(~/.codex).
+        type: str
+      codex_adapter_config_template:
+        description: Your own template of C(dkg.json), absolute or relative to the playbook or the current folder.
+        type: str
+      codex_adapter_config:
+        description: Keys of C(dkg.json) to lay over the rendered template.
+        type: dict
+        default: {}
+      codex_adapter_daemon_url:
+        description: The node's address. Unset, it follows C(api.port) in the DKG home, then the host's value.
+        type: str
+      codex_adapter_dkg_home:
+        description: The node's folder. Unset, the host's value, then E(DKG_HOME), then C(~/.dkg).
+        type: str
+      codex_adapter_bridge_token:
+        description: The admin token of a node whose C(auth.token) the account cannot read. Unset, that file is used.
+        type: str
+      codex_adapter_context_graph:
+        description: The context graph that holds the memory. Unset, the host's value, then V(agent-context).
+        type: str
+      codex_adapter_memory_assertion:
+        description: The knowledge asset that holds the facts. Unset, the host's value, then V(memory).
+        type: str
+      codex_adapter_memory_mode:
+        description:
+          V(hooks) recalls and stores by itself; V(tools-only) adds no hooks. Unset, the host's value, then V(hooks).
+        type: str
+      codex_adapter_mcp_tools:
+        description: V(memory) offers the two memory tools; V(all) every tool whose guard is open. Unset, V(memory).
+        type: str
+      codex_adapter_allow_direct_publish:
+        description: Let the agent publish to the chain, which is permanent and costs TRAC.
+        type: bool
+        default: false
+      codex_adapter_allow_context_graph_admin_tools:
+        description: Let the agent change who takes part in a context graph.
+        type: bool
+        default: false
+      codex_adapter_import_roots:
+        description: The folders that the agent may import files from.
+        type: list
+        elements: str
+        default: []
+      codex_adapter_store_turns:
+        description: V(false) stores no conversation, and keeps recall and facts. Unset, V(true).
+        type: bool
+      codex_adapter_exclude_paths:
+        description: Nothing is stored from a session in or below these folders. Unset, none.
+        type: list
+        elements: str
+      codex_adapter_recall_from:
+        description:
+          V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'. Unset, V(all).
+        type: str
+      codex_adapter_retention_days:
+        description: Older turns are never recalled, and the playbook C(site) erases them. Unset, they are kept.
+        type: int
+      codex_adapter_allow_sharing:
+        description:
+          Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset, V(true).
+        type: raw
+      codex_adapter_allow_messaging:
+        description: Let the agent send messages to other nodes. Unset, V(true).
+        type: bool
+      codex_adapter_team_graphs:
+        description:
+          The ids of the teams' graphs, whose shared facts the agent recalls and in which it may share one. Unset, none.
+        type: list
+        elements: str
