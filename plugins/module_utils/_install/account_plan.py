@@ -109,7 +109,7 @@ def removal(found: AccountFiles, connection: ConnectionFile) -> Plan:
     if found.obstacle:
         return Plan()
     if found.connections.keys() - {own}:
-        unlist = [file_steps.remove(own)] if own in found.tree else []
+        unlist = map(file_steps.remove, [*found.leftovers, *([own] if own in found.tree else [])])
         return Plan(list(file_steps.merged(f"take this agent out of {paths.connections}", unlist)))
 
     is_stuck = found.has_command and found.command_obstacle
