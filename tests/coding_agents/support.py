@@ -15,12 +15,7 @@ from tests.support.modules import run_module
 
 
 def connect(home, name, **config):
-    run_module("prime_adapter", home, register_with_node=False).succeeded()
-    a = CODING_AGENTS[name]
-    c = a.connection(home.path / a.folder)
-    write(c.config, {**read_json(home.config), **config})
-    write(c.state, {})
-    write(home.path / f".local/share/dkg-fleet/agents/{name}.json", c.stored(home.path))
+    run_module(f"{name}_adapter", home, config=config).succeeded()
 
 
 def settle(home):

@@ -26,7 +26,8 @@ class _Program:
         self.home, self.model = home, model
 
     def run(self, prompt, *arguments, cwd=None, **environment):
-        with _closed_proxy() as proxies:
+        with closed_url() as closed:  # for whatever it would fetch from the internet
+            proxies = {"HTTP_PROXY": closed, "HTTPS_PROXY": closed, "NO_PROXY": "127.0.0.1"}
             options = {"env": self.home.environ(**proxies, **self.variables, **environment), "timeout": PATIENCE}
             command = [*self.command, *arguments]
             done = subprocess.run(
@@ -39,10 +40,11 @@ class _Program:
 class Claude(_Program):
     name = "claude"
     not_kept = "--no-session-persistence"
+    allowing_our_tools = ("--allowedTools=mcp__dkg-fleet",)
 
     @property
     def command(self):
-        return [PACKAGES / f"@anthropic-ai/claude-code-{_PLATFORM}/claude", "--print", "--allowedTools=mcp__dkg-fleet"]
+        return [PACKAGES / f"@anthropic-ai/claude-code-{_PLATFORM}/claude", "--print"]
 
     @property
     def variables(self):
@@ -54,6 +56,10 @@ class Claude(_Program):
 class Codex(_Program):
     name = "codex"
     not_kept = "--ephemeral"
+    allowing_our_tools = (
+        '--config=mcp_servers.dkg-fleet.default_tools_approval_mode="approve"',
+        "--config=mcp_servers.dkg-fleet.required=true",  # or on a busy machine its first request goes without them
+    )
 
     @property
     def command(self):
@@ -75,9 +81,8 @@ class Codex(_Program):
 
 
 @contextlib.contextmanager
-def _closed_proxy():
-    """Whatever a program would fetch from the internet goes to a port of ours that refuses it."""
+def closed_url():
+    """A port that refuses connections, and stays ours."""
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{reserved.getsockname()[1]}"
-        yield {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1"}
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
