@@ -1,8 +1,11 @@
 ---
 - name: Connect Codex to the DKG node
-  hosts: "{{ dkg_hosts | default('all') }}"
+  hosts: "{{ lookup('dkg.fleet._derive', 'hosts') }}"
   gather_facts: false
   vars:
     ansible_pipelining: "{{ dkg_pipelining | default(true) | bool }}"
-  roles:
-    - dkg.fleet.codex_adapter
+  tasks:
+    - name: Run the role, which checks its own variables
+      ansible.builtin.import_role:
+        name: dkg.fleet.codex_adapter
+        rolespec_validate: false

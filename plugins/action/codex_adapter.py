@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils._action import ModuleAction
-from ..plugin_utils._coding_agent_action import prepared
+from ..plugin_utils._config import adapter_arguments
+from ..plugin_utils._payload import packed_payload
+from ..plugin_utils._role_action import RoleAction
+
+_PAYLOAD = packed_payload()
 
 
-class ActionModule(ModuleAction):
+class ActionModule(RoleAction):
     @staticmethod
     def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
-        return prepared("codex", arguments)
+        return adapter_arguments("codex", arguments, _PAYLOAD)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..module_utils._engine.packing import pack
-from ..plugin_utils._config import checked_config
+from ..plugin_utils._config import adapter_arguments
 from ..plugin_utils._payload import packed_payload
 from ..plugin_utils._role import Call, Role
 from ..plugin_utils._role_action import RoleAction
@@ -19,11 +18,7 @@ _HISTORY_TAG = "prime_adapter_history"
 class ActionModule(RoleAction):
     @staticmethod
     def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
-        config = checked_config(arguments.get("config", {}), "prime-config.schema.json", "prime_adapter")
-        if "bridge_token" in config:
-            config["bridge_token"] = pack(config["bridge_token"])
-        is_present = arguments.get("state", "present") == "present"
-        return {**arguments, "config": config, "_payload": _PAYLOAD if is_present else None}
+        return adapter_arguments("prime", arguments, _PAYLOAD)
 
     def calls(self, role: Role) -> Iterator[Call]:
         arguments = role.arguments(without=("import_history",))

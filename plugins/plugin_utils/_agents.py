@@ -22,6 +22,8 @@ class Agent(NamedTuple):
 AGENTS = {
     "prime": Agent(health_options=("agent_dir",), can_load=True),
     "hermes": Agent(health_options=("hermes_home", "hermes_python"), has_profiles=True, can_load=True),
+    "claude": Agent(health_options=("agent_dir",)),
+    "codex": Agent(health_options=("agent_dir",)),
 }
 DEFAULT_AGENT = "prime"
 

@@ -9,6 +9,7 @@ from typing import Any
 from ansible.module_utils.basic import missing_required_lib
 from ansible.module_utils.common import validation
 
+from ..module_utils._engine.packing import pack
 from ..module_utils._runtime.disk import load_object
 from ..module_utils._runtime.errors import DkgError
 from ..module_utils._runtime.ownership import MANAGED_BY
@@ -22,6 +23,15 @@ except ImportError:
     HAS_JSONSCHEMA = False
 else:
     HAS_JSONSCHEMA = True
+
+
+def adapter_arguments(agent: str, arguments: dict[str, Any], payload: str) -> dict[str, Any]:
+    """For the module AGENT_adapter: the checked config, and the payload unless nothing is to be installed."""
+    config = checked_config(arguments.get("config", {}), f"{agent}-config.schema.json", f"{agent}_adapter")
+    if "bridge_token" in config:
+        config["bridge_token"] = pack(config["bridge_token"])
+    is_present = arguments.get("state", "present") == "present"
+    return {**arguments, "config": config, "_payload": payload if is_present else None}
 
 
 def checked_config(config: object, schema_name: str, role: str) -> dict[str, Any]:

@@ -26,8 +26,7 @@ class _Program:
         self.home, self.model = home, model
 
     def run(self, prompt, *arguments, cwd=None, **environment):
-        with closed_url() as closed:  # for whatever it would fetch from the internet
-            proxies = {"HTTP_PROXY": closed, "HTTPS_PROXY": closed, "NO_PROXY": "127.0.0.1"}
+        with closed_proxy() as proxies:
             options = {"env": self.home.environ(**proxies, **self.variables, **environment), "timeout": PATIENCE}
             command = [*self.command, *arguments]
             done = subprocess.run(
@@ -86,3 +85,10 @@ def closed_url():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+@contextlib.contextmanager
+def closed_proxy():
+    """The variables that send whatever a program would fetch from the internet to such a port."""
+    with closed_url() as closed:
+        yield {"HTTP_PROXY": closed, "HTTPS_PROXY": closed, "NO_PROXY": "127.0.0.1"}
