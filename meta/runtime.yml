@@ -25,12 +25,15 @@ action_groups:
     - prismer_health
   # These take dkg_home and user.
   node:
+    - dkg_context_graph
     - dkg_node
     - dkg_node_backup
     - dkg_node_info
 plugin_routing:
   # Modules with nothing to prepare on the controller share one action plugin.
   modules:
+    dkg_context_graph: {action_plugin: dkg.fleet._module}
+    _team_info: {action_plugin: dkg.fleet._module}
     dkg_node_info: {action_plugin: dkg.fleet._module}
     dkg_memory_archive: {action_plugin: dkg.fleet._module}
     _installs: {action_plugin: dkg.fleet._module}

@@ -78,6 +78,11 @@
       when: __dkg_gate.halted
       tags: [always]
 
+- name: In site, join the teams
+  ansible.builtin.import_playbook: plays/team.yml
+  vars:
+    __dkg_team_mode: "{{ 'site' if __dkg_is_site is defined else '' }}"
+
 - name: Report on the rollout
   hosts: "{{ lookup('dkg.fleet._derive', 'gated_hosts') }}"
   strategy: "{{ lookup('dkg.fleet._derive', 'lockstep_strategy') }}"

@@ -12,6 +12,8 @@ from ..module_utils._health.checks import STATUSES
 from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils._fleet_action import FleetAction
 from ..plugin_utils._report.rows import FLAGS, batch_variables, is_offline, rows_of
+from ..plugin_utils._team.inventory import teams_in
+from ..plugin_utils._variables import Variables
 
 _BATCH_SIZE = re.compile(r"[1-9][0-9]*%?")
 
@@ -32,6 +34,8 @@ class ActionModule(FleetAction):
             raise DkgError("dkg_rollout_max_fail_percentage must be a number from 0 to 100.")
         if options["require"] == []:
             raise DkgError("dkg_rollout_require must name at least one status, or no host could pass.")
+        if task_vars.get("__dkg_is_site"):
+            teams_in(Variables(self._templar, self._loader))
         hosts = batch_variables(task_vars)
         online = [host for host, variables in hosts.items() if not is_offline(rows_of(host, variables))]
         canaries, *rest = (pct_to_int(size, len(online)) for size in batches)

@@ -22,6 +22,7 @@ from ansible.plugins.lookup import LookupBase
 from ..module_utils._runtime.errors import DkgError
 from ..plugin_utils import _installs, _plays, _wanted_config
 from ..plugin_utils._agents import AGENTS
+from ..plugin_utils._team import inventory, scope
 from ..plugin_utils._variables import Variables
 
 # Each takes the variables, and then the lookup's other terms.
@@ -46,6 +47,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "schedule": _plays.schedule,
     "culprits": _plays.culprits,
     "gate": _plays.gate,
+    "team_hosts": scope.play_hosts,
+    "team_node": inventory.node_options,
 }
 
 

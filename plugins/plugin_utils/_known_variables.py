@@ -33,11 +33,12 @@ PLAYBOOK_VARIABLES = (
     "dkg_rollout_forbid",
     "dkg_rollout_max_fail_percentage",
     "dkg_rollout_require",
+    "dkg_team_address",
     "dkg_teams",
 )
 
 _INPUTS = sorted({*PLAYBOOK_VARIABLES, *(name for options in ROLE_OPTIONS.values() for name in options)})
-_KNOWN = {*_INPUTS, *(f"{role}_result" for role in ROLE_OPTIONS)}
+_KNOWN = {*_INPUTS, "dkg_team_result", *(f"{role}_result" for role in ROLE_OPTIONS)}
 _FIRST_WORDS = tuple({name.partition("_")[0] + "_" for name in _INPUTS})
 # Such as prime_adapter_ and dkg_report_. A name that only starts with dkg_ or prime_ may well be the user's own.
 _OUR_PREFIXES = tuple({"_".join(name.split("_")[:2]) + "_" for name in _INPUTS if name.count("_") > 1})

@@ -44,9 +44,9 @@ def required_hosts(variables: Variables) -> str:
     named = [part.strip() for part in pattern.split(",") if not part.strip().startswith(("!", "&"))]
     # The pattern as a whole, each host or group that it names, and what --limit leaves of it.
     for part in filter(None, (pattern, *named)):
-        if not _matching(variables, part):
+        if not variables.matching(part):
             raise DkgError(f"No host of the inventory matches {part}, so nothing was done. Correct dkg_hosts.")
-    if not limit.startswith("@") and set(_matching(variables, pattern)).isdisjoint(_matching(variables, limit)):
+    if not limit.startswith("@") and set(variables.matching(pattern)).isdisjoint(variables.matching(limit)):
         raise DkgError(f"--limit leaves no host of {pattern}, so nothing was done.")
     return pattern
 
@@ -59,13 +59,13 @@ def lockstep_strategy(_variables: Variables) -> str:
 
 def schedule(variables: Variables) -> dict[str, Any]:
     hostvars = variables.raw.get("hostvars")  # None under --syntax-check and --list-hosts
-    return rollout.schedule(_matching(variables, hosts(variables)) if hostvars else [], hostvars)
+    return rollout.schedule(variables.matching(hosts(variables)) if hostvars else [], hostvars)
 
 
 def culprits(variables: Variables) -> list[str] | str:
     """`hosts` of the play that fails them. Without any it takes one other, or it would say that none matched."""
     hostvars = variables.raw.get("hostvars")
-    for host in _matching(variables, hosts(variables)) if hostvars else ():
+    for host in variables.matching(hosts(variables)) if hostvars else ():
         if report := hostvars.raw_get(host).get("__dkg_report"):
             return list(report.get("culprits") or [host])
     return "!all"
@@ -73,12 +73,6 @@ def culprits(variables: Variables) -> list[str] | str:
 
 def gate(variables: Variables) -> dict[str, Any]:
     return rollout.gate(rows.batch_variables(variables.raw), is_dry_run=variables.get("ansible_check_mode"))
-
-
-def _matching(variables: Variables, pattern: str) -> list[str]:
-    return list(
-        variables.evaluate("query('ansible.builtin.inventory_hostnames', __dkg_pattern)", __dkg_pattern=pattern)
-    )
 
 
 def _refuse_skipping_always(variables: Variables) -> None:

@@ -38,6 +38,14 @@ class Variables:
         """`expression` must be a constant of ours."""
         return self._templar.evaluate_expression(trust_as_template(expression), local_variables=names)
 
+    def matching(self, pattern: str) -> list[str]:
+        """The inventory's hosts, whatever --limit says."""
+        return list(self.evaluate("query('ansible.builtin.inventory_hostnames', __dkg_pattern)", __dkg_pattern=pattern))
+
+    def of_host(self, host: str) -> Variables:
+        hostvars = self.raw["hostvars"]
+        return self._over({**hostvars.raw_get(host), "hostvars": hostvars})
+
     def replacing(self, **values: object) -> Variables:
         return self._over({**self.raw, **values})
 

@@ -9,6 +9,7 @@ from typing import Any
 from ..module_utils._runtime.errors import DkgError
 from ._from_text import as_dict, is_set
 from ._policy import binding_keys, keys_of
+from ._team.inventory import team_graphs
 from ._variables import Variables
 
 
@@ -43,6 +44,8 @@ def aim(variables: Variables, agent: str) -> dict[str, Any]:
 def _values(variables: Variables, agent: str, keys: list[str]) -> Any:
     own = {key: variables.get(f"{agent}_adapter_{key}") for key in keys}
     values = {key: value if is_set(value) else variables.policy.get(key) for key, value in own.items()}
+    if "team_graphs" in values and values["team_graphs"] is None:
+        values["team_graphs"] = team_graphs(variables)
     return json.loads(json.dumps(values, default=str))  # YAML reads an unquoted 2026-12-25 as a date
 
 

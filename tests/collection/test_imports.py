@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.homes import ROOT
 
-LAYERS = [["_runtime"], ["_engine", "_edit"], ["_install", "_health"], ["_agents", "_node", "_prismer"]]
+LAYERS = [["_runtime"], ["_engine", "_edit"], ["_install", "_health"], ["_agents", "_node", "_prismer", "_team"]]
 LEVELS = {package: level for level, packages in enumerate(LAYERS) for package in packages}
 UTILS = ROOT / "plugins/module_utils"
 

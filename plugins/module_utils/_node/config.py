@@ -1,4 +1,4 @@
-"""The node's config. One that we wrote follows the options; any other is only read."""
+"""The node's config. One that we wrote follows the options; any other is edited only for a team."""
 
 from __future__ import annotations
 
@@ -157,24 +157,37 @@ class Config:
         if not (changes and self.is_ours):
             return self, []
 
-        def edit(file: UserFile) -> bytes:
-            text = json_document.decode(file.content or b"")
-            try:
-                for keys, value in {**changes, (_OWNER_KEY,): _OWNER}.items():
-                    text = with_member(text, keys, value)
-            except json_document.DocumentError as error:
-                raise DkgError(f"{self.path}, {error}, and run again.") from None
-            return json_document.encode(text)
-
-        def parse(content: bytes) -> Config:
-            return replace(self, values=_json_object(self.path, content.decode("utf-8-sig", "replace")))
-
         def shown(content: bytes) -> dict[str, Any]:
-            return {".".join(keys): getattr(parse(content), option) for option, keys in _KEYS.items()}
+            return {".".join(keys): getattr(self._parse(content), option) for option, keys in _KEYS.items()}
 
         file, names = UserFile.observe(self.path), " and ".join(map(".".join, changes))
+        edit = partial(self._edited, {**changes, (_OWNER_KEY,): _OWNER})
         step = file.edit_step(f"set {names} in {self.path}", edit, shown=shown, by_hand=f"Set {names}")
-        return parse(edit(file)), [step]
+        return self._parse(edit(file)), [step]
+
+    def setting(self, values: dict[str, Any]) -> list[Step]:
+        """The step that sets these keys, whoever wrote the file."""
+        if not values:
+            return []
+
+        def shown(content: bytes) -> dict[str, Any]:
+            return {key: self._parse(content).values.get(key) for key in values}
+
+        file, names = UserFile.observe(self.path), " and ".join(values)
+        edit = partial(self._edited, {(key,): value for key, value in values.items()})
+        return [file.edit_step(f"set {names} in {self.path}", edit, shown=shown, by_hand=f"Set {names}")]
+
+    def _edited(self, changes: dict[tuple[str, ...], Any], file: UserFile) -> bytes:
+        text = json_document.decode(file.content or b"")
+        try:
+            for keys, value in changes.items():
+                text = with_member(text, keys, value)
+        except json_document.DocumentError as error:
+            raise DkgError(f"{self.path}, {error}, and run again.") from None
+        return json_document.encode(text)
+
+    def _parse(self, content: bytes) -> Config:
+        return replace(self, values=_json_object(self.path, content.decode("utf-8-sig", "replace")))
 
     def _differences(self, asked: Settings) -> dict[str, Any]:
         options = asked._asdict().items()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -11,13 +11,26 @@ from .._engine.steps import Plan, Step
 from .._install.units.unit import State
 from . import service
 from .commands import Commands
+from .config import Config
 from .control import Control
 from .funding import Funding
 from .observed import Observed, observe
 from .wanted import Wanted
 
 
-def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
+Edit = Callable[[Config], list[Step]]
+
+
+def reconfigure(edit: Edit, commands: Commands, *, timeout: float, check_mode: bool) -> Plan:
+    """Edit the config with the node stopped, and leave the node running or not, as it was."""
+    unasked = dict.fromkeys(("public_name", "network", "port", "auto_update", "cli_version", "service"))
+    wanted = Wanted(
+        "configured", **unasked, linger=False, fund=False, faucet_url="", timeout=timeout, port_shared_with=()
+    )
+    return converge(wanted, commands, check_mode=check_mode, edit=edit)
+
+
+def converge(wanted: Wanted, commands: Commands, *, check_mode: bool, edit: Edit | None = None) -> Plan:
     control, funding = Control(commands, wanted.timeout, wanted.cli_version), Funding(wanted.faucet_url)
     plans: list[Plan] = []
 
@@ -25,7 +38,8 @@ def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
         return wanted.state == "restarted" and not plans
 
     def look() -> Observed:
-        return observe(wanted, control, funding, is_restart_due=is_restart_due())
+        observed = observe(wanted, control, funding, is_restart_due=is_restart_due())
+        return replace(observed, config_steps=edit(observed.config)) if edit else observed
 
     def make_plan(observed: Observed) -> Plan:
         plans.append(_plan(wanted, control, funding, observed, is_restart_due=is_restart_due()))
