@@ -23,7 +23,13 @@ class ActionModule(FleetAction):
         title, calls = steps.next_step(progress)
         hosts = list({node["host"]: None for node in progress.nodes.values()})
         if calls:
-            return {"hosts": hosts, "title": title, "calls": calls, "is_first": options["begin"], "progress": asdict(progress)}
+            return {
+                "hosts": hosts,
+                "title": title,
+                "calls": calls,
+                "is_first": options["begin"],
+                "progress": asdict(progress),
+            }
         summary.charge_leavers(progress)
         for warning in summary.warnings(progress):
             Display().warning(warning)

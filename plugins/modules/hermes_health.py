@@ -103,6 +103,11 @@ installed_in:
   type: list
   elements: str
   version_added: 1.1.0
+teams:
+  description: For each of C(team_graphs) that the node is in, its own C(address), the C(curator) and the C(members).
+  returned: if the agent has C(team_graphs) and the node answers
+  type: dict
+  version_added: 1.1.0
 unsent_turns:
   description: How many turns and facts wait on disk for the node.
   returned: success, or a failure of O(require)

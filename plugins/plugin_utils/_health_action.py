@@ -28,4 +28,4 @@ class HealthAction(ModuleAction):
             aim = {"state": aim["state"], "config": config}
         except (AnsibleError, DkgError) as error:  # health itself needs none of these variables
             aim = {"unreadable": f"The inventory's policy cannot be read. {error}"}
-        return {"_aim": {**aim, "finds_installs": is_for_report}}
+        return {"_aim": {**aim, "finds_installs": is_for_report, "is_gate": bool(variables.get("__dkg_is_gate"))}}

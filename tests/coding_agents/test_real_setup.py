@@ -52,7 +52,12 @@ def test_claude_code_is_ready_once_a_session_has_called_the_hooks(home, node, mo
 def test_health_trusts_the_hooks_when_codex_does(home, node, model, options):
     codex = Adapter("codex", home).use()
     codex.run().succeeded()
-    command = [command_of(Codex, home, model, options), "app-server", "-cfeatures.plugins=false", "-cfeatures.apps=false"]
+    command = [
+        command_of(Codex, home, model, options),
+        "app-server",
+        "-cfeatures.plugins=false",
+        "-cfeatures.apps=false",
+    ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as server:
 
         def ask(method, **params):

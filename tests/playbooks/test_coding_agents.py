@@ -18,7 +18,10 @@ def test_a_rollout_then_a_role_then_the_report_then_offboard(fleet):
 
     rollout = fleet.playbook("dkg.fleet.rollout", dkg_policy={"store_turns": False}).succeeded()
     assert "type /hooks in Codex" in " ".join(rollout.output.split())
-    assert (read_json(report)["rollout"]["passed"], rows()) == (["laptop"], [("claude", "idle", []), ("codex", "idle", [])])
+    assert (read_json(report)["rollout"]["passed"], rows()) == (
+        ["laptop"],
+        [("claude", "idle", []), ("codex", "idle", [])],
+    )
     assert (claude.is_hooked_up, read_json(claude.config)["store_turns"]) == (True, False)
 
     fleet.playbook("dkg.fleet.claude", claude_adapter_mcp_tools="all").succeeded()

@@ -75,11 +75,11 @@ class TeamFleet(Fleet):
 
     def converge(self, *teams, offline=(), leavers=None, check=False):
         """The playbook's steps with its modules, without the seconds that Ansible takes. `members` are host names."""
-        listed = [
-            dict.fromkeys(Team._fields) | team | {"nodes": [team["curator"], *team["members"]]} for team in teams
-        ]
+        listed = [dict.fromkeys(Team._fields) | team | {"nodes": [team["curator"], *team["members"]]} for team in teams]
         hosts = [*(host for team in listed for host in team["nodes"]), *(leavers or ())]
-        progress = Progress(listed, {host: {"host": host, "user": None, "address": None} for host in hosts}, {}, leavers)
+        progress = Progress(
+            listed, {host: {"host": host, "user": None, "address": None} for host in hosts}, {}, leavers
+        )
         runs = []
         while calls := steps.next_step(progress)[1]:
             for host, call in ((host, call) for host, own in calls.items() for call in own):

@@ -23,7 +23,11 @@ def health(fleet):
 
 
 def test_not_a_member_then_a_member_then_alone(pair):
-    assert health(pair) == ("degraded", False, f'This node is not a member of "{WEB}", so it misses what the team shares.')
+    assert health(pair) == (
+        "degraded",
+        False,
+        f'This node is not a member of "{WEB}", so it misses what the team shares.',
+    )
     pair.converge(TEAM)
     assert health(pair)[:2] == ("idle", True)
     pair.nodes["ann"].stop()

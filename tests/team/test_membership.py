@@ -172,7 +172,10 @@ def test_the_nodes_find_each_other_after_a_restart(fleet):
     assert (fleet.converge(team("bob", expiry_days=90)).steps, fleet.starts) == ([], ["ann", "bob"])
 
     fleet.converge(team("bob"), leavers=["bob"])
-    assert (fleet.config("bob")["bootstrapPeers"], (bob.dkg_home / "dkg-fleet-teams.json").exists()) == ([theirs], False)
+    assert (fleet.config("bob")["bootstrapPeers"], (bob.dkg_home / "dkg-fleet-teams.json").exists()) == (
+        [theirs],
+        False,
+    )
 
 
 def test_a_config_that_cannot_be_edited_is_a_warning_with_what_to_set(three):

@@ -54,7 +54,9 @@ def test_the_report_groups_the_members_whose_list_is_behind_the_curators(fleet):
     fleet.converge(*teams(["bob", "cid"]), offline=["bob", "cid"])
     fleet.playbook("dkg.fleet.report", dkg_teams=teams("all"))
     report = fleet.report()
-    causes = {cause["detail"].partition(' "')[0]: cause["hosts"] for cause in report["causes"] if cause["name"] == "team"}
+    causes = {
+        cause["detail"].partition(' "')[0]: cause["hosts"] for cause in report["causes"] if cause["name"] == "team"
+    }
     assert causes == {"The member list of": ["bob", "cid"], "This node is not a member of": ["dan"]}
     assert [row["host"] for row in report["rows"] if row["status"] != "degraded"] == ["ann"]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from .._engine.account import Account
@@ -28,6 +28,8 @@ class Check:
     detail: str
     fix: str
     means: str | None  # the status that a failure leads to; None for mere advice
+    found: Mapping[str, Any] = field(default_factory=dict)  # more keys for the module's result
+    holds_gate: bool = True  # False for what is only set up after a rollout's gate
 
     @classmethod
     def of(cls, name: str, faults: Iterable[Fault], if_well: str, *, means: str | None = "degraded") -> Check:
@@ -69,6 +71,8 @@ class Health:
 
     def outcome(self, require: Sequence[str] | None, aim: Mapping[str, Any]) -> Outcome:
         """`aim` is what the controller has: its release, and the inventory's state and policy."""
+        if aim.get("is_gate"):
+            self.findings = [_at_gate(finding) for finding in self.findings]
         flags = {**reasons_to_flag(self.install, aim), **{flag: FLAG_REASONS[flag] for flag in self.flags}}
         result = {
             "changed": False,
@@ -81,6 +85,7 @@ class Health:
             "user": Account.current().name,
             "checks": [check.for_ansible() for check in self.checks],
             "skipped_checks": [finding._asdict() for finding in self.findings if isinstance(finding, Skipped)],
+            **{key: value for check in self.checks for key, value in check.found.items()},
             **self.result,
         }
         if not require or self.status in require:
@@ -89,3 +94,7 @@ class Health:
         return Outcome(
             result, failure=" ".join([f"The status is {self.status}, not {' or '.join(require)}.", *reasons])
         )
+
+
+def _at_gate(finding: Check | Skipped) -> Check | Skipped:
+    return replace(finding, means=None) if isinstance(finding, Check) and not finding.holds_gate else finding

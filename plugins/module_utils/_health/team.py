@@ -36,7 +36,8 @@ def team_checks(installed: AdapterFiles, deadline: Deadline) -> list[Check | Ski
         return []
     node = Node(installed.node(), deadline.left, deadline.at)
     probe: Probe[Check | Skipped] = Probe(deadline, partial(_check, node, graphs), if_late=_NOT_ASKED)
-    return [probe.result()]
+    result = probe.result()
+    return [replace(result, holds_gate=False) if isinstance(result, Check) else result]
 
 
 def _check(node: Node, graphs: list[str]) -> Check | Skipped:

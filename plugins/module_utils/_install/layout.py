@@ -20,6 +20,7 @@ class AgentLayout(Protocol):
     state: Path
     parked_state: Path
     receipt: Path
+    releases: Path
     connection: ConnectionFile  # how the account's command finds this agent
 
     @property

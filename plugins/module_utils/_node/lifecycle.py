@@ -17,7 +17,6 @@ from .funding import Funding
 from .observed import Observed, observe
 from .wanted import Wanted
 
-
 Edit = Callable[[Config], list[Step]]
 
 

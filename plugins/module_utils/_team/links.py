@@ -28,7 +28,7 @@ def converge(commands: Commands, peers: Sequence[str], *, timeout: float, check_
     """The port that is fixed is the one in use, so that what the other nodes were told stays true."""
     dkg_home = commands.dkg_home
     ours, config = TeamRecord.observe(dkg_home).peers, Config.observe(dkg_home)
-    daemon = config and Daemon.observe(config)
+    daemon = Daemon.observe(config) if config else None
     port = listen_port(daemon.status.get("multiaddrs", ())) if daemon and peers else None
 
     def changes_to(values: dict[str, Any]) -> dict[str, Any]:

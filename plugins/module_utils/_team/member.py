@@ -84,7 +84,9 @@ class Membership:
         try:
             self.is_waiting = self.node.call("POST", route_of(graph, "request-join"), request)["status"] == "pending"
         except DkgError as error:
-            raise DkgError(" ".join(filter(None, [f"Cannot ask to join {graph}. {error}", self.dial_failure]))) from None
+            raise DkgError(
+                " ".join(filter(None, [f"Cannot ask to join {graph}. {error}", self.dial_failure]))
+            ) from None
         if not self.is_waiting:
             self._wait_for({self.node.agent_address.lower(), *(one.address for one in self.wanted.members or ())})
 

@@ -113,6 +113,7 @@ def _row(host: str, install: Mapping[str, str], result: Mapping[str, Any]) -> Ro
         "skipped_checks": result.get("skipped_checks", []),
         "sessions": result.get("sessions", []),
         "elected": (result.get("elected") or {}).get("session_id"),
+        "teams": result.get("teams", {}),
     }
 
 

@@ -15,6 +15,7 @@ from . import document, folder, rollout, terminal
 from .gates import Gate
 from .pulled import pulled_rows
 from .rows import Row, play_variables, rows_of
+from .teams import compare_with_curators
 
 Say = Callable[[str], None]
 
@@ -51,4 +52,5 @@ def _this_run(task_vars: Mapping[str, Any], *, is_rollout: bool) -> tuple[dict[s
     for host, variables in play_variables(task_vars):
         found[host] = (rollout.rows_after_rollout if is_rollout else rows_of)(host, variables)
         halted |= variables.get("__dkg_gate", {}).get("halted", False)
+    compare_with_curators([row for rows in found.values() for row in rows])
     return found, halted if is_rollout else None

@@ -100,7 +100,9 @@ def _team(entry: Mapping[str, Any]) -> Team:
 def _check_hosts(variables: Variables, team: Team) -> None:
     """A removal cannot be undone, so a slip in a pattern must not pass for people who have left."""
     if variables.matching(team.curator) != [team.curator]:
-        raise DkgError(f"The curator of {team.graph} in dkg_teams is {team.curator}, which is no host of the inventory.")
+        raise DkgError(
+            f"The curator of {team.graph} in dkg_teams is {team.curator}, which is no host of the inventory."
+        )
     groups = variables.get("groups")
     for part in split_host_pattern(team.members):
         name = part.lstrip("&")

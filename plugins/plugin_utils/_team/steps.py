@@ -1,4 +1,4 @@
-"""The steps of a run, and the module runs that each takes. A team that is as it should be needs only the first three."""
+"""The steps of a run, and the module runs that each takes. A team that is up to date needs only the first three."""
 
 from __future__ import annotations
 

@@ -18,6 +18,7 @@ from ..._health.installs import installed_in
 from ..._health.loading import load_check
 from ..._health.memory import MemoryCheck
 from ..._health.python import recall_check, try_python
+from ..._health.team import team_checks
 from ..._install.registration import contains
 from ..._node.advice import backup_check
 from ..._runtime.errors import DkgError, Fault
@@ -78,6 +79,7 @@ def examine(layout: Layout, *, timeout: float, hermes_python: str | None, load_r
         unsent.rejected_check(installed),
         *of_account,
         memory.result(is_node_faulted=node.is_faulted),
+        *team_checks(installed, deadline),
         restart,
         recall_check(layout.account.home, layout.config, trial),
         _override_check(machine, gateway.variables),

@@ -15,6 +15,7 @@ from ..._health.installs import installed_in
 from ..._health.loading import load_check
 from ..._health.memory import MemoryCheck
 from ..._health.python import python_check, recall_check, try_python
+from ..._health.team import team_checks
 from ..._install.release import LAUNCHER
 from ..._node.advice import backup_check
 from ..._runtime.errors import Fault
@@ -49,6 +50,7 @@ def examine(
         examination = _Examination(installed, node, remaining, probes, deadline)
         of_account, flags = account.examine(installed)
         findings = [is_installed, *examination.findings(), *of_account, examination.memory_check()]
+        findings += team_checks(installed, deadline)
         findings += examination.load_check(is_tried=load_release and not check_mode)
         install = examination.install()
     else:

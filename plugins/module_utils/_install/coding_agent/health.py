@@ -19,6 +19,8 @@ from ..._health.installs import installed_in
 from ..._health.memory import MemoryCheck
 from ..._health.node_checks import NodeChecks
 from ..._health.python import python_check, recall_check, try_python
+from ..._health.team import team_checks
+from ..._node.advice import backup_check
 from ..._runtime import disk
 from ..._runtime.coding_agents import prompts_folder
 from ..._runtime.errors import DkgError, Fault
@@ -66,8 +68,10 @@ def _examine(installed: CodingAdapterFiles, deadline: Deadline) -> Health:
         *_trials(installed, deadline),
         *node.access_findings(),
         memory.result(is_node_faulted=node.is_faulted),
+        *team_checks(installed, deadline),
         unsent.rejected_check(installed),
         unsent.check(host.unsent, "The next turn sends them, once the node is up."),
+        *backup_check(installed.node().dkg_home),
     ]
     is_trusted = not any(isinstance(one, Check) and one.name == "trust" and not one.ok for one in findings)
     is_called = prompts_folder(host.config) in installed.tree if has_hooks(installed.config_as_installed) else program

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ..._engine.account import Account, refuse_root_in
+from ..._runtime.account_paths import AccountPaths
 from ..._runtime.coding_agents import CodingAgent
 from ..._runtime.errors import Fault
 from ..._runtime.text import Json
@@ -31,6 +32,7 @@ class Host(AgentLayout):
         self.state_dir = self.state.parent
         self.parked_state = self.state_dir / "setup-state.parked.json"
         self.receipt = self.state_dir / "installed.json"
+        self.releases = AccountPaths(account.home).releases  # it has none of its own
         self.unsent = agent_dir / "dkg-unsent"
         self.hooks, self.server = self.entries()
 
