@@ -63,25 +63,27 @@ class Job:
     target: float | None = None
     prepare: Callable[[Fleet], None] | None = None
     environment: dict[str, str] = field(default_factory=dict)
+    controller_target: float | None = None
 
 
 class Sample(NamedTuple):
     wall: float
     cpu: float
+    controller_cpu: float
     megabytes: float
 
 
 JOBS = [
     Job("ping", "floor.yml"),
     Job("prime, first run", "dkg.fleet.prime", 1.8, forget_ours),
-    Job("prime, no change", "dkg.fleet.prime", 1.6),
-    Job("hermes, no change", "dkg.fleet.hermes", 2.0),
+    Job("prime, no change", "dkg.fleet.prime", 1.6, controller_target=2.0),
+    Job("hermes, no change", "dkg.fleet.hermes", 2.0, controller_target=2.0),
     *(
-        Job(f"{agent}, {run}", f"dkg.fleet.{agent}", 1.7, prepare)
+        Job(f"{agent}, {run}", f"dkg.fleet.{agent}", 1.7, prepare, controller_target=2.0)
         for agent in ("claude", "codex")
         for run, prepare in (("first run", partial(forget_coding_agent, agent)), ("no change", None))
     ),
-    Job("report, both agents", "dkg.fleet.report", 2.8),
+    Job("report, both agents", "dkg.fleet.report", 2.8, controller_target=3.0),
     Job("prime with Mitogen, no change", "dkg.fleet.prime", environment=MITOGEN),
     Job("baseline, first run", BASELINE, prepare=forget_baseline),
     Job("baseline, no change", BASELINE),
@@ -90,11 +92,15 @@ JOBS = [
 ]
 
 # Runs ansible-playbook in this process, so that the peak is the controller's and not a fork's or a module's.
+# Its CPU includes its forks and their ssh clients. The targets descend from sshd, and so are left out.
 _MEASURED = """
 import atexit, os, resource, sys
 from ansible.cli.playbook import main
 controller = os.getpid()
-atexit.register(lambda: os.getpid() == controller and print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
+@atexit.register
+def tell():
+    if os.getpid() == controller:
+        print(sum(os.times()[:4]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 main(["ansible-playbook", *sys.argv[1:]])
 """
 
@@ -105,7 +111,8 @@ def measure(fleet: Fleet, job: Job) -> Sample:
     command = (sys.executable, "-c", _MEASURED, job.playbook)
     wall, cpu = time.monotonic(), descendants_cpu_seconds()
     run = fleet.controller.run(*command, ANSIBLE_PIPELINING="1", **job.environment).succeeded()
-    return Sample(time.monotonic() - wall, descendants_cpu_seconds() - cpu, int(run.output.split()[-1]) / 1024)
+    controller_cpu, kilobytes = map(float, run.output.split()[-2:])
+    return Sample(time.monotonic() - wall, descendants_cpu_seconds() - cpu, controller_cpu, kilobytes / 1024)
 
 
 def module_runs(fleet: Fleet, job: Job) -> int | str:
@@ -125,6 +132,10 @@ def build(fleet: Fleet, options: argparse.Namespace) -> None:
         variables["hermes_adapter_hermes_python"] = str(ROOT / ".build" / "hermes" / "bin" / "python")
         home = fleet.add(f"h{number}", python=options.python, dkg_agents=["prime", "hermes"], **variables)
         write(home.path / ".hermes" / "config.yaml", "model: scripted\n")
+
+
+def judged(ratio: float, target: float | None) -> str:
+    return f"{ratio:.2f} ({target}: {'met' if ratio <= target else 'missed'})" if target else f"{ratio:.2f}"
 
 
 def main() -> None:
@@ -148,14 +159,20 @@ def main() -> None:
                 samples[job.name].append(measure(fleet, job))
         runs = {job.name: module_runs(fleet, job) for job in jobs}
 
-    print(f"| {options.hosts} hosts | Wall s | CPU s | Times ping | Range | Target | Module runs | Controller MB |")
-    floor = statistics.median(sample.cpu for sample in samples["ping"])
+    print(f"| {options.hosts} hosts | Wall s | CPU s | Times ping | Range | Controller alone | Module runs | MB |")
+    medians = {name: Sample(*map(statistics.median, zip(*own, strict=True))) for name, own in samples.items()}
     for job in jobs:
-        wall, cpu, megabytes = map(statistics.median, zip(*samples[job.name], strict=True))
-        target = f"{job.target}, {'met' if cpu / floor <= job.target else 'missed'}" if job.target else ""
-        ratios = [ours.cpu / ping.cpu for ours, ping in zip(samples[job.name], samples["ping"], strict=True)]
-        figures = f"{wall:.1f} | {cpu:.1f} | {cpu / floor:.2f} | {min(ratios):.1f}-{max(ratios):.1f}"
-        print(f"| {job.name} | {figures} | {target} | {runs[job.name]} | {megabytes:.0f} |")
+        ours, floor = medians[job.name], medians["ping"]
+        ratios = [one.cpu / ping.cpu for one, ping in zip(samples[job.name], samples["ping"], strict=True)]
+        cells = (
+            job.name,
+            f"{ours.wall:.1f} | {ours.cpu:.1f}",
+            judged(ours.cpu / floor.cpu, job.target),
+            f"{min(ratios):.1f}-{max(ratios):.1f}",
+            judged(ours.controller_cpu / floor.controller_cpu, job.controller_target),
+            f"{runs[job.name]} | {ours.megabytes:.0f}",
+        )
+        print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

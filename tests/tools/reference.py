@@ -32,7 +32,7 @@ Hermes' environment [can also open](hermes.md#in-a-conversation) the first two, 
 |---|---|---|
 | `allow_direct_publish` | publishing, and registering a graph on the chain | `DKG_ALLOW_DIRECT_PUBLISH=0` |
 | `allow_context_graph_admin_tools` | changing a graph's members | `DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS=0` |
-| `allow_sharing` | a public graph, and sharing an asset or a team's fact; or a list of open graphs | `DKG_ALLOW_SHARING=0` |
+| `allow_sharing` | a public graph; sharing an asset or a team's fact. It may list open graphs | `DKG_ALLOW_SHARING=0` |
 | `allow_messaging` | sending a message to a peer, and calling its skill | `DKG_ALLOW_MESSAGING=0` |
 | `import_roots` | which files can be imported | `DKG_IMPORT_ROOTS=/a:/b`: a file must be under one of these too |
 
