@@ -17,7 +17,7 @@ ifdef INVENTORY
 	$(VENV)/bin/ansible-galaxy collection install --force --collections-path .build/collections .
 	ANSIBLE_COLLECTIONS_PATH=.build/collections $(VENV)/bin/ansible-playbook dkg.fleet.prime --inventory "$(INVENTORY)" --diff $(ARGS)
 else
-	$(VENV)/bin/python -m tests.sandbox
+	PYTHONPATH=.build/import:extension $(VENV)/bin/python -m tests.sandbox
 endif
 
 test: lint test-extension $(GALAXY_VENV)/.installed $(CODING_AGENTS)/.installed

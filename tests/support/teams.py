@@ -15,6 +15,8 @@ from tests.support.tools import Tools
 
 _COMMAND = """#!{python} -IS
 import socket, sys
+if sys.argv[1] == "--version":
+    sys.exit(print("10.0.18"))
 with socket.create_connection(("127.0.0.1", {port})) as connection:
     connection.sendall(f"GET /{name}/{{sys.argv[1]}} HTTP/1.0\\r\\n\\r\\n".encode())
     connection.recv(1)
