@@ -89,8 +89,8 @@ from functools import partial
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._agents.codex.host import Codex
+from ..module_utils._agents.coding_agent_health import ARGUMENT_SPEC, report
 from ..module_utils._engine.module import run
-from ..module_utils._install.coding_agent.health import ARGUMENT_SPEC, report
 
 
 def main() -> None:

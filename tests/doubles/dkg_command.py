@@ -58,7 +58,7 @@ def read_config():
 
 
 def token():
-    return (HOME / "auth.token").read_text().splitlines()[1]
+    return (HOME / "auth.token").read_text().splitlines()[-1]
 
 
 def wallet():

@@ -14,7 +14,7 @@ def test_a_rollout_then_a_role_then_the_report_then_offboard(fleet):
     before = claude.snapshot()
 
     def rows():
-        return [(row["agent"], row["status"], row["flags"]) for row in read_json(report)["rows"]]
+        return sorted((row["agent"], row["status"], row["flags"]) for row in read_json(report)["rows"])
 
     rollout = fleet.playbook("dkg.fleet.rollout", dkg_policy={"store_turns": False}).succeeded()
     assert "type /hooks in Codex" in " ".join(rollout.output.split())

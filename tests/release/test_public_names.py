@@ -63,7 +63,7 @@ def roles(release, _folder):
         for entry, spec in yaml.safe_load((role / "meta/argument_specs.yml").read_bytes())["argument_specs"].items():
             yield from described(f"{role.name}.{entry}", spec.get("options", {}))
         tasks = text_of(release, f"roles/{role.name}/tasks/*.yml")
-        yield from re.findall(rf"\b{role.name}_\w*(?:result|health|history)\b", tasks)
+        yield from re.findall(rf"\b{role.name}_(?!import_)\w*(?:result|health|history)\b", tasks)
 
 
 def playbooks(release, _folder):

@@ -190,7 +190,9 @@ class _Parser:
             self._fail(f"expected {token}", self._at)
 
     def _take(self, pattern: re.Pattern[str], what: str = "") -> re.Match[str]:
-        match = pattern.match(self._text, self._at) or self._fail(f"expected {what}", self._at)
+        match = pattern.match(self._text, self._at)
+        if match is None:
+            self._fail(f"expected {what}", self._at)
         self._at = match.end()
         return match
 

@@ -156,7 +156,7 @@ def understood(config: Mapping[str, Any]) -> Json:
 
     def is_valid(key: str) -> bool:
         if key == "retention_days":  # it leads to erasing, so it is never guessed
-            return type(config.get(key)) is int and config[key] > 0
+            return isinstance(config.get(key), int) and config[key] is not True and config[key] > 0
         if key == "team_graphs":
             return isinstance(config.get(key), list) and all(isinstance(one, str) and one for one in config[key])
         return isinstance(config.get(key), _KEYS[key]) and (key != "recall_from" or config[key] in RECALL_FROM)

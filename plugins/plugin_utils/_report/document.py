@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...module_utils._runtime.ownership import FORMAT_VERSION
-from . import history, rollout, triage
+from . import history, triage
 from .gates import Gate
 from .pulled import LOCAL_NAMES
 from .rows import ROW_STATUSES, Row, agent_of, by_host
@@ -33,10 +33,7 @@ def merged_rows(
     return [row for host in dict.fromkeys([*inventory, *found]) for row in known.get(host, ())]
 
 
-def report_of(
-    rows: list[Row], *, now: str, release: str, stale_days: float, gate: Gate, halted: bool | None = None
-) -> Report:
-    """`halted` is None unless this run was a rollout."""
+def report_of(rows: list[Row], *, now: str, release: str, stale_days: float, gate: Gate) -> Report:
     for row in rows:
         history.flag_by_age(row, now=now, stale_days=stale_days, release=release)
         if row["in_this_run"] and (objection := gate.objection(row)):
@@ -51,8 +48,6 @@ def report_of(
         "totals": {status: statuses[status] for status in ROW_STATUSES},
         "rows": triage.worst_first(rows),
     }
-    if halted is not None:
-        report["rollout"] = rollout.summary(rows, halted=halted)
     if rows and all(row["host"] in LOCAL_NAMES for row in rows):
         report["machine"] = socket.gethostname()
     return report

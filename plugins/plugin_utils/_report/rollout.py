@@ -65,9 +65,10 @@ def rows_after_rollout(host: str, variables: Mapping[str, Any]) -> list[Row]:
     return rows
 
 
-def summary(rows: list[Row], *, halted: bool) -> dict[str, Any]:
+def summary(found: Mapping[str, list[Row]], *, halted: bool) -> dict[str, Any]:
+    """Each verdict's hosts, in the order in which the run takes them."""
     hosts = {
-        verdict: list(dict.fromkeys(row["host"] for row in rows if row.get("rollout") == verdict))
+        verdict: [host for host, rows in found.items() if any(row["rollout"] == verdict for row in rows)]
         for verdict in VERDICTS
     }
     return {"halted": halted, **hosts}

@@ -126,7 +126,7 @@ def _flag_unlisted(row: Row, rows: list[Row], results: list[tuple[Mapping[str, s
             for one in rows
         )
 
-    found = {(one["user"], agent_of(one)): one for _, result in results for one in result.get("installs") or ()}
+    found = {(one["user"], agent_of(one)): one for _install, result in results for one in result.get("installs") or ()}
     if unlisted := {name: dict(one) for name, one in sorted(found.items()) if not is_listed(one)}:
         row["unlisted"] = list(unlisted.values())
         names = ", ".join(f"{agent} for {user}" for user, agent in unlisted)

@@ -33,9 +33,9 @@ def make_report(
         earlier, now = folder.earlier_rows(place, warn, is_dry_run=is_dry_run), clock.iso_stamp(clock.now())
         rows = document.merged_rows(found, earlier, pulled, inventory=inventory, now=now)
         del earlier, pulled  # as large as the report itself
-        report = document.report_of(
-            rows, now=now, release=ORIGIN["version"], stale_days=stale_days, gate=gate, halted=halted
-        )
+        report = document.report_of(rows, now=now, release=ORIGIN["version"], stale_days=stale_days, gate=gate)
+        if halted is not None:
+            report["rollout"] = rollout.summary(found, halted=halted)
         say(terminal.text(report))
         if is_dry_run:
             say("This was a dry run, so no report was written.")

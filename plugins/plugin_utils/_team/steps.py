@@ -61,7 +61,11 @@ def _read(progress: Progress) -> Iterator[Json]:
         own = [team for team, curator, _others in teams if curator == node]
         if node not in progress.away and (own or progress.leavers is None or node in progress.leavers):
             left = [team.moved_from for team in own if team.moved_from]
-            yield {"node": node, "module": "_team_info", "arguments": {"curated": [t.graph for t in own], "left": left}}
+            yield {
+                "node": node,
+                "module": "__team_info",
+                "arguments": {"curated": [t.graph for t in own], "left": left},
+            }
 
 
 def _curate(progress: Progress) -> Iterator[Json]:

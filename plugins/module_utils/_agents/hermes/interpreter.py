@@ -116,7 +116,7 @@ def _behind(command: Path, layout: Layout) -> Iterator[_Place]:
     """Installers, Homebrew and Nix each put a launcher or two before the script that names the Python."""
     script = Path(os.path.realpath(command))
     shared = script.parent.parent / "share" / "hermes-agent"  # where Nix has the version
-    for _ in range(_MOST_LAUNCHERS):
+    for _launcher in range(_MOST_LAUNCHERS):
         if script.parent.match(".hermes/bin"):  # its Python is a bare one
             yield from _in_checkout(script.parents[2], layout)
             return

@@ -86,7 +86,7 @@ class _Plan:
             erased.save(memory.account)
             witness.dismiss(memory.account, memory.node)
             for folder in memory.queues:
-                queues.unbar(folder)
+                queues.lift_barrier(folder)
             disk.remove(journals_folder(memory.account))
             clear_indexes(memory.account)
         for path in (*self._queued, *self._paths):

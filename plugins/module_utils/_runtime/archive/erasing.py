@@ -135,7 +135,7 @@ def _grant(memory: Memory, wish: Wish | None, by: str, *, is_resumed: bool = Fal
     if memory.has_node:
         witness.note_any(memory.account, memory.node, memory.assets)
     for folder in memory.queues:
-        queues.unbar(folder)
+        queues.lift_barrier(folder)
     journal.end()
     return report
 
@@ -149,7 +149,7 @@ def _carry_out(memory: Memory, wish: Wish, plan: _Plan, journal: Journal) -> Non
     for agent in memory.agents:
         WaitingPrompts(agent).erase(partial(wish.covers, agent.name))
     for folder in memory.queues:
-        queues.bar(folder)
+        queues.set_barrier(folder)
     for asset in plan.selection.assets:
         _rewrite(memory, plan.contents.snapshots[asset], plan.selection, journal)
 

@@ -54,7 +54,7 @@ def locked(folders: Iterable[Path]) -> Iterator[None]:
         yield
 
 
-def bar(folder: Path) -> None:
+def set_barrier(folder: Path) -> None:
     """Hold up that one sender too. It gives up a pass, to try again later, at a file that it cannot set aside."""
     disk.make_folder(folder / f"{queue_files.BARRIER}{queue_files.REJECTED}")
     disk.write(folder / queue_files.BARRIER, b"{}\n")
@@ -66,6 +66,6 @@ def bar(folder: Path) -> None:
                 disk.rename(path, path.with_name(f"{path.stem}+.json"))
 
 
-def unbar(folder: Path) -> None:
+def lift_barrier(folder: Path) -> None:
     disk.remove(folder / queue_files.BARRIER)
     disk.remove(folder / f"{queue_files.BARRIER}{queue_files.REJECTED}")

@@ -13,7 +13,7 @@ from ..text import printable
 from . import archive, memories, pausing, sharing, status
 from .verb import Caller, Verb
 
-VERBS = [*status.VERBS, *memories.VERBS, *sharing.VERBS, *pausing.VERBS, *archive.VERBS]
+VERBS = (*status.VERBS, *memories.VERBS, *sharing.VERBS, *pausing.VERBS, *archive.VERBS)
 
 # A search would look as if these had worked.
 _NEVER_SEARCHED = {

@@ -113,7 +113,7 @@ class Ranking:
         for number, total in totals.items():
             lists[self._is_foreign[number >> POSITION_BITS]].append((total, number))
         best = [scored for among in lists.values() for scored in heapq.nlargest(SHORTLIST, among)]
-        return [number for _, number in sorted(best, reverse=True)]
+        return [number for _total, number in sorted(best, reverse=True)]
 
     def _scores_by_topic(self) -> list[dict[int, float]]:
         """A term and those related to it count once, by the best of them."""

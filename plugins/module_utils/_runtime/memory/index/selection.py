@@ -100,7 +100,7 @@ class Selection:
 
     def _repeats(self, hit: Hit, shown: set[str]) -> bool:
         if self._kind in FACTS:
-            return any(fold(hit.text) == fold(other.text) for other, _ in self._seen)
+            return any(fold(hit.text) == fold(other.text) for other, _terms in self._seen)
         # The same document in another layer is another hit, since the layer says how far to trust it.
         rivals = (seen for other, seen in self._seen if self._kind != DOCUMENT or other.entry.place == hit.entry.place)
         return any(

@@ -93,7 +93,7 @@ def _ngrams(text: str, length: int) -> list[str]:
 
 
 def _without_particles(word: str) -> str:
-    for _ in range(3):  # particles stack
+    for _particle in range(3):  # particles stack
         word = word.removesuffix(next((end for end in KOREAN_PARTICLES if word[1:].endswith(end)), ""))
     return word
 

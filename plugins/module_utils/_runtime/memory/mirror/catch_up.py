@@ -100,8 +100,8 @@ class CatchUp:
             self._fetch(wanted[start : start + PAGE])
         if changed or unconfirmed or size > SMALL or not self._index.read(self._is_noted):
             self._index.write(partial(self._finish, changed, unconfirmed))
-        if self._postponed:
-            raise DkgError(next(iter(self._postponed.values())).reason, 409)
+        if reasons := [postponed.reason for postponed in self._postponed.values()]:
+            raise DkgError(reasons[0], 409)
 
     def _state(self, tables: Tables) -> tuple[dict[str, list[int | str]], set[int], Json]:
         sums, compared = (tables.note(f"{name} {self._place}") or {} for name in ("sums", "compared"))

@@ -2,10 +2,12 @@
 # Copyright (c) 2026, the dkg.fleet maintainers
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 
+# The second underscore keeps this module out of `ansible-doc -l`.
+
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: _team_info
+module: __team_info
 short_description: Read who a node is, and who is in the graphs that it curates
 version_added: 1.1.0
 author: The dkg.fleet maintainers (!UNKNOWN)
@@ -37,7 +39,7 @@ options:
 
 EXAMPLES = r"""
 - name: Read the curator
-  dkg.fleet._team_info:
+  dkg.fleet.__team_info:
     curated: [acme-platform]
 """
 

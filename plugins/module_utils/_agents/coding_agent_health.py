@@ -9,28 +9,28 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..._engine.module import COMMON_OPTIONS, Outcome
-from ..._engine.parallel import Deadline, Probe
-from ..._engine.programs import find_programs
-from ..._health import account, drift, unsent
-from ..._health.checks import HEALTH_OPTIONS, Check, Health, no_agent
-from ..._health.flags import Install
-from ..._health.installs import installed_in
-from ..._health.memory import MemoryCheck
-from ..._health.node_checks import NodeChecks
-from ..._health.python import python_check, recall_check, try_python
-from ..._health.team import team_checks
-from ..._node.advice import backup_check
-from ..._runtime import disk
-from ..._runtime.coding_agents import prompts_folder
-from ..._runtime.errors import DkgError, Fault
-from ..._runtime.text import as_text
-from ..account_files import AccountFiles
-from ..release import LAUNCHER
-from .host import Host
-from .machine import CodingAdapterFiles, Machine, has_hooks
-from .their_file import TheirFile
-from .trials import hook_check, server_check
+from .._engine.module import COMMON_OPTIONS, Outcome
+from .._engine.parallel import Deadline, Probe
+from .._engine.programs import find_programs
+from .._health import account, drift, unsent
+from .._health.checks import HEALTH_OPTIONS, Check, Health, no_agent
+from .._health.flags import Install
+from .._health.installs import installed_in
+from .._health.memory import MemoryCheck
+from .._health.node_checks import NodeChecks
+from .._health.python import python_check, recall_check, try_python
+from .._health.team import team_checks
+from .._install.account_files import AccountFiles
+from .._install.coding_agent.host import Host
+from .._install.coding_agent.machine import CodingAdapterFiles, Machine, has_hooks
+from .._install.coding_agent.their_file import TheirFile
+from .._install.coding_agent.trials import hook_check, server_check
+from .._install.release import LAUNCHER
+from .._node.advice import backup_check
+from .._runtime import disk
+from .._runtime.coding_agents import prompts_folder
+from .._runtime.errors import DkgError, Fault
+from .._runtime.text import as_text
 
 if TYPE_CHECKING:
     from ansible.module_utils.basic import AnsibleModule
