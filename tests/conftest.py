@@ -6,7 +6,9 @@ from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.support.homes import Home
 
-pytest.register_assert_rewrite("tests.support.modules", "tests.support.coding_adapters", "tests.support.prime")
+pytest.register_assert_rewrite(
+    "tests.support.modules", "tests.support.coding_adapters", "tests.support.prime", "tests.modules.history.sessions"
+)
 
 
 @pytest.fixture

@@ -26,7 +26,9 @@ def test_the_gateways_key(home, node, monkeypatch, is_ours, said):
         run(home, config={"gateway_url": gateway.url}).succeeded()
         profile = Profile.of(home)
         gateway.key = profile.variables["API_SERVER_KEY"]
-        health = hermes_health.examine(Layout(Account("dev", home.path), profile.path), timeout=30, hermes_python=None)
+        health = hermes_health.examine(
+            Layout(Account("dev", home.path), profile.path), timeout=30, hermes_python=None, load_release=False
+        )
     assert said in str(health.findings)
     assert bool(gateway.keys_seen) == bool(is_ours)
 

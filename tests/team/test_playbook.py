@@ -52,13 +52,10 @@ def test_the_report_groups_the_members_whose_list_is_behind_the_curators(fleet):
         run_module("prime_adapter", fleet.homes[name], config={"team_graphs": [WEB]}).succeeded()
     fleet.converge(*teams(["bob", "cid", "dan"]))
     fleet.converge(*teams(["bob", "cid"]), offline=["bob", "cid"])
-    fleet.playbook("dkg.fleet.report", dkg_teams=teams("all"))
-    report = fleet.report()
-    causes = {
-        cause["detail"].partition(' "')[0]: cause["hosts"] for cause in report["causes"] if cause["name"] == "team"
-    }
-    assert causes == {"The member list of": ["bob", "cid"], "This node is not a member of": ["dan"]}
-    assert [row["host"] for row in report["rows"] if row["status"] != "degraded"] == ["ann"]
+    causes = said(fleet.playbook("dkg.fleet.report", dkg_teams=teams("all")))
+    assert "team, on 2 hosts: bob, cid The member list of" in causes
+    assert "team, on 1 host: dan This node is not a member of" in causes
+    assert [row["host"] for row in fleet.report()["rows"] if row["status"] != "degraded"] == ["ann"]
 
 
 def test_a_host_on_which_a_step_fails_fails_the_run(fleet):

@@ -2,8 +2,6 @@ import pytest
 
 from tests.support.prime import run
 
-pytest.register_assert_rewrite("tests.modules.history.sessions")
-
 
 @pytest.fixture
 def root(home):
