@@ -10,7 +10,7 @@ PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: run test test-fast test-oldest-target test-newest-core test-macos test-vm test-extension lint bench docs dist changelog setup lock
+.PHONY: run test test-fast test-newest-core test-macos test-vm test-extension lint bench docs dist changelog setup lock
 
 run: setup
 ifdef INVENTORY
@@ -20,19 +20,17 @@ else
 	PYTHONPATH=.build/import:extension $(VENV)/bin/python -m tests.sandbox
 endif
 
+# The modules run on TARGET_PYTHON, if that is set.
 test: lint test-extension $(GALAXY_VENV)/.installed $(CODING_AGENTS)/.installed
 	$(PYTEST)
 
 test-fast: test-extension
 	$(PYTEST) -m "not slow"
 
-# TARGET_PYTHON names a Python 3.9.
-test-oldest-target: setup
-	TARGET_PYTHON="$(TARGET_PYTHON)" $(PYTEST) tests/modules -m "not slow"
-
 # PYTHON names a Python 3.13, for which the lock file has the newest ansible-core.
 test-newest-core: $(NEWEST_VENV)/.installed
-	$(NEWEST_VENV)/bin/$(PYTEST) -k "secret or token or rollout or examples" tests/playbooks tests/modules
+	$(NEWEST_VENV)/bin/$(PYTEST) tests/playbooks/test_secrets.py tests/playbooks/test_examples.py \
+		tests/playbooks/test_coding_agents.py tests/playbooks/test_command_line.py tests/modules/prime/test_tokens.py
 
 # On a Mac. The modules run on Apple's own Python, which has no packages.
 test-macos: $(VENV)/.installed .build/import/dkg_runtime

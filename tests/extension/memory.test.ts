@@ -95,7 +95,7 @@ test("nothing is stored for a sub-agent, in tools-only, or once the adapter is r
   rmSync(paths.config);
   await session.run(undefined, "After it");
   await session.emit("session_shutdown");
-  assert.deepEqual([existsSync(paths.unsent), node.requests], [false, 0]);
+  assert.deepEqual([existsSync(paths.unsent), node.turns], [false, []]);
 });
 
 test("a hanging node holds up no turn, and the next session sends what is left", async (t) => {

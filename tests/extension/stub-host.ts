@@ -72,7 +72,9 @@ export class StubSession implements Context {
   async emit(name: keyof Events, event: object = {}): Promise<unknown> {
     let result: unknown;
     for (const [handled, handler] of this.host.handlers) {
-      if (handled === name) result = (await handler(event as never, this)) ?? result;
+      // As in the host, each context handler gets the messages that the last one returned.
+      const current = name === "context" ? { ...event, ...(result as object) } : event;
+      if (handled === name) result = (await handler(current as never, this)) ?? result;
     }
     return result;
   }

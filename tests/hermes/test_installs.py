@@ -13,6 +13,8 @@ from tests.hermes.support import MEM0, converge, health, refusal, round_trip, ru
 from tests.support.homes import write
 from tests.support.playbooks import TARGET_PYTHON, Controller
 
+pytestmark = pytest.mark.slow
+
 REPEATED = MEM0 + "display:\n  skin: a\n  skin: b\n"
 
 

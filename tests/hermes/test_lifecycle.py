@@ -20,6 +20,8 @@ from tests.hermes.support import (
 )
 from tests.support.homes import Home, read_json, write
 
+pytestmark = pytest.mark.slow
+
 RECORDINGS = read_json(UPSTREAM / "registration.json")
 NOBODY = 65534
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs a second account")

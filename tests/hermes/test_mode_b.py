@@ -27,7 +27,10 @@ from tests.support.homes import read_json, write
 from tests.support.modules import run_module
 from tests.support.playbooks import Controller
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows who is at the other end")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows who is at the other end"),
+]
 
 TASK = {"taskId": "t", "prompt": "Hello"}
 NOBODY = 65534
@@ -202,7 +205,6 @@ def test_another_local_user_is_refused(home, profile, allowed):
     assert gateway.ran == []
 
 
-@pytest.mark.slow
 def test_tasks_through_the_real_hermes(home, profile, node, model, hermes, tmp_path):
     url = free_url()
     variables = {"hermes_adapter_gateway_url": hermes.url, "hermes_adapter_mode_b": enabled_at(url)}

@@ -7,6 +7,8 @@ from tests.hermes.gateway_double import announce
 from tests.hermes.support import Profile, converge, health, run, without_backups
 from tests.support.homes import write
 
+pytestmark = pytest.mark.slow
+
 SHARED = "gateway:\n  multiplex_profiles: true\n"
 MINE = "TELEGRAM_BOT_TOKEN=made-up\n"
 OWN_SERVER = ["API_SERVER_ENABLED", "API_SERVER_KEY", "API_SERVER_PORT"]

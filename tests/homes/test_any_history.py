@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import ClassVar
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
@@ -15,6 +16,8 @@ from tests.homes import moves
 from tests.support.coding_adapters import THEIR_HOOK, Adapter
 from tests.support.homes import Home, read_json, write
 from tests.support.modules import run_module
+
+pytestmark = pytest.mark.slow
 
 ENV = "OPENAI_API_KEY=made-up\n"
 

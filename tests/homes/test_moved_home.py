@@ -20,6 +20,8 @@ from tests.support.coding_adapters import Adapter as CodingAdapter
 from tests.support.crashes import killed_runs
 from tests.support.homes import read_json, write
 
+pytestmark = pytest.mark.slow
+
 CHATTING = {"prime": "prime-agent", "hermes": "hermes"}  # with their names in the node's registry
 
 
@@ -156,7 +158,6 @@ def test_a_copied_api_port_does_not_lead_to_the_other_accounts_node(home, node, 
     assert node.requests == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["prime", "hermes", "codex"], indirect=True)
 def test_a_kill_at_any_point_does_not_tie_a_copy_to_the_original(agent, home, node):
     write(Profile.of(home).settings, MEM0)

@@ -13,6 +13,8 @@ from tests.homes.moves import cloned, copied, mentions_of
 from tests.support import reports
 from tests.support.homes import FIXTURES, read_json, write
 
+pytestmark = pytest.mark.slow
+
 AGENTS = ("prime", "hermes")
 BACKUPS = ("*.json.bak.*", "*.yaml.bak.*")
 # Patterns, below the home, of what later releases add and 1.0.0 cannot remove. Going back may leave these, and no more.
@@ -142,7 +144,6 @@ def test_health_still_gives_every_result_and_makes_every_check(old, new, machine
     assert [names(was) - names(now) for was, now in zip(before, machine.health(new), strict=True)] == [set(), set()]
 
 
-@pytest.mark.slow
 def test_the_guides_way_forward_and_back(old, new, machine, home, closed_url, tmp_path):
     def play(release, playbook):
         controller = release.controller(tmp_path).add_host("laptop", home)

@@ -23,6 +23,8 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 from tests.doubles.node import DkgNode
 from tests.support.homes import Home, write
 
+pytestmark = pytest.mark.slow
+
 AGENTS = st.sampled_from(["prime", "hermes"])
 FOLDERS = st.sampled_from(["work", "private"])
 FAULTS = [{"status": 500}, {"status": 503}, {"drop": True}, {"drop": True, "handled": True}]

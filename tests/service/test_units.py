@@ -19,6 +19,8 @@ from plugins.module_utils._runtime.errors import DkgError
 from tests.doubles.service_manager import ServiceManager
 from tests.support.homes import write
 
+pytestmark = pytest.mark.slow
+
 NAME = UnitName("example", "org.example")
 UNIT = Unit("An example", ["/bin/sleep", "60"], revision="1")
 UPGRADED = replace(UNIT, revision="2")

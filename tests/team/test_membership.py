@@ -9,6 +9,8 @@ from tests.support.fleet import validate
 from tests.support.homes import read_json, write
 from tests.support.modules import converge, refusal, run_module
 
+pytestmark = pytest.mark.slow
+
 WEB = "acme-web"
 
 
@@ -158,7 +160,6 @@ def test_offboarding_fails_if_the_leaver_stays_in(three, leaver, offline, cause)
     assert three.lists("ann", WEB) == ["ann", "bob"]
 
 
-@pytest.mark.slow
 def test_the_nodes_find_each_other_after_a_restart(fleet):
     ann, bob = fleet.add_laptop("ann"), fleet.add_laptop("bob")
     theirs = "/dns4/example.com/tcp/1/p2p/theirs"
@@ -182,7 +183,6 @@ def test_a_config_that_cannot_be_edited_is_a_warning_with_what_to_set(three):
     assert f'"bootstrapPeers": ["{three.nodes["ann"].multiaddr}"]' in three.converge(team("bob")).warnings
 
 
-@pytest.mark.slow
 def test_a_converged_team_of_50_costs_two_runs_a_host_and_the_curator_grows_linearly(fleet):
     names = [f"laptop-{number}" for number in range(50)]
     curator, *_ = (fleet.add_laptop(name, restartable=False) for name in names)

@@ -14,6 +14,8 @@ from tests.support.command import dkg_fleet
 from tests.support.crashes import killed_runs, litter
 from tests.support.homes import Home, write
 
+pytestmark = pytest.mark.slow
+
 
 def agents(home, **options):
     return [agent["agent"] for agent in json.loads(dkg_fleet(home, "status", "--json", **options).stdout)["agents"]]
@@ -101,7 +103,6 @@ def test_runs_at_the_same_time_agree(home, node, account):
     assert agents(home) == ["hermes/default"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("journey", ["present", "absent"])
 def test_the_next_run_finishes_from_every_kill(home, node, account, journey):
     """The agent is in place already, or gone already, so that every step is the account's."""

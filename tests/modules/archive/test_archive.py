@@ -25,6 +25,8 @@ from tests.support.homes import ROOT, read_json, write
 from tests.support.modules import converge, refusal, run_module
 from tests.support.tools import Tools
 
+pytestmark = pytest.mark.slow
+
 NAME = "dkg_memory_archive"
 ODD = 'tabs\tand "quotes" \\ \u00e9\U0001f600\x07\r\nline\u2028two'
 DISCARD = "/api/knowledge-assets/chat-turns/wm/discard"

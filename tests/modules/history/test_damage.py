@@ -8,6 +8,8 @@ from plugins.module_utils._runtime.transcripts.lines import LONGEST_LINE, backwa
 from tests.modules.history.sessions import Session, history, info, stored
 from tests.support.homes import write
 
+pytestmark = pytest.mark.slow
+
 
 def three_turns():
     return Session("s").turn("One").say("user", "Two").edit("/a.py").answer("Done.").turn("Three")

@@ -22,6 +22,8 @@ from tests.support import prime
 from tests.support.homes import ROOT, TOKEN, read_json, write
 from tests.support.tools import Tools
 
+pytestmark = pytest.mark.slow
+
 
 def store(node, session_id, turn_id, prompt, reply="Done."):
     turn = {"sessionId": session_id, "turnId": turn_id, "userMessage": prompt, "assistantReply": reply}

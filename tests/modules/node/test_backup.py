@@ -19,6 +19,8 @@ from tests.support.homes import ROOT, read_json, write
 from tests.support.modules import Result, run_module
 from tests.support.playbooks import Controller
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["agent-key.bin", "wallets.json", "wallets.key", "agent-keystore.json", "private-store.key", "auth.token"]
 PASSPHRASE = os.urandom(8).hex()
 
@@ -255,7 +257,6 @@ def test_health_advises_a_backup_of_wallets_that_may_hold_something(home, node, 
     assert health() == (status, False)
 
 
-@pytest.mark.slow
 def test_the_examples_and_the_role_with_a_key_in_a_vault_show_no_key(machine, files, keys, tmp_path):
     environment, syslog = tap_syslog(tmp_path / "tap")
     controller = Controller(tmp_path / "controller")

@@ -18,6 +18,8 @@ from plugins.module_utils._runtime.system.macos import MacOS
 from tests.support.agents import wait_for
 from tests.support.homes import write
 
+pytestmark = pytest.mark.slow
+
 UNIT = "dkg-fleet-node.service"
 AS_SERVICE = {"--foreground", "daemon-foreground-worker"}
 BY_HAND = {"daemon-supervisor", "daemon-worker"}
@@ -39,6 +41,7 @@ def log_in(machine, manager):
 
 
 def test_a_node_started_by_hand_is_taken_over_and_handed_back(machine, manager):
+    machine.behave(start_waits=True)
     machine.run(state="configured").succeeded()
     assert machine.by_hand("start").returncode == 0
 

@@ -10,6 +10,8 @@ import pytest
 from tests.support.homes import TOKEN, Home, read_json, write
 from tests.support.prime import backups, converge, extensions, refusal, round_trip, run
 
+pytestmark = pytest.mark.slow
+
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to act as two accounts")
 
 

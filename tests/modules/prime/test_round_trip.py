@@ -4,11 +4,14 @@ import json
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.homes import Home, write
 from tests.support.prime import run
+
+pytestmark = pytest.mark.slow
 
 space = st.sampled_from(["", " ", "\t", "\n", "\n  ", "\r\n\t", " \n\n    "])
 strings = st.builds(json.dumps, st.text(max_size=6), ensure_ascii=st.booleans())

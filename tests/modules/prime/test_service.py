@@ -17,6 +17,8 @@ from tests.support.homes import write
 from tests.support.modules import run_module
 from tests.support.prime import converge, health, run, without_backups
 
+pytestmark = pytest.mark.slow
+
 UNIT = ".config/systemd/user/dkg-fleet.service"
 
 

@@ -7,6 +7,8 @@ import pytest
 from tests.support.homes import read_json, write
 from tests.support.prime import backups, converge, extensions, health, refusal, round_trip, run
 
+pytestmark = pytest.mark.slow
+
 MIB = 1024 * 1024
 
 # The file, and the same with our entry, which is written as @.
