@@ -158,7 +158,7 @@ releases:
           check ``python`` says if there is none.
         - The guards ``allow_sharing`` and ``allow_messaging`` cover public graphs,
           shared memory and messages to peers.
-        - The modules that are private to the playbooks no longer appear in ``ansible-doc
+        - The playbooks' private action plugins no longer appear in ``ansible-doc
           -l``.
         - The playbook ``offboard`` removes every agent and profile of a leaver, and
           by choice the memory and the node.

@@ -33,8 +33,8 @@ plugin_routing:
   # Modules with nothing to prepare on the controller share one action plugin.
   modules:
     dkg_context_graph: {action_plugin: dkg.fleet._module}
-    __team_info: {action_plugin: dkg.fleet._module}
+    _team_info: {action_plugin: dkg.fleet._module}
     dkg_node_info: {action_plugin: dkg.fleet._module}
     dkg_memory_archive: {action_plugin: dkg.fleet._module}
-    __installs: {action_plugin: dkg.fleet._module}
+    _installs: {action_plugin: dkg.fleet._module}
     prime_transcripts_info: {action_plugin: dkg.fleet._module}

@@ -2,7 +2,7 @@
 # A host that fails or does not answer stays in the play, because it is a row of the report too.
 - name: Examine the adapters of each account, and look for others
   dkg.fleet._module:
-    name: dkg.fleet.{{ __dkg_install.agent ~ '_health' if 'agent' in __dkg_install else '__installs' }}
+    name: dkg.fleet.{{ __dkg_install.agent ~ '_health' if 'agent' in __dkg_install else '_installs' }}
     arguments: "{{ lookup('dkg.fleet._derive', 'health_arguments', **__dkg_install) }}"
     listed_user: "{{ __dkg_install.user | default(omit) }}"
   loop: "{{ lookup('dkg.fleet._derive', 'installs') }}"

@@ -12,7 +12,7 @@ from ..plugin_utils._agents import AGENTS
 
 # Imported once, before Ansible forks for each host.
 _ACTIONS = {f"dkg.fleet.{agent}_health": action_of(f"{agent}_health") for agent in AGENTS}
-_ACTIONS["dkg.fleet.__installs"] = ModuleAction
+_ACTIONS["dkg.fleet._installs"] = ModuleAction
 # A loop's items share one fork, so this is how its later items learn that the host is gone.
 _LOST: dict[str, str] = {}
 

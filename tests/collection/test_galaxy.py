@@ -84,9 +84,11 @@ def test_sanity(collection, name):
     assert not complaints, complaints
 
 
-def test_ansible_doc_lists_no_private_module(collection):
+def test_ansible_doc_lists_a_private_module_only_if_it_runs_on_the_target_and_says_so(collection):
+    """Only a name with two underscores would hide those, and Galaxy refuses such a name."""
     listed = json.loads(collection.run("ansible-doc", "--list", "--json", "dkg.fleet").stdout)
-    assert sorted(listed) == sorted(f"dkg.fleet.{path.stem}" for path in ROOT.glob("plugins/modules/[!_]*.py"))
+    assert sorted(listed) == sorted(f"dkg.fleet.{path.stem}" for path in ROOT.glob("plugins/modules/*.py"))
+    assert all(about.startswith("Private") == name.startswith("dkg.fleet._") for name, about in listed.items())
 
 
 def test_the_changelog_page_is_current(collection):

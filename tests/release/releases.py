@@ -44,7 +44,8 @@ def released(folder):
     archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True)
     assert archive.returncode == 0, f"These tests need commit {COMMIT}: run `git fetch --unshallow`. {archive.stderr}"
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    options = {"cwd": folder, "env": Home(folder).environ(TARGET_PYTHON=TARGET_PYTHON), "text": True}
+    # Without TARGET_PYTHON, since that release needs PyYAML on the target.
+    options = {"cwd": folder, "env": Home(folder).environ(), "text": True}
     with subprocess.Popen(
         [sys.executable, "-c", _RELAY], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
     ) as relay:

@@ -1,6 +1,7 @@
 """A machine that 1.0.0 set up goes to today's tree and back, and either release takes it out without a trace."""
 
 import json
+import sys
 from fnmatch import filter as fnmatch_filter
 from fnmatch import fnmatch
 
@@ -146,7 +147,7 @@ def test_health_still_gives_every_result_and_makes_every_check(old, new, machine
 
 def test_the_guides_way_forward_and_back(old, new, machine, home, closed_url, tmp_path):
     def play(release, playbook):
-        controller = release.controller(tmp_path).add_host("laptop", home)
+        controller = release.controller(tmp_path).add_host("laptop", home, python=sys.executable)  # with PyYAML
         variables = {"dkg_agents": "both", "hermes_adapter_gateway_url": closed_url, "dkg_report_require": ["idle"]}
         controller.playbook(f"dkg.fleet.{playbook}", **variables).succeeded()
         report = read_json(controller.path / "dkg-report/report.json")

@@ -42,9 +42,10 @@ def test_it_is_attached_only_for_a_request_and_acknowledges_its_command(bridge, 
     assert [ack["commandId"] for ack in daemon.sent("ack_result")] == [daemon.sent("prompt_and_wait")[0]["id"]]
 
 
-def test_a_stopped_session_is_never_woken(bridge, daemon, session):
-    session.state = "stopped"  # and no file tells the service yet
-    assert (bridge.send("Hello")[0], bridge.health()[0]) == (503, 503)
+@pytest.mark.parametrize("is_prompt", [True, False])
+def test_a_stopped_session_is_never_woken(bridge, daemon, session, is_prompt):
+    session.state = "stopped"  # and no file tells the service yet: the first request does, and the bridge then closes
+    assert (bridge.send("Hello") if is_prompt else bridge.health())[0] == 503
     assert (session.state, {command["type"] for command in daemon.commands}) == ("stopped", {"list"})
 
 

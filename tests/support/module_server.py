@@ -10,6 +10,7 @@ import signal
 import socket
 import sys
 import traceback
+from http.client import HTTPConnection
 
 from ansible.module_utils import basic
 from ansible.module_utils.common.json import Direction, get_module_decoder, get_module_encoder
@@ -18,8 +19,8 @@ _CHANGES = {"os.chmod", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.sy
 
 
 def _is_change(event, arguments):
-    if event == "http.client.send":
-        return bytes(arguments[1]).startswith((b"POST ", b"PUT "))
+    if event == "request":
+        return arguments[0] in ("POST", "PUT")
     return event in _CHANGES
 
 
@@ -39,6 +40,11 @@ def _die_before_change(number):
             if number == 0:
                 os.kill(os.getpid(), signal.SIGKILL)
 
+    def audited(connection, method, *arguments, **options):  # Python 3.9 raises no audit event for a request
+        sys.audit("request", method)
+        put_request(connection, method, *arguments, **options)
+
+    put_request, HTTPConnection.putrequest = HTTPConnection.putrequest, audited
     sys.addaudithook(hook)
 
 

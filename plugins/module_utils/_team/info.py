@@ -1,4 +1,4 @@
-"""__team_info: all that the controller needs to know of a node to plan its teams. None of it is secret."""
+"""_team_info: all that the controller needs to know of a node to plan its teams. None of it is secret."""
 
 from __future__ import annotations
 

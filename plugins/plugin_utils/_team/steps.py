@@ -63,7 +63,7 @@ def _read(progress: Progress) -> Iterator[Json]:
             left = [team.moved_from for team in own if team.moved_from]
             yield {
                 "node": node,
-                "module": "__team_info",
+                "module": "_team_info",
                 "arguments": {"curated": [t.graph for t in own], "left": left},
             }
 

@@ -2,13 +2,11 @@
 # Copyright (c) 2026, the dkg.fleet maintainers
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 
-# The second underscore keeps this module out of `ansible-doc -l`.
-
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: __installs
-short_description: List the adapters that are installed in any account
+module: _installs
+short_description: Private to the playbooks - list the adapters that are installed in any account
 version_added: 1.1.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
@@ -27,7 +25,7 @@ attributes:
 
 EXAMPLES = r"""
 - name: Look in every home
-  dkg.fleet.__installs:
+  dkg.fleet._installs:
   become: true
 """
 

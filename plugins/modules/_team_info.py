@@ -2,13 +2,11 @@
 # Copyright (c) 2026, the dkg.fleet maintainers
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 
-# The second underscore keeps this module out of `ansible-doc -l`.
-
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: __team_info
-short_description: Read who a node is, and who is in the graphs that it curates
+module: _team_info
+short_description: Private to the playbooks - read who a node is, and who is in the graphs that it curates
 version_added: 1.1.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
@@ -39,7 +37,7 @@ options:
 
 EXAMPLES = r"""
 - name: Read the curator
-  dkg.fleet.__team_info:
+  dkg.fleet._team_info:
     curated: [acme-platform]
 """
 
