@@ -119,7 +119,10 @@ def test_a_session_that_ends_in_a_turn_fails_it_without_a_code(bridge, daemon, s
     assert outcome(frames) == ("no code", "Half")
 
 
-def test_a_service_that_stops_tells_the_caller_and_takes_its_waiting_prompt_back(home, daemon, session, local):
+@pytest.mark.parametrize("has_heard", [True, False])
+def test_a_service_that_stops_tells_the_caller_and_takes_its_prompt_back(home, daemon, session, local, has_heard):
+    if not has_heard:  # of the queue
+        session.drop_events()
     with service(home):
         frames = queued(Bridge(home, session.id), session, local)
     assert outcome(frames) == ("no code", "")

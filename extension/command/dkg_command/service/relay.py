@@ -71,6 +71,8 @@ class Relay:
                 if self._is_silent():
                     self._heard_at = time.monotonic()
                     on_silence(self._verdict(failures.SILENT))
+            if self.turn.phase is Phase.QUEUED:  # the event that shows our prompt in the queue may be unread
+                self._look_again()
             self._withdraw()
         except DaemonError:
             pass
@@ -104,9 +106,13 @@ class Relay:
             return self._verdict(turn.refused(answer.get("error")))
         # The daemon drops events while a large one is being written, and may answer before it has made up for that.
         has_seen_the_end = turn.is_closed or (turn.phase is Phase.FALTERING and not turn.is_in_run)
-        if not has_seen_the_end and self._daemon.find(self._address):
-            self._catch_up(self._daemon.attach(self._address))
+        if not has_seen_the_end:
+            self._look_again()
         return self._verdict(turn.failure)
+
+    def _look_again(self) -> None:
+        if self._daemon.find(self._address):  # attaching would wake a session that has stopped
+            self._catch_up(self._daemon.attach(self._address))
 
     def _catch_up(self, snapshot: Frame) -> None:
         summary = as_object(snapshot.get("summary"))
