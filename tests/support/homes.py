@@ -55,13 +55,15 @@ class Home:
 
     def snapshot(self):
         """Every path below the home, with its mode and its bytes or link target."""
-        return {str(path.relative_to(self.path)): _describe(path) for path in self.path.rglob("*")}
+        paths = (f"{folder}/{name}" for folder, folders, files in os.walk(self.path) for name in (*folders, *files))
+        return {path.removeprefix(f"{self.path}/"): _describe(path) for path in paths}
 
 
 def _describe(path):
-    if path.is_symlink():
+    mode = os.lstat(path).st_mode
+    if stat.S_ISLNK(mode):
         return "link", os.readlink(path)
-    return stat.S_IMODE(path.stat().st_mode), path.read_bytes() if path.is_file() else None
+    return stat.S_IMODE(mode), Path(path).read_bytes() if stat.S_ISREG(mode) else None
 
 
 def write(path, content, mode=None):
