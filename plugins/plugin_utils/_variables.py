@@ -57,7 +57,8 @@ class Variables:
     def with_defaults(self, role: str) -> Variables:
         """Outside the role, its defaults are not in scope, and an inventory's variables may refer to them."""
         path = COLLECTION_ROOT / "roles" / role / "defaults" / "main.yml"
-        return self._over({**self._loader.load_from_file(str(path), trusted_as_template=True), **self.raw})
+        defaults = self._loader.load_from_file(str(path), trusted_as_template=True, unsafe=True)  # no deep copy
+        return self._over({**defaults, **self.raw})
 
     def with_policy(self) -> Variables:
         """The roles' defaults refer to dkg_policy, and need it as a dictionary even if it was given as text."""
