@@ -93,14 +93,15 @@ JOBS = [
 
 # Runs ansible-playbook in this process, so that the peak is the controller's and not a fork's or a module's.
 # Its CPU includes its forks and their ssh clients. The targets descend from sshd, and so are left out.
+# ru_maxrss would start at the size of the benchmark's own process.
 _MEASURED = """
-import atexit, os, resource, sys
+import atexit, os, re, sys
 from ansible.cli.playbook import main
 controller = os.getpid()
 @atexit.register
 def tell():
     if os.getpid() == controller:
-        print(sum(os.times()[:4]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+        print(sum(os.times()[:4]), *re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read()))
 main(["ansible-playbook", *sys.argv[1:]])
 """
 
