@@ -44,7 +44,7 @@ def test_the_service_from_install_to_removal(guest, tmp_path):
     with (changed / "extension/command/dkg_command/service/__init__.py").open("a") as source:
         print("# A later release", file=source)
     later = controller_for(guest, tmp_path / "later", changed)
-    doubles = ["tests/doubles/model.py", "tests/doubles/prime_daemon", "tests/vm/chat.py"]
+    doubles = ["tests/doubles", "tests/vm/chat.py"]
     guest.run("ops", "sudo tar -xC /opt", subprocess.check_output(["tar", "-cC", ROOT, *doubles]))
     prepare = "cd; mkdir -p .local/bin .prime/agent; cat >.local/bin/prime-agent; chmod +x .local/bin/prime-agent"
     guest.run("ops", f"sudo -Hu dev sh -c '{prepare}'", AGENT)

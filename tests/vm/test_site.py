@@ -7,7 +7,7 @@ from tests.doubles.node import DkgNode
 from tests.modules.node.machine import PACKAGE, stand_in
 from tests.support.playbooks import Controller
 
-DOUBLE_PORT = 9300
+NODE_PORT, DOUBLE_PORT = 9250, 9300
 # The guest has no Node.js, so these two stand in for it as the `dkg` command does for the real one.
 NODE = "#!/bin/sh\necho v22.20.0\n"
 NPM = f"""#!/bin/sh
@@ -16,9 +16,8 @@ mkdir -p ~/.local/lib/node_modules/{PACKAGE} ~/.local/bin
 cp --remove-destination "/opt/dkg-${{last##*@}}" ~/.local/lib/node_modules/{PACKAGE}/dkg
 ln -sf ../lib/node_modules/{PACKAGE}/dkg ~/.local/bin/dkg
 """
-STATUS = (
-    "python3 -c \"import urllib.request as r; print(r.urlopen('http://127.0.0.1:9200/api/status').read().decode())\""
-)
+STATUS_URL = f"http://127.0.0.1:{NODE_PORT}/api/status"
+STATUS = f"python3 -c \"import urllib.request as r; print(r.urlopen('{STATUS_URL}').read().decode())\""
 
 
 def prepare(guest, double):
@@ -34,10 +33,12 @@ def test_from_a_bare_account_to_the_last_day(guest, tmp_path):
     controller = Controller(tmp_path / "controller")
     controller.hosts["vm"] = {
         "ansible_user": "ops",
+        "ansible_ssh_args": "-o ControlMaster=no",  # a scratch folder's path is too long for a socket
         "ansible_ssh_common_args": f"-F {guest.config}",
         "ansible_python_interpreter": "/usr/bin/python3",
         "ansible_timeout": 120,
         **{f"{role}_users": ["dev"] for role in ("dkg_node", "prime_adapter", "dkg_offboard")},
+        "dkg_node_port": NODE_PORT,
         "dkg_node_service": True,
         "dkg_node_linger": True,
         "dkg_node_timeout": 300,
