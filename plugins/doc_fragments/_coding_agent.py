@@ -130,13 +130,6 @@ options:
 """
 
     HEALTH = r"""
-attributes:
-  check_mode:
-    support: full
-  diff_mode:
-    support: N/A
-  idempotent:
-    support: full
 notes:
   - Compares the files with what was installed, starts the hook and the server as the agent does, and asks the node.
   - Writes nothing but Python's cache of the command's code.

@@ -31,6 +31,17 @@ attributes:
     description: When run twice in a row with the same arguments, the second run reports no change.
 """
 
+    READ_ONLY = r"""
+options: {}
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: N/A
+  idempotent:
+    support: full
+"""
+
     PRIME = r"""
 options:
   agent_dir:

@@ -14,6 +14,7 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.read_only
   - dkg.fleet._common.health
   - dkg.fleet._coding_agent
   - dkg.fleet._coding_agent.health

@@ -15,16 +15,12 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.read_only
   - dkg.fleet._node
   - dkg.fleet._node.commands
 attributes:
-  check_mode:
-    support: full
   diff_mode:
-    support: N/A
     details: This module changes nothing.
-  idempotent:
-    support: full
 """
 
 EXAMPLES = r"""

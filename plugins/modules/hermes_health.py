@@ -15,16 +15,10 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.read_only
   - dkg.fleet._common.health
   - dkg.fleet._common.load
   - dkg.fleet._hermes
-attributes:
-  check_mode:
-    support: full
-  diff_mode:
-    support: N/A
-  idempotent:
-    support: full
 seealso:
   - module: dkg.fleet.hermes_adapter
 """

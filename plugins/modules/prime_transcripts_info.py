@@ -16,17 +16,14 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.read_only
   - dkg.fleet._common.prime
   - dkg.fleet._transcripts
 attributes:
   check_mode:
-    support: full
     details: Never changes anything.
   diff_mode:
-    support: N/A
     details: Never changes anything.
-  idempotent:
-    support: full
 options:
   search:
     description:
