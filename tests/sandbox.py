@@ -44,6 +44,13 @@ def play(fleet, playbook, log):
     return report and report[0]
 
 
+def command(home, *arguments):
+    done = dkg_fleet(home, *arguments)
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    return done.stdout
+
+
 def main():
     shutil.rmtree(SANDBOX, ignore_errors=True)
     with TeamFleet(SANDBOX) as fleet, Model() as model:
@@ -58,10 +65,7 @@ def main():
         show(play(fleet, "dkg.fleet.site", "site").partition("Every host")[0])
 
         say(f'Ann tells her team: dkg-fleet share --yes "{FACT}"')
-        shared = dkg_fleet(ann, "share", "--yes", FACT)
-        if shared.returncode:
-            sys.exit(shared.stderr)
-        show(shared.stdout)
+        show(command(ann, "share", "--yes", FACT))
 
         say("Bob starts pi, Prime Agent's ancestor. His first turn tells him:")
         with Agent(bob, model.url) as agent:
@@ -74,6 +78,9 @@ def main():
             if not recalled:
                 sys.exit("Bob's agent did not recall Ann's fact.")
             show(recalled[0])
+
+            say("Bob asks what is kept: dkg-fleet status")
+            show(command(bob, "status"))
 
             say("Somebody opens publishing on Cid's laptop by hand: ansible-playbook dkg.fleet.report")
             edit_json(cid.config, allow_direct_publish=True)
