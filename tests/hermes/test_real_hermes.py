@@ -70,7 +70,8 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
 
         # A guard that closes hides its tool with no restart.
         assert PUBLISH in offered(model.requests[-1])
-        assert not converge(home, config={"publish_tool": "disabled"})["restart_needed"]
+        closed = run(home, config={"publish_tool": "disabled"})
+        assert (closed["changed"], closed["restart_needed"]) == (True, False)
         hermes.ask("Publish", "third")
         assert PUBLISH not in offered(model.requests[-1])
         wait_for_turns(node, profile, 5)

@@ -61,7 +61,10 @@ def run_module(name, home, *, check=False, environment=None, umask=0o022, uid=No
 
 
 def converge(name, home, **arguments):
-    """Check mode writes nothing and predicts the run, and a second run finds nothing to do."""
+    """Check mode writes nothing and predicts the run, and a second run finds nothing to do.
+
+    It compares the whole home, so no agent may be running there: a gateway writes logs and heartbeats at any time.
+    """
     before = home.snapshot()
     predicted = run_module(name, home, check=True, **arguments).succeeded()
     assert home.snapshot() == before
