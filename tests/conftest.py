@@ -4,7 +4,7 @@ import pytest
 
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
-from tests.support.homes import Home
+from tests.support.homes import Home, Snapshot
 
 pytest.register_assert_rewrite(
     "tests.support.modules", "tests.support.coding_adapters", "tests.support.prime", "tests.modules.history.sessions"
@@ -40,6 +40,13 @@ def shared_model():
 def model(shared_model):
     yield shared_model
     shared_model.reset()
+
+
+def pytest_assertrepr_compare(op, left, right):
+    """In CI pytest would print every byte of both homes, and bury the paths that differ."""
+    if op == "==" and isinstance(left, Snapshot) and isinstance(right, dict):
+        return ["the home is the same", *left.differences(right)]
+    return None
 
 
 @pytest.hookimpl(wrapper=True)

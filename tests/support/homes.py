@@ -12,6 +12,15 @@ FIXTURES = ROOT / "tests" / "fixtures"
 TOKEN = "made-up-token-0123456789abcdef"
 
 
+class Snapshot(dict):
+    """Every path below a home, with its mode and its bytes or link target."""
+
+    def differences(self, other):
+        for path in sorted({*self, *other}):
+            if self.get(path) != other.get(path):
+                yield f"{path}: {self.get(path)!r:.200} != {other.get(path)!r:.200}"
+
+
 @dataclass(frozen=True)
 class Home:
     path: Path
@@ -54,9 +63,8 @@ class Home:
         return {"HOME": str(self.path), "PATH": path, "LC_ALL": "C.UTF-8", **extra}
 
     def snapshot(self):
-        """Every path below the home, with its mode and its bytes or link target."""
         paths = (f"{folder}/{name}" for folder, folders, files in os.walk(self.path) for name in (*folders, *files))
-        return {path.removeprefix(f"{self.path}/"): _describe(path) for path in paths}
+        return Snapshot({path.removeprefix(f"{self.path}/"): _describe(path) for path in paths})
 
 
 def _describe(path):
