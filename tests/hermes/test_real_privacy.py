@@ -1,6 +1,7 @@
 """Who is shown what, and what is stored, in the real Hermes. Each test follows one process a long way."""
 
 import json
+import os
 import re
 from dataclasses import replace
 
@@ -73,6 +74,7 @@ def test_a_shared_gateway_with_bots(home, profile, node, model, hermes, closed_u
         closed_guards_refuse(hermes, node, model)
         secrets_are_masked(hermes, node, model)
         hermes_own_tool_touches_one_fact(hermes, node, model)
+        nothing_waits_behind_a_bad_write(hermes, node, model)
         a_node_that_hangs_holds_nothing_up(hermes, node, model)
 
 
@@ -164,6 +166,21 @@ def hermes_own_tool_touches_one_fact(hermes, node, model):
     assert "memories/MEMORY.md" in results[-1]["still_in"]
     stored_through(node, hermes.profile, "editing")
     assert facts_of(hermes.profile, context_graph="private") == sorted([*before, *others, "Ada walks."])
+
+
+def nothing_waits_behind_a_bad_write(hermes, node, model):
+    os.mkfifo(hermes.profile.unsent / "1.json")
+    node.stop(clean=False)
+    fact = ("dkg_memory", {"action": "add", "content": "many words " * 5700})
+    (result,) = call_tools(hermes, model, fact, session="A long fact")
+    assert "over the node's limit" in result["error"]
+
+    node.start()
+    prompts = ["One", "Two", "Three"]
+    for prompt in prompts:
+        hermes.ask(prompt, "afterwards")
+    assert stored_through(node, hermes.profile, "Three")[-4:] == ["A long fact", *prompts]
+    assert [path.name for path in hermes.profile.unsent.glob("*.rejected")] == ["1.json.rejected"]
 
 
 def a_node_that_hangs_holds_nothing_up(hermes, node, model):
