@@ -16,6 +16,7 @@ from dkg_runtime.memory.search import search
 from dkg_runtime.memory.turns import Turn
 from jsonschema import validate
 
+from tests.doubles.node import turns as node_turns
 from tests.support.homes import ROOT, read_json, write
 from tests.support.tools import store_quads, store_turn, upstream_fact
 
@@ -82,6 +83,17 @@ def test_list_shows_the_newest_with_date_agent_project_and_id_and_states_its_lim
         "  agent: Noted.",
         "These are the first 1. --limit shows more.",
     ]
+
+
+def test_turns_of_one_second_keep_their_order(dkg, node, listed):
+    """The node drops the trailing zeros of a time, and as text 05Z comes after 05.1Z."""
+    prompts = ["About the ledger", "Open the port", "Thanks", "Goodbye", "Close the port"]
+    for prompt, fraction in zip(prompts, ["000", "100", "120", "123", "200"], strict=True):
+        created = f"2026-01-02T03:04:05.{fraction}Z"
+        node_turns.store(node, node_turns.Turn("s", fraction, prompt, "Ok", "stored", created))
+    assert [item["prompt"] for item in listed()] == prompts[::-1]
+    _ledger, beside, _apart = listed("search ledger port")
+    assert beside["prompt"] == "Open the port"
 
 
 def test_forget_asks_first_and_hides_exactly_those_also_from_a_rebuilt_index(dkg, node, account, typed, listed):

@@ -22,9 +22,13 @@ def unix_ms(moment: datetime) -> int:
     return int(moment.timestamp() * 1000)
 
 
+def padded(stamp: str, decimals: int = 3) -> str:
+    """The node drops a time's trailing zeros. With them, its stamps sort as text, among ours too."""
+    return re.sub(r"(?<=:\d\d:\d\d)(?:\.(\d+))?", lambda found: f".{found[1] or '':0<{decimals}.{decimals}}", stamp)
+
+
 def unix_seconds(stamp: str) -> float | None:
-    # The node drops trailing zeros, and Python 3.9 reads only three or six decimals.
-    stamp = re.sub(r"\.(\d+)", lambda found: f".{found[1]:0<6.6}", stamp)
+    stamp = padded(stamp, 6)  # Python 3.9 reads only three or six decimals
     try:
         return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
     except (ValueError, OverflowError):

@@ -7,6 +7,7 @@ import secrets
 import uuid
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from . import assets, graphs
 from .bridges import memory_session_id
@@ -63,7 +64,8 @@ def in_store(node):
         term = quad["object"]
         text = json.loads(term[: term.rindex('"') + 1], strict=False) if term.startswith('"') else term
         described[quad["subject"]][quad["predicate"].rpartition("/")[2]] = text
-    changes = sorted((one for one in described.values() if "updatesTurn" in one), key=lambda one: one["dateCreated"])
+    changes = [one for one in described.values() if "updatesTurn" in one]
+    changes.sort(key=lambda one: datetime.fromisoformat(one["dateCreated"]))
     found = []
     for uri, answer in described.items():
         if asked := described.get(answer.get("replyTo")):
@@ -72,7 +74,7 @@ def in_store(node):
             texts = asked["text"], last.get("assistantReply", answer["text"]), last.get("persistenceState", "stored")
             session = asked["isPartOf"].removeprefix(f"{CHAT}session:")
             found.append(Turn(session, asked["turnId"], *texts, asked["dateCreated"], [answer["replyTo"], uri]))
-    return sorted(found, key=lambda turn: turn.created)
+    return sorted(found, key=lambda turn: datetime.fromisoformat(turn.created))
 
 
 def _describe(turn):

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ...clock import padded
 from ...errors import DkgError
 from ...node import rdf
 from ...node.client import Node
@@ -143,7 +144,7 @@ class CatchUp:
         rows = self._source.select(
             self._node, "?s ?hash ?order", f"{self._source.pattern} {self._source.order} {in_page}"
         )
-        return {_number(row["hash"]): _Item(row["order"], row["hash"], row["s"]) for row in rows}
+        return {_number(row["hash"]): _Item(padded(row["order"]), row["hash"], row["s"]) for row in rows}
 
     def _fetch(self, page: Sequence[_Item]) -> None:
         def still_missing(tables: Tables) -> dict[str, str]:

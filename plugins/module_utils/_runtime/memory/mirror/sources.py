@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Union
 
+from ...clock import padded
 from ...disk import MIB
 from ...errors import DkgError
 from ...node.assets import Asset
@@ -176,7 +177,7 @@ def turn_entry(session: str, turn_id: str, prompt: str, reply: str, date: str) -
 
 def _turn(subject: str, message: Row, reply: str) -> Entry:
     session = message.get(f"{SCHEMA}isPartOf", "").removeprefix("urn:dkg:chat:session:")
-    text, date = message.get(f"{SCHEMA}text", ""), message.get(f"{SCHEMA}dateCreated", "")
+    text, date = message.get(f"{SCHEMA}text", ""), padded(message.get(f"{SCHEMA}dateCreated", ""))
     if message.get(f"{SCHEMA}author") != "urn:dkg:chat:actor:user":  # a reply that is linked to no prompt
         return turn_entry(session, subject, "", text, date)._replace(subject=subject)
     return turn_entry(session, message.get(f"{DKG}turnId", subject), text, reply, date)._replace(subject=subject)
