@@ -26,6 +26,9 @@ def scenario(name, daemon, session):
     """The model's answers, and what else happens: each deed just before the first recorded frame that has its cue."""
     tool_may_end = threading.Event()
     busy = Answer("Working on it", hold=True)
+    streamed = Answer("Busy", hold=True)
+    # The recorded prompt was queued after the last delta. Sent at once, it could be queued before any of them.
+    after_the_deltas = ("prompt_and_wait", lambda: streamed.reached.wait(PATIENCE))
     interrupt = ('"aborted"', session.interrupt)
     if name == "retry-fails":
         session.may_retry.clear()
@@ -45,7 +48,7 @@ def scenario(name, daemon, session):
         "busy": ([busy, Answer("Second answer.")], [typed("A long task"), ("text_end", busy.release)]),
         "closed": ([], [("session_closed", session.stop), ("daemon_closing", daemon.__exit__)]),
         "new-session": ([], [("session_replaced", session.renew)]),
-        "parked": ([Answer("Busy", hold=True)], [typed("Typed and interrupted"), interrupt]),
+        "parked": ([streamed], [typed("Typed and interrupted"), after_the_deltas, interrupt]),
         "retry-fails": (
             [Answer(status=500, error="Overloaded")] * 3,
             [('"sessions"', lambda: None), ("agent_start", session.may_retry.set)],
@@ -144,13 +147,13 @@ def test_the_double_repeats_the_recording(stage, name):
 
     recorded = list(without_noise(line["frame"] for line in lines))
     for number, frame in enumerate(recorded):
+        if deeds and deeds[0][0] in json.dumps(frame):
+            deeds.pop(0)[1]()
         if any(line["frame"] is frame and line["from"] == "client" for line in lines):
             if frame.get("command", {}).get("activeSessionId", "0").strip("0"):
                 frame["command"]["activeSessionId"] = session.active_id
             client.send(frame)
             continue
-        if deeds and deeds[0][0] in json.dumps(frame):
-            deeds.pop(0)[1]()
         assert_within(client.counterpart(frame), frame, f"{name}:{number}")
     assert not deeds
     assert runs_ended_before_each_wait(client.all) == runs_ended_before_each_wait(recorded)
