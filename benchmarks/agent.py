@@ -1,4 +1,4 @@
-"""What the extension costs inside real pi: time to start, time to a turn's first byte, and leaks.
+"""What the extension costs inside real pi: time to start, time to a turn's first byte, memory, and leaks.
 
     python -m benchmarks.agent
 
@@ -10,27 +10,23 @@ from __future__ import annotations
 
 import argparse
 import shutil
-import statistics
 import sys
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from benchmarks.agent_leaks import report_leaks
 from benchmarks.agent_pi import PROBE, LastingHome, Pi
+from benchmarks.timing import medians
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.support.modules import run_module
 
 MOST_START_MS = 50
 MOST_BRIDGE_MS = 5
-
-
-def medians(rounds: int, *timings: Callable[[], float]) -> list[float]:
-    """The first round only warms up."""
-    results = [[timing() for timing in timings] for _ in range(1 + rounds)]
-    return [statistics.median(column) for column in zip(*results[1:], strict=True)]
+MOST_CHILD_MB = 30
 
 
 def report_start(homes: list[LastingHome], model: Model, rounds: int) -> bool:
@@ -67,9 +63,19 @@ def report_first_byte(bare: LastingHome, ours: LastingHome, model: Model, rounds
     return all(met)
 
 
+def report_child(ours: LastingHome, model: Model, turns: int) -> bool:
+    with Pi(ours, model.url) as pi:
+        for _ in range(turns):
+            pi.typed_turn()
+        (child,) = psutil.Process(pi.process.pid).children()
+        megabytes = child.memory_info().rss / 2**20
+    print(f"\nAfter {turns} turns the memory process holds {megabytes:.1f} MB, of at most {MOST_CHILD_MB}.")
+    return megabytes <= MOST_CHILD_MB
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", nargs="+", choices=["start", "first-byte", "leaks"])
+    parser.add_argument("--only", nargs="+", choices=["start", "first-byte", "child", "leaks"])
     parser.add_argument("--starts", type=int, default=21)
     parser.add_argument("--turns", type=int, default=101)
     parser.add_argument("--requests", type=int, default=10_000)
@@ -83,6 +89,7 @@ def main() -> int:
             reports = {
                 "start": partial(report_start, [bare, idle, ours], model, options.starts),
                 "first-byte": partial(report_first_byte, bare, ours, model, options.turns),
+                "child": partial(report_child, ours, model, options.turns),
                 "leaks": partial(report_leaks, bare, ours, model, options.requests, options.reloads),
             }
             met = [reports[name]() for name in options.only or reports]

@@ -10,15 +10,13 @@ from __future__ import annotations
 
 import argparse
 import statistics
-import subprocess
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 
 from dkg_runtime.memory.search import catch_up
 
 from benchmarks.recall import fill, long_prompts, scratch_home
+from benchmarks.timing import milliseconds, start_bare_python
 from tests.coding_agents.support import Host, connect, settle
 from tests.doubles.node import DkgNode
 from tests.support.tools import Tools
@@ -26,14 +24,8 @@ from tests.support.tools import Tools
 MOST_MS = 150
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - started)
-
-
 def one_turn(host: Host, prompt: str) -> tuple[float, float, float]:
-    bare = milliseconds(partial(subprocess.run, [sys.executable, "-EsS", "-c", ""], check=True))
+    bare = milliseconds(start_bare_python)
     asked = milliseconds(partial(host.prompt, prompt))
     if "hookSpecificOutput" not in host.answer:
         raise RuntimeError(f"Nothing was recalled: {host.answer}")
