@@ -13,7 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     container:
       image: python:3.11-bookworm
-      options: --privileged # the scenario with several accounts makes namespaces
+      # The scenario with several accounts makes namespaces, and the tests run programs from homes in /dev/shm.
+      options: --privileged --tmpfs /dev/shm:exec
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
