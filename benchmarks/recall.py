@@ -154,7 +154,7 @@ def main() -> int:
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
     parser.add_argument("--dkg-home", type=Path, help="of a running node that holds nothing, and is filled: one size")
     options, met = parser.parse_args(), []
-    with tempfile.TemporaryDirectory() as folder, released(Path(folder)) as release:
+    with tempfile.TemporaryDirectory() as folder, released("1.0.0", Path(folder)) as release:
         if options.dkg_home:
             (size,) = options.sizes
             node = psutil.Process(int((options.dkg_home / "daemon.pid").read_text()))

@@ -6,7 +6,13 @@ from tests.release.releases import TODAY, released
 
 @pytest.fixture(scope="session")
 def old(tmp_path_factory):
-    with released(tmp_path_factory.mktemp("1.0.0")) as release:
+    with released("1.0.0", tmp_path_factory.mktemp("1.0.0")) as release:
+        yield release
+
+
+@pytest.fixture(scope="session")
+def v1_1_0(tmp_path_factory):
+    with released("1.1.0", tmp_path_factory.mktemp("1.1.0")) as release:
         yield release
 
 

@@ -1,4 +1,4 @@
-"""Release 1.0.0, taken from git history, and today's tree, behind one interface."""
+"""The releases, taken from git history, and today's tree, behind one interface."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ from tests.support.homes import ROOT, Home
 from tests.support.modules import Result, run_module
 from tests.support.playbooks import TARGET_PYTHON, Controller
 
-COMMIT = "fa7a2a6"
+COMMITS = {"1.0.0": "fa7a2a6", "1.1.0": "80f607e"}
 
 # Runs in the released tree, with the module runner that was released with it.
 _RELAY = """
@@ -40,11 +40,12 @@ TODAY = Release(ROOT, run_module)
 
 
 @contextlib.contextmanager
-def released(folder):
-    archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True)
-    assert archive.returncode == 0, f"These tests need commit {COMMIT}: run `git fetch --unshallow`. {archive.stderr}"
+def released(version, folder):
+    commit = COMMITS[version]
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
+    assert archive.returncode == 0, f"These tests need commit {commit}: run `git fetch --unshallow`. {archive.stderr}"
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    # Without TARGET_PYTHON, since that release needs PyYAML on the target.
+    # Without TARGET_PYTHON, since 1.0.0 needs PyYAML on the target.
     options = {"cwd": folder, "env": Home(folder).environ(), "text": True}
     with subprocess.Popen(
         [sys.executable, "-c", _RELAY], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
