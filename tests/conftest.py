@@ -20,7 +20,8 @@ def home(tmp_path):
 
 @pytest.fixture(autouse=True)
 def _never_the_real_home(tmp_path, monkeypatch):
-    """The runtime finds the developer's choices and the index through HOME, in this process too."""
+    """The runtime finds the developer's choices and the index through HOME, and the project by its folder."""
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
 
 

@@ -48,7 +48,7 @@ options:
   what:
     description:
       - V(all) is every fact and turn.
-      - V(forgotten) is the removed facts, the forgotten turns, and the turns that a removed fact hides.
+      - V(forgotten) is the removed facts and the forgotten turns. A turn that a removed fact hides stays hidden.
       - V(expired) is the turns that are past their agent's C(retention_days). If no agent has one, nothing is done.
     type: str
     choices: [all, forgotten, expired]

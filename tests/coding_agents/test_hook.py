@@ -121,11 +121,11 @@ def test_what_is_left_alone(claude, home, node, dkg, fields):
     assert not claude.config.with_name("prompts").exists()
 
 
-def test_recall_from_narrows_recall(claude, home):
+def test_recall_from_widens_recall(claude, home):
     Host(home, "claude", write(home.path / "other-project" / "file", "").parent).turn(FACT)
-    assert "other-project" in claude.prompt(QUESTION)
-    claude.configure(recall_from="project")
     assert claude.prompt(QUESTION) == ""
+    claude.configure(recall_from="all")
+    assert "other-project" in claude.prompt(QUESTION)
 
 
 def test_the_notice_is_given_once_for_each_policy_and_only_where_it_is_seen(host, home):

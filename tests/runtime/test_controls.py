@@ -81,7 +81,7 @@ def test_a_pause_with_a_duration_ends_by_itself(session, settings, monkeypatch, 
         assert is_stored(settings()) is expected
 
 
-@pytest.mark.parametrize("typed", ["30", "2 months", "a while", "-1h", "'"])
+@pytest.mark.parametrize("typed", ["30", "5ms", "5 ms", "0m", "1h 5ms", "2 mo", "2 months", "a while", "-1h", "'"])
 def test_a_pause_that_was_not_understood_says_so(session, settings, typed):
     assert "nothing was" in session.command(f"pause {typed}").lower()
     assert is_stored(settings())

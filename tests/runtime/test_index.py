@@ -16,7 +16,7 @@ from dkg_runtime.memory.index.fts5 import require_fts5
 from dkg_runtime.memory.index.index import Index
 
 from plugins.module_utils._health.python import recall_check, try_python
-from tests.support.homes import ROOT
+from tests.support.homes import ROOT, write
 
 HERE = Scope(frozenset({"facts", "turns"}))
 
@@ -28,7 +28,7 @@ def index(tmp_path):
 
 @pytest.fixture
 def file(tmp_path):
-    return tmp_path / "index" / "index-2.sqlite"
+    return tmp_path / "index" / "index-3.sqlite"
 
 
 def fact(text):
@@ -154,8 +154,8 @@ def test_a_scope_leaves_out_other_places_old_turns_and_what_was_shown(index):
 
 
 def test_a_turn_is_forgotten_by_its_id(index):
-    put(index, turn("Ledger turn"), turn("Ledger news today"))
-    index.write(lambda tables: tables.add_removal("facts", Removal("Ledger turn")))
+    put(index, turn("Ledger turn")._replace(id="a1"), turn("Ledger news today"))
+    index.write(lambda tables: tables.add_removal("facts", Removal("a1")))
     assert found(index, "ledger") == ["Ledger news today"]
 
 
@@ -238,8 +238,8 @@ for number in range(15):
 
 
 def test_the_health_check_fails_on_a_python_without_sqlite(tmp_path):
-    (tmp_path / "_sqlite3.py").write_text("raise ImportError('No module named _sqlite3')")
-    hiding = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); sys.modules.pop('_sqlite3', None); exec(sys.argv[2])"
+    folder = write(tmp_path / "lib/_sqlite3.py", "raise ImportError('No module named _sqlite3')").parent
+    hiding = f"import sys; sys.path.insert(0, {str(folder)!r}); sys.modules.pop('_sqlite3', None); exec(sys.argv[2])"
     commands = [[sys.executable], [sys.executable, "-c", hiding]]
     usual, without = (recall_check(tmp_path, tmp_path / "dkg.json", try_python(command, 60)) for command in commands)
     assert (usual.ok, without.ok, without.means, "FTS5" in without.detail) == (True, False, "degraded", True)

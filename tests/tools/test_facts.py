@@ -18,9 +18,9 @@ def test_the_first_fact_makes_a_private_graph_and_a_repeat_writes_nothing(dkg, n
     assert (dkg.found(QUESTION), dkg.recall(QUESTION)) == ([FACT], [{"fact": FACT}])
 
 
-def test_a_removed_fact_is_gone_with_the_turns_that_repeat_it_until_it_is_added_again(dkg, node):
+def test_a_removed_fact_is_gone_with_the_turns_that_quote_it_until_it_is_added_again(dkg, node):
     dkg.memory("add", FACT)
-    store_turn(node, "Remember that staging is on Postgres 16", "Noted.")
+    store_turn(node, "Remember that staging runs on Postgres 16", "Noted.")
     assert len(dkg.found(QUESTION)) == 2
     assert dkg.memory("remove", "postgres  16")["removed"] == [FACT]
     assert (dkg.found(QUESTION), dkg.recall(QUESTION)) == ([], [])
@@ -42,7 +42,7 @@ def test_an_unclear_edit_changes_nothing(dkg):
     for fact in facts:
         dkg.memory("add", fact)
     for arguments, message in [
-        (("replace", "New", None, "Postgres"), "2 facts contain"),
+        (("replace", "New", None, "Postgres"), r"2 fact\(s\) contain"),
         (("replace", "New"), "old_text must not be blank"),
         (("remove", " "), "content must not be blank"),
         (("remove", "MySQL"), "No fact contains"),

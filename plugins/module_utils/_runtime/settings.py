@@ -19,7 +19,8 @@ from .node.address import DEFAULT_URL, NodeAccess, is_node_url
 from .node.client import Node
 from .node.tokens import Token
 from .ownership import MANAGED_BY
-from .paths import project_of, working_directory
+from .paths import working_directory
+from .projects import project_of, repository_of
 from .text import Json, as_object
 
 RECALL_FROM = ("all", "project", "profile")
@@ -55,6 +56,7 @@ class Settings:
     # Of the session
     home: Path = field(default_factory=Path.home)
     cwd: Path = field(default_factory=working_directory)
+    visited: tuple[Path, ...] = ()  # the folders that the agent has changed to in this turn, the latest last
     environment: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
     profile: str = ""
     is_ephemeral: bool = False  # a scheduled job, or a session that the agent itself does not keep
@@ -102,9 +104,15 @@ class Settings:
     def account(self) -> AccountPaths:
         return AccountPaths(self.home)
 
+    @cached_property
+    def repository(self) -> str:
+        """The project of the repository that the session began in or, failing that, went to. Empty if none."""
+        found = (repository_of(folder, self.home) for folder in (self.cwd, *reversed(self.visited)))
+        return next(filter(None, found), "")
+
     @property
-    def project(self) -> Path:
-        return project_of(self.cwd, self.home)
+    def project(self) -> str:
+        return self.repository or project_of(self.cwd, self.home)
 
     @property
     def agent(self) -> str:

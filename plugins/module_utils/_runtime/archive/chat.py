@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from .. import clock
 from ..memory.channel import Channel
+from ..memory.index.entries import TURN, Entry
 from ..memory.namespace import NAMESPACE
-from ..memory.turn_notes import FORGOTTEN, Origin, subject_of
+from ..memory.turn_notes import MARKS, Origin, subject_of
 from ..node import rdf
 from ..settings import agent_name
 from ..text import Json
@@ -73,7 +74,7 @@ def _turn(chat: Snapshot, notes: Snapshot, first: str, asked: list[tuple[str, st
     optional = {
         "failure": _first(last, _FAILURE),
         **{name: _first(noted, NAMESPACE + name) for name in Origin._fields},
-        "forgotten": _first(noted, FORGOTTEN),
+        **{name: _first(noted, predicate) for name, predicate in MARKS.items()},
         "attachments": _first(last, _ATTACHMENTS) or _first(asked, _ATTACHMENTS),
         "tools": [
             {"name": _first(tool, f"{DKG}toolName"), "arguments": _first(tool, f"{DKG}toolArgs")}
@@ -134,9 +135,15 @@ def quads_of(record: Json) -> Iterator[Quad]:
         yield subject, f"{DKG}toolArgs", rdf.quoted(tool["arguments"])
 
 
+def entry_of(record: Json) -> Entry:
+    """As much of a turn as decides whether a removal hides it."""
+    date = clock.iso_stamp(clock.at(clock.unix_seconds(record["date"]) or 0))
+    return Entry(TURN, "", "", record["prompt"], record["reply"], date)
+
+
 def notes_of(record: Json) -> list[Quad]:
     subject = subject_of(record["session"], record["id"])
-    predicates = {**{name: NAMESPACE + name for name in Origin._fields}, "forgotten": FORGOTTEN}
+    predicates = {**{name: NAMESPACE + name for name in Origin._fields}, **MARKS}
     return [
         (subject, predicate, rdf.quoted(record[name])) for name, predicate in predicates.items() if record.get(name)
     ]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 
 from ..errors import DkgError
 from ..memory.edits import loosely
-from ..memory.facts import PREDICATES, REMOVED, Fact, fact_of
+from ..memory.facts import PREDICATES, REMOVALS, REMOVED, Fact, fact_of, removal_in
+from ..memory.index.forgetting import Forgotten
 from ..memory.namespace import NAMESPACE
 from ..memory.turn_notes import NOTES
 from ..memory.turns import TURNS
@@ -48,6 +49,10 @@ class Contents:
         quads = (quad for asset in self.fact_assets for quad in self.snapshots[asset].quads())
         return {(subject, rdf.text_of(value)) for subject, predicate, value in quads if predicate == REMOVED}
 
+    @cached_property
+    def forgotten(self) -> Forgotten:
+        return forgotten_by(quad for asset in self.fact_assets for quad in self.snapshots[asset].quads())
+
     def is_removed(self, fact: Fact) -> bool:
         """Upstream's provider gives many facts one subject, so theirs go by their text."""
         subjects, removed_texts = self._removed
@@ -56,6 +61,10 @@ class Contents:
     @cached_property
     def _removed(self) -> tuple[set[str], set[str]]:
         return {subject for subject, _text in self.removals}, {loosely(text) for _subject, text in self.removals}
+
+
+def forgotten_by(quads: Iterable[Quad]) -> Forgotten:
+    return Forgotten([removal_in(*quad[:2], rdf.text_of(quad[2])) for quad in quads if quad[1] in REMOVALS])
 
 
 def fact_in(quad: Quad) -> Fact | None:

@@ -14,6 +14,7 @@ from ..errors import DkgError
 from ..locks import folder_lock
 from ..memory import witness
 from ..memory.erased import Erased, journals_folder, unfinished_erase
+from ..memory.turn_notes import HIDDEN, NOTES, mark
 from ..memory.turns import TURNS
 from ..memory.waiting_prompts import WaitingPrompts
 from ..node import rdf
@@ -30,6 +31,10 @@ OWN_FILES = "The agents' own transcripts, and earlier exports, are not touched."
 QUIET_SECONDS = 2.0
 
 _TRACES = "The node's logs and its store's old files may still hold erased words, until a deep erase."
+_UNSEEN = (
+    "{count} turn(s) that a removed fact hides stay, hidden, since nobody has named them. "
+    "`{command} forget --hidden` shows them and asks; then the next erase takes them."
+)
 _FINISH = "finish an interrupted erase"
 _MOST_ROUNDS = 15
 _PATIENCE_SECONDS = 30
@@ -98,6 +103,8 @@ class _Plan:
         if report.steps or (wish.what == "all" and has_traces and not closed):
             report.steps.append("clear the recall index")
             report.not_cleared += [_TRACES, OWN_FILES]
+        if chosen.hidden:
+            report.not_cleared.append(_UNSEEN.format(count=chosen.hidden, command=memory.account.typed_command))
         for asset in sorted(closed):
             report.cannot_clear(f"{asset.graph}/{asset.name} was sealed or shared, so the node keeps what is in it.")
 
@@ -150,6 +157,9 @@ def _carry_out(memory: Memory, wish: Wish, plan: _Plan, journal: Journal) -> Non
         WaitingPrompts(agent).erase(partial(wish.covers, agent.name))
     for folder in memory.queues:
         queues.set_barrier(folder)
+    if plan.selection.to_mark and any(asset in memory.fact_assets for asset in plan.selection.assets):
+        mark(memory.node, HIDDEN, plan.selection.to_mark)
+        plan.contents.snapshots[NOTES].load()
     for asset in plan.selection.assets:
         _rewrite(memory, plan.contents.snapshots[asset], plan.selection, journal)
 

@@ -5,25 +5,28 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from .. import access_log, clock
 from ..choices import Choices
 from ..memory import witness
-from ..memory.consent import why_nothing_is_stored
+from ..memory.consent import is_excluded
 from ..memory.erased import Erased, between_erases
-from ..memory.facts import REMOVED, UPSTREAM
+from ..memory.facts import NEVER, REMOVALS, REMOVED, UPSTREAM, project_in, reach_quad
+from ..memory.index.entries import Removal, short_id
+from ..memory.index.overlap import Overlap
 from ..memory.known_secrets import known_secrets
 from ..memory.masking import masked
 from ..memory.namespace import NAMESPACE
-from ..memory.turn_notes import FORGOTTEN, NOTES
+from ..memory.turn_notes import MARKS, NOTES
 from ..memory.turns import TURNS, storable
 from ..node import rdf
 from ..node.assets import Asset
 from ..settings import agent_name
 from ..text import Json
 from . import chat, records, writing
-from .contents import Contents
+from .contents import Contents, forgotten_by
 from .erasing import clear_indexes
 from .memories import Memory
 from .report import Report
@@ -66,12 +69,20 @@ class _Plan:
         self._memory, self._contents, self._path = memory, contents, path
         self._secrets = known_secrets(memory.settings)
         self._erased, self._choices = Erased.read(memory.account), Choices.read(memory.account)
-        self._verdicts: dict[tuple[str, str], tuple[bool, float]] = {}
+        self._everyone = memory.agents or [memory.settings]
+        self._verdict, self._admits_facts_of = cache(self._judge), cache(self._judge_project)
         self._quads: dict[Asset, dict[Quad, None]] = defaultdict(dict)
         self._positions: set[int] = set()  # of the turns to write
         self.report = Report()
         stored = {turn.key for turn in contents.turns()}
-        for position, record in enumerate(records.read(path)):
+        quads, self._folders = [], defaultdict[str, set[str]](set)  # by project
+        for record in records.read(path):
+            if record["type"] == "turn":
+                self._folders[record.get("project", "")].add(record.get("folder", ""))
+            elif record["type"] != "fact":
+                quads.append(_quad(record))
+        self._unmigrated = set(forgotten_by(quads).unmigrated)
+        for position, record in enumerate(self._records()):
             outcome = self._weigh_turn(record, stored) if record["type"] == "turn" else self._weigh_other(record)
             self.report.counts[outcome] += record["type"] in ("turn", "fact")
             self._positions.update([position] if outcome == "turns" else [])
@@ -79,45 +90,63 @@ class _Plan:
         self.report.steps += (f"add to {one.graph}/{one.name}" for one in reversed(memory.assets) if one in changed)
 
     def groups(self, asset: Asset) -> Iterator[list[Quad]]:
-        yield from ([quad] for quad in sorted(self._quads.get(asset, ()), key=lambda quad: quad[1] != REMOVED))
+        yield from ([quad] for quad in sorted(self._quads.get(asset, ()), key=lambda quad: quad[1] not in REMOVALS))
         if asset in (TURNS, NOTES) and self._positions:
-            turns = (record for position, record in enumerate(records.read(self._path)) if position in self._positions)
+            turns = (record for position, record in enumerate(self._records()) if position in self._positions)
             yield from (
                 list(chat.quads_of(self._masked(one))) if asset == TURNS else chat.notes_of(one) for one in turns
             )
+
+    def _records(self) -> Iterator[Json]:
+        """The removals of an earlier release's export hide the turns of that export, and no others."""
+        overlap, now = Overlap(one.text for one in self._unmigrated), clock.iso_stamp(clock.now())
+        for record in records.read(self._path):
+            yield (
+                {"hidden": now, **record}
+                if record["type"] == "turn" and overlap.hides(chat.entry_of(record))
+                else record
+            )
+            if record["type"] == "removal":
+                removal = Removal(short_id(record["subject"]), masked(record["text"], self._secrets))
+                if Removal(removal.id, record["text"]) in self._unmigrated:
+                    yield {**record, "type": "triple", **reach_quad(removal, NEVER)}
 
     def _weigh_turn(self, record: Json, stored: set[tuple[str, str]]) -> str:
         key = record["session"], record["id"]
         if key in stored:
             for quad in chat.notes_of(record):
-                if quad[1] == FORGOTTEN and FORGOTTEN not in dict(self._contents.snapshots[NOTES].properties(quad[0])):
+                if quad[1] in MARKS.values() and quad[1] not in dict(
+                    self._contents.snapshots[NOTES].properties(quad[0])
+                ):
                     self._quads[NOTES][quad] = None
             return "already_present"
-        is_allowed, expiry = self._verdict(
-            agent_name(record.get("agent", ""), record.get("profile", "")), record.get("project", "")
-        )
+        agent = agent_name(record.get("agent", ""), record.get("profile", ""))
+        is_allowed, expiry = self._verdict(agent, record.get("project", ""), record.get("folder", ""))
         if not is_allowed or self._erased.has_turn(*key) or (clock.unix_seconds(record["date"]) or 0) < expiry:
             return "left_out"
         stored.add(key)
         return "turns"
 
-    def _verdict(self, agent: str, project: str) -> tuple[bool, float]:
+    def _judge(self, agent: str, *places: str) -> tuple[bool, float]:
         """By the turn's own agent or, if that is not here, by the most lenient one."""
-        if (agent, project) not in self._verdicts:
-            everyone = self._memory.agents or [self._memory.settings]
-            judges = [one for one in everyone if one.name == agent] or everyone
-            willing = [
-                one
-                for one in judges
-                if one.store_turns
-                and not (project and why_nothing_is_stored(replace(one, cwd=Path(project)), self._choices))
-            ]
-            self._verdicts[agent, project] = bool(willing), min((one.expiry for one in willing), default=0)
-        return self._verdicts[agent, project]
+        judges = [one for one in self._everyone if one.name == agent] or self._everyone
+        willing = [
+            one
+            for one in judges
+            if one.store_turns and not any(is_excluded(place, one, self._choices) for place in places)
+        ]
+        return bool(willing), min((one.expiry for one in willing), default=0)
+
+    def _judge_project(self, project: str) -> bool:
+        """A fact names no folder, but the turns of its project do."""
+        places = [project, *self._folders[project]] if project else []
+        return not all(any(is_excluded(place, one, self._choices) for place in places) for one in self._everyone)
 
     def _weigh_other(self, record: Json) -> str:
         asset, subject = Asset(record["graph"], record["asset"]), record["subject"]
-        if self._erased.has_fact(subject):
+        if self._erased.has_fact(subject) or (
+            record["type"] == "fact" and not self._admits_facts_of(project_in(subject))
+        ):
             return "left_out"
         known = {(name, rdf.text_of(value)) for name, value in self._contents.snapshots[asset].properties(subject)}
         as_it_was, quad = _quad(record), _quad(self._masked(record))

@@ -10,6 +10,7 @@ from pathlib import Path
 from .. import clock, disk
 from ..errors import DkgError
 from ..memory.edits import TARGETS
+from ..memory.turn_notes import MARKS, Origin
 from ..node import rdf
 from ..ownership import FORMAT_VERSION, refuse_newer_format
 from ..text import Json, as_object
@@ -36,7 +37,7 @@ _REQUIRED = {
 }
 _OPTIONAL = {
     "state": re.compile("|".join(STATES)),
-    **dict.fromkeys(("failure", "project", "agent", "profile", "forgotten", "attachments"), _TEXT),
+    **dict.fromkeys(("failure", *Origin._fields, *MARKS, "attachments"), _TEXT),
 }
 
 

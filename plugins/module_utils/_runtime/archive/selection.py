@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..memory.erased import Erased
-from ..memory.facts import REMOVED
-from ..memory.index.entries import TURN, Entry, Removal
-from ..memory.index.forgetting import Forgotten
+from ..memory.facts import REMOVALS, date_in
+from ..memory.index.entries import TURN, Entry, Removal, short_id
 from ..memory.namespace import NAMESPACE
 from ..memory.team.statements import Statement
 from ..memory.turn_notes import FORGOTTEN, NOTES, subject_of
@@ -21,8 +19,6 @@ from .queues import Queued
 from .snapshot import Quad, texts
 from .wish import Wish
 
-_SHOWN_CHARACTERS = 250  # of each side of a turn, by recall
-
 
 class Selection:
     def __init__(
@@ -30,12 +26,14 @@ class Selection:
     ) -> None:
         """Adds to `erased` what must not come back. The `closed` assets cannot be rewritten."""
         self._wish, self._contents, self._erased, self._closed = wish, contents, erased, closed
-        self._forgotten = Forgotten([Removal("", text) for _subject, text in contents.removals])
         self._subjects: dict[Asset, set[str]] = {TURNS: set(), NOTES: set()}
         self._quads: dict[Asset, set[Quad]] = {}
         self._needed_notes: set[str] = set()
         self.turns = self.facts = 0
         self.files: list[Path] = []
+        self.hidden = 0  # turns that stay, since nobody has named them
+        self.to_mark: list[str] = []
+        """Those of them that only a removal hides. It goes with its fact, so they would be back."""
         erased.add_cutoffs(wish.cutoffs)
         self._choose_turns()
         self._choose_queued(queued)
@@ -81,15 +79,15 @@ class Selection:
         if self._wish.what != "forgotten":
             return self._wish.covers(turn.agent, turn.latest)
         record = turn.record
-        if "forgotten" in record or self._erased.has_turn(*turn.key) or self._echoes(record["prompt"], record["reply"]):
+        if "forgotten" in record or self._erased.has_turn(*turn.key):
             self._erased.add_turn(*turn.key, turn.latest)
             return True
+        if "hidden" in record:
+            self.hidden += 1
+        elif self._contents.forgotten.hides_by_text(chat.entry_of(record)):
+            self.hidden += 1
+            self.to_mark.append(subject_of(*turn.key))
         return False
-
-    def _echoes(self, prompt: str, reply: str = "") -> bool:
-        """A removal goes with its fact, as it holds the text. So must the turns that it hid, or they would be back."""
-        shown = f"{prompt[:_SHOWN_CHARACTERS]} {reply[:_SHOWN_CHARACTERS]}"
-        return bool(self._contents.removals) and self._forgotten.hides(Entry(TURN, "", "-", prompt, reply), shown)
 
     def _derived_from(self, gone: set[str], sessions: set[str]) -> Iterator[str]:
         """A node that has a language model extracts entities from messages and from whole sessions."""
@@ -116,10 +114,13 @@ class Selection:
             return False
         notes = (pair for key in one.keys for pair in self._contents.snapshots[NOTES].properties(subject_of(*key)))
         is_marked = any(predicate == FORGOTTEN for predicate, _value in notes)
-        if is_marked or any(self._erased.has_turn(*key) for key in one.keys) or self._echoes(one.text):
+        if is_marked or any(self._erased.has_turn(*key) for key in one.keys):
             for key in one.keys:
                 self._erased.add_turn(*key, None)
             return True
+        if one.keys and self._contents.forgotten.hides_by_text(Entry(TURN, "", "", one.text)):
+            self.hidden += 1
+            self.to_mark += (subject_of(*key) for key in one.keys)
         return False
 
     def _choose_notes(self) -> None:
@@ -131,11 +132,14 @@ class Selection:
             )
 
     def _choose_facts(self) -> None:
-        assets = [asset for asset in self._contents.fact_assets if self._wish.what != "expired"]
+        if self._wish.what == "expired" or (self.to_mark and NOTES in self._closed):
+            return
+        assets = self._contents.fact_assets
         stuck = {quad[0] for asset in self._closed.intersection(assets) for quad in self._quads_in(asset)}
+        stuck |= {Removal(short_id(one), text).reach_subject for one, text in self._contents.removals if one in stuck}
         for asset in (asset for asset in assets if asset not in self._closed):
             # A fact that cannot be erased stays hidden.
-            quads = (quad for quad in self._quads_in(asset) if not (quad[1] == REMOVED and quad[0] in stuck))
+            quads = (quad for quad in self._quads_in(asset) if not (quad[1] in REMOVALS and quad[0] in stuck))
             self._quads[asset] = set(filter(self._takes_quad, quads))
             self.facts += sum(1 for quad in self._quads[asset] if fact_in(quad))
 
@@ -144,10 +148,9 @@ class Selection:
 
     def _takes_quad(self, quad: Quad) -> bool:
         if self._wish.what == "all":
-            stamp = re.match(rf"{NAMESPACE}fact:(\d{{13}})-", quad[0])
-            return self._wish.covers("", int(stamp[1]) / 1000 if stamp else None)
+            return self._wish.covers("", date_in(quad[0]))
         fact = fact_in(quad)
-        is_taken = self._contents.is_removed(fact) if fact else quad[1] == REMOVED
+        is_taken = self._contents.is_removed(fact) if fact else quad[1] in REMOVALS
         if is_taken and quad[0].startswith(NAMESPACE):
             self._erased.add_fact(quad[0])
         return is_taken

@@ -57,7 +57,7 @@ def _erase(caller: Caller, arguments: Namespace) -> Answer:
             amount = [] if request.deep else [f"This erases {plan.amount}."]
             _require_consent(caller, [*amount, *(f"  {step}" for step in plan.steps)], "It cannot be undone. Erase?")
         elif not any(memory.has_waiting_writes for memory in memories):
-            return Answer(["There is nothing to erase.", *plan.warnings], is_well=not plan.warnings)
+            return Answer(["There is nothing to erase.", *plan.not_cleared], is_well=not plan.warnings)
         else:
             _require_consent(caller, ["Writes that still wait may add to what is erased."], "Erase?")
     report = request.carry_out(memories, DEVELOPER, run, check_mode=False)
@@ -105,7 +105,7 @@ def _takes(*, file: bool, yes: bool) -> Callable[[ArgumentParser], None]:
 
 def _takes_what_to_erase(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
-    for name, about in (("forgotten", "all that is hidden"), ("all", "every fact and turn")):
+    for name, about in (("forgotten", "what was forgotten or removed"), ("all", "every fact and turn")):
         what.add_argument(f"--{name}", dest="what", action="store_const", const=name, help=about)
     what.add_argument("--older-than", type=int, metavar="DAYS", help="turns that were stored before then")
     about = "with the node stopped: its logs and old files, and with --all its whole store"

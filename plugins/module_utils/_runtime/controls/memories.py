@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _USUAL_LIMIT = 20
 _MOST_FOUND = 100
+_HIDDEN = "the turns that are hidden because a fact was removed"
 
 
 def _search(caller: Caller, arguments: Namespace) -> Answer:
@@ -26,17 +27,24 @@ def _search(caller: Caller, arguments: Namespace) -> Answer:
 
 def _list(caller: Caller, arguments: Namespace) -> Answer:
     review = _review(caller)
-    return _listing(review, review.newest(arguments.limit + 1), arguments.limit, "yet")
+    found = review.newest(arguments.limit + 1, hidden=arguments.hidden)
+    return _listing(review, found, arguments.limit, "is hidden" if arguments.hidden else "yet")
 
 
 def _forget(caller: Caller, arguments: Namespace) -> Answer:
-    if bool(arguments.ids) == bool(arguments.matching):
-        raise DkgError(f"Give either ids, which `{caller.command} search` shows, or --matching WORDS.")
+    if sum(map(bool, (arguments.ids, arguments.matching, arguments.hidden))) != 1:
+        raise DkgError(f"Give either ids, which `{caller.command} search` shows, --matching WORDS or --hidden.")
     review = _review(caller)
-    memories = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
+    if arguments.hidden:
+        named = review.newest(None, hidden=True)
+    else:
+        named = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
+    memories = review.with_quotations(named)
     if not memories:
         return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
-    shown = [*_lines(memories), *_reach(memories), *review.caveats]
+    quoting = list(_lines(memories[len(named) :]))
+    quoting = ["These turns quote such a fact whole, and go with it:", *quoting] if quoting else []
+    shown = [*_lines(named), *quoting, *_reach(memories), *review.caveats]
     if not arguments.yes:
         if caller.confirm is None:
             return Answer(
@@ -48,7 +56,7 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
     done = f"Forgot {_count(memories)}: hidden from every agent. `{caller.command} erase --forgotten` removes the text."
     if all(memory.team for memory in memories):
         done = f"Forgot {_count(memories)}."
-    return Answer([done, *_reach(memories), *later, *review.caveats])
+    return Answer([done, *quoting, *_reach(memories), *later, *review.caveats])
 
 
 def _reach(memories: Sequence[Memory]) -> Iterator[str]:
@@ -114,6 +122,11 @@ def _takes_limit(parser: ArgumentParser) -> None:
     )
 
 
+def _takes_what_to_list(parser: ArgumentParser) -> None:
+    parser.add_argument("--hidden", action="store_true", help=f"only {_HIDDEN}")
+    _takes_limit(parser)
+
+
 def _takes_words(parser: ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="WORDS")
     _takes_limit(parser)
@@ -124,12 +137,13 @@ def _takes_what_to_forget(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--matching", nargs="+", metavar="WORDS", help="every fact and turn that has all of these words"
     )
+    parser.add_argument("--hidden", action="store_true", help=f"all {_HIDDEN}")
     parser.add_argument("--yes", action="store_true", help="do not ask first")
 
 
 VERBS = [
     Verb("search", "Find facts and turns, of every project and agent.", _search, _takes_words, reads=True),
-    Verb("list", "Show the newest facts and turns.", _list, _takes_limit, reads=True),
+    Verb("list", "Show the newest facts and turns.", _list, _takes_what_to_list, reads=True),
     Verb(
         "forget", "Hide facts or turns from every agent. It shows them, and asks first.", _forget, _takes_what_to_forget
     ),

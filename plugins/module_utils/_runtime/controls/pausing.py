@@ -11,11 +11,17 @@ from pathlib import Path
 
 from ..choices import Choices, Pause
 from ..errors import DkgError
-from ..memory.consent import lies_in
-from ..paths import project_of
+from ..exclusions import Exclusions, is_pattern
+from ..projects import main_folder_of
 from .verb import Answer, Caller, Verb
 
-_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+_UNITS = {
+    ("s", "sec", "secs", "second", "seconds"): 1,
+    ("m", "min", "mins", "minute", "minutes"): 60,
+    ("h", "hr", "hrs", "hour", "hours"): 3600,
+    ("d", "day", "days"): 86400,
+    ("w", "wk", "wks", "week", "weeks"): 604800,
+}
 _PART = r"\s*([0-9]{1,6}(?:\.[0-9]+)?)\s*([a-z]+)"
 
 
@@ -42,20 +48,24 @@ def _resume(caller: Caller, _arguments: Namespace) -> Answer:
 
 def _exclude(caller: Caller, arguments: Namespace) -> Answer:
     folder = _folder(caller, arguments.path)
-    if not folder.is_dir():
+    if not (folder.is_dir() or is_pattern(folder)):
         raise DkgError(f"{folder} is not a folder, so nothing was excluded. Check the path.")
     with Choices.editing(caller.account) as choices:
         choices.excluded = sorted({*choices.excluded, folder})
     earlier = f"What is already stored stays; `{caller.command} forget` hides it."
-    return Answer([f"From now on nothing is stored from a session in or below {folder}.", earlier])
+    return Answer([f"From now on nothing is stored from a session in or below {folder}, or in its worktrees.", earlier])
 
 
 def _include(caller: Caller, arguments: Namespace) -> Answer:
     folder = _folder(caller, arguments.path)
+
+    def covers(excluded: Path, other: Path) -> bool:
+        return Exclusions([excluded], caller.account.home).cover(other)
+
     with Choices.editing(caller.account) as choices:
         before = choices.excluded
-        choices.excluded = [one for one in before if not (lies_in(folder, [one]) and lies_in(one, [folder]))]
-    if above := [one for one in choices.excluded if lies_in(folder, [one])]:
+        choices.excluded = [one for one in before if not (covers(one, folder) and covers(folder, one))]
+    if above := [one for one in choices.excluded if covers(one, folder)]:
         raise DkgError(f"{folder} is still excluded, as part of {above[0]}. Include that folder instead.")
     outcome = "is no longer" if choices.excluded != before else "was not"
     return Answer([f"{folder} {outcome} among the folders that you exclude."])
@@ -69,18 +79,16 @@ def _seconds(duration: str) -> float:
     if not duration:
         return math.inf
     parts = re.findall(_PART, duration.lower()) if re.fullmatch(f"(?:{_PART})+", duration.lower()) else []
-    units = [
-        next((_UNITS[name] for name in _UNITS if name.startswith(unit.rstrip("s") or unit)), 0)
-        for _number, unit in parts
-    ]
-    if not (parts and all(units)):
+    units = [next((seconds for names, seconds in _UNITS.items() if unit in names), 0) for _number, unit in parts]
+    seconds = sum(float(number) * unit for (number, _name), unit in zip(parts, units))
+    if not (seconds and all(units)):
         raise DkgError(f"{duration!r} is not a duration, so nothing was paused. Give one such as 30m, 2h or 1d.")
-    return sum(float(number) * unit for (number, _name), unit in zip(parts, units))
+    return seconds
 
 
 def _folder(caller: Caller, named: str | None) -> Path:
     if named is None:
-        return project_of(caller.cwd, caller.account.home)
+        return main_folder_of(caller.cwd, caller.account.home)
     return Path(os.path.realpath(caller.cwd / os.path.expanduser(named)))
 
 
@@ -89,7 +97,9 @@ def _takes_duration(parser: ArgumentParser) -> None:
 
 
 def _takes_path(parser: ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", metavar="PATH", help="a folder (default: the project that you are in)")
+    parser.add_argument(
+        "path", nargs="?", metavar="PATH", help="a folder or a glob pattern (default: the project that you are in)"
+    )
 
 
 VERBS = [

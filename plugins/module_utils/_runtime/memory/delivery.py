@@ -9,7 +9,6 @@ from pathlib import Path
 
 from .. import clock, disk
 from ..errors import DkgError
-from ..node import rdf
 from ..node.assets import append
 from ..node.client import Node
 from ..ownership import FORMAT_VERSION
@@ -24,7 +23,7 @@ from .known_secrets import known_secrets
 from .masking import masked
 from .mirror import own_writes
 from .mirror.sources import turn_entry
-from .turn_notes import FORGOTTEN, NOTES, Origin, subject_of
+from .turn_notes import FORGOTTEN, NOTES, Origin, mark, subject_of
 from .turns import RETRY_SECONDS
 
 _TEXTS = ("userMessage", "assistantReply")
@@ -137,8 +136,7 @@ class Delivery:
 
 
 def forget_turns(settings: Settings, node: Node, subjects: list[str]) -> None:
-    when = rdf.literal(clock.iso_stamp(clock.now()))
-    append(node, NOTES, [{"subject": subject, "predicate": FORGOTTEN, "object": when} for subject in subjects])
+    mark(node, FORGOTTEN, subjects)
     own_writes.record_edit(settings, NOTES, [], [entries.Removal(entries.short_id(one)) for one in subjects])
 
 
@@ -147,7 +145,7 @@ def queued_turn(channel: Channel, record: Json) -> entries.Entry:
     body, origin = as_object(record.get("turn")), as_object(record.get("origin"))
     session, turn_id, prompt, reply = (as_text(body.get(key)) for key in ("sessionId", "turnId", *_TEXTS))
     entry = turn_entry(channel.session_prefix + session, turn_id, prompt, reply, clock.iso_stamp(clock.now()))
-    return entry._replace(origin=entries.Origin(*(as_text(origin.get(name)) for name in Origin._fields)))
+    return entry._replace(origin=entries.Origin(*(as_text(origin.get(name)) for name in entries.Origin._fields)))
 
 
 def _is_final(error: DkgError) -> bool:

@@ -10,10 +10,12 @@ from dataclasses import dataclass, field, replace
 from ..errors import DkgError
 from ..node import rdf
 from ..text import Json, as_text
+from .index.terms import terms
 from .masking import MASK, masked
 
 ACTIONS = ("add", "replace", "remove")
 TARGETS = ("memory", "user")
+_MOST_SHOWN, _LONGEST_SHOWN = 10, 500
 
 
 class BadEditError(DkgError):
@@ -27,6 +29,9 @@ class Edit:
     target: str | None = None
     old_text: str = ""
     is_exact: bool = False  # the old text is a fact's whole text, and never a part of another's
+    everywhere: bool = False
+    project: str = ""  # of the repository that it was made in
+    made_at: int = 0  # in Unix milliseconds; 0 for just now
     is_queued: bool = False
     was_masked: bool = False
     secrets: Sequence[str] = field(default=(), repr=False, compare=False)  # the known ones that it was masked with
@@ -50,17 +55,21 @@ class Edit:
             raise BadEditError(str(error)) from None
         only_in, is_exact = target if target in TARGETS else None, arguments.get("exact") is True
         was_masked = safe != content and action != "remove"
-        return cls(action, safe, only_in, masked(old_text, secrets), is_exact, was_masked=was_masked, secrets=secrets)
+        old_text, everywhere = masked(old_text, secrets), arguments.get("everywhere") is True
+        return cls(action, safe, only_in, old_text, is_exact, everywhere, was_masked=was_masked, secrets=secrets)
 
     @classmethod
     def from_queue(cls, stored: Json, secrets: Sequence[str]) -> Edit:
         """Checked again, since an earlier release queued whatever it was given."""
-        return replace(cls.checked(stored, secrets), is_queued=True)
+        project, made_at = as_text(stored.get("project")), stored.get("made_at")
+        made_at = made_at if isinstance(made_at, int) and 0 < made_at < 10**13 else 0
+        return replace(cls.checked(stored, secrets), project=project, made_at=made_at, is_queued=True)
 
     @property
     def stored(self) -> Json:
         fields = {"action": self.action, "content": self.content, "target": self.target, "old_text": self.old_text}
-        return {key: value for key, value in {**fields, "exact": self.is_exact}.items() if value}
+        more = {"exact": self.is_exact, "everywhere": self.everywhere, "project": self.project, "made_at": self.made_at}
+        return {key: value for key, value in {**fields, **more}.items() if value}
 
     @property
     def sought(self) -> str:
@@ -74,11 +83,18 @@ class Edit:
         forms = {text: loosely(masked(text, self.secrets) if MASK in self.sought else text) for text in texts}
         sought = loosely(self.sought)
         same = {text for text, form in forms.items() if form == sought}
-        return same if same or self.is_exact else {text for text, form in forms.items() if _has_words(form, sought)}
+        return same if same or self.is_exact else {text for text, form in forms.items() if has_words(form, sought)}
 
-    def is_ambiguous_among(self, displaced: Iterable[str]) -> bool:
+    def require_one_among(self, displaced: Iterable[str]) -> None:
         """Facts that differ only in a secret count as one, since the edit no longer holds it."""
-        return not self.is_exact and len(set(map(loosely, displaced))) > 1
+        matches = list({loosely(text): text for text in displaced}.values())
+        is_whole = not matches or (len(matches) == 1 and loosely(matches[0]) == loosely(self.sought))
+        if not (self.is_exact or is_whole) and (len(matches) > 1 or not terms(self.sought)):
+            shown = [text[:_LONGEST_SHOWN] for text in matches[:_MOST_SHOWN]]
+            raise BadEditError(
+                f"{len(matches)} fact(s) contain that text, which does not name one, so nothing was changed. "
+                f"Give the whole text of one, such as: {shown}"
+            )
 
     def depends_on(self, earlier: Edit) -> bool:
         """Whether the order of the two may matter."""
@@ -89,7 +105,7 @@ def loosely(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
-def _has_words(text: str, words: str) -> bool:
+def has_words(text: str, words: str) -> bool:
     """`tea` is not in `team`. From Thai on, scripts have no spaces between words or attach particles to them."""
     letter = r"[^\W_\u0e00-\U0010ffff]"
     start, end = (bool(re.match(letter, edge)) for edge in (words[0], words[-1]))

@@ -1,7 +1,8 @@
 """Facts, kept in a store that can only append.
 
-A fact is one triple with a subject of its own. Removing it appends the same subject and text under REMOVED. Nothing is
-ever rewritten, so concurrent writers lose nothing, and a text that is added again is a new fact.
+A fact is one triple with a subject of its own, which holds its date and its project, so it is never read without them.
+Removing it appends the same subject and text under REMOVED. Nothing is ever rewritten, so concurrent writers lose
+nothing, and a text that is added again is a new fact.
 """
 
 from __future__ import annotations
@@ -9,30 +10,38 @@ from __future__ import annotations
 import re
 import secrets
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from functools import cache
+from urllib.parse import quote, unquote
 
 from .. import clock
 from ..errors import DkgError
 from ..node import rdf
 from ..node.assets import Asset, append
 from ..node.client import Node
+from ..projects import is_in_project
 from ..settings import Settings
 from ..text import Json
 from . import witness
-from .edits import TARGETS, BadEditError, Edit, loosely
+from .edits import TARGETS, Edit, loosely
 from .erased import between_erases
-from .index.entries import FACT, Entry, Removal, id_by_text, short_id
+from .index.entries import FACT, NAMED, REACH, Entry, Origin, Removal, id_by_text, short_id
 from .mirror import own_writes
 from .mirror.location import facts_place
 from .namespace import NAMESPACE
 
 REMOVED = f"{NAMESPACE}removed"
+HIDES_QUOTES_UNTIL = f"{NAMESPACE}hidesQuotesUntil"
+REMOVALS = {REMOVED: NAMED, HIDES_QUOTES_UNTIL: REACH}
+NEVER = clock.iso_stamp(clock.at(0))
 UPSTREAM = "urn:hermes:content"
 """OriginTrail's Hermes provider gives all facts of a target one subject, and starts each text with "[target]"."""
 PREDICATES = [*(NAMESPACE + target for target in TARGETS), UPSTREAM]
 DEFAULT_MEMORY = Asset("agent-context", "memory")
 """All agents share the turns, so those with another graph or asset for their facts keep their removals here too."""
+_SUBJECT = re.compile(rf"{NAMESPACE}fact:(?P<ms>\d{{13}})-[^@]*(?:@(?P<project>.*))?")
+_REST_OF_THE_TURN_SECONDS = 3600  # the turn that removes a fact often quotes it, and is stored later
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,15 @@ class Fact:
     subject: str
     target: str
     text: str
+
+    @classmethod
+    def new(cls, target: str, text: str, project: str, ms: int) -> Fact:
+        place = f"@{quote(project)}" if project else ""
+        return cls(f"{NAMESPACE}fact:{ms:013}-{secrets.token_hex(6)}{place}", target, text)
+
+    @property
+    def project(self) -> str:
+        return project_in(self.subject)
 
     def quad(self, predicate: str) -> dict[str, str]:
         return {"subject": self.subject, "predicate": predicate, "object": rdf.literal(self.text)}
@@ -50,9 +68,9 @@ class Fact:
 
     def entry(self, place: str) -> Entry:
         key = short_id(self.subject) if self.subject.startswith(NAMESPACE) else id_by_text(self.text)
-        stamp = re.match(rf"{NAMESPACE}fact:(\d{{13}})-", self.subject)
-        date = clock.iso_stamp(datetime.fromtimestamp(int(stamp[1]) / 1000, timezone.utc)) if stamp else ""
-        return Entry(FACT, place, key, self.text, date=date, subject=self.subject, predicate=NAMESPACE + self.target)
+        date = clock.iso_stamp(clock.at(moment)) if (moment := date_in(self.subject)) else ""
+        entry = Entry(FACT, place, key, self.text, date=date, origin=Origin(self.project))
+        return entry._replace(subject=self.subject, predicate=NAMESPACE + self.target)
 
     @property
     def removal(self) -> Removal:
@@ -87,26 +105,24 @@ class Facts:
 
     def _apply(self, edit: Edit) -> Json:
         facts = [fact for fact in self.read()[0] if edit.target in (None, fact.target)]
-        old = edit.displaced_among([fact.text for fact in facts])
-        gone = [fact for fact in facts if fact.text in old]
-        texts = list(dict.fromkeys(fact.text for fact in gone))
+        gone = displaced_by(edit, facts, self._settings)
         if edit.action == "remove" and not gone and not edit.is_queued:
             raise DkgError("No fact contains that text. Find its wording with memory_search.")
-        # Nobody sees the result of a queued removal, so one that fits several facts takes none of them.
-        if (edit.action == "replace" or edit.is_queued) and edit.is_ambiguous_among(texts):
-            raise BadEditError(f"{len(texts)} facts contain old_text. Give the whole text of one, such as: {texts[:5]}")
         target = edit.target or (gone[0].target if gone else "memory")
-        kept = {fact.text for fact in set(facts).difference(gone) if fact.target == target}
-        added = []
-        if edit.action != "remove" and edit.content not in kept:
-            subject = f"{NAMESPACE}fact:{time.time_ns() // 1_000_000}-{secrets.token_hex(6)}"
-            added = [Fact(subject, target, edit.content)]
-        self.write(added, gone)
-        entries = len(kept) + len(added)
-        return {"success": True, "action": edit.action, "target": target, "entries": entries, "removed": texts}
+        project = "" if edit.everywhere or target == "user" else edit.project or (gone[0].project if gone else "")
+        remaining = (fact for fact in set(facts).difference(gone) if fact.target == target)
+        kept = {fact.text for fact in recalled_in(project, remaining, self._settings)}
+        is_new = edit.action != "remove" and edit.content not in kept
+        added = [Fact.new(target, edit.content, project, edit.made_at or clock.unix_ms(clock.now()))] * is_new
+        self.write(added, gone, hides_quotes=edit.action == "remove")
+        removed = list(dict.fromkeys(fact.text for fact in gone))
+        result = {"action": edit.action, "target": target, "entries": len(kept) + len(added), "removed": removed}
+        return {"success": True, **result, **({"project": project} if added and project else {})}
 
-    def write(self, added: list[Fact], gone: list[Fact]) -> None:
-        removals = [fact.quad(REMOVED) for fact in gone]
+    def write(self, added: list[Fact], gone: list[Fact], *, hides_quotes: bool) -> None:
+        until = end_of_this_turn() if hides_quotes else NEVER
+        reaches = [reach_quad(fact.removal, until) for fact in gone]
+        removals = [*(fact.quad(REMOVED) for fact in gone), *reaches]
         try:
             append(self._node, self._asset, [*removals, *(fact.quad(NAMESPACE + fact.target) for fact in added)])
         except DkgError as error:
@@ -117,7 +133,8 @@ class Facts:
                 f"The operator can name a new one in {self._settings.role}_memory_assertion.",
                 409,
             ) from None
-        entries, hidden = [fact.entry(facts_place(self._asset)) for fact in added], [fact.removal for fact in gone]
+        entries = [fact.entry(facts_place(self._asset)) for fact in added]
+        hidden = [one for fact in gone for one in (fact.removal, reach_of(fact.removal, until))]
         for fact in added:
             witness.note(self._settings.account, self._node, self._asset, fact.subject)
         own_writes.record_edit(self._settings, self._asset, entries, hidden)
@@ -135,6 +152,51 @@ class Facts:
     def _select(self, asset: Asset, condition: str) -> list[dict[str, str]]:
         sparql = f"SELECT ?s ?p ?text WHERE {{ ?s ?p ?text FILTER(?p = <{REMOVED}> || ({condition})) }}"
         return self._node.select(sparql, *asset)
+
+
+def displaced_by(edit: Edit, facts: list[Fact], settings: Settings) -> list[Fact]:
+    """The one fact that the edit names, with its copies. Another project's counts only where it could be recalled."""
+    may_reach_all = edit.is_exact or settings.recall_from == "all"
+    for among in (recalled_in(edit.project, facts, settings), facts if may_reach_all else []):
+        if texts := edit.displaced_among([fact.text for fact in among]):
+            displaced = [fact for fact in among if fact.text in texts]
+            edit.require_one_among(fact.text for fact in displaced)
+            return displaced
+    return []
+
+
+def recalled_in(project: str, facts: Iterable[Fact], settings: Settings) -> list[Fact]:
+    """The project's own facts, and those that hold everywhere."""
+    is_own = cache(lambda stored: not stored or is_in_project(stored, project, settings.home))
+    return [fact for fact in facts if is_own(fact.project)]
+
+
+def end_of_this_turn() -> str:
+    return clock.iso_stamp(clock.at(time.time() + _REST_OF_THE_TURN_SECONDS))
+
+
+def reach_quad(removal: Removal, until: str) -> dict[str, str]:
+    return {"subject": removal.reach_subject, "predicate": HIDES_QUOTES_UNTIL, "object": rdf.literal(until)}
+
+
+def reach_of(removal: Removal, until: str) -> Removal:
+    return Removal(short_id(removal.reach_subject), until, REACH)
+
+
+def removal_in(subject: str, predicate: str, text: str) -> Removal:
+    """From a triple whose predicate is one of REMOVALS."""
+    return Removal(short_id(subject), text, REMOVALS[predicate])
+
+
+def project_in(subject: str) -> str:
+    found = _SUBJECT.fullmatch(subject)
+    return unquote(found["project"] or "") if found else ""
+
+
+def date_in(subject: str) -> float | None:
+    """In Unix seconds."""
+    found = _SUBJECT.fullmatch(subject)
+    return int(found["ms"]) / 1000 if found else None
 
 
 def fact_of(row: dict[str, str]) -> Fact:

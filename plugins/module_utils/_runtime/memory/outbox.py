@@ -22,21 +22,22 @@ from . import queue_files
 from .channel import Channel
 from .consent import is_past, may_store_turn
 from .delivery import Delivery
-from .edits import Edit
+from .edits import BadEditError, Edit
 from .erased import Erased
-from .facts import Fact
+from .facts import NEVER, reach_of
 from .index.entries import Removal, short_id
 from .index.tables import Tables
 from .known_secrets import known_secrets
 from .masking import masked
 from .mirror import own_writes
-from .mirror.view import shown_facts
+from .mirror.view import displaced_in_index
 from .turn_notes import Origin
 from .turns import RETRY_SECONDS, Turn
 
 MOST_FILES = 5000
 
 _SEND_SECONDS = 10
+_WHILE_IT_WAITS = "9999"  # later than any date
 
 
 class Outbox:
@@ -119,11 +120,12 @@ class Outbox:
         return None
 
     def _displaced_by(self, edit: Edit, tables: Tables) -> list[Removal]:
-        stated = map(Fact.in_entry, shown_facts(self._settings, tables))
-        facts = [fact for fact in stated if edit.target in (None, fact.target)]
-        texts = edit.displaced_among([fact.text for fact in facts])
-        # One that fits several facts will be rejected.
-        return [] if edit.is_ambiguous_among(texts) else [fact.removal for fact in facts if fact.text in texts]
+        try:
+            removals = [fact.removal for fact in displaced_in_index(edit, self._settings, tables)]
+        except BadEditError:  # it will be rejected
+            return []
+        until = _WHILE_IT_WAITS if edit.action == "remove" else NEVER
+        return [*removals, *(reach_of(removal, until) for removal in removals)]
 
     def _require_room(self) -> None:
         if len(self.waiting()) >= MOST_FILES:

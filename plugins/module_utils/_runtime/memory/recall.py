@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterable
 from typing import Any
 
 from ..errors import DkgError
 from ..settings import Settings
 from .facts import Fact
-from .index.entries import FACT, TEAM_FACT, Hit
+from .index.entries import FACT, TEAM_FACT, Entry, Hit
+from .index.tables import Tables
 from .mirror import status
 from .mirror.follower import Follower
 from .mirror.location import status_of
@@ -55,25 +55,31 @@ def newest_facts(settings: Settings, seconds: float, room: int) -> list[str]:
     deadline = time.monotonic() + seconds
     refresh(settings, seconds)
 
-    def fitting(facts: Iterable[Fact]) -> list[str]:
+    def fitting(tables: Tables) -> list[str]:
+        scope = scope_of(settings, tables)
+        facts = (fact for fact in shown_facts(settings, tables) if scope.allows(fact.origin))
+        items = ({**_label(one, scope.is_foreign(one.origin)), Fact.in_entry(one).target: one.text} for one in facts)
         lines: dict[str, None] = {}
-        for count, line in enumerate(as_line({fact.target: fact.text}) for fact in facts):
+        for count, line in enumerate(map(as_line, items)):
             if count > room // 10:  # no line is shorter
                 break
             if len(line) + sum(map(len, lines)) < room:
                 lines[line] = None
         return list(lines)
 
-    return index_of(settings).read(lambda tables: fitting(map(Fact.in_entry, shown_facts(settings, tables))), deadline)
+    return index_of(settings).read(fitting, deadline)
 
 
 def as_item(hit: Hit) -> dict[str, str]:
     if hit.entry.kind == FACT:
-        return {"fact": hit.text}
+        return {**_label(hit.entry, hit.foreign), "fact": hit.text}
     if hit.entry.kind == TEAM_FACT:
         return {**attribution(hit.entry), "date": hit.entry.date[:10], "claims": hit.text}
-    label = {"other_project": hit.entry.origin.project} if hit.foreign else {}
-    return {"date": hit.entry.date[:10], **label, "user": hit.text, "agent": hit.reply}
+    return {"date": hit.entry.date[:10], **_label(hit.entry, hit.foreign), "user": hit.text, "agent": hit.reply}
+
+
+def _label(entry: Entry, is_foreign: bool) -> dict[str, str]:
+    return {"other_project": entry.origin.project} if is_foreign else {}
 
 
 def as_line(item: dict[str, str]) -> str:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from .. import clock
 from ..choices import Choices
-from ..errors import GuardError, NodeUnavailableError
+from ..errors import DkgError, GuardError, NodeUnavailableError
 from ..settings import Settings
 from ..text import Json
 from .consent import why_nothing_is_stored
-from .edits import Edit
+from .edits import BadEditError, Edit
 from .facts import Facts
 from .known_secrets import known_secrets
 from .masking import MASK
+from .mirror.opening import index_of
+from .mirror.view import displaced_in_index
 from .outbox import Outbox
 
 MASKED_NOTE = {"masked": f"What looked like a secret was replaced by {MASK}. Secrets are never stored."}
@@ -25,7 +30,7 @@ def permitted_edit(settings: Settings, arguments: Json) -> Edit:
     edit = Edit.checked(arguments, known_secrets(settings))
     if edit.action != "remove":
         require_consent(settings)
-    return edit
+    return replace(edit, project=settings.repository, made_at=clock.unix_ms(clock.now()))
 
 
 def remember(settings: Settings, arguments: Json) -> Json:
@@ -35,6 +40,18 @@ def remember(settings: Settings, arguments: Json) -> Json:
     except NodeUnavailableError as error:
         if not settings.queues_facts:
             raise
+        _require_one_fact(settings, edit)
         Outbox(settings).put_edit(edit)
         result = {"success": True, "queued": True, "note": f"It is saved, and reaches the node later. {error}"}
     return {**result, **(MASKED_NOTE if edit.was_masked else {})}
+
+
+def _require_one_fact(settings: Settings, edit: Edit) -> None:
+    """As far as the index knows, since the model will not see how a queued edit ends."""
+    try:
+        if edit.sought:
+            index_of(settings).read(lambda tables: displaced_in_index(edit, settings, tables))
+    except BadEditError:
+        raise
+    except DkgError:
+        pass  # without an index, the edit is judged when it is sent

@@ -94,7 +94,7 @@ class Reminder:
         forgotten = Forgotten.of(tables, scope_of(settings, tables))
         if forgotten is not self._checked_against:
             for hits in self._hits.values():
-                hits[:] = [hit for hit in hits if not forgotten.hides(hit.entry, f"{hit.text} {hit.reply}")]
+                hits[:] = [hit for hit in hits if not forgotten.hides(hit.entry)]
             self._checked_against = forgotten
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,9 +18,9 @@ from .channel import Channel
 from .delivery import forget_turns, queued_turn
 from .edits import Edit, loosely
 from .erased import between_erases
-from .facts import Fact, Facts
-from .index.entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Scope, short_id
-from .index.forgetting import Forgotten
+from .facts import Fact, Facts, recalled_in
+from .index.entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Origin, Scope, short_id
+from .index.forgetting import Forgotten, is_quoting, quotation
 from .index.question import Question
 from .index.selection import excerpts
 from .index.tables import Tables
@@ -84,8 +86,9 @@ class Review:
             found += [Memory(hit.entry, hit.text, hit.reply, settings, hit.score) for hit in hits]
         return sorted(_once(found), key=lambda memory: -memory.score)[:limit]
 
-    def newest(self, limit: int) -> list[Memory]:
-        found = self._find("", lambda tables, _kind, place: tables.newest(place), limit)
+    def newest(self, limit: int | None, *, hidden: bool = False) -> list[Memory]:
+        """With `hidden`, only the turns that a removed fact hides and that nobody has named."""
+        found = self._find("", lambda tables, _kind, place: tables.newest(place), limit, (hidden,))
         return sorted(found, key=lambda memory: memory.entry.date, reverse=True)[:limit]
 
     def with_ids(self, ids: Sequence[str]) -> list[Memory]:
@@ -103,6 +106,19 @@ class Review:
         found = self._find(words, lambda tables, kind, place: tables.holding(kind, place, wanted))
         return _once([*self._queued(words, lambda entry: wanted <= set(terms(entry.whole_text))), *found])
 
+    def with_quotations(self, memories: Sequence[Memory]) -> list[Memory]:
+        """Followed by the turns that quote one of their facts whole."""
+        facts = {quotation(memory.entry.text) for memory in memories if memory.entry.kind == FACT}
+
+        def quotes(entry: Entry) -> bool:
+            return entry.kind == TURN and is_quoting(entry, facts)
+
+        def select(tables: Tables, kind: str, place: str) -> Iterable[Entry]:
+            return filter(quotes, tables.newest(place)) if kind == TURN and facts else ()
+
+        words = " ".join(facts)
+        return _once([*memories, *self._queued(words, quotes), *self._find(words, select)])
+
     def forget(self, memories: Sequence[Memory]) -> bool:
         """They are hidden when this returns. False if the node is down, and so is told later."""
         was_told = True
@@ -118,17 +134,22 @@ class Review:
         return was_told
 
     def _find(
-        self, words: str, select: Callable[[Tables, str, str], Iterable[Entry]], limit: int | None = None
+        self,
+        words: str,
+        select: Callable[[Tables, str, str], Iterable[Entry]],
+        limit: int | None = None,
+        hidden: tuple[bool, ...] = (False, True),
     ) -> list[Memory]:
+        """Never what was named in a removal. `hidden` says which of the rest are wanted."""
+
         def work(settings: Settings, tables: Tables) -> list[Memory]:
             forgotten, question = Forgotten.of(tables, _whole_scope(settings, tables)), Question(words)
             found: list[Memory] = []
             teams = ((TEAM_FACT, team_place(team)) for team in settings.team_graphs)
             for kind, place in ((FACT, facts_place(asset_of(settings))), (TURN, TURNS_PLACE), *teams):
-                stored = (Memory(entry, *excerpts(entry, question), settings) for entry in select(tables, kind, place))
-                found += islice(
-                    (one for one in stored if not forgotten.hides(one.entry, f"{one.text} {one.reply}")), limit
-                )
+                kept = (entry for entry in select(tables, kind, place) if not forgotten.is_named(entry))
+                wanted = islice((entry for entry in kept if forgotten.hides(entry) in hidden), limit)
+                found += (Memory(entry, *excerpts(entry, question), settings) for entry in wanted)
             return found
 
         return _once(memory for each in self._distinct for memory in index_of(each).read(partial(work, each)))
@@ -148,7 +169,8 @@ def _entry_in(file: Path, settings: Settings) -> Entry | None:
     edit = as_object(record.get("fact"))
     if edit.get("action") == "remove" or not (text := as_text(edit.get("content"))):
         return None
-    return Entry(FACT, facts_place(asset_of(settings)), short_id(str(file)), text)
+    origin = Origin(as_text(edit.get("project")))
+    return Entry(FACT, facts_place(asset_of(settings)), short_id(str(file)), text, origin=origin)
 
 
 def _whole_scope(settings: Settings, tables: Tables) -> Scope:
@@ -165,18 +187,22 @@ def _once(memories: Iterable[Memory]) -> list[Memory]:
 
 
 def _forget_facts(settings: Settings, entries: Sequence[Entry]) -> bool:
-    """With their copies, which are never shown beside them."""
-    texts = {loosely(entry.text) for entry in entries}
-    stated = index_of(settings).read(lambda tables: list(map(Fact.in_entry, shown_facts(settings, tables))))
-    if not (gone := [one for one in stated if loosely(one.text) in texts]):  # they were only queued
+    """With the copies that would be recalled in their place."""
+    copies: dict[str, list[Fact]] = defaultdict(list)
+    for fact in index_of(settings).read(lambda tables: list(map(Fact.in_entry, shown_facts(settings, tables)))):
+        copies[loosely(fact.text)].append(fact)
+    named = {(one.origin.project, loosely(one.text)): one.text for one in entries}
+    gone = {key: found for key in named if (found := recalled_in(key[0], copies[key[1]], settings))}
+    if not gone:  # they were only queued
         return True
     try:
         with between_erases(settings.account):
-            Facts(settings, settings.node(_WRITE_SECONDS)).write([], gone)
+            facts = list(dict.fromkeys(fact for found in gone.values() for fact in found))
+            Facts(settings, settings.node(_WRITE_SECONDS)).write([], facts, hides_quotes=True)
     except NodeUnavailableError:
-        for text in {loosely(one.text): one.text for one in gone}.values():
-            removal = {"action": "remove", "content": text, "exact": True}
-            Outbox(settings).put_edit(Edit.checked(removal, known_secrets(settings)))
+        for key in gone:
+            removal = Edit.checked({"action": "remove", "content": named[key], "exact": True}, known_secrets(settings))
+            Outbox(settings).put_edit(replace(removal, project=key[0]))
         return False
     return True
 

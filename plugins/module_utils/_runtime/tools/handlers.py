@@ -14,7 +14,7 @@ from ..memory.search import search
 from ..memory.team.sharing import edit_team
 from ..node.client import Request, part_of
 from ..text import Json
-from . import guards
+from . import guards, reserved
 from .tool import Call
 
 PUBLIC, PRIVATE = 0, 1
@@ -32,10 +32,17 @@ def memory_search(call: Call) -> Json:
 def query(call: Call) -> Json:
     values = call.values()
     if values.get("view") == "working-memory":
+        graph, asset = values.get("contextGraphId", ""), values.get("assertionName")
+        reserved.refuse_reading_other_projects(call.settings, graph, asset)
         own = call.node.agent_address
         asked = values.get("agentAddress", own).removeprefix("did:dkg:agent:")
         values["agentAddress"] = own if asked.lower() == own.lower() else asked
     return call.send(values)
+
+
+def read_asset(call: Call) -> Json:
+    reserved.refuse_reading_other_projects(call.settings, call.arguments["context_graph_id"], call.arguments["name"])
+    return call.send()
 
 
 def status(call: Call) -> Json:

@@ -26,13 +26,14 @@ _LIMIT = Parameter("limit", "The most results to return.", int)
 
 # fmt: off
 _TABLE = [
-    Tool("dkg_memory", "Add, replace or remove a lasting fact, for every agent on this node.",
+    Tool("dkg_memory", "Add, replace or remove one lasting fact, for every agent on this node.",
          f"POST {_ASSETS}/memory/wm/write", handler=handlers.memory, parameters=(
              Parameter("action", "What to do.", choices=ACTIONS).needed(),
-             Parameter("content", "The fact. To remove: its whole text, or words of all that should go.").needed(),
+             Parameter("content", "The fact. To remove: its whole text, or a part that only it has.").needed(),
              Parameter("target", "user for a fact about the user; a new fact defaults to memory.", choices=TARGETS),
              Parameter("old_text", "For replace: the old fact, or a part that only it has."),
-             Parameter("team", "Only if the user asks to tell their team: its graph. remove then withdraws it."))),
+             Parameter("team", "Only if the user asks to tell their team: its graph. remove then withdraws it."),
+             Parameter("everywhere", "Recall it in every project, and not only in this repository.", bool))),
     Tool("memory_search", "Search facts, teams' facts, past turns and stored documents, best match first.",
          "POST /api/query", handler=handlers.memory_search, parameters=(
              Parameter("query", "A question or keywords.").needed(),
@@ -121,7 +122,8 @@ _TABLE = [
              Parameter("layer", "Where to copy from.", choices=("swm", "vm")).needed(),
              Parameter("on_conflict", "If a draft is open; reject unless given.", choices=("reject", "replace")),
              _SUB_GRAPH)),
-    Tool(f"{_KA}query", "Read all triples of a draft.", f"GET {_ASSETS}/{{name}}/wm/quads", _ASSET),
+    Tool(f"{_KA}query", "Read all triples of a draft.", f"GET {_ASSETS}/{{name}}/wm/quads", _ASSET,
+         handler=handlers.read_asset),
     Tool(f"{_KA}history", "Show an asset's state and what happened to it.", f"GET {_ASSETS}/{{name}}", _ASSET),
     Tool(f"{_KA}import_file", "Import a local file of up to 25 MiB into a draft.",
          f"POST {_ASSETS}/{{name}}/wm/import-file", guard=IMPORT, handler=handlers.import_file,

@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from ..connections import connections_of
-from ..errors import DkgError, GuardError
-from ..memory.facts import DEFAULT_MEMORY
+from ..errors import DkgError
 from ..memory.mirror import own_writes
-from ..memory.mirror.view import asset_of
 from ..memory.remember import MASKED_NOTE, require_consent
-from ..memory.turn_notes import NOTES
-from ..memory.turns import TURNS
 from ..node import rdf
 from ..node.client import Node
 from ..settings import Settings
 from ..text import Json
-from . import guards
+from . import guards, reserved
 from .masker import Masker
 
 QUADS = list[dict[str, str]]
@@ -102,7 +96,7 @@ class Tool:
             guards.require_open(guard, settings, graph if isinstance(graph, str) else None)
         self._check(arguments)
         if self.route.startswith("POST /api/knowledge-assets") and "name" in arguments:
-            _protect_memory(settings, arguments)
+            reserved.refuse_change(settings, arguments)
         if self.guard == guards.IMPORT or any(one.type == QUADS and one.name in arguments for one in self.parameters):
             require_consent(settings)
         call = Call(self, settings, settings.node(), arguments, Masker(settings))
@@ -160,15 +154,3 @@ class Call:
         if not self.arguments[name].strip("."):  # the node would resolve it, and so reach another route
             raise DkgError(f"{name} must not be empty or only dots.")
         return quote(self.arguments[name], safe="")
-
-
-def _protect_memory(settings: Settings, arguments: Json) -> None:
-    """Sealing or sharing these assets would stop every later write, and discarding one would erase it."""
-    graph = guards.graph_id(arguments["context_graph_id"])
-    asset = arguments["name"].strip()
-    reserved = [asset_of(settings), DEFAULT_MEMORY, TURNS, NOTES]
-    for connection in connections_of(settings.account):
-        with suppress(DkgError):
-            reserved.append(asset_of(connection.settings(home=settings.home)))
-    if (graph, asset) in reserved and not arguments.get("sub_graph_name"):
-        raise GuardError(f"{asset} in {graph} holds the agents' memory. Use dkg_memory, or an asset of another name.")

@@ -18,7 +18,7 @@ from .entries import KINDS
 with suppress(ImportError):  # storing works without it, and `require_fts5` says why recall does not
     import sqlite3
 
-FORMAT = 2
+FORMAT = 3
 """In the file's name too, so that agents at two releases do not rebuild each other's index."""
 
 WAIT_SECONDS = 10.0
@@ -91,8 +91,29 @@ class Database:
         for path in self.folder.glob(f"{self.path.name}*"):
             disk.remove(path)
         self.path.touch(disk.PRIVATE_FILE)  # SQLite gives its journal the same mode
+        if self._migrate():
+            return
         with closing(self._connect(0)) as connection:
             connection.executescript(";".join(["PRAGMA journal_mode = WAL", "BEGIN", *_SCHEMA, "COMMIT"]))
+
+    def _migrate(self) -> bool:
+        """From format 2, so that recall goes on after an upgrade while the node is down. It knew no fact's project."""
+        earlier = self.folder / "index-2.sqlite"
+        if not earlier.is_file():
+            return False
+        try:
+            with closing(sqlite3.connect(earlier)) as source, closing(self._connect(0)) as connection:
+                if source.execute("SELECT 1 FROM entries WHERE subject LIKE '%:fact:%@%'").fetchone():
+                    return False
+                source.backup(connection)
+                connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA user_version = {FORMAT}")
+                return True
+        except sqlite3.DatabaseError:
+            self.path.write_bytes(b"")
+            return False
+        finally:
+            for path in self.folder.glob(f"{earlier.name}*"):
+                disk.remove(path)
 
     def _lock(self, deadline: float, *, shared: bool = False) -> AbstractContextManager[None]:
         """Shared while the file is in use, and exclusive while it is replaced."""

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..edits import loosely
+from ..namespace import NAMESPACE
 
 FACT, TURN, DOCUMENT, TEAM_FACT = KINDS = ("fact", "turn", "document", "team_fact")
 """Each is ranked by itself, so no teammate can crowd out the developer's own."""
 FACTS = (FACT, TEAM_FACT)
+NAMED, UNSEEN, REACH = "", "unseen", "reach"
+"""The kinds of Removal."""
 
 
 class Origin(NamedTuple):
-    """Where a turn was said. All is empty for a turn that was stored without one."""
+    """Where a turn was said, or the project that a fact belongs to. Without a project, it is recalled everywhere."""
 
     project: str = ""
     agent: str = ""
@@ -44,19 +48,31 @@ class Entry(NamedTuple):
 
 
 class Removal(NamedTuple):
-    """Hides the entry with this id. Its text hides the turns that repeat it, and a fact whose id is `id_by_text`."""
+    """Hides the entry with this id and, by its text, a fact whose id is `id_by_text`.
+
+    An UNSEEN one hides a turn that nobody has named. A REACH belongs to the removal whose `reach_subject` gives its id,
+    and its text is the date up to which the turns that quote the removed fact are hidden too.
+    """
 
     id: str
     text: str = ""
+    kind: str = NAMED
+
+    @property
+    def reach_subject(self) -> str:
+        """Not the fact's own subject, which upstream's provider gives to many."""
+        return f"{NAMESPACE}removal:{short_id(f'{self.id} {self.text}')}"
 
     @property
     def key(self) -> str:
-        """An id holds no line break, but may have several removals."""
-        return f"{self.id}\n{self.text}"
+        """An id holds no white space, but may have several removals."""
+        return f"{self.id} {self.kind}".strip() + f"\n{self.text}"
 
     @classmethod
     def from_key(cls, key: str) -> Removal:
-        return cls(*key.split("\n", 1))
+        name, _break, text = key.partition("\n")
+        entry_id, _space, kind = name.partition(" ")
+        return cls(entry_id, text, kind)
 
 
 class Scope(NamedTuple):
@@ -76,10 +92,14 @@ class Scope(NamedTuple):
     """Besides those in the index."""
     teams: tuple[str, ...] = ()
     """The places whose withdrawn facts also hide the turns that repeated them."""
+    is_alias: Callable[[str], bool] = lambda _project: False
+    """Whether a stored project is the session's under another name."""
 
     def is_foreign(self, origin: Origin) -> bool:
         """Whether that is another project's."""
-        return self.origin is not None and origin.project not in ("", self.origin.project)
+        return bool(
+            self.origin and origin.project not in ("", self.origin.project) and not self.is_alias(origin.project)
+        )
 
     def allows(self, origin: Origin) -> bool:
         if self.origin is None or self.recall_from == "all":

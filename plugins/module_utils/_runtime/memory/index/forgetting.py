@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from .entries import TURN, Entry, Removal, Scope, id_by_text
+from ..edits import has_words, loosely
+from .entries import NAMED, REACH, TURN, UNSEEN, Entry, Removal, Scope, id_by_text, short_id
+from .overlap import Overlap
 from .tables import Tables
 from .terms import terms
 
-ECHO_TERMS = 3
+_FEWEST_WITHDRAWN_TERMS = 3  # a teammate chose the words, and must not be able to hide every turn with one
+_EMPHASIS = str.maketrans("", "", "`*")
+_SENTENCE_ENDS = " .!?\u3002"
 
 
 class Forgotten:
     def __init__(self, removals: Collection[Removal], withdrawn: Collection[Entry] = ()) -> None:
-        self._removals, self._withdrawn = removals, withdrawn
-        self._ids = {removal.id for removal in removals} | {id_by_text(each.text) for each in removals if each.text}
+        named = [one for one in removals if one.kind == NAMED]
+        self._named = {one.id for one in named} | {id_by_text(one.text) for one in named if one.text}
+        self._unseen = {one.id for one in removals if one.kind == UNSEEN}
+        reaches = dict(sorted((one.id, one.text) for one in removals if one.kind == REACH))
+        until = {one: reaches.get(short_id(one.reach_subject)) for one in named if one.text}
+        self._removed = [(quotation(one.text), date) for one, date in until.items() if date]
+        self._withdrawn = [
+            (quotation(fact.text), fact.date) for fact in withdrawn if len(terms(fact.text)) >= _FEWEST_WITHDRAWN_TERMS
+        ]
+        self.unmigrated = [one for one, date in until.items() if date is None]
+        """The removals of earlier releases, which record no reach."""
+        self._overlap = Overlap(one.text for one in self.unmigrated)
 
     @classmethod
     def of(cls, tables: Tables, scope: Scope) -> Forgotten:
@@ -23,41 +37,33 @@ class Forgotten:
         removals = frozenset([*tables.removals(scope.places), *scope.removals])
         return _forgotten(removals, frozenset(filter(None, withdrawn)))
 
-    def hides(self, entry: Entry, shown: str = "") -> bool:
-        """`shown` is the part of a turn that would be shown."""
-        if entry.id in self._ids:
-            return True
-        return entry.kind == TURN and (self._echoes(entry, shown) or self._repeats_withdrawn(entry, shown))
+    def hides(self, entry: Entry) -> bool:
+        return self.is_named(entry) or entry.id in self._unseen or self.hides_by_text(entry)
 
-    @cached_property
-    def _statements(self) -> list[set[str]]:
-        return [stated for text in {removal.text for removal in self._removals} if (stated := set(terms(text)))]
+    def is_named(self, entry: Entry) -> bool:
+        return entry.id in self._named
 
-    @cached_property
-    def _withdrawn_statements(self) -> list[tuple[str, set[str]]]:
-        return [(fact.date, set(terms(fact.text))) for fact in self._withdrawn]
-
-    def _repeats_withdrawn(self, turn: Entry, shown: str) -> bool:
-        """A teammate chose these words, so this errs the other way, and no turn from before the fact counts."""
-        earlier = [stated for date, stated in self._withdrawn_statements if date <= turn.date]
-        visible = set(terms(shown)) if earlier else set()
-        return any(len(stated & visible) >= max(ECHO_TERMS, len(stated) / 2) for stated in earlier)
-
-    def _echoes(self, turn: Entry, shown: str) -> bool:
-        """Whether a turn may repeat a removed fact in some wording. It errs towards forgetting."""
-        visible = set(terms(shown))
-        touched = [stated for stated in self._statements if not stated.isdisjoint(visible)]
-        said = set(terms(turn.whole_text)) if touched else visible
-        # A cut may leave just one word of a quotation.
-        return any(
-            stated <= said or sum(map(_weight, stated & visible)) >= min(ECHO_TERMS, len(stated) / 2)
-            for stated in touched
-        )
+    def hides_by_text(self, turn: Entry) -> bool:
+        """So that a removed fact does not come back through a turn."""
+        if turn.kind != TURN:
+            return False
+        quotations = [one for one, until in self._removed if turn.date <= until]
+        quotations += (one for one, since in self._withdrawn if since <= turn.date)
+        return is_quoting(turn, quotations) or self._overlap.hides(turn)
 
 
 _forgotten = lru_cache(maxsize=1)(Forgotten)
 
 
-def _weight(term: str) -> int:
-    """A number is often the whole point, so it counts twice."""
-    return 2 if any(map(str.isdigit, term)) else 1
+def quotation(fact: str) -> str:
+    """A fact as it is looked for in a turn: whole, but for its case, spacing, emphasis and full stop."""
+    return _plain(fact).rstrip(_SENTENCE_ENDS)
+
+
+def is_quoting(turn: Entry, quotations: Collection[str]) -> bool:
+    sides = [_plain(turn.text), _plain(turn.reply)] if quotations else []
+    return any(one and one in side and has_words(side, one) for side in sides for one in quotations)
+
+
+def _plain(text: str) -> str:
+    return loosely(text.translate(_EMPHASIS))

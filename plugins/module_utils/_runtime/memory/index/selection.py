@@ -69,8 +69,11 @@ class Selection:
 
     def _relevant_facts(self, limit: int) -> list[Hit]:
         """Once one fact shows that memory knows the subject, the runners-up cost only a line each."""
-        judged = [each for each in islice(self._judged(foreign=False), MOST_JUDGED) if each.share]
-        return [each.hit for each in judged[:limit]] if any(each.is_relevant for each in judged[:limit]) else []
+        hits: list[Hit] = []
+        for foreign in (False, True):
+            judged = [each for each in islice(self._judged(foreign), MOST_JUDGED) if each.share][:limit]
+            hits += [each.hit for each in judged] if any(each.is_relevant for each in judged) else []
+        return hits[:limit]
 
     def _relevant_passages(self, limit: int) -> list[Hit]:
         judged = (each for foreign in (False, True) for each in islice(self._judged(foreign), MOST_JUDGED))
@@ -83,7 +86,7 @@ class Selection:
                 continue
             text, reply = excerpts(entry, self._question)
             hit, shown = Hit(entry, candidate.score, foreign, text, reply), set(terms(f"{text} {reply}"))
-            if self._forgotten.hides(entry, f"{text} {reply}") or self._repeats(hit, shown):
+            if self._forgotten.hides(entry) or self._repeats(hit, shown):
                 continue
             self._seen.append((hit, shown))
             held = shown | {term for term in self._question.key_terms if is_ideograph(term) and term in text + reply}

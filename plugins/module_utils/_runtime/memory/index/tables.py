@@ -123,14 +123,14 @@ class Tables:
         return orphans
 
     def add_removal(self, place: str, removal: Removal) -> None:
-        self._execute("INSERT OR IGNORE INTO removals VALUES (?, ?, ?)", (place, removal.id, well_formed(removal.text)))
+        self._execute("INSERT OR IGNORE INTO removals VALUES (?, ?, ?)", _removal_row(place, removal))
 
     def delete_removal(self, place: str, removal: Removal) -> None:
-        self._execute("DELETE FROM removals WHERE place = ? AND id = ? AND text = ?", (place, *removal))
+        self._execute("DELETE FROM removals WHERE place = ? AND id = ? AND text = ?", _removal_row(place, removal))
 
     def removals(self, places: Iterable[str]) -> list[Removal]:
         query = "SELECT id, text FROM removals WHERE place = ?"
-        return [Removal(*row) for place in places for row in self._execute(query, (place,))]
+        return [Removal.from_key("\n".join(row)) for place in places for row in self._execute(query, (place,))]
 
     def note(self, name: str) -> Any:
         """What `set_note` kept under this name, or None."""
@@ -204,6 +204,10 @@ def _key(place: str, entry_id: str) -> int:
     """An index on the ids themselves would be larger than most facts."""
     digest = hashlib.blake2b(f"{place}\n{entry_id}".encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "big", signed=True)
+
+
+def _removal_row(place: str, removal: Removal) -> tuple[str, ...]:
+    return (place, *well_formed(removal.key).split("\n", 1))
 
 
 def _packed(text: str) -> str | bytes:

@@ -16,6 +16,7 @@ from ..index.tables import Tables
 from . import status
 from .catch_up import SMALL, CatchUp, Progress, known_size, was_checked_lately
 from .location import TURNS_PLACE, index_folder, status_of
+from .migration import migrate_removals
 from .opening import index_of
 from .sources import DocumentsSource, RemovalsSource, Source
 from .team_source import TeamSource
@@ -144,7 +145,16 @@ class Follower:
             if not any(job.is_small for job in jobs):
                 each.small_done.set()
             if not jobs:
-                each.done.set()
+                self._finish(each)
+
+    def _finish(self, asked: Round) -> None:
+        try:
+            if not (asked.failure or self._jobs):
+                migrate_removals(asked.settings, asked.settings.node(_REQUEST_SECONDS))
+        except DkgError as error:
+            asked.failure = error
+        finally:
+            asked.done.set()
 
 
 _FOLLOWERS: dict[str, Follower] = {}

@@ -13,10 +13,10 @@ from ...disk import MIB
 from ...errors import DkgError
 from ...node.assets import Asset
 from ...node.client import Node, part_of
-from ..facts import PREDICATES, REMOVED, UPSTREAM, fact_of
-from ..index.entries import DOCUMENT, TURN, Entry, Origin, Removal, short_id
+from ..facts import PREDICATES, REMOVALS, UPSTREAM, fact_of, removal_in
+from ..index.entries import DOCUMENT, NAMED, TURN, UNSEEN, Entry, Origin, Removal, short_id
 from ..namespace import NAMESPACE
-from ..turn_notes import FORGOTTEN, NOTES, subject_of
+from ..turn_notes import FORGOTTEN, HIDDEN, NOTES, subject_of
 from ..turns import TURNS
 from .location import TURNS_PLACE, documents_place, facts_place, removals_place
 
@@ -70,24 +70,28 @@ class _Triples(Source):
     def records(self, node: Node, row: Row) -> Iterator[Record]: ...
 
 
+def _with_one_of(predicates: Iterable[str]) -> str:
+    return f"VALUES ?p {{ {' '.join(f'<{predicate}>' for predicate in predicates)} }} ?s ?p ?text {TRIPLE_HASH}"
+
+
 class RemovalsSource(_Triples):
-    pattern = f"?s <{REMOVED}> ?text BIND(<{REMOVED}> AS ?p) {TRIPLE_HASH}"
+    pattern = _with_one_of(REMOVALS)
 
     def __init__(self, asset: Asset) -> None:
         super().__init__(removals_place(asset), *asset)
 
     def records(self, node: Node, row: Row) -> Iterator[Record]:
-        yield Removal(short_id(row["s"]), row["text"])
+        yield removal_in(row["s"], row["p"], row["text"])
 
 
 class ForgottenTurnsSource(RemovalsSource):
-    pattern = f"?s <{FORGOTTEN}> ?text BIND(<{FORGOTTEN}> AS ?p) {TRIPLE_HASH}"
+    pattern = _with_one_of([FORGOTTEN, HIDDEN])
 
     def __init__(self) -> None:
         super().__init__(NOTES)
 
     def records(self, node: Node, row: Row) -> Iterator[Record]:
-        yield Removal(short_id(row["s"]))
+        yield Removal(short_id(row["s"]), kind=UNSEEN if row["p"] == HIDDEN else NAMED)
 
 
 class FactsSource(_Triples):

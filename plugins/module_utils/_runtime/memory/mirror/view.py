@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from ... import clock
 from ...node.assets import Asset
+from ...projects import is_in_project
 from ...settings import Settings
-from .. import turn_notes
-from ..facts import DEFAULT_MEMORY
+from ..edits import Edit
+from ..facts import DEFAULT_MEMORY, Fact, displaced_by
 from ..index.entries import Entry, Origin, Scope
 from ..index.forgetting import Forgotten
 from ..index.tables import Tables
@@ -31,13 +33,20 @@ def sources_of(settings: Settings) -> list[Source]:
 
 def scope_of(settings: Settings, tables: Tables, more: Sequence[Source] = ()) -> Scope:
     places = frozenset(source.place for source in (*sources_of(settings), *more))
-    origin = Origin(*turn_notes.Origin.of(settings))
+    origin = Origin(settings.project, settings.agent, settings.profile)
+    is_alias = cache(partial(is_in_project, project=origin.project, home=settings.home))
     since = clock.iso_stamp(clock.at(settings.expiry)) if settings.retention_days else ""
     teams = tuple(map(team_place, settings.team_graphs))
-    return Scope(places, origin, settings.recall_from, since, removals=queued_removals(tables), teams=teams)
+    removals = queued_removals(tables)
+    return Scope(places, origin, settings.recall_from, since, removals=removals, teams=teams, is_alias=is_alias)
 
 
 def shown_facts(settings: Settings, tables: Tables) -> Iterator[Entry]:
-    """Those in force, newest first."""
+    """Those in force, of every project, newest first."""
     forgotten = Forgotten.of(tables, scope_of(settings, tables))
     return (entry for entry in tables.newest(facts_place(asset_of(settings))) if not forgotten.hides(entry))
+
+
+def displaced_in_index(edit: Edit, settings: Settings, tables: Tables) -> list[Fact]:
+    facts = map(Fact.in_entry, shown_facts(settings, tables))
+    return displaced_by(edit, [fact for fact in facts if edit.target in (None, fact.target)], settings)

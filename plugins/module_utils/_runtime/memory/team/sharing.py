@@ -48,8 +48,7 @@ def edit_team(settings: Settings, arguments: Json) -> Json:
         raise DkgError(
             f"This machine has shared no fact with that text in {graph.id}. Only its author can withdraw one."
         )
-    if edit.is_ambiguous_among(old):
-        raise BadEditError(f"{len(old)} facts have that text. Give the whole of one, such as: {sorted(old)[:5]}")
+    edit.require_one_among(sorted(old))
     gone = [fact for fact in own if fact.text in old and (edit.action == "remove" or fact.text != edit.content)]
     said = [fact.withdrawal() for fact in gone]
     if edit.action != "remove":  # the same fact again puts off its expiry
