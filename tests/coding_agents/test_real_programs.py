@@ -11,7 +11,9 @@ from tests.hermes.real import Hermes
 from tests.hermes.support import Profile
 from tests.support.agents import run_once
 from tests.support.coding_agents import Claude, Codex, closed_url
+from tests.support.command import dkg_fleet, remembered
 from tests.support.modules import run_module
+from tests.support.repositories import repository
 
 pytestmark = pytest.mark.slow
 
@@ -109,3 +111,46 @@ def test_the_work_of_a_sub_agent_is_not_stored(program, home, node, model):
     settle(home)
     assert any(task in "".join(request.texts("user")) for request in model.requests)
     assert [turn.user for turn in node.turns] == ["Delegate it."]
+
+
+def save(program, fact, *arguments, cwd, before=(), after=()):
+    """A turn that saves the fact, between these shell commands of Claude Code's."""
+    calls = [("Bash", {"command": command}) for command in (*before, *after)]
+    calls.insert(len(before), ("mcp__dkg-fleet__dkg_memory", {"action": "add", "content": fact}))
+    program.model.reset()
+    program.model.script(*(Answer(tool=call) for call in calls), Answer("Done."))
+    program.run(f"Note: {fact}", *program.allowing_our_tools, *arguments, cwd=cwd)
+    settle(program.home)
+    return json.dumps(program.model.requests[-1].body)
+
+
+def test_memory_stays_in_its_repository_and_an_exclusion_covers_codexs_worktrees(home, node, model):
+    claude, codex = Claude(home, model), Codex(home, model)
+    ledger, shop = repository(home.path / "ledger", "git@git.example:acme/ledger.git"), repository(home.path / "shop")
+    connect(home, "claude")
+    connect(home, "codex")
+    save(codex, DATABASE, "--worktree", cwd=ledger)
+    assert sent(model, lambda: claude.run(QUESTION, cwd=ledger)).count("heron") >= 2
+    assert "heron" not in sent(model, lambda: claude.run(QUESTION, cwd=shop))
+
+    dkg_fleet(home, "exclude", ledger)
+    assert "you have excluded this folder" in save(codex, QUEUE, "--worktree", cwd=ledger)
+    assert "osprey" not in str(list(node.triples.store))
+
+
+def test_claude_code_changes_folder(home, node, model):
+    claude, ledger, shop = Claude(home, model), repository(home.path / "ledger"), repository(home.path / "shop")
+    connect(home, "claude")
+    dkg_fleet(home, "exclude", ledger)
+    options = {"cwd": home.path, "before": [f"cd {ledger}"], "after": [f"cd {home.path}"]}
+    assert "you have excluded this folder" in save(claude, QUEUE, "--allowedTools=Bash", **options)
+    assert remembered(home) == []
+
+    save(claude, DATABASE, "--allowedTools=Bash", cwd=home.path, before=[f"cd {shop}"])
+    items = json.loads(dkg_fleet(home, "list", "--json").stdout)["items"]
+    assert [item["project"] for item in items] == [str(shop)] * 2
+
+
+def test_a_session_that_is_not_kept_saves_no_fact(program, home, node):
+    assert "a session that is not kept" in save(program, DATABASE, program.not_kept, cwd=home.path)
+    assert remembered(home) == []

@@ -6,9 +6,13 @@ import os
 from pathlib import Path
 
 from dkg_runtime.account_paths import AccountPaths
-from dkg_runtime.coding_agents import CODING_AGENTS
+from dkg_runtime.coding_agents import CODING_AGENTS, CodingAgent
 from dkg_runtime.connections import Connection, connections_of
 from dkg_runtime.paths import is_same
+
+
+def folder_of(agent: CodingAgent) -> Path:
+    return Path(os.environ.get(agent.folder_variable) or Path.home() / agent.folder)
 
 
 def connection_of(name: str | None) -> Connection | None:
@@ -16,7 +20,7 @@ def connection_of(name: str | None) -> Connection | None:
     home = Path.home()
     found = [one for one in connections_of(AccountPaths(home)) if name in (None, one.name)]
     if agent := CODING_AGENTS.get(name or ""):
-        folder = Path(os.environ.get(agent.folder_variable) or home / agent.folder)
+        folder = folder_of(agent)
         return min(found, key=lambda one: not is_same(one.state.parents[1], folder), default=None)
     # Hermes comes last, as its guards are open unless set.
     return min(found, key=lambda one: (one.role == "hermes_adapter", one.name), default=None)

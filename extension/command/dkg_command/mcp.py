@@ -21,6 +21,8 @@ from dkg_runtime.tools import guards
 from dkg_runtime.tools.table import TOOLS
 from dkg_runtime.tools.tool import Tool
 
+from .tool_calls import in_its_session
+
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2024-11-05")  # 2025-03-26 alone requires batches
 MEMORY_TOOLS = ("dkg_memory", "memory_search")
 
@@ -105,20 +107,23 @@ class Server:
             raise _ProtocolError(_INVALID_PARAMS, f"There is no tool named {name}.")
         if not isinstance(arguments, dict):
             raise _ProtocolError(_INVALID_PARAMS, "The arguments must be an object.")
+        meta = as_object(params.get("_meta"))
         try:
-            text, is_error = json.dumps(self._run(TOOLS[name], arguments), ensure_ascii=False), False
+            text, is_error = json.dumps(self._run(TOOLS[name], arguments, meta), ensure_ascii=False), False
         except (DkgError, OSError) as error:
             text, is_error = str(error), True
         return {"content": [{"type": "text", "text": well_formed(text)}], "isError": is_error}
 
-    def _run(self, tool: Tool, arguments: Json) -> Json:
+    def _run(self, tool: Tool, arguments: Json, meta: Json) -> Json:
         settings = self._settings()
         guards.require_open(tool.guard, settings)
         if not _is_chosen(tool, settings):
             raise GuardError(f"Only the memory tools are on. The operator can set {settings.role}_mcp_tools: all.")
         if tool.name in MEMORY_TOOLS:  # an edit must not overtake those that wait
             Outbox(settings).deliver(_QUEUE_SECONDS)
-        result = tool.call(settings, arguments)
+        # Only a call that stores has to wait for the transcript, or a search from outside any repository.
+        needs_session = not (tool.is_read_only and settings.repository)
+        result = tool.call(in_its_session(settings, meta) if needs_session else settings, arguments)
         if result.get("queued"):
             self._sender = self._sender or Sender(self._settings)
             self._sender.wake()

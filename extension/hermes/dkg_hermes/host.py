@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import traceback
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,19 @@ def working_folder() -> Path:
         return Path(getattr(_calling_agent(), "session_cwd", None) or resolve_agent_cwd())
     except OSError:
         return working_directory()
+
+
+def terminal_key() -> str:
+    """Under which Hermes records the folder of this session's terminal."""
+    from tools.approval import get_current_session_key
+
+    return str(get_current_session_key(default="") or getattr(_calling_agent(), "_current_task_id", ""))
+
+
+def terminal_folders(key: str) -> tuple[Path, ...]:
+    """Where a `cd` has taken it, in a release that records that. Any thread can ask."""
+    recorded = getattr(sys.modules.get("tools.terminal_tool"), "get_session_cwd", None)
+    return (Path(folder),) if key and recorded and (folder := recorded(key)) else ()
 
 
 def is_asked_by_the_node() -> bool:

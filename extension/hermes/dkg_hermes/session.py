@@ -37,17 +37,22 @@ class Session:
     chat: Chat | None = _UNKNOWN  # None at the developer's own terminal, editor or API
     cwd: Path = field(default_factory=working_directory)
     is_ephemeral: bool = False
+    terminal: str = ""
+    visited: tuple[Path, ...] = ()  # where the terminal was when the turn began
 
     @classmethod
     def current(cls, profile: Profile, told: Json) -> Session:
         """Call it on the turn's own thread. `told` is what Hermes gives a provider's `initialize`, or a part of it."""
         is_primary = told.get("agent_context", "primary") == "primary"
         is_ephemeral = not is_primary or told.get("platform") in _UNATTENDED_PLATFORMS
-        return cls(profile, _chat_of(told), host.working_folder(), is_ephemeral)
+        terminal = host.terminal_key()
+        visited = host.terminal_folders(terminal)
+        return cls(profile, _chat_of(told), host.working_folder(), is_ephemeral, terminal, visited)
 
     def settings(self) -> Settings:
         """The only way from a session to the node, so that nothing gets past its audience."""
-        settings = self.profile.settings(cwd=self.cwd, is_ephemeral=self.is_ephemeral)
+        visited = (*self.visited, *host.terminal_folders(self.terminal))
+        settings = self.profile.settings(cwd=self.cwd, visited=visited, is_ephemeral=self.is_ephemeral)
         if self.chat and not self.chat.is_with_one_of(settings.chat_owners):
             raise GuardError("The DKG node is its owner's, and cannot be used from this chat.")
         return settings

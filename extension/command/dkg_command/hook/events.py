@@ -52,7 +52,9 @@ def _steps(agent: str, fields: Json) -> Iterator[Json]:
     if event.name == PROBE_EVENT:
         yield {"config": str(settings.path)}
     elif event.name in _STEPS and settings.has_hooks:
-        yield from _STEPS[event.name](event, replace(settings, is_ephemeral=event.is_ephemeral()))
+        yield from _STEPS[event.name](
+            event, replace(settings, is_ephemeral=event.is_ephemeral(), visited=event.visited())
+        )
         _keep_up(settings)
 
 
@@ -102,12 +104,9 @@ def _keep_up(settings: Settings) -> None:
 
 
 def _may_store(event: Event, settings: Settings) -> bool:
-    """Neither the session's folder may be excluded, nor the one that the agent has gone to."""
     if not (event.session_id and event.turn_id):
         raise DkgError(f"This turn is not stored: {settings.agent} gave it no id. Update that program.")
-    choices, now = Choices.read(settings.account), time.time()
-    folders = (settings.cwd, Path(event.text("cwd") or settings.cwd))
-    return all(may_store_turn(replace(settings, cwd=folder), choices, now, now) for folder in folders)
+    return may_store_turn(settings, Choices.read(settings.account), time.time(), time.time())
 
 
 def _fitting(hits: list[Hit]) -> str:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import mmap
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
-from dkg_runtime import disk
 from dkg_runtime.errors import DkgError
 from dkg_runtime.locks import wait_until
 from dkg_runtime.text import Json, as_text
+
+from ..claude_transcript import folders_in_turn, rows_of_turn
 
 _TRANSCRIPT_SECONDS = 1
 
@@ -30,6 +29,10 @@ class Event:
     def folder(self) -> str:
         """Where the session runs."""
         return self.text("cwd")
+
+    def visited(self) -> tuple[Path, ...]:
+        """Where the agent has gone in this turn."""
+        return (Path(self.text("cwd")),) if self.text("cwd") else ()
 
     def is_developers(self) -> bool:
         """Not a sub-agent's, and not of Cursor, which can run Claude Code's hooks."""
@@ -54,6 +57,12 @@ class ClaudeEvent(Event):
     def folder(self) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR") or super().folder()  # cwd follows the agent's `cd`
 
+    def visited(self) -> tuple[Path, ...]:
+        if self.name != "Stop" or self.is_ephemeral():
+            return super().visited()
+        self._await_transcript()
+        return (*folders_in_turn(Path(self.transcript), self.turn_id), *super().visited())
+
     def is_developers(self) -> bool:
         return super().is_developers() and not self.text("prompt").startswith("<task-notification>")
 
@@ -61,22 +70,20 @@ class ClaudeEvent(Event):
         return super().is_ephemeral() or os.environ.get("CLAUDE_CODE_STARTER_SAVES_NOTHING") == "1"
 
     def was_typed(self) -> bool:
-        """Only the transcript tells, and it is written a moment late. A session that is not kept has none."""
-        with suppress(DkgError):
-            wait_until(lambda: bool(self._first_row()), _TRANSCRIPT_SECONDS, "")
+        """Only the transcript tells. A session that is not kept has none."""
         return os.path.exists(self.transcript) and self._first_row().get("promptSource") != "system"
 
     def is_watched(self) -> bool:
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
 
+    def _await_transcript(self) -> None:
+        """It is written a moment late, so a short turn may not be in it yet."""
+        with suppress(DkgError):
+            wait_until(lambda: bool(self._first_row()), _TRANSCRIPT_SECONDS, "")
+
     def _first_row(self) -> Json:
         """Of this turn."""
-        with suppress(OSError, ValueError), open(self.transcript, "rb") as file:
-            rows = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            if found := re.search(b'"promptId":"%b"' % re.escape(self.turn_id.encode()), rows):
-                rows.seek(rows.rfind(b"\n", 0, found.start()) + 1)
-                return disk.load_object(rows.readline()) or {}
-        return {}
+        return next(rows_of_turn(Path(self.transcript), self.turn_id), {})
 
 
 class CodexEvent(Event):
