@@ -13,6 +13,8 @@ description:
   - Says which sessions there were, which files each changed, and how to resume it.
   - Needs neither the adapter nor a node.
   - Returns no conversation text unless O(include_text) is set.
+  - Never returns or searches the text of a session that ran in an excluded folder or that overlaps a pause, nor any
+    text while the developer has paused storing.
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
@@ -21,7 +23,7 @@ extends_documentation_fragment:
   - dkg.fleet._transcripts
 attributes:
   check_mode:
-    details: Never changes anything.
+    details: Text that is returned is noted in the developer's log, as in a real run. Nothing else is written.
   diff_mode:
     details: Never changes anything.
 options:
@@ -122,6 +124,11 @@ transcripts:
       returned: with O(include_text)
       type: list
       elements: dict
+    withheld:
+      description: Why RV(transcripts[].messages) and RV(transcripts[].changes) are empty, else null.
+      returned: with O(include_text)
+      type: str
+      choices: [excluded, paused]
     snippets:
       description: Up to three places where a word was found.
       returned: with O(include_text) and O(search)
@@ -137,8 +144,10 @@ from ..module_utils._agents.prime.session_dir import SELECTION_OPTIONS, find_pla
 from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._runtime import access_log
 from ..module_utils._runtime.account_paths import AccountPaths
+from ..module_utils._runtime.choices import Choices
 from ..module_utils._runtime.memory.known_secrets import known_secrets
-from ..module_utils._runtime.settings import Settings
+from ..module_utils._runtime.settings import Settings, understood
+from ..module_utils._runtime.transcripts.consent import Consent
 from ..module_utils._runtime.transcripts.damage import Damage
 from ..module_utils._runtime.transcripts.listing import Listing
 from ..module_utils._runtime.transcripts.quotation import Quotation
@@ -154,22 +163,22 @@ ARGUMENT_SPEC = {
 }
 
 
-def secrets_of(layout: Layout) -> list[str]:
-    """The adapter need not be installed."""
-    bare = Settings(layout.connection.role, layout.config, layout.state, {}, home=layout.account.home)
-    return known_secrets(bare, PrimeAdapterFiles.observe(layout).node())
-
-
 def find(module: AnsibleModule) -> Outcome:
     params, damage = module.params, Damage()
     layout = Layout.find(params["agent_dir"], params["user"])
+    installed, account = PrimeAdapterFiles.observe(layout), AccountPaths(layout.account.home)
+    # The adapter need not be installed.
+    keys = understood(installed.config_in_force)
+    settings = Settings(layout.connection.role, layout.config, layout.state, {}, account.home, **keys)
     selection = Selection.of(params["since"], params["cwd"] and layout.account.expand(params["cwd"], "cwd"))
-    listing = Listing(find_places(layout, params["session_dir"], damage), selection, params["subagents"], damage)
-    quotation = Quotation(secrets_of(layout)) if params["include_text"] else None
+    places = find_places(layout, params["session_dir"], damage)
+    choices = Choices.read(account) if params["include_text"] or params["search"] else Choices()
+    consent = Consent(places, choices, settings.exclude_paths, account.home)
+    quotation = Quotation(known_secrets(settings, installed.node())) if params["include_text"] else None
+    listing = Listing(places, selection, params["subagents"], damage, consent)
     transcripts = listing.find(params["search"], params["limit"], quotation)
-    if quotation and transcripts and not module.check_mode:
-        detail = f"the text of {len(transcripts)} of Prime Agent's transcripts"
-        access_log.record(AccountPaths(layout.account.home), access_log.OPERATOR, "read", detail)
+    if quoted := sum(bool(one.get("messages") or one.get("changes")) for one in transcripts):
+        access_log.record(account, access_log.OPERATOR, "read", f"the text of {quoted} of Prime Agent's transcripts")
     return Outcome({"changed": False, "transcripts": transcripts}, damage.warnings())
 
 

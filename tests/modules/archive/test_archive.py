@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import sys
 import threading
 from dataclasses import replace
@@ -55,13 +56,13 @@ def fill(dkg, node):
         say(dkg.settings, turn_id, prompt)
     dkg.memory("add", "Tea is green.")
     dkg.memory("add", "Ada lives in Oslo.")
-    dkg.memory("remove", "Ada lives in Oslo.")
     review = Review([dkg.settings])
-    review.forget(review.matching("quagga"))
+    review.forget(review.matching("quagga") + review.matching("Oslo"))
 
 
 def held(node):
-    return "\n".join(sorted(map(str, node.triples.store)))
+    """Less the time at which a turn was marked hidden."""
+    return "\n".join(sorted({re.sub('(:hidden> )".*?"', r"\1", str(quad)) for quad in node.triples.store}))
 
 
 def prompts(node):
@@ -104,7 +105,8 @@ def test_what_was_forgotten_is_nowhere_and_nothing_brings_it_back(home, node, dk
     fill(dkg, node)
     copy = str(tmp_path / "copy.jsonl")
     run_module(NAME, home, state="exported", path=copy).succeeded()
-    write(home.agent_dir / "dkg-unsent/1.json.rejected", {"turn": {"userMessage": "Ada lives in Oslo"}})
+    rejected = {"sessionId": "s", "turnId": "echo", "userMessage": "Ada lives in Oslo"}
+    write(home.agent_dir / "dkg-unsent/1.json.rejected", {"turn": rejected})
     result = converge(NAME, home, state="erased", what="forgotten")
     assert (result["turns"], result["facts"], result["queued"]) == (2, 1, 1)
     follows("erased", read_json(home.path / ".config/dkg-fleet/erased.json"))
@@ -142,6 +144,9 @@ def test_retention_days_hides_old_turns_and_lets_them_be_erased(home, node, dkg)
 def test_a_kill_before_any_step_loses_nothing(home, node, dkg):
     wish = {"what": "forgotten"}  # it rewrites every asset
     fill(dkg, node)
+    say(dkg.settings, "unseen", "Coffee is black")
+    for action in ("add", "remove"):
+        dkg.memory(action, "Coffee is black.")
     files, quads = copy_of(home, "before"), list(node.triples.store)
     run_module(NAME, home, state="erased", **wish).succeeded()
     expected, half_done = held(node), 0
@@ -297,4 +302,4 @@ def test_the_developer_is_asked_first_and_sees_who_read_transcripts(home, node, 
         actions = [" ".join(line.split()[1:3]) for line in session.command("log").splitlines()]
     finally:
         session.close()
-    assert actions == ["operator read", "developer export", "developer erase", "developer import"]
+    assert actions == [*["operator read"] * 2, "developer export", "developer erase", "developer import"]

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ..errors import DkgError
+from .consent import Consent
 from .damage import Damage
 from .places import Places
 from .quotation import Quotation
@@ -25,6 +26,7 @@ class Listing:
     selection: Selection
     subagents: str
     damage: Damage
+    consent: Consent
 
     def find(self, search: str | None, limit: int | None, quotation: Quotation | None) -> list[Record]:
         if limit is not None and limit < 1:
@@ -34,6 +36,8 @@ class Listing:
         overviews = newest_first(sources, self.selection, self.damage)
         if self.subagents == "none":
             overviews = (overview for overview in overviews if not overview.header.depth)
+        if query:  # a match would tell what was said
+            overviews = (overview for overview in overviews if not self.consent.why_withheld(overview))
         if query is None:
             newest = sorted(islice(overviews, limit), key=lambda overview: -overview.last_activity)
             records = [self._record(overview, quotation, None, self.damage) for overview in newest]
@@ -60,8 +64,9 @@ class Listing:
     def _record(
         self, overview: Overview, quotation: Quotation | None, query: Query | None, damage: Damage
     ) -> Record | None:
-        record = self._summarise(overview, quotation, damage)
-        text = quotation.take(query) if quotation else {}
+        withheld = self.consent.why_withheld(overview) if quotation else None
+        record = self._summarise(overview, None if withheld else quotation, damage)
+        text = {**quotation.take(query), "withheld": withheld} if quotation else {}
         return record and {**record, **text}
 
     def _summarise(self, overview: Overview, listener: Listener | None, damage: Damage) -> Record | None:
