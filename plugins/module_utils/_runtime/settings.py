@@ -73,7 +73,7 @@ class Settings:
     mcp_tools: str = "memory"
     store_turns: bool = True
     exclude_paths: list[str] = field(default_factory=list)
-    recall_from: str = RECALL_FROM[0]
+    recall_from: str = "project"
     retention_days: int | None = None
     chat_owners: list[str] = field(default_factory=list)
     team_graphs: list[str] = field(default_factory=list)
