@@ -94,13 +94,15 @@ options:
       exclude_paths:
         description:
           - Nothing is stored from a session in or below these folders.
+          - It also takes glob patterns, such as V(~/clients/*), and covers a repository's worktrees.
           - Unset, none.
         type: list
         elements: str
       recall_from:
         description:
-          - V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'.
-          - Unset, V(all).
+          - Binds recall and the model's searches, facts included. The developer's own search sees all.
+          - V(project) leaves out other projects; V(profile) also other agents' and profiles' turns.
+          - Unset, V(project).
         type: str
         choices: [all, project, profile]
       retention_days:
@@ -111,7 +113,7 @@ options:
       allow_sharing:
         description:
           - Let the agent use public graphs and shared memory. A list names the graphs that are open.
-          - Unset, V(true).
+          - Unset, those of O(config.team_graphs).
         type: raw
       team_graphs:
         description:
@@ -122,7 +124,7 @@ options:
       allow_messaging:
         description:
           - Let the agent send messages to other nodes.
-          - Unset, V(true).
+          - Unset, V(false).
         type: bool
   _payload:
     description: Private. The action plugin passes the files of the C(dkg-fleet) command.

@@ -38,7 +38,7 @@ options:
     description:
       - The content of C(dkg.json).
       - An address, folder, name or mode that is left unset keeps the value on the host. A guard left unset gets its
-        default, which as upstream has it is B(open).
+        default, which is closed.
     type: dict
     default: {}
     suboptions:
@@ -91,11 +91,11 @@ options:
       allow_direct_publish:
         description: Let the agent publish to the chain, which is permanent and costs TRAC.
         type: bool
-        default: true
+        default: false
       allow_context_graph_admin_tools:
         description: Let the agent change who takes part in a context graph.
         type: bool
-        default: true
+        default: false
       import_roots:
         description: The folders that the agent may import files from.
         type: list
@@ -110,14 +110,16 @@ options:
       exclude_paths:
         description:
           - Nothing is stored or imported from a session in or below these folders.
+          - It also takes glob patterns, such as V(~/clients/*), and covers a repository's worktrees.
           - Unset, none.
         type: list
         elements: str
         version_added: 1.1.0
       recall_from:
         description:
-          - V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'.
-          - Unset, V(all).
+          - Binds recall and the model's searches, facts included. The developer's own search sees all.
+          - V(project) leaves out other projects; V(profile) also other agents' and profiles' turns.
+          - Unset, V(project).
         type: str
         choices: [all, project, profile]
         version_added: 1.1.0
@@ -130,7 +132,7 @@ options:
       allow_sharing:
         description:
           - Let the agent use public graphs and shared memory. A list names the graphs that are open.
-          - Unset, V(true).
+          - Unset, those of O(config.team_graphs).
         type: raw
         version_added: 1.1.0
       team_graphs:
@@ -143,7 +145,7 @@ options:
       allow_messaging:
         description:
           - Let the agent send messages to other nodes.
-          - Unset, V(true).
+          - Unset, V(false).
         type: bool
         version_added: 1.1.0
       chat_owners:
@@ -200,10 +202,10 @@ seealso:
 """
 
 EXAMPLES = r"""
-- name: Make the DKG node the memory of the default profile, without publishing
+- name: Make the DKG node the memory of the default profile, and let it message other nodes
   dkg.fleet.hermes_adapter:
     config:
-      allow_direct_publish: false
+      allow_messaging: true
 
 - name: Give another profile the tools alone, and leave it its own provider
   dkg.fleet.hermes_adapter:
@@ -314,8 +316,8 @@ ARGUMENT_SPEC = {
             "memory_assertion": {"type": "str"},
             "memory_mode": {"type": "str", "choices": ["primary", "provider", "tools-only"]},
             "publish_tool": {"type": "str", "choices": ["direct", "disabled"], "default": "direct"},
-            "allow_direct_publish": {"type": "bool", "default": True},
-            "allow_context_graph_admin_tools": {"type": "bool", "default": True},
+            "allow_direct_publish": {"type": "bool", "default": False},
+            "allow_context_graph_admin_tools": {"type": "bool", "default": False},
             "import_roots": {"type": "list", "elements": "str", "default": []},
             **LIMIT_OPTIONS,
             "chat_owners": {"type": "list", "elements": "str"},

@@ -87,14 +87,16 @@ options:
       exclude_paths:
         description:
           - Nothing is stored or imported from a session in or below these folders.
+          - It also takes glob patterns, such as V(~/clients/*), and covers a repository's worktrees.
           - Unset, none.
         type: list
         elements: str
         version_added: 1.1.0
       recall_from:
         description:
-          - V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'.
-          - Unset, V(all).
+          - Binds recall and the model's searches, facts included. The developer's own search sees all.
+          - V(project) leaves out other projects; V(profile) also other agents' and profiles' turns.
+          - Unset, V(project).
         type: str
         choices: [all, project, profile]
         version_added: 1.1.0
@@ -107,7 +109,7 @@ options:
       allow_sharing:
         description:
           - Let the agent use public graphs and shared memory. A list names the graphs that are open.
-          - Unset, V(true).
+          - Unset, those of O(config.team_graphs).
         type: raw
         version_added: 1.1.0
       team_graphs:
@@ -120,7 +122,7 @@ options:
       allow_messaging:
         description:
           - Let the agent send messages to other nodes.
-          - Unset, V(true).
+          - Unset, V(false).
         type: bool
         version_added: 1.1.0
   preserve_settings:

@@ -28,7 +28,7 @@ def test_only_true_in_the_file_opens_a_guard(dkg, node, monkeypatch, value, guar
     assert node.requests == []
 
 
-@pytest.mark.parametrize("value", ["0", "false", "off"])
+@pytest.mark.parametrize("value", ["0", "false", "off", "ture"])
 @pytest.mark.parametrize(("guard", "tool", "arguments"), GUARDED[1:3])
 def test_the_environment_closes_a_guard(dkg, node, monkeypatch, value, guard, tool, arguments):
     dkg.configure(**{guard: True})
@@ -49,7 +49,7 @@ def test_no_other_tool_publishes(dkg, node, team):
     for flag in ("also_publish_vm", "alsoPublishVm"):
         with pytest.raises(DkgError, match="no argument"):
             dkg.knowledge_asset_create(team, "services", [TRIPLE], True, **{flag: True})
-    dkg.knowledge_asset_create(team, "services", [TRIPLE], also_share_swm=True)
+    dkg.configure(allow_sharing=True).knowledge_asset_create(team, "services", [TRIPLE], also_share_swm=True)
     for name in ("services/vm/publish?", "services/vm/publish#", "x/../services/vm/publish?"):
         with pytest.raises(DkgError, match="Invalid"):
             dkg.knowledge_asset_finalize(team, name)
@@ -59,6 +59,7 @@ def test_no_other_tool_publishes(dkg, node, team):
 @pytest.mark.parametrize("tool", ["finalize", "share", "discard", "create"])
 @pytest.mark.parametrize("asset", [("agent-context", "memory"), ("did:dkg:context-graph:agent-context", "chat-turns")])
 def test_memory_cannot_be_sealed_shared_or_discarded(dkg, node, tool, asset):
+    dkg.configure(allow_sharing=True)
     with pytest.raises(GuardError, match="dkg_memory"):
         getattr(dkg, f"knowledge_asset_{tool}")(*asset)
     assert node.requests == []
@@ -97,9 +98,10 @@ def test_no_root_is_implied(dkg, notes, refusal, monkeypatch, roots):
     assert "prime_adapter_import_roots" in refusal(notes / "plan.md")
 
 
-def test_the_environment_narrows_the_roots(notes, refusal, monkeypatch):
-    monkeypatch.setenv("DKG_IMPORT_ROOTS", str(notes / "public"))
-    assert "DKG_IMPORT_ROOTS" in refusal(notes / "plan.md")
+@pytest.mark.parametrize("variable", ["DKG_IMPORT_ROOTS", "DKG_HERMES_IMPORT_ROOTS", "HERMES_DKG_IMPORT_ROOTS"])
+def test_the_environment_narrows_the_roots(notes, refusal, monkeypatch, variable):
+    monkeypatch.setenv(variable, str(notes / "public"))
+    assert variable in refusal(notes / "plan.md")
 
 
 @pytest.fixture
@@ -167,9 +169,13 @@ LEAVING = [
 
 
 @pytest.mark.parametrize(("guard", "tool", "arguments"), LEAVING)
-def test_what_leaves_the_machine_is_open_until_it_is_closed(dkg, node, guard, tool, arguments):
+def test_what_leaves_the_machine_is_closed_until_it_is_opened(dkg, node, monkeypatch, guard, tool, arguments):
     node.inject("/api/*", 200, {"ok": True})
-    assert getattr(dkg, tool)(**arguments)["ok"]
+    monkeypatch.setenv(f"DKG_{guard.upper()}", "on")
+    with pytest.raises(GuardError, match=f"prime_adapter_{guard}: true"):
+        getattr(dkg, tool)(**arguments)
+    assert node.requests == []
+    assert getattr(dkg.configure(**{guard: True}), tool)(**arguments)["ok"]
     node.requests.clear()
     for closed in (False, "false", [], ["team-2"]):
         with pytest.raises(GuardError, match=f"prime_adapter_{guard}"):
@@ -181,3 +187,13 @@ def test_what_leaves_the_machine_is_open_until_it_is_closed(dkg, node, guard, to
 def test_sharing_can_be_open_for_some_graphs(dkg, node, guard, tool, arguments):
     node.inject("/api/*", 200, {"ok": True})
     assert getattr(dkg.configure(allow_sharing=["team"]), tool)(**arguments)["ok"]
+
+
+def test_sharing_is_open_for_the_teams_unless_it_is_set(dkg, node):
+    node.inject("/api/*", 200, {"ok": True})
+    assert dkg.configure(team_graphs=["team"]).knowledge_asset_share("team", "a")["ok"]
+    with pytest.raises(GuardError, match="not allowed in other"):
+        dkg.knowledge_asset_share("other", "a")
+    for closed in (False, "junk"):
+        with pytest.raises(GuardError, match="not allowed here"):
+            dkg.configure(allow_sharing=closed).knowledge_asset_share("team", "a")

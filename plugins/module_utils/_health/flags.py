@@ -10,17 +10,17 @@ from typing import Any
 
 from .._engine.file_steps import same_json
 from .._install.adapter_files import AdapterFiles
-from .._install.policy import KEPT_IF_UNSET, OPTIONAL_KEYS, shown
+from .._install.policy import FORMER_DEFAULTS, KEPT_IF_UNSET, OPTIONAL_KEYS, shown
 from .._runtime.errors import DkgError
 from .._runtime.overrides import overridden
 from .._runtime.settings import Settings
+from .._runtime.tools import guards
 
 NO_VERSIONS = {"collection": None, "agent": None, "node": None}
 FLAG_REASONS = {"paused": "The developer has paused the storing of turns."}
 
 # An unset address is found anew by each run, and a wrong one fails a check.
 _PLACES = ("daemon_url", "dkg_home")
-_CLOSED = (False, "disabled")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class Install:
     @property
     def policy(self) -> dict[str, Any]:
         return {key: shown(key, value) for key, value in {**self._stored, **self._overrides}.items()}
+
+    @property
+    def ignored_variables(self) -> dict[str, str]:
+        """Those that try to open a guard, and which."""
+        return dict(guards.ignored_variables(overridden(self._settings, self.variables))) if self._settings else {}
 
     def outdated(self, aim: Mapping[str, Any]) -> str | None:
         receipt = self.files.receipt
@@ -66,7 +71,7 @@ class Install:
             if key == "bridge" or key in unset:
                 continue
             # A developer may close a guard for themselves.
-            if key in self._overrides and self._overrides[key] not in (*_CLOSED, wanted[key]):
+            if key in self._overrides and self._overrides[key] not in (False, wanted[key]):
                 yield _difference(f".env makes {key}", key, self._overrides[key], wanted[key])
             elif not same_json(_unordered(stored), _unordered(wanted[key])):
                 yield _difference(f"{key} is", key, stored, wanted[key])
@@ -85,15 +90,19 @@ class Install:
         if self._settings is None:
             return {}
         keys = (key for key in self.files.policy.recorded_keys if key != "managedBy")
-        return {key: getattr(self._settings, key, self.files.config_as_installed.get(key)) for key in keys}
+        installed = self.files.config_as_installed
+        stored = {key: getattr(self._settings, key, installed.get(key)) for key in keys}
+        # Only an earlier release leaves these out, and its code goes by its own defaults.
+        return {**stored, **{key: value for key, value in FORMER_DEFAULTS.items() if key not in installed}}
 
     @cached_property
     def _overrides(self) -> dict[str, Any]:
         if self._settings is None:
             return {}
-        plain, changed = (overridden(self._settings, variables) for variables in ({}, self.variables))
+        changed = overridden(self._settings, self.variables)
         values = {key: getattr(changed, key) for key in self._stored if hasattr(changed, key)}
-        return {key: value for key, value in values.items() if value != getattr(plain, key)}
+        values.update(dict.fromkeys(guards.closed_by_environment(changed), False))
+        return {key: value for key, value in values.items() if value != getattr(self._settings, key)}
 
 
 def reasons_to_flag(install: Install | None, aim: Mapping[str, Any]) -> dict[str, str]:

@@ -6,13 +6,18 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._engine.account import Account
 from .._engine.file_steps import same_json
 from .._engine.steps import Diff
 from .._runtime.node.address import NodeAccess
 from .._runtime.ownership import MANAGED_BY
+from .._runtime.settings import default_limits, understood
+
+if TYPE_CHECKING:
+    from .adapter_files import AdapterFiles
+    from .receipt import Origin
 
 _SECRET = "bridge_token"
 _URL_CREDENTIALS = re.compile(r"(?<=://).*@|(?<=[?#]).*")
@@ -23,22 +28,15 @@ NAME_PATTERNS = {
     "memory_assertion": r'^[^\s/<>"{}|^`\\]{1,256}$',
 }
 KEPT_IF_UNSET = (*_NAMES, "memory_mode")
-CLOSED_GUARDS: dict[str, Any] = {
-    "allow_direct_publish": False,
-    "allow_context_graph_admin_tools": False,
-    "import_roots": [],
-}
+_SWITCHES = ("allow_direct_publish", "allow_context_graph_admin_tools")
+CLOSED_GUARDS: dict[str, Any] = {**dict.fromkeys(_SWITCHES, False), "import_roots": []}
 # Any other value is stricter.
-OPEN_LIMITS: dict[str, Any] = {
-    "store_turns": True,
-    "exclude_paths": [],
-    "recall_from": "all",
-    "retention_days": None,
-    "allow_sharing": True,
-    "allow_messaging": True,
-}
-# dkg.json holds these only when they differ from their default, so that an upgrade leaves the file as 1.0.0 wrote it.
-OPTIONAL_KEYS: dict[str, Any] = {**OPEN_LIMITS, "team_graphs": [], "chat_owners": []}
+OPEN_LIMITS: dict[str, Any] = {"store_turns": True, "exclude_paths": [], "retention_days": None}
+# What a missing key means to releases up to 1.1.0. Their code runs on until the agent restarts, so dkg.json always
+# holds these keys.
+FORMER_DEFAULTS: dict[str, Any] = {"recall_from": "all", "allow_sharing": True, "allow_messaging": True}
+# A dkg.json may lack these. A key is not written while it has the value that stands here.
+OPTIONAL_KEYS: dict[str, Any] = {**OPEN_LIMITS, **dict.fromkeys(FORMER_DEFAULTS), "team_graphs": [], "chat_owners": []}
 LIMIT_OPTIONS = {
     "store_turns": {"type": "bool"},
     "exclude_paths": {"type": "list", "elements": "str"},
@@ -57,13 +55,13 @@ class Policy:
     upstream: str  # the managedBy of a file that is taken over
     memory_modes: Sequence[str]  # the first is the default
     own_keys: Sequence[str] = ()
-    defaults: Mapping[str, Any] = field(default_factory=dict)  # where its module's are not the closed guards
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # of own_keys, as its module has them
     mode_aliases: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def recorded_keys(self) -> list[str]:
         common = ["managedBy", "daemon_url", "dkg_home", *_NAMES, "memory_mode", *CLOSED_GUARDS, *OPEN_LIMITS]
-        return [*common, "team_graphs", *self.own_keys]
+        return [*common, *FORMER_DEFAULTS, "team_graphs", *self.own_keys]
 
     @property
     def keys(self) -> list[str]:
@@ -81,6 +79,7 @@ class Policy:
         for key, closed in CLOSED_GUARDS.items():
             config[key] = given.get(key) or closed
         config["import_roots"] = [str(account.expand(root, "An import root")) for root in config["import_roots"]]
+        config.update(default_limits(given))
         config.update({key: given[key] for key in OPTIONAL_KEYS if _is_chosen(key, given)})
         if "exclude_paths" in config:
             config["exclude_paths"] = [_portable(path, account) for path in config["exclude_paths"]]
@@ -112,13 +111,15 @@ class Policy:
         return value in self.memory_modes if key == "memory_mode" else isinstance(value, str) and bool(value)
 
 
-def reopened(given: Mapping[str, Any], on_host: Mapping[str, Any], role: str) -> Iterator[str]:
-    """A warning for each limit that the host had, and that a run drops only because its key is unset."""
-    return (reopening(key, role) for key in OPEN_LIMITS if given.get(key) is None and _is_chosen(key, on_host))
-
-
-def reopening(key: str, role: str) -> str:
-    return f"{key} was closed on this host, and this run opens it. Set {role}_{key} to keep it closed."
+def policy_notes(given: Mapping[str, Any], installed: AdapterFiles, origin: Origin) -> Iterator[str]:
+    """Warnings of what a run opens, and of what an upgrade or a takeover closes, only because a key is unset."""
+    role, on_host, receipt = installed.layout.connection.role, installed.config_in_force, installed.receipt
+    for key in _reopened(given, on_host):
+        yield f"{key} was closed on this host, and this run opens it. Set {role}_{key} to keep it closed."
+    is_upgrade = receipt.origin.build != origin.build if receipt else bool(on_host)
+    if is_upgrade and (closed := _closed(given, receipt.config if receipt else on_host)):
+        lines = ", ".join(f"{role}_{key}: {str(value).lower()}" for key, value in closed.items())
+        yield f"This run closes what was open on this host: {', '.join(closed)}. To keep any open, set {lines}."
 
 
 def is_opened(key: str, before: Any, after: Any) -> bool:
@@ -137,6 +138,21 @@ def shown(key: str, value: Any) -> Any:
     if key == _SECRET:
         return "(hidden)"
     return _URL_CREDENTIALS.sub("(hidden)", value) if key.endswith("_url") and isinstance(value, str) else value
+
+
+def _reopened(given: Mapping[str, Any], on_host: Mapping[str, Any]) -> Iterator[str]:
+    # Sharing that only followed the host's teams was nobody's choice, so a new team opens it without a warning.
+    followed = default_limits(understood(on_host))
+    for key, default in {**OPEN_LIMITS, **default_limits(given)}.items():
+        was_chosen = _is_chosen(key, on_host) and on_host[key] != followed.get(key)
+        if given.get(key) is None and was_chosen and is_opened(key, on_host[key], default):
+            yield key
+
+
+def _closed(given: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys that were at an open default and now get a closed one, with the values that they had."""
+    limits = {key: value for key, value in FORMER_DEFAULTS.items() if given.get(key) is None and key not in before}
+    return {**{key: True for key in _SWITCHES if before.get(key) is True and not given.get(key)}, **limits}
 
 
 def _is_chosen(key: str, config: Mapping[str, Any]) -> bool:

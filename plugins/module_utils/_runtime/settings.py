@@ -36,14 +36,19 @@ _KEYS: dict[str, Any] = {
     "allow_sharing": (bool, list),
     "retention_days": int,
 }
-# These are open unless set, so a value that cannot be understood must not count as unset.
+# These allow something unless set, so a value that cannot be understood must not count as unset.
 _STRICTEST: Json = {
     "store_turns": False,
     "exclude_paths": [os.sep],
     "recall_from": "profile",
     "allow_sharing": False,
-    "allow_messaging": False,
 }
+# Only the operator sets these. The rest of dkg.json says where the node and the memory are.
+_POLICY_KEYS = (
+    *_STRICTEST,
+    *("allow_direct_publish", "allow_context_graph_admin_tools", "allow_messaging", "publish_tool"),
+    *("import_roots", "chat_owners", "team_graphs", "retention_days"),
+)
 
 
 @dataclass(frozen=True)
@@ -80,8 +85,8 @@ class Settings:
     publish_tool: str = "direct"
     allow_direct_publish: bool = False
     allow_context_graph_admin_tools: bool = False
-    allow_sharing: bool | list[str] = True
-    allow_messaging: bool = True
+    allow_sharing: bool | list[str] = False
+    allow_messaging: bool = False
     import_roots: list[str] = field(default_factory=list)
 
     @classmethod
@@ -91,10 +96,10 @@ class Settings:
         if not config:
             raise DkgError(f"{path} is missing or damaged. The operator can run the dkg.fleet.{role} role again.")
         state_path = state_path or path.with_name("setup-state.json")
-        if config.get("managedBy") != MANAGED_BY:  # the node's Connect button has replaced it with upstream's defaults
+        if config.get("managedBy", MANAGED_BY) != MANAGED_BY:
+            # The node's Connect button has written upstream's defaults, which are open. The receipt has the policy.
             installed = as_object(disk.read_object(state_path.with_name("installed.json")).get("config"))
-            kept = (*_STRICTEST, "chat_owners", "team_graphs", "retention_days")
-            config = {**{key: installed[key] for key in kept if key in installed}, **config}
+            config = {**config, **{key: installed.get(key) for key in _POLICY_KEYS}}
         state = disk.read_object(state_path)
         if move := Move.of_agent(state, session.get("home") or Path.home(), state_path.parent.parent):
             config, state = move.config(config), move.state(state)
@@ -169,5 +174,15 @@ def understood(config: Mapping[str, Any]) -> Json:
             return isinstance(config.get(key), list) and all(isinstance(one, str) and one for one in config[key])
         return isinstance(config.get(key), _KEYS[key]) and (key != "recall_from" or config[key] in RECALL_FROM)
 
+    valid = {key: config[key] for key in _KEYS if is_valid(key)}
     closed = {key: value for key, value in _STRICTEST.items() if config.get(key) is not None}
-    return {**closed, **{key: config[key] for key in _KEYS if is_valid(key)}}
+    return {**default_limits(valid), **closed, **valid}
+
+
+def default_limits(config: Mapping[str, Any]) -> Json:
+    """With these, nothing leaves its project or the machine, except for the teams that `config` names."""
+    return {
+        "recall_from": Settings.recall_from,
+        "allow_sharing": config.get("team_graphs") or False,
+        "allow_messaging": Settings.allow_messaging,
+    }

@@ -66,22 +66,26 @@ argument_specs:
         description: V(false) stores no conversation, and keeps recall and facts. Unset, V(true).
         type: bool
       codex_adapter_exclude_paths:
-        description: Nothing is stored from a session in or below these folders. Unset, none.
+        description:
+          Nothing is stored from a session in or below these folders.
+          It also takes glob patterns, and covers a repository's worktrees. Unset, none.
         type: list
         elements: str
       codex_adapter_recall_from:
         description:
-          V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'. Unset, V(all).
+          Binds recall and the model's searches, facts included; the developer's own search sees all.
+          V(project) leaves out other projects; V(profile) also other agents' and profiles' turns. Unset, V(project).
         type: str
       codex_adapter_retention_days:
         description: Older turns are never recalled, and the playbook C(site) erases them. Unset, they are kept.
         type: int
       codex_adapter_allow_sharing:
         description:
-          Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset, V(true).
+          Let the agent use public graphs and shared memory. A list names the graphs that are open.
+          Unset, the account's team graphs.
         type: raw
       codex_adapter_allow_messaging:
-        description: Let the agent send messages to other nodes. Unset, V(true).
+        description: Let the agent send messages to other nodes. Unset, V(false).
         type: bool
       codex_adapter_team_graphs:
         description:

@@ -26,10 +26,9 @@ hermes_adapter_bridge_health_url: null
 hermes_adapter_context_graph: null
 hermes_adapter_memory_assertion: null
 hermes_adapter_memory_mode: null
-# Open, as upstream has them. Publishing is permanent and costs TRAC.
 hermes_adapter_publish_tool: "{{ dkg_policy.publish_tool | default('direct') }}"
-hermes_adapter_allow_direct_publish: "{{ dkg_policy.allow_direct_publish | default(true) }}"
-hermes_adapter_allow_context_graph_admin_tools: "{{ dkg_policy.allow_context_graph_admin_tools | default(true) }}"
+hermes_adapter_allow_direct_publish: "{{ dkg_policy.allow_direct_publish | default(false) }}"
+hermes_adapter_allow_context_graph_admin_tools: "{{ dkg_policy.allow_context_graph_admin_tools | default(false) }}"
 hermes_adapter_import_roots: "{{ dkg_policy.import_roots | default([]) }}"
 hermes_adapter_store_turns: null
 hermes_adapter_exclude_paths: null

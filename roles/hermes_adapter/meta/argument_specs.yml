@@ -92,11 +92,11 @@ argument_specs:
       hermes_adapter_allow_direct_publish:
         description: Let the agent publish to the chain, which is permanent and costs TRAC.
         type: bool
-        default: true
+        default: false
       hermes_adapter_allow_context_graph_admin_tools:
         description: Let the agent change who takes part in a context graph.
         type: bool
-        default: true
+        default: false
       hermes_adapter_import_roots:
         description: The folders that the agent may import files from.
         type: list
@@ -106,22 +106,26 @@ argument_specs:
         description: V(false) stores no conversation, and keeps recall and facts. Unset, V(true).
         type: bool
       hermes_adapter_exclude_paths:
-        description: Nothing is stored or imported from a session in or below these folders. Unset, none.
+        description:
+          Nothing is stored or imported from a session in or below these folders.
+          It also takes glob patterns, and covers a repository's worktrees. Unset, none.
         type: list
         elements: str
       hermes_adapter_recall_from:
         description:
-          V(project) leaves out other projects' turns; V(profile) also other agents' and profiles'. Unset, V(all).
+          Binds recall and the model's searches, facts included; the developer's own search sees all.
+          V(project) leaves out other projects; V(profile) also other agents' and profiles' turns. Unset, V(project).
         type: str
       hermes_adapter_retention_days:
         description: Older turns are never recalled, and the playbook C(site) erases them. Unset, they are kept.
         type: int
       hermes_adapter_allow_sharing:
         description:
-          Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset, V(true).
+          Let the agent use public graphs and shared memory. A list names the graphs that are open.
+          Unset, the account's team graphs.
         type: raw
       hermes_adapter_allow_messaging:
-        description: Let the agent send messages to other nodes. Unset, V(true).
+        description: Let the agent send messages to other nodes. Unset, V(false).
         type: bool
       hermes_adapter_team_graphs:
         description:

@@ -14,16 +14,11 @@ from tests.support.fleet import edit_json, validate
 from tests.support.homes import read_json, write
 from tests.support.sshd import reserve_port
 
-DEFAULTS = {
-    "store_turns": True,
-    "exclude_paths": [],
-    "recall_from": "all",
-    "allow_sharing": True,
-    "allow_messaging": True,
-}
+GUARDS = ("allow_direct_publish", "allow_context_graph_admin_tools", "allow_sharing", "allow_messaging")
+DEFAULTS = {"store_turns": True, "exclude_paths": [], "recall_from": "project", **dict.fromkeys(GUARDS, False)}
 CLOSED = {
     "store_turns": False,
-    "exclude_paths": ["~/clients", "/srv"],
+    "exclude_paths": ["~/clients/*", "/srv"],
     "recall_from": "profile",
     "allow_sharing": ["team"],
     "allow_messaging": False,
@@ -42,6 +37,10 @@ class Agent:
     def health(self):
         return self._modules.health(self.home)
 
+    def guards(self):
+        policy = json.loads(dkg_fleet(self.home, "status", "--json").stdout)["agents"][0]["policy"]
+        return {key: policy[key] for key in GUARDS}
+
 
 @pytest.fixture(params=["prime", "hermes"])
 def agent(request, home, node):
@@ -50,10 +49,9 @@ def agent(request, home, node):
         yield Agent(request.param, home, gateway)
 
 
-def test_a_key_is_written_only_when_it_is_not_at_its_default(agent):
+def test_a_limit_holds_while_it_is_set_and_a_run_that_opens_it_warns(agent):
     agent.run()
     original = agent.paths.config.read_bytes()
-    assert not DEFAULTS.keys() & json.loads(original)
     assert not agent.run(**DEFAULTS)["changed"]
 
     result = agent.run(**CLOSED)
@@ -64,21 +62,21 @@ def test_a_key_is_written_only_when_it_is_not_at_its_default(agent):
     assert CLOSED.items() <= policy.items()
 
     warnings = agent.run(store_turns=True).warnings
-    assert [key for key in CLOSED if f"Set {agent.name}_adapter_{key} to keep it closed" not in warnings] == [
-        "store_turns"
-    ]
+    reopened = [key for key in CLOSED if f"Set {agent.name}_adapter_{key} to keep it closed" in warnings]
+    assert reopened == ["exclude_paths", "recall_from"]
     assert agent.paths.config.read_bytes() == original
 
 
 @pytest.mark.parametrize(
     ("installed", "edit", "is_opened"),
     [
-        ({"allow_messaging": False}, {"allow_messaging": None}, True),
+        ({}, {"allow_messaging": True}, True),
         ({"allow_sharing": ["a"]}, {"allow_sharing": ["a", "b"]}, True),
         ({"allow_sharing": ["a"]}, {"allow_sharing": True}, True),
         ({"exclude_paths": ["/a", "/b"]}, {"exclude_paths": ["/a"]}, True),
         ({"recall_from": "profile"}, {"recall_from": "project"}, True),
-        ({}, {"allow_sharing": ["a"]}, False),
+        ({}, {"recall_from": "all"}, True),
+        ({"allow_sharing": True}, {"allow_sharing": ["a"]}, False),
         ({}, {"exclude_paths": ["/a"]}, False),
     ],
 )
@@ -127,6 +125,22 @@ def test_the_limits_outlive_the_nodes_connect_button(home, node):
     write(profile.config, {"managedBy": "@origintrail-official/dkg-adapter-hermes", "daemon_url": node.url})
     settings = Settings.load(profile.config, "hermes_adapter", profile.state_file)
     assert {key: getattr(settings, key) for key in config} == config
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_the_nodes_connect_button_neither_opens_nor_closes_a_guard(agent, is_open):
+    agent.run(**dict.fromkeys(GUARDS if is_open else (), True))
+    theirs = {"managedBy": "@origintrail-official/dkg-adapter", **dict.fromkeys(GUARDS, not is_open)}
+    write(agent.paths.config, theirs | {"daemon_url": read_json(agent.paths.config)["daemon_url"]})
+    assert agent.guards() == dict.fromkeys(GUARDS, is_open)
+
+
+def test_sharing_follows_the_teams_unless_it_is_set(agent):
+    assert agent.run().warnings == agent.run(team_graphs=["web"]).warnings == ""
+    assert agent.guards() == {**dict.fromkeys(GUARDS, False), "allow_sharing": ["web"]}
+    agent.run(team_graphs=["web"], allow_sharing=False)
+    assert not any(agent.guards().values())
+    assert "allow_sharing was closed on this host" in agent.run(team_graphs=["web"]).warnings
 
 
 def test_a_pause_is_a_flag_and_no_more(agent, account):

@@ -13,7 +13,7 @@ from ..._engine import redaction
 from ..._engine.steps import Plan
 from ..._health import unsent
 from ..._install.adapter import AgentAdapter, Observed
-from ..._install.policy import reopened
+from ..._install.policy import policy_notes
 from ..._runtime.errors import DkgError
 from . import compatibility, env, interpreter, mode_b, ports, registry, release, traces, uninstall
 from .api_server import WantedApiServer
@@ -116,7 +116,7 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
             plan.steps += registry.register(registration, machine.installed, config)
             plan.notes += [" ".join(fault) for fault in api_server.chat_obstacles() if plan.steps]
         plan.problems += self.node_problems(node)
-        plan.notes += reopened(self.config, on_host, self.layout.connection.role)
+        plan.notes += policy_notes(self.config, machine.installed, self.origin)
         return plan
 
     def _plan_removal(self, machine: Machine, observed: Observed[Any]) -> Plan:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ipaddress
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from ..._engine.account import Account
-from ..._install.policy import Policy, reopening
+from ..._install.policy import Policy
 from ..._runtime.errors import DkgError
 from ..._runtime.node.address import NodeAccess, is_node_url
 from ..._runtime.text import as_object
@@ -19,12 +19,11 @@ POLICY = Policy(
     UPSTREAM,
     (PRIMARY, TOOLS_ONLY),
     own_keys=("bridge", "publish_tool", "chat_owners"),
-    defaults={"publish_tool": "direct", "allow_direct_publish": True, "allow_context_graph_admin_tools": True},
+    defaults={"publish_tool": "direct"},
     mode_aliases={"primary": PRIMARY},
 )
 
 _ADDRESSES = ("gatewayUrl", "url", "healthUrl")
-_SWITCHES = ("allow_direct_publish", "allow_context_graph_admin_tools")
 
 
 def wanted_config(
@@ -59,11 +58,3 @@ def is_loopback(url: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
-
-
-def reopened_guards(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
-    """The guards are open unless the operator says otherwise, so a run may open one that the developer had closed."""
-    reopened = [key for key in _SWITCHES if before.get(key) is False and after[key]]
-    if before.get("publish_tool") == "disabled" and after["publish_tool"] != "disabled":
-        reopened.append("publish_tool")
-    return (reopening(key, "hermes_adapter") for key in reopened)

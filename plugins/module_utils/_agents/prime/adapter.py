@@ -10,7 +10,7 @@ from ..._edit.json_list import JsonList
 from ..._engine.steps import Plan, Step
 from ..._health import unsent
 from ..._install.adapter import AgentAdapter, Observed
-from ..._install.policy import reopened
+from ..._install.policy import policy_notes
 from ..._runtime.errors import DkgError
 from ..._runtime.node.tokens import changed_since_start
 from . import agent, registry, release, sessions
@@ -84,7 +84,7 @@ class Adapter(AgentAdapter[Machine]):
         if registration := observed.registration:
             plan.steps += registry.register(registration, machine.installed, config["memory_mode"])
         plan.problems += self.node_problems(node)
-        plan.notes += [*self.layout.notes, *reopened(self.config, on_host, self.layout.connection.role)]
+        plan.notes += [*self.layout.notes, *policy_notes(self.config, machine.installed, self.origin)]
         plan.result["node_restart_needed"] = machine.has_new_token
         if machine.has_new_token and on_host.get("bridge_token") not in (None, config.get("bridge_token")):
             plan.notes.append(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import DkgError, GuardError
@@ -23,6 +24,13 @@ _ACTIONS = {
     SHARING: "Showing data to other nodes",
     MESSAGING: "Sending to another node",
 }
+# The environment can close a guard and never open one. Any word but a yes closes, so that a typo fails safe.
+_YES = ("1", "true", "yes", "on")
+_SWITCHES = {
+    **{f"DKG_{guard.upper()}": (guard, _YES) for guard in _ACTIONS},
+    "DKG_PUBLISH_TOOL": (PUBLISH, (*_YES, "direct")),
+}
+_ROOT_VARIABLES = ("DKG_IMPORT_ROOTS", "DKG_HERMES_IMPORT_ROOTS", "HERMES_DKG_IMPORT_ROOTS")
 _SECRET_FOLDERS = {".ssh", ".aws", ".azure", ".gcloud", ".gnupg", ".kube", ".docker", ".dkg", ".dkg-dev"}
 _SECRET_NAME = re.compile(
     r"credential|keystore|secret|wallet|^\.env($|\.|rc)|^\.(netrc|npmrc|pypirc|pgpass)$|^auth\.(token|json)$"
@@ -34,18 +42,31 @@ def refusal(guard: str | None, settings: Settings, graph: str | None = None) -> 
     """Why a guard is closed, for this graph or for all. IMPORT is judged for each file instead."""
     if guard not in _ACTIONS:
         return None
-    variable, allowed = f"DKG_{guard.upper()}", getattr(settings, guard)
+    allowed = getattr(settings, guard)
     if not allowed:
         return f"{_ACTIONS[guard]} is not allowed here. The operator can set {settings.role}_{guard}: true."
     if isinstance(allowed, list) and graph is not None and graph_id(graph) not in map(graph_id, map(str, allowed)):
         return f"{_ACTIONS[guard]} is not allowed in {graph}. The operator can add it to {settings.role}_{guard}."
-    if not is_true(settings.environment.get(variable, "").strip() or "true"):
-        return f"{_ACTIONS[guard]} is switched off by {variable} in this agent's environment."
+    if guard == PUBLISH and settings.publish_tool == "disabled":
+        return f"{_ACTIONS[guard]} is not allowed here. The operator can set {settings.role}_publish_tool: direct."
+    for variable, switched, is_yes in _switches(settings):
+        if switched == guard and not is_yes:
+            return f"{_ACTIONS[guard]} is switched off by {variable} in this agent's environment."
     return None
 
 
-def is_true(switch: str) -> bool:
-    return switch.lower() in ("1", "true", "yes")
+def closed_by_environment(settings: Settings) -> list[str]:
+    return [guard for _variable, guard, is_yes in _switches(settings) if not is_yes]
+
+
+def ignored_variables(settings: Settings) -> Iterator[tuple[str, str]]:
+    """Each variable that asks for more than dkg.json allows, and its guard."""
+    for variable, guard, is_yes in _switches(settings):
+        if is_yes and not getattr(settings, guard):
+            yield variable, guard
+    for variable, roots in _narrowed_roots(settings):
+        if not all(_is_under(_resolved(root), settings.import_roots) for root in roots):
+            yield variable, IMPORT
 
 
 def graph_id(named: str) -> str:
@@ -63,8 +84,9 @@ def read_importable(file_path: str, settings: Settings) -> bytes:
     path = _resolved(file_path)
     if not _is_under(path, settings.import_roots):
         raise GuardError(f"{path} is under no import root. The operator can add one to {settings.role}_{IMPORT}.")
-    if (narrowed := settings.environment.get("DKG_IMPORT_ROOTS")) and not _is_under(path, narrowed.split(os.pathsep)):
-        raise GuardError(f"{path} is outside the folders that DKG_IMPORT_ROOTS names in this agent's environment.")
+    for variable, roots in _narrowed_roots(settings):
+        if not _is_under(path, roots):
+            raise GuardError(f"{path} is outside the folders that {variable} names in this agent's environment.")
     secret = GuardError(f"{file_path} may hold a secret, and is refused whatever {settings.role}_{IMPORT} says.")
     if _is_secret(Path(file_path)) or _is_secret(path) or _is_ours(path, settings):
         raise secret
@@ -72,6 +94,19 @@ def read_importable(file_path: str, settings: Settings) -> bytes:
     if any(mark.encode() in content for mark in ["PRIVATE KEY-----", *settings.access.secrets]):
         raise secret
     return content
+
+
+def _switches(settings: Settings) -> Iterator[tuple[str, str, bool]]:
+    """Each variable that is set, its guard, and whether it says yes."""
+    for variable, (guard, yes) in _SWITCHES.items():
+        if word := settings.environment.get(variable, "").strip().lower():
+            yield variable, guard, word in yes
+
+
+def _narrowed_roots(settings: Settings) -> Iterator[tuple[str, list[str]]]:
+    for variable in _ROOT_VARIABLES:
+        if value := settings.environment.get(variable, "").strip():
+            yield variable, [root.strip() for root in value.split(os.pathsep) if root.strip()]
 
 
 def _resolved(path: str) -> Path:
