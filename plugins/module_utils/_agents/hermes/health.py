@@ -22,7 +22,7 @@ from ..._health.team import team_checks
 from ..._install.registration import contains
 from ..._node.advice import backup_check
 from ..._runtime.errors import DkgError, Fault
-from . import compatibility, env, interpreter, mode_b, ports, registry, traces
+from . import compatibility, env, interpreter, mode_b, registry, traces
 from .config import PRIMARY, addresses_in
 from .gateway import restart_advice
 from .gateway_checks import GatewayChecks
@@ -31,8 +31,6 @@ from .machine import HermesAdapterFiles, Machine
 from .settings import NAME, PROVIDER
 
 _WELL_ROUTED = "The node sends its chat to a profile that is set up for it."
-_GUARDS = ("allow_direct_publish", "allow_context_graph_admin_tools")
-_ROOT_VARIABLES = ("DKG_HERMES_IMPORT_ROOTS", "HERMES_DKG_IMPORT_ROOTS", "DKG_IMPORT_ROOTS")
 
 
 def examine(layout: Layout, *, timeout: float, hermes_python: str | None, load_release: bool) -> Health:
@@ -190,11 +188,8 @@ def _restart_check(machine: Machine) -> Check:
 
 
 def _override_check(machine: Machine, variables: dict[str, str]) -> Check:
-    config = machine.installed.config_as_installed
-    opening = [f"DKG_{key.upper()}" for key in _GUARDS if config.get(key) is False]
-    names = [name for name in opening if ports.is_true(variables.get(name))]
-    names += [name for name in _ROOT_VARIABLES if variables.get(name)]
-    if config.get("publish_tool") == "disabled" and variables.get("DKG_PUBLISH_TOOL", "") not in ("", "disabled"):
-        names.append("DKG_PUBLISH_TOOL")
-    faults = [Fault(f"{name} in {machine.env.path} overrides a guard.", "Delete that line.") for name in names]
-    return Check.of("overrides", faults, "Nothing in .env opens a guard.", means=None)
+    faults = [
+        Fault(f"{name} in {machine.env.path} cannot open {key}.", f"Delete that line, or set hermes_adapter_{key}.")
+        for name, key in Install(machine.installed, variables=variables).ignored_variables.items()
+    ]
+    return Check.of("overrides", faults, "Nothing in .env tries to open a guard.", means=None)

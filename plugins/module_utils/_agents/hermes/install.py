@@ -20,7 +20,7 @@ from ..._runtime.errors import DkgError, Fault
 from ..._runtime.node.address import NodeAccess
 from . import env
 from .api_server import REMOTE_ADVICE, WantedApiServer
-from .config import PRIMARY, reopened_guards
+from .config import PRIMARY
 from .machine import Machine
 from .provider_selection import Goal, ProviderSelection
 
@@ -157,7 +157,6 @@ class SetupPlanner:
         if self.machine.active_profile and not self.machine.installed.exists:
             active = self.machine.active_profile
             yield f"A plain `hermes` uses the profile {active}. List it in hermes_adapter_profiles to connect it too."
-        yield from reopened_guards(self.machine.installed.config or {}, self.config)
 
     def _result(self) -> dict[str, Any]:
         gateway, selection = self.machine.gateway, self.selection

@@ -14,7 +14,7 @@ from ..._health import unsent
 from ..._runtime.node.address import NodeAccess
 from ..._runtime.text import Json
 from ..adapter import AgentAdapter, Observed
-from ..policy import LIMIT_OPTIONS, reopened
+from ..policy import LIMIT_OPTIONS, policy_notes
 from .host import Host
 from .machine import MEMORY_MODES, POLICY, TOOL_SETS, CodingAdapterFiles, Machine, has_hooks
 from .their_file import TheirFile
@@ -101,7 +101,7 @@ class Adapter(AgentAdapter[Machine]):
         steps += installed.place(config, replace(self._command_release, files={}), {}, self.origin)
         plan.steps = [*steps, *plan.steps, *(step for file in wanted for step in file.add())]
         plan.problems += [*map(" ".join, machine.switched_off(config)), *self.node_problems(node)]
-        plan.notes += reopened(self.config, installed.config_in_force, host.connection.role)
+        plan.notes += policy_notes(self.config, installed, self.origin)
         if plan.steps:
             machine.agent_folder.require_writable()
             advice = [*((machine.untrusted or ()) if has_hooks(config) else ()), *machine.unguarded_servers()]
