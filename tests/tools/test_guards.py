@@ -45,11 +45,12 @@ def test_members_cannot_be_added_by_creating_a_graph(dkg, node):
 
 
 def test_no_other_tool_publishes(dkg, node, team):
+    dkg.configure(allow_sharing=True)
     assert [name for name, tool in TOOLS.items() if "publish" in tool.route] == ["dkg_knowledge_asset_publish"]
     for flag in ("also_publish_vm", "alsoPublishVm"):
         with pytest.raises(DkgError, match="no argument"):
             dkg.knowledge_asset_create(team, "services", [TRIPLE], True, **{flag: True})
-    dkg.configure(allow_sharing=True).knowledge_asset_create(team, "services", [TRIPLE], also_share_swm=True)
+    dkg.knowledge_asset_create(team, "services", [TRIPLE], also_share_swm=True)
     for name in ("services/vm/publish?", "services/vm/publish#", "x/../services/vm/publish?"):
         with pytest.raises(DkgError, match="Invalid"):
             dkg.knowledge_asset_finalize(team, name)
@@ -194,6 +195,8 @@ def test_sharing_is_open_for_the_teams_unless_it_is_set(dkg, node):
     assert dkg.configure(team_graphs=["team"]).knowledge_asset_share("team", "a")["ok"]
     with pytest.raises(GuardError, match="not allowed in other"):
         dkg.knowledge_asset_share("other", "a")
+    with pytest.raises(DkgError, match="cannot be public"):
+        dkg.context_graph_create("Team", public=True)
     for closed in (False, "junk"):
         with pytest.raises(GuardError, match="not allowed here"):
             dkg.configure(allow_sharing=closed).knowledge_asset_share("team", "a")

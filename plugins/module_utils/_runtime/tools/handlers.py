@@ -73,6 +73,8 @@ def create_graph(call: Call) -> Json:
         raise DkgError("No id can be made from that name. Give an id of letters, digits and hyphens.")
     if values["accessPolicy"] == PUBLIC:
         guards.require_open(guards.SHARING, call.settings, values["id"])
+        if guards.graph_id(values["id"]) in call.settings.team_graphs:  # sharing is open for these, but only in private
+            raise DkgError(f"{values['id']} is a team's graph, and cannot be public. Give another id.")
     try:
         return call.send(values)
     except DkgError as error:
