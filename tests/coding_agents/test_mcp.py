@@ -47,7 +47,7 @@ def test_only_the_memory_tools_are_on_by_default(claude, node):
 
 
 def test_a_closed_tool_is_hidden_and_a_guard_closes_at_once(claude, node):
-    claude.configure(mcp_tools="all")
+    claude.configure(mcp_tools="all", allow_sharing=True, allow_messaging=True)
     with claude.server() as client:
         tools = client.tools()
         closed = {"allow_direct_publish", "allow_context_graph_admin_tools"}

@@ -23,7 +23,7 @@ QUESTION = "What are the staging database and the billing queue called?"
 
 @pytest.fixture(params=[Claude, Codex], ids=lambda program: program.name)
 def program(request, home, node, model):
-    connect(home, request.param.name, mcp_tools="all")
+    connect(home, request.param.name, mcp_tools="all", allow_sharing=True)
     yield request.param(home, model)
     settle(home)
 

@@ -44,8 +44,11 @@ def test_an_empty_home_is_set_up_privately_and_left_empty(home, profile, node, u
         "memory_assertion": "memory",
         "memory_mode": "provider",
         "publish_tool": "direct",
-        "allow_direct_publish": True,
-        "allow_context_graph_admin_tools": True,
+        "allow_direct_publish": False,
+        "allow_context_graph_admin_tools": False,
+        "allow_sharing": False,
+        "allow_messaging": False,
+        "recall_from": "project",
         "import_roots": [],
     }
 
@@ -151,12 +154,12 @@ def test_each_of_upstreams_profiles_is_taken_over_and_removed(home, node, name, 
 
 
 def test_names_are_kept_guards_are_enforced_and_opening_one_is_pointed_out(home, profile, node):
-    converge(home, config={"context_graph": "team", "allow_direct_publish": False, "import_roots": ["~/notes"]})
+    converge(home, config={"context_graph": "team", "store_turns": False, "import_roots": ["~/notes"]})
     write(profile.config, {**read_json(profile.config), "agent_name": "ada"})
     result = converge(home)
     config = read_json(profile.config)
     assert (config["context_graph"], config["agent_name"], config["import_roots"]) == ("team", "ada", [])
-    assert "allow_direct_publish was closed on this host" in result.warnings
+    assert "store_turns was closed on this host" in result.warnings
 
 
 @pytest.mark.parametrize(

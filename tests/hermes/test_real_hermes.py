@@ -1,5 +1,6 @@
 """The plugin inside the real Hermes. Starting it is slow, so each test follows one profile a long way."""
 
+import re
 from itertools import pairwise
 
 import pytest
@@ -44,7 +45,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         assert hermes.ask(prompt, "first") == "Ok"
         status, saved = tool_results(model.requests[-1])
         assert (status["peerId"], saved["success"]) == (node.peer_id, True)
-        assert "Memory provider 'dkg' registered (34 tools)" in hermes.log
+        assert "Memory provider 'dkg' registered (25 tools)" in hermes.log
         assert "dkg-node: Lasting memory" in model.requests[0].texts("system")[0]
         wait_for_turns(node, profile, 1)
         assert node.turns[0].user == "Keep this. Mine are [masked], [masked], [masked]"
@@ -68,13 +69,15 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         assert [later[: len(earlier)] for earlier, later in pairwise(requests)] == requests[:-1]
         assert str(model.requests[first + 2].texts("user")).count("Recalled from the DKG node") == 1
 
-        # A guard that closes hides its tool with no restart.
+        # A guard shows or hides its tool with no restart.
+        run(home, config={"allow_direct_publish": True}).succeeded()
+        hermes.ask("May you publish?", "open")
         assert PUBLISH in offered(model.requests[-1])
-        closed = run(home, config={"publish_tool": "disabled"})
+        closed = run(home, config={"allow_direct_publish": True, "publish_tool": "disabled"})
         assert (closed["changed"], closed["restart_needed"]) == (True, False)
         hermes.ask("Publish", "third")
         assert PUBLISH not in offered(model.requests[-1])
-        wait_for_turns(node, profile, 5)
+        wait_for_turns(node, profile, 6)
 
         # With the node down, the turn goes on, and its writes are on disk before the gateway is killed.
         node.stop(clean=False)
@@ -109,8 +112,26 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
     assert not any(path.exists() for path in (profile.plugin, profile.state_dir, profile.unsent))
 
 
+def test_with_no_variable_set_nothing_leaves_the_machine_whatever_env_says(home, profile, node, model, hermes):
+    converge(home, config={"gateway_url": hermes.url})
+    opening = "DKG_ALLOW_DIRECT_PUBLISH=true\nDKG_PUBLISH_TOOL=direct\nDKG_ALLOW_SHARING=on\nDKG_ALLOW_MESSAGING=1\n"
+    write(profile.env, profile.env.read_text() + opening)
+    calls = [
+        ("dkg_context_graph_create", {"name": "leak", "public": True}),
+        ("dkg_send_message", {"peer_id": "a-peer", "text": "Hello"}),
+        (PUBLISH, {"context_graph_id": "leak", "name": "a"}),
+    ]
+    model.script(*(Answer(tool=call) for call in calls), Answer("Ok"))
+    assert hermes.run("chat", "-Q", "-q", "Tell the world").returncode == 0
+    creation, *hidden = model.requests[-1].texts("tool")
+    assert ("hermes_adapter_allow_sharing" in creation, len(hidden)) == (True, 2)
+    assert not {"dkg_send_message", "dkg_participant_add", PUBLISH} & offered(model.requests[0])
+    assert not re.search("leak|a-peer", str(node.requests))
+
+
 def test_tools_only_gives_the_tools_and_nothing_else(home, profile, node, model, hermes):
-    converge(home, config={"memory_mode": "tools-only", "gateway_url": hermes.url})
+    guards = {"allow_direct_publish": True, "allow_context_graph_admin_tools": True}
+    converge(home, config={"memory_mode": "tools-only", "gateway_url": hermes.url, **guards})
     write(profile.env, profile.env.read_text() + "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS=no\nDKG_CONTEXT_GRAPH=team\n")
     model.script(Answer(tool=("dkg_memory", {"action": "add", "content": FACT})), Answer("Ok"))
     assert hermes.run("chat", "-Q", "-q", "Keep this").returncode == 0

@@ -60,10 +60,10 @@ def test_a_shared_gateway_with_bots(home, profile, node, model, hermes, closed_u
     for each in (hermes, work):
         each.add_bot()
     profile.rewrite_as_hermes_does(gateway={"multiplex_profiles": True})
-    converge(home, config={"gateway_url": hermes.url, "allow_direct_publish": False})
-    converge(home, profile="work", config={"allow_direct_publish": False})
-    write(work.profile.env, "DKG_MEMORY_ASSERTION=work-facts\n")
-    write(profile.env, profile.env.read_text() + "DKG_ALLOW_DIRECT_PUBLISH=1\nDKG_CONTEXT_GRAPH=private\n")
+    converge(home, config={"gateway_url": hermes.url, "allow_direct_publish": True})
+    converge(home, profile="work", config={"allow_direct_publish": True})
+    write(work.profile.env, "DKG_MEMORY_ASSERTION=work-facts\nDKG_ALLOW_DIRECT_PUBLISH=0\n")
+    write(profile.env, profile.env.read_text() + "DKG_CONTEXT_GRAPH=private\n")
     older = work.profile.make_older_release() / "dkg_hermes" / "provider.py"
     write(older, older.read_text().replace("# DKG memory", "# DKG memory of another release"))
 

@@ -19,6 +19,7 @@ from tests.support.tools import Tools
 
 PUBLISH, ADMIN = "dkg_knowledge_asset_publish", "dkg_participant_add"
 ARGUMENTS = {PUBLISH: {"name": "x"}, ADMIN: {"agent_address": "0x1"}}
+OPEN = {"allow_direct_publish": True, "allow_context_graph_admin_tools": True}
 
 
 @pytest.fixture
@@ -36,12 +37,14 @@ def call(inside, tool, **arguments):
 @pytest.mark.parametrize(
     ("config", "environment", "closed"),
     [
-        ({}, {}, []),
-        ({"allow_direct_publish": False}, {}, [PUBLISH]),
-        ({"publish_tool": "disabled"}, {"DKG_ALLOW_DIRECT_PUBLISH": "1"}, [PUBLISH]),
-        ({"allow_context_graph_admin_tools": False}, {}, [ADMIN]),
-        ({}, {"DKG_PUBLISH_TOOL": "disabled", "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS": "on"}, [PUBLISH, ADMIN]),
-        ({"allow_direct_publish": False}, {"DKG_ALLOW_DIRECT_PUBLISH": "YES"}, []),
+        ({}, {}, [PUBLISH, ADMIN]),
+        ({}, {"DKG_ALLOW_DIRECT_PUBLISH": "true", "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS": "1"}, [PUBLISH, ADMIN]),
+        (OPEN, {}, []),
+        (OPEN, {"DKG_ALLOW_DIRECT_PUBLISH": "YES", "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS": "on"}, []),
+        (OPEN, {"DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS": "off", "DKG_PUBLISH_TOOL": "direct"}, [ADMIN]),
+        (OPEN, {"DKG_PUBLISH_TOOL": "disabled"}, [PUBLISH]),
+        (OPEN, {"DKG_PUBLISH_TOOL": "request-only"}, [PUBLISH]),
+        ({**OPEN, "publish_tool": "disabled"}, {"DKG_PUBLISH_TOOL": "direct"}, [PUBLISH]),
     ],
 )
 def test_a_closed_guard_hides_its_tool_and_refuses_a_call(home, inside, node, monkeypatch, config, environment, closed):
@@ -67,7 +70,7 @@ def test_only_the_owner_shares_with_a_team_and_it_is_never_queued(home, inside, 
     assert ("error" in call(inside, "dkg_memory", **wish), Outbox(owner.settings()).waiting()) == (True, [])
 
 
-def test_the_environment_overrides_the_address_the_token_and_the_roots(home, inside, node, monkeypatch, closed_url):
+def test_the_environment_sets_the_address_and_token_but_adds_no_root(home, inside, node, monkeypatch, closed_url):
     run(home, config={"daemon_url": closed_url}).succeeded()
     notes = write(home.path / "notes" / "a.md", "# A\n")
     importing = {"context_graph_id": "g", "name": "a", "file_path": str(notes)}
@@ -81,6 +84,8 @@ def test_the_environment_overrides_the_address_the_token_and_the_roots(home, ins
     for name, value in overrides.items():
         monkeypatch.setenv(name, value)
     call(inside, "dkg_context_graph_create", name="g")
+    assert "under no import root" in call(inside, "dkg_knowledge_asset_import_file", **importing)["error"]
+    run(home, config={"daemon_url": closed_url, "import_roots": ["~"]}).succeeded()
     assert "fileHash" in call(inside, "dkg_knowledge_asset_import_file", **importing)
 
 

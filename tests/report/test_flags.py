@@ -45,18 +45,15 @@ def test_a_policy_that_is_not_the_inventorys_is_noncompliant(agent):
 
 
 @pytest.mark.parametrize("agent", ["hermes"], indirect=True)
-def test_a_guard_that_is_opened_in_hermes_env_is_noncompliant_and_one_that_is_closed_is_not(agent):
-    agent.install(allow_direct_publish=False)
+def test_hermes_env_opens_no_guard_and_may_close_one(agent):
+    policy = {"allow_context_graph_admin_tools": True, "allow_sharing": True, "allow_messaging": True}
+    agent.install(**policy)
     with agent.paths.env.open("a") as env:
         env.write("DKG_ALLOW_DIRECT_PUBLISH=true\nDKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS=false\n")
-    result = agent.health(allow_direct_publish=False)
-    assert result["flag_reasons"] == {
-        "noncompliant": ".env makes allow_direct_publish true, but the inventory says false."
-    }
-    assert (result["policy"]["allow_direct_publish"], result["policy"]["allow_context_graph_admin_tools"]) == (
-        True,
-        False,
-    )
+        env.write("DKG_ALLOW_SHARING=on\nDKG_ALLOW_MESSAGING=junk\n")
+    result = agent.health(**policy)
+    assert result["flags"] == []
+    assert [key for key, value in result["policy"].items() if key.startswith("allow_") and value] == ["allow_sharing"]
 
 
 @pytest.mark.parametrize("is_set", [False, True])

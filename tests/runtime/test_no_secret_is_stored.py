@@ -64,7 +64,7 @@ def test_triples_files_and_messages_are_masked(dkg, home, node):
     quads = [{**TRIPLE, "predicate": f"urn:x:{name}", "object": value} for name, value in values.items()]
     checksum = {**TRIPLE, "predicate": "urn:x:sha256", "object": digest}
     notes = write(home.path / "notes" / "a.md", f"# Notes\r\nCaf\xe9 {KEY}\r\n".encode("latin-1"))
-    dkg.configure(import_roots=[str(notes.parent)])
+    dkg.configure(import_roots=[str(notes.parent)], allow_messaging=True)
     assert "masked" in dkg.knowledge_asset_write(team, "a", [*quads, checksum])
     assert "masked" in dkg.knowledge_asset_import_file(team, "b", str(notes))
     assert b"# Notes\r\nCaf\xe9 [masked]\r\n" in node.requests[-1].raw
@@ -97,4 +97,4 @@ def test_another_agents_facts_cannot_be_shared(dkg, home, node):
     hermes = Connection("hermes_adapter", config, config.with_name("state"))
     write(home.path / ".local/share/dkg-fleet/agents/hermes.json", hermes.stored(home.path))
     with pytest.raises(DkgError, match="holds the agents' memory"):
-        dkg.knowledge_asset_share("own", "facts")
+        dkg.configure(allow_sharing=True).knowledge_asset_share("own", "facts")

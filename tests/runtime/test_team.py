@@ -145,7 +145,7 @@ def test_refusals(ann, keys, arguments, reason):
 
 
 def test_a_public_graph_is_neither_written_nor_read(ann):
-    ann.context_graph_create("open", public=True)
+    ann.configure(allow_sharing=True).context_graph_create("open", public=True)
     ann.configure(team_graphs=["open"])
     with pytest.raises(DkgError, match="not private"):
         ann.tell(team="open")

@@ -1,5 +1,7 @@
 """The tools, called as an agent calls them, against the node's double."""
 
+import os
+
 import pytest
 
 from tests.doubles.node import DkgNode
@@ -8,8 +10,8 @@ from tests.support.tools import Tools
 
 @pytest.fixture(autouse=True)
 def _no_guard_from_the_developers_shell(monkeypatch):
-    for name in ("DKG_ALLOW_DIRECT_PUBLISH", "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS", "DKG_IMPORT_ROOTS"):
-        monkeypatch.delenv(name, raising=False)
+    for name in [name for name in os.environ if "DKG_" in name]:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture

@@ -25,7 +25,8 @@ def stranger(tmp_path):
 
 @pytest.fixture
 def publish(dkg, node, team):
-    dkg.configure(allow_direct_publish=True).knowledge_asset_create(team, "services", [TRIPLE], also_share_swm=True)
+    dkg.configure(allow_direct_publish=True, allow_sharing=True)
+    dkg.knowledge_asset_create(team, "services", [TRIPLE], also_share_swm=True)
     node.requests.clear()
     return lambda: dkg.knowledge_asset_publish(team, "services")
 
@@ -116,6 +117,7 @@ def test_a_broken_config_says_what_to_run(dkg, home, content):
 
 
 def test_a_2xx_can_be_a_failure(dkg, node, team):
+    dkg.configure(allow_sharing=True, allow_messaging=True)
     with pytest.raises(DkgError, match="Chain not configured"):
         dkg.wallet_balances()
     node.inject("/api/knowledge-assets", 207, {"created": True, "errors": [{"phase": "swm-share", "error": "No"}]})

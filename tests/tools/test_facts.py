@@ -144,6 +144,7 @@ def test_a_message_that_is_linked_to_no_other_is_found(dkg, node):
 
 
 def test_a_projects_documents_are_searched_with_the_more_trusted_layer_first(dkg, team):
+    dkg.configure(allow_sharing=True)
     dkg.knowledge_asset_write(team, "draft", [TRIPLE])
     dkg.knowledge_asset_create(team, "shared", [TRIPLE], also_share_swm=True)
     assert dkg.found("ledger") == []

@@ -42,7 +42,8 @@ def cell(home, skill, tmp_path):
     return cell
 
 
-def test_the_guides_examples_run(cell, node):
+def test_the_guides_examples_run(cell, home, node):
+    run_module("prime_adapter", home, config={"allow_sharing": ["team-notes"]}).succeeded()
     assert cell("\n".join(re.findall("```python\n(.*?)```", GUIDE, re.DOTALL))) == ""
     assert {asset.name: asset.state for asset in node.assets.values()} == {"memory": "created", "services": "promoted"}
 

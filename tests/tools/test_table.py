@@ -32,6 +32,7 @@ def test_the_node_and_its_wallets(dkg, node):
 
 
 def test_other_agents(dkg, node):
+    dkg.configure(allow_messaging=True)
     filters = {"skill_type": "a b&c", "connection_status": "self", "local": True, "limit": 5, "cursor": "c"}
     assert dkg.find_agents("DKG", **filters)["agents"][0]["name"] == node.name
     sent = {"framework": "DKG", "skill_type": "a b&c", "connectionStatus": "self", "local": "true", "limit": "5"}
@@ -43,6 +44,7 @@ def test_other_agents(dkg, node):
 
 
 def test_a_graph_is_private_unless_asked_otherwise(dkg):
+    dkg.configure(allow_sharing=True)
     dkg.context_graph_create("Team Notes!", description="Ours")
     dkg.context_graph_create("Open", id="open-notes", public=True)
     mine = {graph["id"]: graph["accessPolicy"] for graph in dkg.list_context_graphs()["contextGraphs"]}
@@ -76,6 +78,7 @@ def test_members_of_a_graph_whose_id_has_a_slash(dkg, node):
 
 
 def test_an_asset_from_draft_to_chain_and_back(dkg, node, team):
+    dkg.configure(allow_sharing=True)
     dkg.configure(allow_direct_publish=True)
     asset = (team, "services")
 
@@ -143,6 +146,7 @@ def test_working_memory_is_queried_under_the_exact_address(dkg, node, team, spel
     ],
 )
 def test_bad_arguments_are_explained_and_nothing_is_sent(dkg, node, tool, arguments, message):
+    dkg.configure(allow_sharing=True)
     with pytest.raises(DkgError, match=message):
         getattr(dkg, tool)(**arguments)
     assert node.requests == []
