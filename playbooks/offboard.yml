@@ -12,13 +12,46 @@
   vars:
     ansible_pipelining: "{{ dkg_pipelining | default(true) | bool }}"
   tasks:
+    - name: Forget any earlier offboarding of this run
+      ansible.builtin.set_fact:
+        __dkg_offboard:
+          accounts: {}
+
     - name: Offboard each account
       ansible.builtin.include_tasks: tasks/each_account.yml
       vars:
         __dkg_steps: offboard.yml
-        __dkg_users: "{{ lookup('dkg.fleet._derive', 'users', 'dkg_offboard') }}"
+        __dkg_users: "{{ lookup('dkg.fleet._derive', 'leavers') }}"
+
+    - name: Look in the login account for the agents that have no list
+      dkg.fleet._module:
+        name: dkg.fleet.{{ __dkg_agent }}_health
+        arguments: "{{ lookup('dkg.fleet._derive', 'health_arguments', __dkg_agent) }}"
+      loop: "{{ lookup('dkg.fleet._derive', 'unlisted_agents') }}"
+      loop_control:
+        loop_var: __dkg_agent
+      register: __dkg_login
+
+    - name: Fail if that account is connected, since no list names it
+      ansible.builtin.fail:
+        msg: >-
+          {{ __dkg_unlisted[0].user }} is in no list of accounts, and is still connected in
+          {{ __dkg_unlisted | map(attribute='installed_in') | flatten | join(', ') }}.
+          Name the accounts that leave in dkg_offboard_users.
+      when: __dkg_unlisted | length > 0
+      vars:
+        __dkg_unlisted: "{{ __dkg_login.results | selectattr('installed_in') | rejectattr('user', 'in', __dkg_offboard.accounts) }}"
 
     - name: Fail if the leaver is still in a team
       ansible.builtin.fail:
         msg: "{{ __dkg_team.failures[inventory_hostname] }}"
       when: inventory_hostname in __dkg_team.failures | default({})
+
+    - name: Fail if there was nothing to remove, now or before
+      dkg.fleet._offboard:
+        dir: "{{ dkg_report_dir | default('dkg-report') }}"
+      register: __dkg_verdict
+
+    - name: Say what was found
+      ansible.builtin.debug:
+        msg: "{{ __dkg_verdict.msg }}"

@@ -20,12 +20,21 @@
     __dkg_installs: "{{ lookup('dkg.fleet._derive', 'found_installs', __dkg_found.results) }}"
   register: __dkg_found
 
+# Before the removal, so that a run which is cut short can be repeated.
+- name: Record that the account was connected
+  dkg.fleet._offboard:
+    dir: "{{ dkg_report_dir | default('dkg-report') }}"
+    account: "{{ __dkg_found.results[0].user }}"
+    found: "{{ __dkg_installs | length > 0 }}"
+  vars: *account
+  register: __dkg_offboard
+
 # First, because only an agent's dkg.json names a graph of its own.
 - name: Erase the memory
   dkg.fleet.dkg_memory_archive: &erase
     user: "{{ __dkg_user | default(omit) }}"
     dkg_home: "{{ dkg_node_dkg_home | default(omit) }}"
-    agent_dirs: "{{ __dkg_installs | map(attribute='folder') }}"
+    agent_dirs: "{{ __dkg_installs | selectattr('folder', 'defined') | map(attribute='folder') }}"
     state: erased
     what: all
   vars: *account
@@ -36,16 +45,26 @@
     name: dkg.fleet.{{ __dkg_install.agent }}_adapter
     arguments: "{{ __dkg_install.arguments | combine(__dkg_account, {'state': 'absent'}) }}"
   loop: "{{ __dkg_installs }}"
-  loop_control:
+  loop_control: &each_install
     loop_var: __dkg_install
-    label: "{{ __dkg_install.folder }}"
+    label: "{{ __dkg_install.folder | default(__dkg_install.agent) }}"
   vars: *account
 
-- name: Say that this account had none
-  ansible.builtin.debug:
-    msg: No adapter is installed for {{ __dkg_found.results[0].user }}. To act for others, set dkg_offboard_users.
+- name: Examine each folder again
+  dkg.fleet._module:
+    name: dkg.fleet.{{ __dkg_install.agent }}_health
+    arguments: "{{ __dkg_install.arguments | combine(__dkg_account) }}"
+  loop: "{{ [] if ansible_check_mode else __dkg_installs }}"
+  loop_control: *each_install
   vars: *account
-  when: __dkg_installs | length == 0
+  register: __dkg_left
+
+- name: Fail if anything is still connected
+  ansible.builtin.fail:
+    msg: "{{ __dkg_remains | join(' ') }}"
+  when: __dkg_remains | length > 0
+  vars:
+    __dkg_remains: "{{ lookup('dkg.fleet._derive', 'remains', __dkg_left.results) }}"
 
 - name: Remove the node, and keep its wallets
   dkg.fleet.dkg_node:
@@ -54,6 +73,7 @@
     bin_dirs: "{{ lookup('dkg.fleet._derive', 'list', 'dkg_node_bin_dirs') }}"
     state: absent
   when: dkg_offboard_node | default('present') == 'absent'
+  register: __dkg_node_removal
 
 - name: Erase the last turns and, of a node that is gone, its old files
   dkg.fleet.dkg_memory_archive:
@@ -62,3 +82,11 @@
     deep: "{{ dkg_offboard_node | default('present') == 'absent' and not ansible_check_mode }}"
   vars: *account
   when: dkg_offboard_memory | default('present') == 'absent'
+  register: __dkg_erasure
+
+- name: Record that the account had a node or a memory
+  dkg.fleet._offboard:
+    dir: "{{ dkg_report_dir | default('dkg-report') }}"
+    account: "{{ __dkg_found.results[0].user }}"
+    found: "{{ __dkg_node_removal is changed or __dkg_erasure is changed }}"
+  register: __dkg_offboard

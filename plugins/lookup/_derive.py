@@ -20,7 +20,7 @@ from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._runtime.errors import DkgError
-from ..plugin_utils import _installs, _plays, _wanted_config
+from ..plugin_utils import _installs, _offboarding, _plays, _wanted_config
 from ..plugin_utils._agents import AGENTS
 from ..plugin_utils._team import inventory, scope
 from ..plugin_utils._variables import Variables
@@ -37,9 +37,12 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "agent_users": _installs.agent_users,
     "installs": _installs.installs,
     "health_arguments": _installs.health_arguments,
-    "found_installs": _installs.found_installs,
     "is_online": _installs.is_online,
     "missing_agents": _installs.missing_agents,
+    "leavers": _offboarding.leavers,
+    "unlisted_agents": _offboarding.unlisted_agents,
+    "found_installs": _offboarding.found_installs,
+    "remains": _offboarding.remains,
     "hosts": _plays.hosts,
     "gated_hosts": _plays.gated_hosts,
     "required_hosts": _plays.required_hosts,

@@ -48,15 +48,6 @@ def health_arguments(variables: Variables, agent: str = "", state: str = "", **i
     return {**install, **options, **trial}
 
 
-def found_installs(_variables: Variables, results: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """From the health of each agent in the table: every folder with its adapter, and the options that name it."""
-    return [
-        {"agent": agent, "folder": folder, "arguments": {AGENTS[agent].folder_option: folder}}
-        for agent, result in zip(AGENTS, results)
-        for folder in result["installed_in"]
-    ]
-
-
 def is_online(variables: Variables) -> bool:
     return not rows.is_offline(_rows(variables))
 

@@ -35,6 +35,7 @@ PLAYBOOK_VARIABLES = (
     "dkg_rollout_require",
     "dkg_team_address",
     "dkg_teams",
+    "dkg_users",
 )
 
 _INPUTS = sorted({*PLAYBOOK_VARIABLES, *(name for options in ROLE_OPTIONS.values() for name in options)})

@@ -23,7 +23,7 @@ class Call(NamedTuple):
 class Role:
     def __init__(self, name: str, variables: Variables, user: str | None) -> None:
         self.name, self.user, self.variables = name, user, variables.with_policy()
-        self._values = self._checked()
+        self._values = {**self._checked(), "users": variables.users(name)}
 
     def __getitem__(self, option: str) -> Any:
         """The variable ROLE_OPTION."""

@@ -72,7 +72,8 @@ class Variables:
         return chosen_agents(self.get("dkg_agents", DEFAULT_AGENT))
 
     def users(self, role: str) -> list[str]:
-        return self.get_list(f"{role}_users")
+        """The role's own list wins. With neither, it acts for the account that the task runs as."""
+        return self.get_list(f"{role}_users") or self.get_list("dkg_users")
 
     def profiles(self, role: str) -> list[str]:
         """An empty name stands for the agent's own folder."""

@@ -49,8 +49,7 @@ def begin(variables: Variables) -> Progress:
     if mode == "offboard" and teams:
         progress.leavers = []
         for host in filter(playing.__contains__, variables.matching(_plays.hosts(variables))):
-            users = variables.of_host(host).users("dkg_offboard")
-            progress.leavers += nodes_on(host, users or [None])
+            progress.leavers += nodes_on(host, variables.of_host(host).get_list("dkg_offboard_users"))
     return progress
 
 

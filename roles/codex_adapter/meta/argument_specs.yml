@@ -13,7 +13,9 @@ argument_specs:
         choices: [present, disconnected, absent]
         default: present
       codex_adapter_users:
-        description: The accounts to act for, each through C(become). Empty means the account that the task runs as.
+        description:
+          The accounts to act for, each through C(become). Empty means C(dkg_users), or without that the account that
+          the task runs as.
         type: list
         elements: str
         default: []

@@ -6,7 +6,7 @@
     profile: "{{ __hermes_adapter_profile }}"
     hermes_home: "{{ hermes_adapter_hermes_home }}"
     hermes_python: "{{ hermes_adapter_hermes_python }}"
-  loop: "{{ [] if hermes_adapter_users else __hermes_adapter_profiles }}"
+  loop: "{{ [] if __hermes_adapter_users else __hermes_adapter_profiles }}"
   loop_control:
     loop_var: __hermes_adapter_profile
   register: __hermes_adapter_own_health

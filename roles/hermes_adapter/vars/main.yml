@@ -1,4 +1,4 @@
 ---
-__hermes_adapter_users: "{{ lookup('dkg.fleet._derive', 'users', 'hermes_adapter') if hermes_adapter_users else [] }}"
+__hermes_adapter_users: "{{ lookup('dkg.fleet._derive', 'users', 'hermes_adapter') }}"
 __hermes_adapter_profiles: "{{ lookup('dkg.fleet._derive', 'profiles', 'hermes_adapter') }}"
-__hermes_adapter_pairs: "{{ __hermes_adapter_users | product(__hermes_adapter_profiles) if hermes_adapter_users else [] }}"
+__hermes_adapter_pairs: "{{ __hermes_adapter_users | product(__hermes_adapter_profiles) }}"

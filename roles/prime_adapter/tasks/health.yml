@@ -4,7 +4,7 @@
   dkg.fleet.prime_health: &arguments
     user: "{{ __prime_adapter_user | default(omit) }}"
     agent_dir: "{{ prime_adapter_agent_dir }}"
-  when: not prime_adapter_users
+  when: not lookup('dkg.fleet._derive', 'users', 'prime_adapter')
   register: __prime_adapter_own_health
 
 - name: Examine the adapter of each listed account

@@ -4,7 +4,7 @@
     user: "{{ __prime_adapter_user | default(omit) }}"
     agent_dir: "{{ prime_adapter_agent_dir }}"
     _config: "{{ lookup('dkg.fleet._derive', 'config', 'prime') }}"
-  when: not prime_adapter_users
+  when: not lookup('dkg.fleet._derive', 'users', 'prime_adapter')
 
 - name: Import the past sessions of each listed account
   dkg.fleet.prime_history: *arguments
