@@ -5,4 +5,3 @@
   ansible.builtin.import_playbook: dkg.fleet.offboard
   vars:
     dkg_hosts: "{{ leaver | default('') }}"
-    dkg_offboard_users: "{{ prime_adapter_users | default(hermes_adapter_users, true) | default([]) }}"

@@ -12,7 +12,7 @@
     - role: dkg.fleet.dkg_node
       when: stale | length > 0
       dkg_node_state: restarted
-      dkg_node_users: "{{ stale if prime_adapter_users | default([]) else [] }}"
+      dkg_node_users: "{{ stale if prime_adapter_users | default([]) or dkg_users | default([]) else [] }}"
 
 - name: Fail unless the node and every bridge accept it
   ansible.builtin.import_playbook: dkg.fleet.report

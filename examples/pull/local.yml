@@ -9,11 +9,6 @@
   tasks:
     - name: Set the policy, for the setup and for the report
       ansible.builtin.set_fact:
-        dkg_policy:
-          allow_direct_publish: false
-          allow_context_graph_admin_tools: false
-          allow_sharing: false
-          allow_messaging: false
         prime_adapter_import_roots: [~/src]
 
     - name: Connect it

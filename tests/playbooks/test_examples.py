@@ -1,6 +1,9 @@
 """The recipes under examples/."""
 
+import re
+
 import pytest
+import yaml
 
 from tests.support import reports
 from tests.support.homes import ROOT, Home, read_json, write
@@ -27,7 +30,14 @@ def test_the_inventory_gives_each_group_its_policy_and_one_host_its_token(fleet)
         ("hooks", [str(homes[1].path / "src")], "made-up-token-of-one-laptop"),
         ("tools-only", [], fleet.nodes["laptop-3"].token),
     ]
+    assert read_json(homes[0].config)["exclude_paths"] == ["~/clients/*"]
     assert_every_guard_is_closed(homes[0])
+
+
+def test_the_site_example_is_the_readmes_and_names_its_accounts_but_no_policy():
+    example = yaml.safe_load((EXAMPLES / "site/hosts.yml").read_bytes())
+    assert yaml.safe_load(re.search(r"# hosts\.yml\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]) == example
+    assert {"dkg_users", "dkg_policy"}.intersection(example["all"]["vars"]) == {"dkg_users"}
 
 
 def test_ansible_pull(fleet, tmp_path):

@@ -1,7 +1,4 @@
 ---
-# No agent shares with other nodes, spends TRAC or changes who is in a graph.
+# For every agent. The guards need no line here: they are closed unless you open them.
 dkg_policy:
-  allow_direct_publish: false
-  allow_context_graph_admin_tools: false
-  allow_sharing: false
-  allow_messaging: false
+  exclude_paths: [~/clients/*]
