@@ -25,11 +25,11 @@ Prime Agent installs the skill when a kernel starts, and needs no package index 
 ## Guards
 
 `dkg.json` is read for each call. A refusal sends nothing and names the role's variable, such as
-`prime_adapter_allow_direct_publish`. Every guard is closed unless the operator opens it, except that `allow_sharing`
-is open for the account's [team graphs](team.md).
+`prime_adapter_allow_direct_publish`. Every guard is closed unless the operator opens it, except that
+`allow_sharing` is open for the account's [team graphs](team.md).
 
-An agent's environment, Hermes' `.env` included, can close a guard but never open one. An empty variable, or `1`, `true`,
-`yes` or `on` in any case, leaves the guard as `dkg.json` has it. Any other word closes it.
+An agent's environment, Hermes' `.env` included, can close a guard but never open one. An empty variable, or `1`,
+`true`, `yes` or `on` in any case, leaves the guard as `dkg.json` has it. Any other word closes it.
 
 | Guard | Covers | Closed in the environment by |
 |---|---|---|
