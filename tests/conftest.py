@@ -4,7 +4,7 @@ import pytest
 
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
-from tests.support.homes import Home, Snapshot
+from tests.support.homes import NO_DESKTOP, Home, Snapshot
 
 pytest.register_assert_rewrite(
     "tests.support.modules", "tests.support.coding_adapters", "tests.support.prime", "tests.modules.history.sessions"
@@ -23,6 +23,14 @@ def _never_the_real_home(tmp_path, monkeypatch):
     """The runtime finds the developer's choices and the index through HOME, and the project by its folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _never_the_real_desktop():
+    """For the whole run, since a notification is raised from a thread that may outlive its test."""
+    os.environ["PATH"] = f"{NO_DESKTOP}{os.pathsep}{os.environ['PATH']}"
+    for name in ("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"):
+        os.environ.pop(name, None)
 
 
 @pytest.fixture

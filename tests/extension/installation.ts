@@ -14,6 +14,10 @@ const scratch = mkdtempSync(join(tmpdir(), "dkg-extension-"));
 const state = join(scratch, "a home #1", ".dkg-adapter-prime-agent");
 
 process.env.HOME = scratch;
+// No test raises a notification on the real desktop.
+process.env.PATH = `${join(import.meta.dirname, "../doubles/no_desktop")}:${process.env.PATH}`;
+delete process.env.DBUS_SESSION_BUS_ADDRESS;
+delete process.env.XDG_RUNTIME_DIR;
 
 export const paths = {
   home: scratch,

@@ -48,8 +48,9 @@ def tool_call(command):
     return "bash", {"command": command}
 
 
-def run_once(home, model_url, prompt):
-    with launch(home, model_url, "-p", prompt) as options:
+def run_once(home, model_url, prompt, *arguments, **environment):
+    with launch(home, model_url, *arguments, "-p", prompt) as options:
+        options["env"] |= environment
         return subprocess.run(**options, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
+NO_DESKTOP = ROOT / "tests" / "doubles" / "no_desktop"
 TOKEN = "made-up-token-0123456789abcdef"
 
 
@@ -59,7 +60,7 @@ class Home:
 
     def environ(self, **extra):
         """An environment built from nothing, so that no variable of the developer's leads out of this home."""
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
+        path = os.pathsep.join([str(NO_DESKTOP), str(Path(sys.executable).parent), os.defpath])
         return {"HOME": str(self.path), "PATH": path, "LC_ALL": "C.UTF-8", **extra}
 
     def snapshot(self):
