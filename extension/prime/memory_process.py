@@ -10,10 +10,14 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dkg_runtime.controls.notices import notify_desktop
 from dkg_runtime.errors import DkgError
 from dkg_runtime.settings import Settings
 from dkg_runtime.text import Json
@@ -39,9 +43,16 @@ def _answer(session: LiveSession, request: dict[str, Any]) -> None:
         _send({"id": request["id"], "error": f"Memory failed unexpectedly: {error!r}"})
 
 
+def _notify_desktop(load_settings: Callable[[], Settings]) -> None:
+    with suppress(DkgError):
+        if not (settings := load_settings()).is_disconnected:
+            notify_desktop(settings)
+
+
 def main() -> None:
     cwd, transcript = sys.argv[1:3]
-    session = LiveSession(lambda: Settings.load(_CONFIG, "prime_adapter", cwd=Path(cwd), is_ephemeral=not transcript))
+    load_settings = partial(Settings.load, _CONFIG, "prime_adapter", cwd=Path(cwd), is_ephemeral=not transcript)
+    session, desktop = LiveSession(load_settings), ThreadPoolExecutor(1)
     _send({"ready": True})
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):
@@ -49,9 +60,13 @@ def main() -> None:
         request = json.loads(line)
         if request["method"] == "command":  # it may wait for the node, and must not hold up a prompt
             threading.Thread(target=_answer, args=(session, request), daemon=True).start()
+        elif request["method"] == "notify_desktop":
+            desktop.submit(_notify_desktop, load_settings)
+            _send({"id": request["id"]})
         else:
             _answer(session, request)
     session.close()
+    desktop.shutdown()  # a session of one prompt can end before its notification is up
     os._exit(0)  # without a last flush, which fails once the agent is gone
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,6 +15,7 @@ from dkg_runtime.controls import table
 from dkg_runtime.controls.verb import Answer, Caller, Verb
 from dkg_runtime.errors import DkgError
 from dkg_runtime.paths import working_directory
+from dkg_runtime.text import printable
 
 from .callers import connection_of
 
@@ -75,6 +77,8 @@ def main() -> int:
         account.typed_command, account, working_directory(), connections_of(account), confirm, run_program=_run_program
     )
     try:
+        if confirm and sys.stderr.isatty():
+            _show_notices(caller)
         text, is_well = table.run(caller, arguments)
         print(text.encode(errors="replace").decode(), flush=True)
     except DkgError as error:
@@ -85,6 +89,16 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     return 0 if is_well else 1
+
+
+def _show_notices(caller: Caller) -> None:
+    """Those that no session has had a place for."""
+    from dkg_runtime.controls.notices import take_notices  # which no script should wait for
+
+    with suppress(DkgError, OSError):
+        for settings in caller.connected_agents():
+            for notice in take_notices(settings, caller.command, names_agent=True):
+                print(*map(printable, notice.splitlines()), sep="\n", end="\n\n", file=sys.stderr)
 
 
 def _run_program(command: list[str]) -> bool:

@@ -3,6 +3,7 @@
 import type { Bridge } from "../bridge/index.ts";
 import { guarded, listen } from "../guard.ts";
 import { type Context, type Events, type Host, isTopLevel, type Message, textOf } from "../host.ts";
+import { isHeadlessWorker } from "./headless.ts";
 import { MemoryProcess } from "./process.ts";
 
 /** The process keeps shorter deadlines of its own. These are for one that is still starting, or has frozen. */
@@ -13,6 +14,8 @@ interface Session {
   /** The latest prompt and its answers, as transcript entries, until they have been stored for good. */
   entries: object[];
   wasWarned: boolean;
+  /** An RPC client gets what we say, whereas `-p` drops it. */
+  hasRpcClient?: boolean;
   /** The latest prompt as it was typed, and as the host then expanded it. */
   input?: { typed: string; expanded?: string };
 }
@@ -81,6 +84,7 @@ export function registerMemory(host: Host, bridge: Bridge): void {
   });
 
   on("input", (session, { text, source }, context) => {
+    session.hasRpcClient ||= source === "rpc";
     if (context.isIdle()) session.input = source !== "extension" && text.startsWith("/") ? { typed: text } : undefined;
   });
 
@@ -89,13 +93,17 @@ export function registerMemory(host: Host, bridge: Bridge): void {
   });
 
   // Prime Agent shows nothing that is said while a session starts. The turn does not wait for this.
-  on("agent_start", ({ memory }, _event, context) => {
+  on("agent_start", ({ memory, hasRpcClient }, _event, context) => {
     const tell = async () => {
+      if (!context.hasUI || (!hasRpcClient && isHeadlessWorker())) {
+        await memory.call("notify_desktop", {}, PATIENCE_MS.command);
+        return;
+      }
       for (const notice of (await memory.call<string[]>("notices", {}, PATIENCE_MS.command)) ?? []) {
         context.ui.notify(notice, "info");
       }
     };
-    if (context.hasUI) void guarded(context, tell);
+    void guarded(context, tell);
   });
 
   // Not before_agent_start: pi skips that for a queued prompt, and what it adds stays in the history.

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from dkg_runtime.connections import Connection
+from dkg_runtime.controls.notices import notify_desktop_soon
 from dkg_runtime.errors import DkgError, Fault
 from dkg_runtime.service_files import HEARTBEAT_SECONDS, ServiceFiles, Status
 
@@ -42,6 +43,7 @@ class ServedAgent:
             self._descriptors.remove_left_by(self._files.read_status())
             self._report([])
             logging.info("Serving %s", self._roster.agent_dir)
+            self._notify()
             try:
                 yield self
             finally:
@@ -49,16 +51,26 @@ class ServedAgent:
                 self._files.status.unlink(missing_ok=True)
 
     def tick(self, on_queued: Callable[[], None]) -> None:
+        def after_queueing() -> None:
+            on_queued()
+            self._notify()  # the desktop may have come up since, or the policy changed
+
         faults = self._faults
         if self._roster.refresh():
             faults = list(self._roster.faults)
             with _noting(faults, "publish its sessions"):
                 self._bridges.match([] if self._is_disconnected() else self._roster.sessions)
             with _noting(faults, "store turns"):
-                self._recorder.record(on_queued)
+                self._recorder.record(after_queueing)
         # By the wall clock, which health goes by: the monotonic one stands still while a laptop sleeps.
         if faults != self._faults or abs(time.time() - self._reported_at) >= HEARTBEAT_SECONDS:
             self._report(faults)
+
+    def _notify(self) -> None:
+        """These sessions have no place for the notice of what is kept."""
+        with suppress(DkgError):
+            if not (settings := self._settings()).is_disconnected:
+                notify_desktop_soon(settings)
 
     def _report(self, faults: list[Fault]) -> None:
         for fault in faults:

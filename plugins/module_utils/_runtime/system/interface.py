@@ -44,6 +44,10 @@ class System(ABC):
         """The account's processes whose arguments, joined by spaces, start with a match."""
 
     @abstractmethod
+    def notify(self, title: str, text: str) -> bool:
+        """Raise a desktop notification of plain text, and say whether the desktop took it. It may take seconds."""
+
+    @abstractmethod
     def is_zombie(self, pid: int) -> bool:
         """Whether the process has ended, and only waits to be reaped."""
 

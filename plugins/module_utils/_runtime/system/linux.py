@@ -58,6 +58,11 @@ class Linux(System):
                     pairs = (field.partition("=") for field in _fields(folder / "environ"))
                     yield Running(int(folder.name), found, {name: value for name, _equals, value in pairs})
 
+    def notify(self, title: str, text: str) -> bool:
+        from . import desktop  # slow to import, and seldom needed
+
+        return desktop.notify_session_bus(title, text) or desktop.notify_windows(title, text)
+
     def is_zombie(self, pid: int) -> bool:
         return _status(pid)[:1] == [b"Z"]
 

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import DkgError
+from . import desktop
 from .interface import LONGEST_COMMAND, Address, Running, System
 
 LIBRARY = "/usr/lib/libSystem.B.dylib"
@@ -79,6 +80,9 @@ class MacOS(System):
         for pid, line in re.findall(r"^ *(\d+) (.*)", listing, re.MULTILINE):
             if found := command.match(line[:LONGEST_COMMAND]):
                 yield Running(int(pid), found, dict(re.findall(_VARIABLE, line[found.end() :])))
+
+    def notify(self, title: str, text: str) -> bool:
+        return desktop.notify_macos(title, text)
 
     def is_zombie(self, pid: int) -> bool:
         return _about(pid, "state").startswith("Z")
