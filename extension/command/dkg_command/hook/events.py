@@ -59,11 +59,12 @@ def _steps(agent: str, fields: Json) -> Iterator[Json]:
 
 
 def _start(event: Event, settings: Settings) -> Iterator[Json]:
-    from dkg_runtime.controls.notices import take_notices  # which no prompt should wait for
+    from dkg_runtime.controls.notices import notify_desktop, take_notices  # which no prompt should wait for
 
     WaitingPrompts(settings).prepare()
     notices = take_notices(settings, settings.account.typed_command) if event.is_watched() else []
     yield {"systemMessage": "\n".join(notices)} if notices else {}
+    notify_desktop(settings)  # which does nothing if the session has just shown it
 
 
 def _prompt(event: Event, settings: Settings) -> Iterator[Json]:
