@@ -30,7 +30,7 @@ class AccountFiles:
     receipt: dict[str, Any] = field(default_factory=dict)
     connections: dict[Path, dict[str, Any]] = field(default_factory=dict)  # those whose agent is still there
     missing_folders: list[Path] = field(default_factory=list)
-    contents: list[Path] = field(default_factory=list)  # all that lies directly in the data folder
+    contents: list[Path] = field(default_factory=list)  # all that lies directly in the data folder, .gitignore last
     leftovers: list[Path] = field(default_factory=list)
     can_remove_data: bool = False
     has_empty_config: bool = False
@@ -51,7 +51,7 @@ class AccountFiles:
         tree = Tree.scan(paths.data, closed={paths.data})
         if obstacle := _obstacle(paths.data, paths.home, is_in_use=tree.has_folder(paths.data)):
             return cls(paths, obstacle)
-        for path in (paths.receipt, paths.releases, paths.connections):
+        for path in (paths.receipt, paths.releases, paths.connections, paths.data / disk.GITIGNORE):
             tree.update(Tree.scan(path))
         receipt = disk.load_object(tree.content(paths.receipt)) or {}
         refuse_newer_format(paths.receipt, receipt)
@@ -64,7 +64,7 @@ class AccountFiles:
         command_obstacle = command_obstacle or _obstacle(folder, paths.home, is_in_use=paths.command in tree)
 
         stored = {path: disk.load_object(tree.content(path)) or {} for path in tree.children(paths.connections)}
-        contents = [paths.data / name for name in disk.names_in(paths.data)]
+        contents = [paths.data / name for name in sorted(disk.names_in(paths.data), key=disk.GITIGNORE.__eq__)]
         beside_command = [] if command_obstacle else [folder / name for name in disk.names_in(folder)]
         return cls(
             paths=paths,

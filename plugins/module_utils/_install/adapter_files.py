@@ -112,8 +112,7 @@ class AdapterFiles:
         layout, tree = self.layout, self.tree
         receipt = Receipt.of(layout, release.digest, self.policy.recorded(config), {**release.files, **others}, origin)
         yield from file_steps.ensure_json(tree, layout.receipt, receipt.stored)
-        # Some people keep the whole agent folder in a repository.
-        yield from file_steps.ensure_file(tree, layout.state_dir / ".gitignore", b"*\n")
+        yield from file_steps.ensure_file(tree, layout.state_dir / disk.GITIGNORE, disk.IGNORE_ALL)
         if self.config is None and (broken := tree.content(layout.config)):  # it may hold keys of the developer's
             kept = layout.state_dir / "dkg.json.rejected"
             yield Step(f"keep the broken {layout.config} as {kept}", [partial(disk.write, kept, broken)])
@@ -144,9 +143,10 @@ class AdapterFiles:
         return Step(f"deregister from the node at {registration.node.url}", actions)
 
     def delete(self, confirm_unhooked: Action, first: Sequence[Path], created_folders: Sequence[Path]) -> Step:
-        """The snapshot goes last, for the sake of a run that is killed in between."""
+        """The snapshot and the .gitignore go last, for the sake of a run that is killed in between."""
         layout = self.layout
-        rest = set(self.tree.children(layout.state_dir)) - {layout.state, layout.parked_state, *first}
+        last = (layout.state, layout.parked_state, layout.state_dir / disk.GITIGNORE)
+        rest = set(self.tree.children(layout.state_dir)) - {*last, *first}
         emptied = [layout.unsent, *created_folders]
         actions: list[Action] = [
             confirm_unhooked,

@@ -1,10 +1,11 @@
-"""The folders around our files: which are missing, whether we may write there, and what a killed run left."""
+"""The folders around our files: which are missing, whether we may write there, and what earlier runs left there."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from .._edit.user_file import UserFile
@@ -13,6 +14,8 @@ from .._engine.steps import Step
 from .._engine.tree import Tree
 from .._runtime import disk
 from .._runtime.errors import DkgError
+from .._runtime.memory import queue_files
+from . import backups
 
 
 @dataclass(frozen=True)
@@ -20,15 +23,21 @@ class AgentFolder:
     agent_dir: Path
     obstacle: str | None
     leftovers: list[Path]
+    stageable_queue: Path | None  # with writes in it, and no .gitignore
+    stageable_originals: list[Path]  # the developer's files whose backups git would stage
 
     @classmethod
-    def observe(cls, agent_dir: Path, edited: Iterable[UserFile], ours: Iterable[Tree]) -> AgentFolder:
+    def observe(cls, agent_dir: Path, edited: Sequence[UserFile], ours: Iterable[Tree]) -> AgentFolder:
         folders = sorted({agent_dir, *((file.target if file.is_link else file.path).parent for file in edited)})
         readable = (folder for folder in folders if os.access(folder, os.R_OK))
         paths = [folder / name for folder in readable for name in disk.names_in(folder)]
         paths += (path for tree in ours for path in tree)
         leftovers = [path for path in paths if disk.is_temporary(path.name)]
-        return cls(agent_dir, obstacle_to_writing_in(agent_dir), leftovers)
+        queue = agent_dir / queue_files.FOLDER_NAME
+        originals = [file.path for file in edited if backups.has_stageable_copy(file.path)]
+        return cls(
+            agent_dir, obstacle_to_writing_in(agent_dir), leftovers, queue if _is_stageable(queue) else None, originals
+        )
 
     def require_writable(self) -> None:
         if self.obstacle:
@@ -38,7 +47,18 @@ class AgentFolder:
             )
 
     def tidy_up(self) -> Iterator[Step]:
-        return file_steps.merged("remove the temporary files of a killed run", map(file_steps.remove, self.leftovers))
+        removals = map(file_steps.remove, self.leftovers)
+        yield from file_steps.merged("remove the temporary files of a killed run", removals)
+        if queue := self.stageable_queue:
+            yield Step(f"keep {queue} out of git", [partial(disk.make_ignored_folder, queue)])
+        for original in self.stageable_originals:
+            yield Step(f"keep the backups of {original} out of git", [partial(backups.exclude_from_git, original)])
+
+
+def _is_stageable(queue: Path) -> bool:
+    if os.path.lexists(queue / disk.GITIGNORE) or not (os.access(queue, os.R_OK) and disk.is_writable(queue)):
+        return False
+    return bool(queue_files.waiting(queue) or queue_files.rejected(queue))
 
 
 def missing_folders(*places: Path) -> list[Path]:

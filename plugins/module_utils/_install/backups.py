@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._edit.user_file import SIZE_LIMIT
+from .._engine.account import Account
 from .._engine.steps import Step
 from .._runtime import disk
 from .._runtime.clock import unix_ms
@@ -48,22 +49,74 @@ def new_path(original: Path, now: datetime) -> Path:
 
 
 def back_up(original: Path, path: Path, content: bytes) -> Step:
-    return Step(f"back up {original}", [partial(disk.write, path, content)])
+    return Step(f"back up {original}", [partial(exclude_from_git, original), partial(disk.write, path, content)])
 
 
 def keep_rejected(original: Path, content: bytes, now: datetime) -> Step:
     """Before the backup takes the place of a file that no longer parses."""
     keep = partial(disk.write, _stamped(original, "rejected", now), content)
-    return Step(f"keep the broken {original} as {original.name}.rejected.*", [keep])
+    return Step(
+        f"keep the broken {original} as {original.name}.rejected.*", [partial(exclude_from_git, original), keep]
+    )
+
+
+def exclude_from_git(original: Path) -> None:
+    """A repository that ignores the original for its credentials would still stage a copy, which has another name."""
+    if (path := _lacking_exclusion(original)) and _can_write(path):
+        content = disk.read(path) or b""
+        content += b"\n" if content and not content.endswith(b"\n") else b""
+        disk.make_folder(path.parent)
+        disk.write(path, content + _exclusion(original), like=path if path.exists() else None)
+
+
+def has_stageable_copy(original: Path) -> bool:
+    """Such as one that an earlier release made, or one that is older than the repository."""
+    path = _lacking_exclusion(original)
+    return bool(path and _can_write(path) and any(any(original.parent.glob(one)) for one in _patterns(original)))
 
 
 def repository_notes(original: Path) -> Iterator[str]:
-    folder = original.parent.resolve()
-    if folder != original.parent and any(os.path.exists(path / ".git") for path in (folder, *folder.parents)):
+    if (path := _lacking_exclusion(original)) and not _can_write(path):
         yield (
-            f"{original.parent} leads into a git repository, and the backup goes there. "
+            f"The backup of {original} goes into a git repository, and {path} cannot be written. "
             f"Add {original.name}.bak.* to its .gitignore."
         )
+
+
+def _patterns(original: Path) -> list[str]:
+    return [f"{original.name}.{kind}.[0-9]*" for kind in ("bak", "rejected")]
+
+
+def _exclusion(original: Path) -> bytes:
+    lines = [f"# Added by dkg.fleet: its copies of {original.name} may hold credentials.", *_patterns(original), ""]
+    return "\n".join(lines).encode()
+
+
+def _lacking_exclusion(original: Path) -> Path | None:
+    """The info/exclude of the repository that holds the copies, unless it already lists them."""
+    if not (git_dir := _git_dir_of(Path(os.path.realpath(original.parent)))):
+        return None
+    path = Path(os.path.realpath(git_dir / "info" / "exclude"))
+    return None if set(disk.read_text(path).splitlines()).issuperset(_patterns(original)) else path
+
+
+def _git_dir_of(folder: Path) -> Path | None:
+    """A repository above the home is not the developer's."""
+    above_home = Path(os.path.realpath(Account.current().home)).parents
+    for marker in (path / ".git" for path in (folder, *folder.parents) if path not in above_home):
+        if os.path.isdir(marker):
+            return marker
+        if link := re.match("gitdir: (.+)", disk.read_text(marker)):  # a worktree or a submodule
+            git_dir = marker.parent / link[1].strip()
+            return git_dir / disk.read_text(git_dir / "commondir").strip() if os.path.isdir(git_dir) else None
+    return None
+
+
+def _can_write(path: Path) -> bool:
+    places = {disk.nearest_existing(path), disk.nearest_existing(path.parent)}
+    return all(
+        os.access(one, os.R_OK) and disk.is_writable(one) and one.stat().st_uid == os.geteuid() for one in places
+    )
 
 
 def _stamped(original: Path, kind: str, now: datetime) -> Path:

@@ -20,6 +20,8 @@ MIB = 1024 * 1024
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 FINDER_FILE = ".DS_Store"
+GITIGNORE = ".gitignore"
+IGNORE_ALL = b"# Written by dkg.fleet: this folder is private.\n*\n"
 
 _TEMP_PREFIX, _TEMP_SUFFIX = ".dkg-fleet-", ".tmp"
 
@@ -124,6 +126,13 @@ def make_folder(path: Path) -> None:
     sync_folder(path.parent)
 
 
+def make_ignored_folder(path: Path) -> None:
+    """Some people keep an agent's folder or their whole home in git, so a folder of conversations ignores itself."""
+    if not os.path.lexists(path / GITIGNORE):
+        make_folder(path)
+        write(path / GITIGNORE, IGNORE_ALL)
+
+
 def remove(path: Path) -> None:
     """Delete a file, a link or a whole folder. Links are never followed."""
     with suppress(FileNotFoundError):
@@ -135,10 +144,13 @@ def remove(path: Path) -> None:
 
 
 def remove_if_empty(folder: Path) -> None:
-    """What the Finder leaves in each folder that it shows does not count."""
+    """Our own .gitignore does not count, nor what the Finder leaves in each folder that it shows."""
     with suppress(OSError):
-        if not folder.is_symlink() and names_in(folder) == [FINDER_FILE]:
-            (folder / FINDER_FILE).unlink()
+        is_ours = read_text(folder / GITIGNORE) == IGNORE_ALL.decode()
+        names, litter = names_in(folder), {FINDER_FILE, GITIGNORE} if is_ours else {FINDER_FILE}
+        if not folder.is_symlink() and litter.issuperset(names):
+            for name in names:
+                (folder / name).unlink()
         folder.rmdir()
         sync_folder(folder.parent)
 

@@ -130,8 +130,8 @@ def test_the_whole_lifecycle_needs_no_root(others_home):
     assert others_home.snapshot() == {}
 
 
-def test_a_backup_that_has_to_go_into_a_repository_is_warned_of(home):
+def test_a_backup_that_cannot_be_kept_out_of_a_repository_is_warned_of(home):
     write(home.path / "dotfiles/prime/agent/settings.json", "{}")
-    (home.path / "dotfiles/.git").mkdir()
+    write(home.path / "dotfiles/.git/info/exclude", "", 0o444)
     (home.path / ".prime").symlink_to("dotfiles/prime")
     assert ".gitignore" in converge(home).warnings

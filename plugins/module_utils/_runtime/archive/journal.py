@@ -40,10 +40,11 @@ class Journal:
 
     def begin(self, wish: Wish) -> None:
         disk.make_folder(self._folder.parent)
-        disk.make_folder(self._folder)
+        disk.make_ignored_folder(self._folder)
         disk.write_object(self._folder / "wish.json", {"formatVersion": FORMAT_VERSION, **wish._asdict()})
 
     def save(self, asset: Asset, groups: Iterable[Sequence[Quad]]) -> None:
+        disk.make_ignored_folder(self._folder)  # an earlier release may have begun this erase
         for number, quads in enumerate(writing.in_batches(groups), len(self._saved())):
             stored = {"formatVersion": FORMAT_VERSION, "graph": asset.graph, "asset": asset.name, "quads": quads}
             disk.write(self._folder / f"kept-{number:06}.json", json.dumps(stored).encode())

@@ -1,0 +1,114 @@
+"""In a home or an agent's folder that is a repository, `git add -A` stages no conversation and no credential."""
+
+import shutil
+import subprocess
+
+import pytest
+from dkg_runtime.archive import erasing, writing
+from dkg_runtime.archive.memories import memories_of
+from dkg_runtime.archive.wish import Wish
+
+from tests.coding_agents.support import Host, connect, settle
+from tests.support.coding_adapters import Adapter
+from tests.support.coding_agents import Claude
+from tests.support.homes import write
+from tests.support.modules import converge, run_module
+from tests.support.tools import Tools
+
+pytestmark = pytest.mark.slow
+
+SAID = "The quagga costs 91,000 euros."
+
+
+def git(home, folder, *arguments):
+    done = subprocess.run(["git", *arguments], cwd=folder, env=home.environ(), capture_output=True, text=True)
+    assert not done.stderr.startswith("fatal"), done.stderr
+    return done.stdout.splitlines()
+
+
+def staged(home, folder, word="quagga"):
+    """The files with this word that git stages. The agents' own transcripts are theirs."""
+    assert any(word.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    git(home, folder, "init")
+    git(home, folder, "add", "-A")
+    return git(home, folder, "grep", "--cached", "-l", word, "--", ":!*.jsonl")
+
+
+def test_claudes_folder_while_the_node_is_down(home, node, model):
+    connect(home, "claude")
+    node.stop(clean=False)
+    Claude(home, model).run(SAID)
+    settle(home)
+    assert len(list(home.path.glob(".claude/dkg-unsent/*.json"))) == 1
+    assert staged(home, home.path / ".claude") == []
+    assert ".claude/dkg-unsent" in converge("claude_adapter", home, state="absent").warnings
+    assert staged(home, home.path / ".claude") == []
+
+
+def test_the_whole_home_with_an_index_a_waiting_prompt_and_an_interrupted_erase(home, node, monkeypatch):
+    connect(home, "claude")
+    host = Host(home, "claude")
+    host.turn(SAID)
+    dkg = Tools(host.config)
+    dkg.memory("add", "Tea is green.")
+    dkg.memory("remove", "Tea is green.")
+    dkg.memory("add", SAID)
+    host.prompt(SAID)
+    settle(home)
+
+    def cut_off(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(writing, "discard", cut_off)
+    [memory] = memories_of(dkg.settings.account, home.dkg_home)
+    with pytest.raises(KeyboardInterrupt):
+        erasing.erase(memory, Wish.of("forgotten", None, []), "operator", check_mode=False)
+    for folder in (".config/dkg-fleet/erasing", ".local/share/dkg-fleet/index", ".claude/.dkg-adapter-claude/prompts"):
+        assert any(b"quagga" in path.read_bytes() for path in (home.path / folder).rglob("*") if path.is_file())
+    assert staged(home, home.path) == []
+
+
+@pytest.mark.parametrize("state", ["present", "absent"])
+@pytest.mark.parametrize(("agent", "folder"), [("codex", ".codex"), ("prime", ".prime/agent"), ("hermes", ".hermes")])
+def test_a_queue_that_an_earlier_release_left(v1_1_0, home, node, agent, folder, state):
+    v1_1_0.run(f"{agent}_adapter", home)
+    write(home.path / folder / "dkg-unsent/1.json", {"formatVersion": 1, "turn": {"userMessage": SAID}})
+    converge(f"{agent}_adapter", home, state=state)
+    assert staged(home, home.path) == []
+
+
+def test_a_queue_that_has_drained_goes_on_removal_but_the_developers_gitignore_stays(home, node):
+    connect(home, "claude")
+    host = Host(home, "claude")
+    host.turn(SAID)
+    assert [path.name for path in (host.folder / "dkg-unsent").iterdir()] == [".gitignore"]
+    theirs = write(host.folder / ".gitignore", "*\n")
+    run_module("claude_adapter", home, state="absent").succeeded()
+    assert list(host.folder.iterdir()) == [theirs]
+
+
+@pytest.mark.parametrize("repository", ["before", "after", "worktree"])
+def test_the_backup_of_a_file_that_the_developer_ignores(home, node, tmp_path, repository):
+    claude = Adapter("claude", home)
+    write(claude.settings, {"env": {"ANTHROPIC_API_KEY": "made-up-credential"}})
+    write(home.path / ".gitignore", "settings.json\n")
+    if repository == "worktree":
+        git(home, tmp_path, "init", "main")
+        git(home, tmp_path / "main", "-c", "user.name=a", "-c", "user.email=a@b", "commit", "--allow-empty", "-m.")
+        git(home, tmp_path / "main", "worktree", "add", "../tree")
+        shutil.move(tmp_path / "tree/.git", home.path)
+    elif repository == "after":
+        claude.converge()
+    if repository != "worktree":
+        git(home, home.path, "init")
+    assert ".gitignore" not in claude.converge().warnings
+    claude.converge(state="absent")
+    assert list(claude.folder.glob("settings.json.bak.*"))
+    assert staged(home, home.path, "made-up-credential") == []
+
+
+def test_a_repository_above_the_home_is_left_alone(home, node, tmp_path):
+    git(home, tmp_path, "init")
+    before = (tmp_path / ".git/info/exclude").read_bytes()
+    Adapter("claude", home).use().converge()
+    assert (tmp_path / ".git/info/exclude").read_bytes() == before
