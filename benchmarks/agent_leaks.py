@@ -55,7 +55,7 @@ def growth(home: LastingHome, model: Model, work: Work, count: int) -> dict[str,
         counts = []
         for amount in (count // 5, count):
             work(pi, amount)
-            wait_for(lambda: not any(home.agent_dir.glob("dkg-unsent/*")), "the last turn to be stored")
+            wait_for(lambda: not any(home.agent_dir.glob("dkg-unsent/*.json")), "the last turn to be stored")
             time.sleep(SETTLE_SECONDS)
             counts.append(pi.census())
             model.reset()

@@ -7,7 +7,8 @@ import { paths, readJson, TOKEN, write } from "./installation.ts";
 import { loadExtension, message, startBridge, startSession } from "./stub-host.ts";
 import { StubNode, until } from "./stub-node.ts";
 
-const queued = () => (existsSync(paths.unsent) ? readdirSync(paths.unsent) : []);
+const queued = () =>
+  (existsSync(paths.unsent) ? readdirSync(paths.unsent) : []).filter((name) => name !== ".gitignore");
 const drained = () => until(() => queued().length === 0);
 const said = ({ turns }: StubNode) =>
   turns.map((turn) => [turn.userMessage, turn.assistantReply, turn.persistenceState]);

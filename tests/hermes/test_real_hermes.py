@@ -86,7 +86,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         model.script(Answer(tool=remember), Answer(tool=forget), Answer("Offline"))
         assert hermes.ask("While it is down", "fourth") == "Offline"
         wait_for(lambda: len(list(profile.unsent.glob("*.json"))) == 3, "three queued writes")
-        for path in profile.unsent.iterdir():
+        for path in profile.unsent.glob("*.json"):
             assert_valid(path, "hermes-unsent")
 
         profile.make_older_release()

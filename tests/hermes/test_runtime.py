@@ -132,7 +132,7 @@ def test_upstreams_queue_is_taken_over_even_while_the_node_is_down(inside, node,
     node.start()
     assert writes.deliver(inside.settings()) is None
     assert Tools(profile.config).found("tea") == ["Ada likes tea."]
-    (rejected,) = profile.unsent.iterdir()
+    (rejected,) = profile.unsent.glob("*.json*")
     assert_valid(rejected, "hermes-unsent")
     assert (rejected.suffix, read_json(rejected)["fact"]["content"]) == (".rejected", "junk")
 
@@ -174,4 +174,4 @@ def test_a_turn_is_stored_by_the_session_that_it_started_in(home, inside, monkey
         provider.on_turn_start(number, folder)
     for folder in folders:
         provider.sync_turn(folder, "Done")
-    assert [read_json(path)["turn"]["userMessage"] for path in inside.home.glob("dkg-unsent/*")] == ["open"]
+    assert [read_json(path)["turn"]["userMessage"] for path in inside.home.glob("dkg-unsent/*.json*")] == ["open"]

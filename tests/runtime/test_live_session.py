@@ -159,7 +159,7 @@ def test_new_turns_do_not_cut_short_the_wait_that_the_node_asked_for(dkg, home, 
     wait_for(lambda: persisted(node), "the first try")
     say(session, "Second")
     session.close()
-    assert (len(persisted(node)), len(list((home.agent_dir / "dkg-unsent").iterdir()))) == (1, 2)
+    assert (len(persisted(node)), len(list((home.agent_dir / "dkg-unsent").glob("*.json*")))) == (1, 2)
 
 
 def test_the_sender_outlives_a_queue_that_it_cannot_list(dkg, node, monkeypatch, caplog):

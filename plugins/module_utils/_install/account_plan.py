@@ -52,6 +52,7 @@ class AccountSetup:
         yield from map(file_steps.remove, found.leftovers)
         yield from (file_steps.create_folder(path) for path in found.missing_folders if path in paths.data.parents)
         yield from file_steps.ensure_folder(tree, paths.data)
+        yield from file_steps.ensure_file(tree, paths.data / disk.GITIGNORE, disk.IGNORE_ALL)
         if self._is_served_by_another_agents_release:
             return
         yield from file_steps.ensure_json(tree, paths.receipt, self._receipt)

@@ -170,4 +170,4 @@ def test_rejected_writes_are_counted_and_never_quoted(agent):
     assert result.failing["rejected"]["detail"] == f"2 write(s) were rejected, and lie in {agent.unsent}."
     assert "salary" not in json.dumps(result)
     assert f"2 rejected write(s) are kept in {agent.unsent}" in agent.run("absent").warnings
-    assert len(list(agent.unsent.iterdir())) == 2
+    assert len(list(agent.unsent.glob("*.json*"))) == 2

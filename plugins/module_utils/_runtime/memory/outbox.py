@@ -132,6 +132,7 @@ class Outbox:
             raise DkgError(f"This was not stored: {MOST_FILES} writes are already waiting in {self.folder}.")
 
     def _write(self, path: Path, record: Json) -> None:
+        disk.make_ignored_folder(self.folder)
         disk.write_object(path, {"formatVersion": FORMAT_VERSION, **record})
 
 
