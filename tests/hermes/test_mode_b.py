@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import sys
 import threading
 import time
@@ -9,10 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from dkg_hermes import writes
 from dkg_hermes.mode_b.dispatcher import MOST_IN_FLIGHT, Dispatcher
 from dkg_hermes.mode_b.gateway import Gateway
 from dkg_hermes.mode_b.server import BODY_LIMIT, Server
 from dkg_hermes.profile import Profile
+from dkg_runtime.memory.outbox import Outbox
+from dkg_runtime.memory.review import Review
 
 from plugins.module_utils._agents.hermes import mode_b, ports
 from plugins.module_utils._runtime.errors import DkgError
@@ -22,6 +26,7 @@ from tests.hermes import gateway_double
 from tests.hermes.real import answers, fetch, free_url
 from tests.hermes.support import assert_valid, converge, health, refusal, round_trip, run
 from tests.support.agents import wait_for
+from tests.support.command import dkg_fleet
 from tests.support.crashes import age
 from tests.support.homes import read_json, write
 from tests.support.modules import run_module
@@ -34,6 +39,8 @@ pytestmark = [
 
 TASK = {"taskId": "t", "prompt": "Hello"}
 NOBODY = 65534
+DAY = 24 * 3600
+KEY = "ghp_" + secrets.token_hex(18)
 
 
 def enabled_at(url, **more):
@@ -168,9 +175,72 @@ def test_odd_ids_make_safe_sessions_and_old_results_are_forgotten(front, profile
     assert (len(sessions), {len(session) for session in sessions}) == (4, {41})
     for record in (profile.state_dir / "mode-b").iterdir():
         assert_valid(record, "hermes-dispatch")
-        age(record, 8 * 24 * 3600)
+        age(record, 8 * DAY)
     front.send()
     assert len(list((profile.state_dir / "mode-b").iterdir())) == 1
+
+
+def kept(profile):
+    return "".join(path.read_text() for path in profile.state_dir.glob("mode-b/*"))
+
+
+def test_the_caller_gets_a_token_but_the_record_and_a_repeat_do_not(node, front, profile):
+    answers = [front.send(prompt=f"Use {KEY} or {node.token}")[1]["output"] for _again in range(2)]
+    assert answers == [f"Use {KEY} or {node.token}", "Use [masked] or [masked]"]
+    assert [secret in kept(profile) for secret in (KEY, node.token)] == [False, False]
+
+
+@pytest.mark.parametrize("choice", ["pause", "exclude", "store_turns"])
+def test_without_consent_no_answer_is_kept_and_still_nothing_runs_twice(home, front, profile, monkeypatch, choice):
+    monkeypatch.chdir(home.path)
+    if choice == "store_turns":
+        write(profile.config, read_json(profile.config) | {"store_turns": False})
+    else:
+        assert dkg_fleet(home, choice).returncode == 0
+    assert front.send(prompt="quagga")[1]["output"] == "quagga"
+    assert front.send(prompt="quagga")[1]["error"] == "hermes_agent_error:result_not_kept"
+    assert (front.gateway.ran, "quagga" in kept(profile)) == (["quagga"], False)
+
+
+@pytest.mark.parametrize(
+    ("scope", "left"), [(["--all"], []), (["--older-than=2"], ["new", "hidden"]), (["--forgotten"], ["old", "new"])]
+)
+def test_answers_are_erased_with_the_rest(home, node, front, profile, scope, left):
+    inside = Profile(profile.path)
+    front.send(taskId="old", prompt="old quagga")
+    age(next(profile.state_dir.glob("mode-b/*")), 3 * DAY)
+    for name in ("new", "hidden"):
+        front.send(taskId=name, prompt=f"{name} quagga")
+        Outbox(inside.settings()).put_turn(writes.turn_of(inside, f"dispatch-{name}", 1, "Go", f"{name} quagga"))
+    writes.deliver(inside.settings())
+    review = Review([inside.settings()])
+    review.forget(review.matching("hidden"))
+    assert dkg_fleet(home, "erase", *scope, "--yes").returncode == 0
+    assert [name for name in ("old", "new", "hidden") if f"{name} quagga" in kept(profile)] == left
+
+
+@pytest.mark.parametrize(("retention", "days"), [({}, 8), ({"retention_days": 2}, 3)])
+def test_an_answer_expires_although_no_task_comes(front, profile, monkeypatch, retention, days):
+    write(profile.config, read_json(profile.config) | retention)
+    front.send(taskId="old", prompt="quagga")
+    (record,) = profile.state_dir.glob("mode-b/*")
+    front.send()
+    age(record, days * DAY)
+    monkeypatch.setattr("dkg_hermes.mode_b.server.SWEEP_SECONDS", 0)
+    wait_for(lambda: not record.exists(), "the record to go")
+    assert "Hello" in kept(profile)
+
+
+def test_a_run_sweeps_what_an_earlier_release_left_in_clear(home, profile, node):
+    run(home).succeeded()
+    record = {"formatVersion": 1, "promptDigest": "0", "result": {"ok": True, "output": f"Use {KEY}", "metadata": {}}}
+    recent, old = (write(profile.state_dir / "mode-b" / name, record) for name in ("a.json", "b.json"))
+    age(recent, 6 * DAY)
+    age(old, 8 * DAY)
+    converge(home)
+    assert (old.exists(), read_json(recent)["result"]["output"]) == (False, "Use [masked]")
+    assert time.time() - recent.stat().st_mtime >= 6 * DAY
+    assert_valid(recent, "hermes-dispatch")
 
 
 def test_health_is_red_and_no_task_is_spent_while_the_gateway_cannot_work(home, profile, closed_url):

@@ -5,11 +5,15 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from dkg_runtime.disk import read_object, write_object
-from dkg_runtime.ownership import FORMAT_VERSION
+from dkg_runtime.choices import Choices
+from dkg_runtime.disk import read_object
+from dkg_runtime.errors import DkgError
+from dkg_runtime.memory.consent import may_store_turn
+from dkg_runtime.memory.dispatch_records import DispatchRecords
+from dkg_runtime.paths import working_directory
 from dkg_runtime.text import Json, as_object
 
 from ..profile import Profile
@@ -17,14 +21,12 @@ from .gateway import Gateway
 from .task import RefusalError, Task
 
 MOST_IN_FLIGHT = 4
-_REMEMBERED_SECONDS = 7 * 24 * 3600
 _READY_SECONDS = 5
 
 
 class Dispatcher:
-    def __init__(self, profile: Profile, gateway: Gateway) -> None:
-        self._gateway = gateway
-        self._ledger = profile.state_dir / "mode-b"
+    def __init__(self, profile: Profile, gateway: Gateway, task_folder: Callable[[], Path] = working_directory) -> None:
+        self._profile, self._gateway, self._task_folder = profile, gateway, task_folder
         self._changed = threading.Condition()
         self._in_flight = 0
         self._running: set[str] = set()
@@ -36,7 +38,9 @@ class Dispatcher:
         with self._turn_of(task) as is_our_turn:
             if not is_our_turn:
                 return task.failed("deadline_exceeded")
-            record = self._record_of(task)
+            records, asked_at = DispatchRecords(self._profile.settings()), time.time()
+            records.expire()
+            record = self._record_of(task, records)
             if record.exists():
                 result = read_object(record).get("result") or task.failed("interrupted")
                 return {**result, "metadata": {**result.get("metadata", {}), "replayed": True}}
@@ -44,28 +48,35 @@ class Dispatcher:
                 return task.failed("deadline_exceeded")
             if trouble := self._gateway.trouble(_READY_SECONDS):
                 raise RefusalError(503, trouble)
-            self._forget_old_records()
             # On disk first: a task that the gateway died under has run, though nobody knows how far.
-            header = {"formatVersion": FORMAT_VERSION, "promptDigest": task.prompt_digest}
-            write_object(record, {**header, "result": None})
+            records.write(record, task.prompt_digest, None)
             try:
                 result = self._gateway.run(task)
             except RefusalError:
-                record.unlink()
+                record.unlink(missing_ok=True)
                 raise
+            kept = result if self._may_store(asked_at) else task.failed("result_not_kept")
             with contextlib.suppress(OSError):  # the caller still gets the answer, and a repeat gets `interrupted`
-                write_object(record, {**header, "result": result})
+                records.write(record, task.prompt_digest, kept)
             return result
 
-    def _record_of(self, task: Task) -> Path:
+    def _may_store(self, asked_at: float) -> bool:
+        """A result is half of a turn, so it needs the same consent."""
+        with contextlib.suppress(DkgError):
+            settings = self._profile.settings(cwd=self._task_folder())
+            return may_store_turn(settings, Choices.read(settings.account), asked_at, time.time())
+        return False
+
+    def _record_of(self, task: Task, records: DispatchRecords) -> Path:
         """A step's first prompt has the name that release 1.0.0 looks for. That release did not note the prompt."""
-        first, own = self._ledger / f"{task.key}.json", self._ledger / f"{task.key}-{task.prompt_digest}.json"
+        first, own = records.folder / f"{task.key}.json", records.folder / f"{task.key}-{task.prompt_digest}.json"
         if own.exists() or not first.exists():
             return own if own.exists() else first
         record = read_object(first)
         if "promptDigest" in record:
             return first if record["promptDigest"] == task.prompt_digest else own
-        return first if self._gateway.has_run(task, as_object(record.get("result")).get("output")) else own
+        output = as_object(record.get("result")).get("output")
+        return first if self._gateway.has_run(task, output, records.mask) else own
 
     @contextlib.contextmanager
     def _turn_of(self, task: Task) -> Iterator[bool]:
@@ -84,9 +95,3 @@ class Dispatcher:
                 if is_our_turn:
                     self._running.remove(task.task_id)
                 self._changed.notify_all()
-
-    def _forget_old_records(self) -> None:
-        for path in self._ledger.glob("*"):
-            with contextlib.suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime > _REMEMBERED_SECONDS:
-                    path.unlink()

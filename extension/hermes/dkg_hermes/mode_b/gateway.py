@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.client import HTTPResponse
 
@@ -59,8 +60,8 @@ class Gateway:
                 return self._result(task, text, last)
         return task.failed("gateway_connection_lost" if task.seconds_left else "deadline_exceeded")
 
-    def has_run(self, task: Task, output: str | None) -> bool:
-        """Whether the task's session holds its prompt and, if there is one, this output as the answer to it."""
+    def has_run(self, task: Task, output: str | None, mask: Callable[[str], str]) -> bool:
+        """Whether the task's session holds its prompt and, if there is one, this answer, which may be masked."""
         if trouble := self.trouble(_READ_SECONDS):
             raise RefusalError(503, trouble)
         try:
@@ -71,7 +72,7 @@ class Gateway:
         for message in messages:
             text = str(message.get("content") or "").strip()
             prompt = text if message.get("role") == "user" else prompt
-            if prompt == task.prompt.strip() and (output is None or output.strip() == text):
+            if prompt == task.prompt.strip() and (output is None or output.strip() in (text, mask(text))):
                 return True
         return False
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import logging
+import math
 import os
 import socket
 import socketserver
@@ -13,15 +14,19 @@ import time
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
+from dkg_runtime.errors import DkgError
+from dkg_runtime.memory.dispatch_records import DispatchRecords
 from dkg_runtime.system.current import system
 from dkg_runtime.text import Json
 
+from .. import host
 from ..profile import Profile
 from .dispatcher import Dispatcher
 from .gateway import Gateway
 from .task import RefusalError, Task, failure
 
 BODY_LIMIT = 1024 * 1024
+SWEEP_SECONDS = 600
 _HOST = "127.0.0.1"
 _MOST_CONNECTIONS = 32
 _LINGER_SECONDS = 1
@@ -34,7 +39,7 @@ def start() -> None:
     if settings := _settings(profile):
         key = {**profile.environment, **os.environ}.get("API_SERVER_KEY", "").strip()
         gateway = Gateway(profile, profile.state["bridge"]["gatewayUrl"], key)
-        server = Server(profile, settings["port"], Dispatcher(profile, gateway))
+        server = Server(profile, settings["port"], Dispatcher(profile, gateway, host.working_folder))
         threading.Thread(target=server.serve_forever, name="dkg-mode-b", daemon=True).start()
         _log.info("Mode B listens on %s:%s", _HOST, settings["port"])
 
@@ -54,6 +59,14 @@ class Server(socketserver.ThreadingTCPServer):
         self.address = self.socket.getsockname()
         self.can_see_peers = system.socket_owner(self.address, ("0.0.0.0", 0)) == os.geteuid()
         self._connections = threading.BoundedSemaphore(_MOST_CONNECTIONS)
+        self._swept_at = -math.inf
+
+    def service_actions(self) -> None:
+        """Records expire although no task comes. The wall clock goes on while a laptop sleeps."""
+        if abs(time.time() - self._swept_at) >= SWEEP_SECONDS:
+            self._swept_at = time.time()
+            with contextlib.suppress(DkgError, OSError):
+                DispatchRecords(self.profile.settings()).sweep()
 
     def verify_request(self, _request: Any, _client_address: Any) -> bool:
         return self._connections.acquire(blocking=False)
@@ -75,6 +88,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, body = 200, self._answer()
         except RefusalError as refusal:
             status, body = refusal.status, failure(str(refusal))
+        except DkgError:  # the profile was disconnected while the task waited for its turn
+            status, body = 503, failure("mode_b_switched_off")
         except OSError as error:
             status, body = 500, failure(f"not_started:{error.strerror or error}")
         with contextlib.suppress(OSError):  # Prismer's client gives up after 30 seconds

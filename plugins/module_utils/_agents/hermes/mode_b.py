@@ -1,20 +1,25 @@
-"""The Mode B server's option, and its health check. The server itself runs inside the gateway."""
+"""The Mode B server's option, its records and its health check. The server itself runs inside the gateway."""
 
 from __future__ import annotations
 
 import os
 import socket
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+from ..._engine.steps import Step
 from ..._health.checks import Check
+from ..._runtime.connections import Connection
 from ..._runtime.errors import DkgError, Fault
+from ..._runtime.memory.dispatch_records import DispatchRecords
 from ..._runtime.node import http
 from ..._runtime.system.current import system
 from . import ports
 from .api_server import WantedApiServer
 from .gateway import restart_advice
 from .gateway_checks import Answer, GatewayChecks
+from .layout import Layout
 from .machine import HermesAdapterFiles, Machine
 
 
@@ -42,6 +47,16 @@ def obstacles(option: Mapping[str, Any], machine: Machine) -> list[str]:
         f"Mode B was not installed: a shared gateway serves the profile {machine.layout.profile}, and starts only the "
         "default profile's hooks. Enable it for that one, by listing it first in hermes_adapter_profiles."
     ]
+
+
+def observe_sweep(layout: Layout) -> list[Step]:
+    """The server sweeps its records itself, but the gateway may be stopped, or Mode B switched off."""
+    with suppress(DkgError, OSError):  # a damaged dkg.json is mended first, and the next plan sweeps
+        if layout.dispatches.is_dir():
+            records = DispatchRecords(Connection(*layout.connection).settings(home=layout.account.home))
+            if records.needs_sweep():
+                return [Step(f"expire and mask the results in {records.folder}", [records.sweep])]
+    return []
 
 
 def checks(installed: HermesAdapterFiles, gateway: GatewayChecks) -> Iterator[Check]:

@@ -11,10 +11,14 @@ from .. import disk
 from ..locks import folder_lock
 from ..memory import queue_files
 from ..memory.channel import Channel
+from ..memory.dispatch_records import DispatchRecords
 from ..text import Json, as_object, as_text
 from .memories import Memory
 
+Reply = tuple[str, str]
+
 _PATIENCE_SECONDS = 60
+_COMPARED_CHARACTERS = 1000
 
 
 class Queued(NamedTuple):
@@ -22,6 +26,7 @@ class Queued(NamedTuple):
     agent: str
     queued_at: float
     record: Json
+    is_result: bool = False  # of a Mode B task: a copy of a reply, which goes when that turn does
 
     @property
     def keys(self) -> list[tuple[str, str]]:
@@ -35,13 +40,34 @@ class Queued(NamedTuple):
         write = as_object(self.record.get("turn") or self.record.get("fact"))
         return " ".join(as_text(write.get(key)) for key in ("userMessage", "assistantReply", "content", "old_text"))
 
+    @property
+    def reply(self) -> Reply:
+        turn = as_object(self.record.get("turn"))
+        return reply_of(as_text(turn.get("sessionId")), as_text(turn.get("assistantReply")))
+
+
+def reply_of(session: str, text: str) -> Reply:
+    """Mode B knows neither a turn's id nor its session's prefix, and does not shorten a long answer."""
+    return session.rpartition(":")[2], text.strip()[:_COMPARED_CHARACTERS]
+
 
 def queued_in(memory: Memory) -> Iterator[Queued]:
+    """The writes, and then Mode B's results."""
     owners = {agent.agent_dir: agent.name for agent in memory.agents}
     for folder in memory.queues:
         for path in (*queue_files.waiting(folder), *queue_files.rejected(folder)):
             with suppress(FileNotFoundError):
                 yield Queued(path, owners.get(folder.parent, ""), path.stat().st_mtime, disk.read_object(path))
+    for agent in memory.agents:
+        for path in DispatchRecords(agent).paths():
+            with suppress(FileNotFoundError):
+                yield Queued(path, agent.name, path.stat().st_mtime, {"turn": _turn_in_result(path)}, is_result=True)
+
+
+def _turn_in_result(path: Path) -> Json:
+    result = as_object(disk.read_object(path).get("result"))
+    session = as_object(result.get("metadata")).get("sessionId")
+    return {"sessionId": session, "turnId": path.stem, "assistantReply": result.get("output")}
 
 
 @contextmanager
