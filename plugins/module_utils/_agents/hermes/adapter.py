@@ -60,6 +60,7 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
         else:
             installed = HermesAdapterFiles.observe(self.layout)
             return self.with_node(installed, installed)
+        machine = machine if self.state == "absent" else replace(machine, sweep=mode_b.observe_sweep(self.layout))
         machine = machine.with_hermes(self._hermes, addresses_in(self.config).get("gatewayUrl"))
         return self.with_node(machine, machine.installed)
 
@@ -89,6 +90,7 @@ class Adapter(AgentAdapter[Union[Machine, HermesAdapterFiles]]):
         if plan.steps and plan.result["restart_needed"]:
             advice = restart_advice(machine.gateway_layout)
             plan.notes.append(f"The running gateway has not seen this change. {advice}")
+        plan.steps[:0] = machine.sweep
         return plan
 
     def _plan_present(self, machine: Machine, observed: Observed[Any]) -> Plan:

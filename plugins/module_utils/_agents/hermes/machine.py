@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._edit.user_file import UserFile
+from ..._engine.steps import Step
 from ..._engine.tree import Tree, fingerprint
 from ..._install import backups, moving
 from ..._install.adapter_files import AdapterFiles
@@ -112,6 +113,7 @@ class Machine:
     # Read only for the plans that need them:
     other_ports: dict[int, str] = field(default_factory=dict)  # with the folder of the profile that has each
     can_see_peers: bool = False
+    sweep: Sequence[Step] = ()  # of Mode B's records
     unsent_notes: Sequence[str] = ()
     hermes: Installation | None = None
     shared: SharedGateway | None = None  # if that serves this named profile

@@ -15,7 +15,7 @@ from ..memory.turns import TURNS
 from ..node.assets import Asset
 from . import chat
 from .contents import Contents, fact_in
-from .queues import Queued
+from .queues import Queued, Reply, reply_of
 from .snapshot import Quad, texts
 from .wish import Wish
 
@@ -29,6 +29,7 @@ class Selection:
         self._subjects: dict[Asset, set[str]] = {TURNS: set(), NOTES: set()}
         self._quads: dict[Asset, set[Quad]] = {}
         self._needed_notes: set[str] = set()
+        self._replies: set[Reply] = set()
         self.turns = self.facts = 0
         self.files: list[Path] = []
         self.hidden = 0  # turns that stay, since nobody has named them
@@ -64,6 +65,7 @@ class Selection:
         for turn in self._contents.turns():
             if TURNS not in self._closed and self._takes(turn):
                 self.turns += 1
+                self._replies.add(reply_of(turn.record["session"], turn.record["reply"]))
                 gone.update(turn.parts + turn.shared)
                 thinned.update(turn.shared[-1:])
             else:
@@ -100,7 +102,8 @@ class Selection:
 
     def _choose_queued(self, queued: list[Queued]) -> None:
         for one in queued:
-            if self._takes_queued(one):
+            if self._takes_queued(one) or (one.is_result and one.reply in self._replies):
+                self._replies.add(one.reply)
                 self.files.append(one.path)
             else:
                 self._needed_notes.update(subject_of(*key) for key in one.keys)
