@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .secrets import commands, key_blocks, labelled, nearby, protocols, randomness, vendors, wallets
+from .secrets import commands, key_blocks, labelled, languages, nearby, protocols, randomness, vendors, wallets
 from .secrets.patterns import MASK, Span
 
-__all__ = ["MASK", "masked"]
+__all__ = ["MASK", "holds_credential", "masked"]
 
-_KINDS = (key_blocks, vendors, labelled, protocols, commands, wallets, randomness, nearby)
+_KINDS = (key_blocks, vendors, labelled, languages, protocols, commands, wallets, randomness, nearby)
 _MOST_PASSES = 8
 
 
@@ -23,6 +23,14 @@ def masked(text: str, known_secrets: Iterable[str]) -> str:
         if text == previous:
             return text
     return MASK  # only a text built for it keeps uncovering more
+
+
+def holds_credential(identifier: str, known_secrets: Iterable[str]) -> bool:
+    """Only on sure signs, since hashes, random ids and words such as `token` are what identifiers are made of."""
+    if any(secret in identifier for secret in known_secrets if _is_safe_to_replace(secret)):
+        return True
+    query = "".join(identifier.partition("?")[1:])
+    return any((*vendors.find(identifier), *protocols.find(identifier), *labelled.find(query)))
 
 
 def _is_safe_to_replace(secret: str) -> bool:

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 
 from .names import Name, names_in
 from .patterns import BLANK, Span, before, regex
-from .values import Claim, fits, is_code, is_placeholder, is_word, looks_generated, names_a_secret, reads_as_prose
+from .values import (
+    JARGON,
+    Claim,
+    fits,
+    is_code,
+    is_placeholder,
+    is_word,
+    looks_generated,
+    names_a_secret,
+    reads_as_prose,
+)
 
 _CLOSE = r"""(?:\\?["'`]|\*\*?|__|\]){0,3}"""
 _TYPE = r"(?:: ?&?(?i:str|string|bytes|SecretStr)| string)"
@@ -27,7 +37,7 @@ _SETTER = r"""(?i)(?:define|set\w{0,12}|put\w{0,6}|env|environ\.get|fetch|getPro
 _CELL = rf"{_CLOSE} {{0,40}}\| {{0,40}}(?=[^\s|]{{1,200}} {{0,60}}\|)"
 _SENTENCE = (
     rf"{_CLOSE}(?:(?: (?:for|of|on|to|at|in)(?: [\w.@'/-]{{1,40}}){{1,4}}?)?"
-    r"(?:(?: is| was|'s| will be| should be| ist| lautet| est?)"
+    r"(?:(?: is| was|'s| will be| should be)"
     r"(?: now| still| just| (?:set|changed|reset) to)?:?|:)| to| as) "
 )
 _DIRECTIVE_LEAD = r"(?:\b(?:login \S+|ENV|set|setx|export|set -[a-zA-Z]+)|\A|\n) *\Z"
@@ -44,10 +54,6 @@ _STATE = (
     r"|unknown|reset|shown|given|kept|read|written|sent|stolen|old|secret|private|public|unique|random|simple|easy"
     r"|hard|plain|plaintext|what|that|this|one|null|stale|ready|found|use|check|log|login|me|you|them|disk"
     r"|stdin|forgotten"
-)
-_JARGON = (
-    r"(?i)\d+-?(?:bits?|bytes?|char\w*|digits?)"
-    r"|(?:base|sha|aes|utf|rsa|ed|argon|pbkdf|oauth|md)-?\d+(?:-?[a-z]+)?"
 )
 # After NAME=word, these go on with a command or with code.
 _NO_SECOND_WORD = (
@@ -184,7 +190,7 @@ def _mentioned(claim: Claim, text: str, start: int, *, may_be_word: bool) -> Spa
         return None
     if not is_word(value.rstrip("?!")):
         is_unusual = regex(r"\d|[a-z][A-Z]|\w[!@#$%^&*+]|\w-\w+-\w").search(value) and len(value) >= 4
-        if not is_unusual or regex(_JARGON).fullmatch(value):
+        if not is_unusual or regex(JARGON).fullmatch(value):
             return None
         return literal(claim if claim is Claim.PASSWORD else min(claim, Claim.TOKEN), text, start)
     word = value.rstrip("?!")

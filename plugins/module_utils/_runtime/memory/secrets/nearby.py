@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .hashes import clause, is_declared_public
+from .languages import mentions_password
 from .names import names_in
 from .patterns import Span, before, regex
 from .values import is_placeholder
@@ -13,7 +14,6 @@ _REACH = 60
 _PASSWORD_TALK = (
     r"(?i)passw|passphrase|\bpwd?\b|\blog(?:ged)?[ -]?[io]n|sign[ -]?in|\bcred|secret|securestring|smbclient"
     r"|pw\b|pass\b|user|admin|\broot\b|account|auth|connect|ssh|ftp|sql|keygen|crypt|unlock"
-    r"|kennwort|mot de passe|contrase|senha|\u5bc6\u7801"
 )
 _KEY_TALK = r"(?i)(?:\b|_)(?:key|token|secret|credential|auth)"
 _WORD = r"(?<![\w!@#$^&*+.\\/-])[A-Za-z0-9][\w!@#$%^&*+-]{7,63}(?![\w!@#$%^&*+/(\[=-]|\.\w)"
@@ -51,7 +51,7 @@ def find(text: str) -> Iterator[Span]:
         if regex("[0-9a-f]{32}").fullmatch(word[0]):
             if regex(_KEY_TALK).search(around) and not is_declared_public(text, *word.span(), 0):
                 yield word.span()
-        elif _is_built_like_a_password(word[0]) and regex(_PASSWORD_TALK).search(around):
+        elif _is_built_like_a_password(word[0]) and (regex(_PASSWORD_TALK).search(around) or mentions_password(around)):
             yield word.span()
 
 

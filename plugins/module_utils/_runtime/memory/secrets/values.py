@@ -35,6 +35,10 @@ _PROSE_WORD = (
     r"the|an?|of|and|or|to|is|are|was|be|in|on|for|with|not|no|if|it|its|your|my|our|their|as|by|at|from|has|have|we"
     r"|should|which|than|then|but|so|same|too|please|cannot|invalid|passwords?"
 )
+JARGON = (
+    r"(?i)\d+-?(?:bits?|bytes?|char\w*|digits?)"
+    r"|(?:base|sha|aes|utf|rsa|ed|argon|pbkdf|oauth|md)-?\d+(?:-?[a-z]+)?"
+)
 _IDENTIFIER = r"[*&@$!]{0,2}[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*"
 
 
