@@ -77,6 +77,17 @@ def test_triples_files_and_messages_are_masked(dkg, home, node):
         dkg.knowledge_asset_import_file(team, "c", str(notes))
 
 
+@pytest.mark.parametrize("part", ["subject", "predicate", "object"])
+def test_a_secret_in_an_identifier_is_refused(dkg, node, part):
+    team, plain = dkg.context_graph_create("Team")["created"], secrets.token_hex(8)
+    for secret in (KEY, node.token, f"db://ada:{plain}@host", f"api?access_token={plain}"):
+        with pytest.raises(DkgError, match=f"the {part} of a quad holds a secret"):
+            dkg.knowledge_asset_write(team, "a", [{**TRIPLE, part: f"urn:x:{secret}"}])
+    assert not any(secret in sent(node) for secret in (KEY, plain))
+    harmless = (f"urn:tx:0x{secrets.token_hex(32)}", f"urn:token:{plain}", f"urn:doc:{secrets.token_urlsafe(32)}")
+    dkg.knowledge_asset_write(team, "a", [{**TRIPLE, part: identifier} for identifier in harmless])
+
+
 def test_a_fact_that_holds_a_known_secret_in_clear_can_be_removed(dkg, node):
     dkg.configure(bridge_token="correct-horse-battery-staple")
     store_quads(node, [upstream_fact("memory", "Ride correct-horse-battery-staple to work")])

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..errors import DkgError
 from ..memory.known_secrets import known_secrets
-from ..memory.masking import masked
+from ..memory.masking import holds_credential, masked
 from ..node import rdf
 from ..settings import Settings
 
@@ -26,8 +26,12 @@ class Masker:
         return safe
 
     def quad(self, quad: dict[str, str]) -> dict[str, str]:
-        """Only a value: a masked identifier would merge different things into one."""
-        if not quad["object"].startswith(('"', "http://", "https://")):
+        """Only a value is masked. A masked identifier would merge different things into one, so that is refused."""
+        has_value = quad["object"].startswith(('"', "http://", "https://"))
+        for part in ("subject", "predicate") if has_value else rdf.PARTS:
+            if holds_credential(quad[part], self._secrets):
+                raise DkgError(f"Nothing was written: the {part} of a quad holds a secret. Use another identifier.")
+        if not has_value:
             return quad
         value, name = rdf.text_of(quad["object"]), re.split("[/#:]", quad["predicate"])[-1]
         safe = self.text(value, f"{name}: ")
