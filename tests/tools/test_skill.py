@@ -64,6 +64,13 @@ def test_guards_follow_the_role_and_not_the_environment(cell, home, tmp_path):
     assert "CONTEXT_GRAPH_NOT_FOUND" in cell(publish)
 
 
+def test_a_session_that_is_not_kept_saves_no_fact(cell, home):
+    save, kernel = 'await dkg.memory("add", "Tea is green.")', {"RLM_GLOBAL_HARNESS_STATE_DIR": "/harness"}
+    for folder in ({}, {"RLM_SESSION_DIR": "/tmp/prime-agent-rlm-Ab12Cd/sub-0123abcd"}):
+        assert "session that is not kept" in cell(save, **kernel, **folder)
+    assert cell(save, **kernel, RLM_SESSION_DIR=str(home.agent_dir / "session-artifacts/one")) == ""
+
+
 def test_a_publish_that_outlasts_its_cell_is_not_sent_twice(cell, home, node):
     run_module("prime_adapter", home, config={"allow_direct_publish": True}).succeeded()
     node.inject("*/vm/publish", 200, {"status": "confirmed"}, delay=0.5)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 import functools
 import inspect
+import os
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
@@ -21,7 +22,14 @@ from ._long_calls import once
 
 
 def _settings() -> Settings:
-    return Settings.load(vars(dkg_runtime)["CONFIG"], "prime_adapter")
+    return Settings.load(vars(dkg_runtime)["CONFIG"], "prime_adapter", is_ephemeral=_is_ephemeral())
+
+
+def _is_ephemeral() -> bool:
+    """Under --no-session a kernel gets no session folder, or a temporary one once there is a sub-agent."""
+    folder = os.environ.get("RLM_SESSION_DIR")
+    is_told = "RLM_GLOBAL_HARNESS_STATE_DIR" in os.environ  # set together with the folder, by versions that name one
+    return is_told and (not folder or "/prime-agent-rlm-" in folder)
 
 
 def _declare(parameter: Parameter) -> inspect.Parameter:
