@@ -2,6 +2,9 @@
 - name: Start the scenario's ssh hosts
   hosts: localhost
   gather_facts: false
+  vars:
+    # The job and async_status expand the default's ~ differently when HOME is not the account's own.
+    ansible_async_dir: "{{ molecule_ephemeral_directory }}/async"
   tasks:
     - name: Start the stage
       ansible.builtin.command:
@@ -15,8 +18,13 @@
       async: 1200
       poll: 0
       changed_when: true
+      register: stage
 
+    # A stage that ends fails this task at once, with its output.
     - name: Wait for its inventory
-      ansible.builtin.wait_for:
-        path: "{{ molecule_ephemeral_directory }}/stage.ready"
-        timeout: 120
+      ansible.builtin.async_status:
+        jid: "{{ stage.ansible_job_id }}"
+      register: job
+      until: job is finished or (molecule_ephemeral_directory ~ '/stage.ready') is exists
+      retries: 120
+      delay: 1

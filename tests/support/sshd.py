@@ -3,6 +3,7 @@
 import contextlib
 import getpass
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -31,6 +32,7 @@ class SshHosts(contextlib.ExitStack):
         subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", self.key], check=True)
         write(self.folder / "known_hosts", f"fleet {self.key.with_suffix('.pub').read_text()}")
         self.callback(self._hang_up)
+        self._make_privilege_separation_folder()
         return self
 
     def start(self, home, python):
@@ -47,17 +49,27 @@ class SshHosts(contextlib.ExitStack):
             "SetEnv": f"HOME={home.path}",
             "Subsystem": "sftp internal-sftp",
         }
-        command = [SSHD, "-D", "-f", os.devnull, "-h", self.key, "-E", self.folder / "sshd.log"]
-        server = subprocess.Popen([*command, *(f"-o{name}={value}" for name, value in options.items())])
+        command = [SSHD, "-D", "-e", "-f", os.devnull, "-h", self.key]
+        log = self.folder / f"{port}.log"
+        with log.open("w") as stream:
+            server = subprocess.Popen(
+                [*command, *(f"-o{key}={value}" for key, value in options.items())], stderr=stream
+            )
         self.callback(server.wait)
         self.callback(server.terminate)
-        wait_for(lambda: options["PidFile"].exists() or server.poll(), "sshd")
-        assert server.poll() is None, (self.folder / "sshd.log").read_text()
+        wait_for(lambda: options["PidFile"].exists() or server.poll() is not None, "sshd")
+        assert server.poll() is None, f"sshd did not start: {log.read_text()}"
         return {**self._variables(port), "ansible_python_interpreter": python}
 
     def offline(self):
         """The variables of a host that refuses connections."""
         return self._variables(reserve_port(self))
+
+    def _make_privilege_separation_folder(self):
+        """Root's sshd needs it, and on Debian only the system's ssh service creates it."""
+        trial = subprocess.run([SSHD, "-t", "-f", os.devnull, "-h", self.key], capture_output=True, text=True)
+        if missing := re.search(r"Missing privilege separation directory: (\S+)", trial.stderr):
+            Path(missing[1]).mkdir(0o755, exist_ok=True)
 
     def _variables(self, port):
         known = f"-o HostKeyAlias=fleet -o UserKnownHostsFile={self.folder}/known_hosts"
