@@ -31,7 +31,8 @@ requirements:
 options:
   state:
     description:
-      - V(saved) adds a backup to O(dest), unless one there has the same keys and recipients.
+      - V(saved) adds a backup to O(dest), unless a whole one there has the same keys and recipients. It fails if a key
+        on the host is missing, empty or cut short.
       - V(restored) writes those of the backup's files that the DKG home lacks. It refuses a home with another identity.
     type: str
     choices: [saved, restored]
@@ -49,7 +50,8 @@ options:
     type: str
   src:
     description:
-      - A backup on the controller, or a folder, whose newest is taken if all in it are of one identity.
+      - A backup on the controller, or a folder in which all are of one identity.
+      - Of a folder, the newest that opens and is whole is taken, with a warning for each newer one.
       - Required for O(state=restored).
     type: str
   private_key:
@@ -124,9 +126,9 @@ def manage(module: AnsibleModule) -> Outcome:
     dkg_home = managed_home(Account.current(params["user"]), params["dkg_home"])
     if params["state"] == "saved":
         return Outcome.of_plan(backup.save(dkg_home, params["recipients"], exchange["stored"], check_mode=check_mode))
-    return Outcome.of_plan(
-        backup.restore(dkg_home, exchange["outline"], exchange.get("message"), check_mode=check_mode)
-    )
+    plan = backup.restore(dkg_home, exchange["outline"], exchange.get("message"), check_mode=check_mode)
+    plan.notes += exchange["warnings"]  # the controller's, which name the host when they are given here
+    return Outcome.of_plan(plan)
 
 
 def main() -> None:

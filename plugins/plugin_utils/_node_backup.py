@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..module_utils._node import encryption
 from ..module_utils._node.identity import FORMAT_VERSION, Identity
 from ..module_utils._runtime import clock, disk
 from ..module_utils._runtime.errors import DkgError
+from ..module_utils._runtime.text import as_text
 
 Result = dict[str, Any]
 
@@ -35,7 +38,7 @@ class Task:
 
     def _save(self) -> Result:
         folder, recipients = self._path("dest"), _certificates(self.arguments.get("recipients"))
-        stored = {backup["fingerprint"]: path for path, backup in _backups_in(folder).items()}
+        stored = {backup["fingerprint"]: path for path, backup in _documents_in(folder).items() if _is_intact(backup)}
         result = self._on_host({"stored": list(stored)}, recipients=recipients)
         offered = result.pop("_backup", {})
         if "message" not in offered:
@@ -51,19 +54,22 @@ class Task:
         return {**result, "changed": True, "file": file, "steps": steps, "diff": diff}
 
     def _restore(self) -> Result:
-        path, key = _chosen(self._path("src")), self._path("private_key")
+        source, key = self._path("src"), self._path("private_key")
         if not key.is_file():
             raise DkgError("private_key names no file on the controller. Give the key's path, not its text.")
-        advice = f"Check that {key} is the key of one of the recipients of {path}, and its passphrase."
-        passphrase = str(self.arguments.get("passphrase") or "")
-        packed = encryption.decrypt(_read(path)["message"], Path(self.open_key(str(key))), advice, passphrase)
-        identity = Identity.unpack(packed)
-        if identity is None:
-            raise DkgError(f"The backup is damaged, or the key is not its own. {advice}")
-        result = self._on_host({"outline": identity.outline})
+        readable_key, passphrase = Path(self.open_key(str(key))), str(self.arguments.get("passphrase") or "")
+
+        def decrypt(message: str, advice: str) -> bytes:
+            return encryption.decrypt(message, readable_key, advice, passphrase)
+
+        documents = _documents_in(source) or {source: disk.read_object(source)}
+        backups = [_Backup.open(path, document, decrypt) for path, document in documents.items()]
+        path, identity, warnings = _choose(source, backups)
+        exchange = {"outline": identity.outline, "warnings": warnings}
+        result = self._on_host(exchange)
         if certificate := result.pop("_certificate", None):
-            message = encryption.encrypt(packed, [certificate])
-            earlier, result = result["steps"], self._on_host({"outline": identity.outline, "message": message})
+            message = encryption.encrypt(identity.pack(), [certificate])
+            earlier, result = result["steps"], self._on_host({**exchange, "message": message})
             result["steps"] = [*earlier, *result.get("steps", ())]
         return {**result, "file": str(path)}
 
@@ -89,33 +95,63 @@ def _certificates(recipients: object) -> list[str]:
     return sorted({re.sub(r"\s*[\r\n]\s*", "\n", one) for certificates in found for one in certificates})
 
 
-def _backups_in(folder: Path) -> dict[Path, Result]:
-    """Oldest first. A file that is no whole backup counts as none, so the keys are saved again."""
-    documents = {
-        folder / name: disk.read_object(folder / name) for name in disk.names_in(folder) if name.endswith(".json")
-    }
-    return {path: document for path, document in documents.items() if _is_backup(document)}
+def _documents_in(folder: Path) -> dict[Path, Result]:
+    """Oldest first. One that is not JSON is empty."""
+    return {folder / name: disk.read_object(folder / name) for name in disk.names_in(folder) if name.endswith(".json")}
 
 
-def _is_backup(document: Result) -> bool:
-    return all(isinstance(document.get(key), str) for key in ("fingerprint", "message"))
+def _checksum(document: Result) -> str:
+    content = {key: value for key, value in document.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _read(path: Path) -> Result:
-    document = disk.read_object(path)
-    if not _is_backup(document):
-        raise DkgError(f"There is no backup at {path} on the controller. Correct src.")
+def _is_intact(document: Result) -> bool:
+    """Saving has no private key, so only the checksum can tell. Without a matching one, the keys are saved again."""
+    return document.get("checksum") == _checksum(document)
+
+
+class _Backup(NamedTuple):
+    path: Path
+    address: str | None
+    contents: Identity | DkgError
+
+    @classmethod
+    def open(cls, path: Path, document: Result, decrypt: Callable[[str, str], bytes]) -> _Backup:
+        """The digest inside decides, since it covers the keys themselves and every release has written it."""
+        address = as_text(document.get("agentAddress")) or None
+        try:
+            identity = _unpack(path, document, decrypt)
+        except DkgError as error:
+            return cls(path, address, error)
+        return cls(path, identity.agent_address, identity)
+
+
+def _unpack(path: Path, document: Result, decrypt: Callable[[str, str], bytes]) -> Identity:
+    if not as_text(document.get("message")):
+        raise DkgError(f"There is no backup at {path} on the controller, or it is damaged. Correct src.")
     if document.get("formatVersion") != FORMAT_VERSION:
-        raise DkgError(f"{path} is from a newer dkg.fleet. Upgrade the collection.")
-    return document
+        raise DkgError(f"{path} is damaged, or from a newer dkg.fleet. Upgrade the collection.")
+    advice = f"Unless {path} is damaged, check that private_key is of one of the recipients, and its passphrase."
+    identity = Identity.unpack(decrypt(document["message"], advice))
+    if identity is None:
+        raise DkgError(f"The backup does not open. {advice}")
+    if identity.flaw:
+        raise DkgError(f"{path} is not whole: {identity.flaw}. `openssl cms -decrypt` gives its other files.")
+    return identity
 
 
-def _chosen(source: Path) -> Path:
-    """A laptop that was set up anew has new keys, and its newest backup is then the one that nobody wants."""
-    newest = {backup.get("agentAddress"): path for path, backup in _backups_in(source).items()}
+def _choose(source: Path, backups: list[_Backup]) -> tuple[Path, Identity, list[str]]:
+    """The newest whole backup, and a warning for each newer one."""
+    # A laptop that was set up anew has new keys, and its newest backup is then the one that nobody wants.
+    newest = {backup.address: backup.path for backup in backups if backup.address}
     if len(newest) > 1:
         raise DkgError(f"{source} holds {len(newest)} identities. Name one: {', '.join(map(str, newest.values()))}.")
-    return next(iter(newest.values()), source)
+    reasons: list[str] = []
+    for path, _address, contents in reversed(backups):
+        if isinstance(contents, Identity):
+            return path, contents, [f"A newer backup was passed over for {path}. {reason}" for reason in reasons]
+        reasons.append(str(contents))
+    raise DkgError(reasons[0] + (" No older backup there can be restored either." if reasons[1:] else ""))
 
 
 def _store(folder: Path, offered: Mapping[str, str], address: object) -> Path:
@@ -123,6 +159,7 @@ def _store(folder: Path, offered: Mapping[str, str], address: object) -> Path:
     now = clock.now()
     path = folder / f"{now:%Y%m%dT%H%M%S.%fZ}-{address or 'unknown'}.json"
     document = {"formatVersion": FORMAT_VERSION, "savedAt": clock.iso_stamp(now), "agentAddress": address}
+    document.update(fingerprint=offered["fingerprint"], message=offered["message"])
     folder.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
-    disk.write(path, disk.dump_json({**document, "fingerprint": offered["fingerprint"], "message": offered["message"]}))
+    disk.write(path, disk.dump_json({**document, "checksum": _checksum(document)}))
     return path

@@ -8,7 +8,6 @@ which opens every backup of the fleet, never comes to a host.
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -25,6 +24,11 @@ from .identity import RECORD_NAME, WALLETS_KEY, Identity
 
 # Named as our temporary files are, so that dkg_node clears away one that a killed run left.
 _ONE_TIME_KEY = ".dkg-fleet-restore-key.tmp"
+_DATABASE = "node-ui.db"
+_NO_DATABASE = (
+    f"A backup holds keys only. Without its old {_DATABASE} the node numbers its assets from 0 again, and "
+    "what it shares can replace what it shared before. If it was in a team, copy that file in before it starts."
+)
 
 
 def save(dkg_home: Path, recipients: Sequence[str], stored: Sequence[str], *, check_mode: bool) -> Plan:
@@ -32,6 +36,11 @@ def save(dkg_home: Path, recipients: Sequence[str], stored: Sequence[str], *, ch
 
     def observe() -> tuple[Identity, bool, dict[str, str]]:
         identity = Identity.observe(dkg_home)
+        if identity.has_keys and identity.flaw:
+            raise DkgError(
+                f"No backup was made of {dkg_home}: {identity.flaw}. Restore it from an earlier backup, or, if the "
+                "node has never run, start it."
+            )
         fingerprint = hashlib.sha256("".join([identity.digest(), *sorted(recipients)]).encode()).hexdigest()
         backup = {"fingerprint": fingerprint}
         if identity.has_keys and fingerprint not in stored:
@@ -57,17 +66,19 @@ class _Home(NamedTuple):
     is_running: bool
     missing_folders: list[Path]
     leftovers: list[Path]
+    has_database: bool
 
     @classmethod
     def observe(cls, dkg_home: Path) -> _Home:
         config = Config.observe(dkg_home) or Config.fresh(dkg_home, Settings())
         missing = file_steps.folders_between(disk.nearest_existing(dkg_home), [config.path])
         is_running = config.exists and Daemon.observe(config).is_running
-        return cls(Identity.observe(dkg_home), is_running, missing, leftovers_in(dkg_home))
+        has_database = (dkg_home / _DATABASE).exists()
+        return cls(Identity.observe(dkg_home), is_running, missing, leftovers_in(dkg_home), has_database)
 
 
 def restore(dkg_home: Path, outline: Mapping[str, Any], message: str | None, *, check_mode: bool) -> Plan:
-    """Writes the files that are missing, and never over one."""
+    """Writes the files that are missing or empty, and never over any other."""
     result = {"agent_address": outline["agent_address"]}
     key = dkg_home / _ONE_TIME_KEY
 
@@ -77,14 +88,16 @@ def restore(dkg_home: Path, outline: Mapping[str, Any], message: str | None, *, 
     def make_plan(home: _Home) -> Plan:
         names = _missing_names(dkg_home, home, outline)
         steps = list(map(file_steps.create_folder, home.missing_folders))
+        notes = []
         if names and (message or check_mode):
+            notes = [] if home.has_database else [_NO_DATABASE]
             actions = [partial(_unpack_into, dkg_home, names, message or "")]
             steps.append(Step(f"restore {', '.join(names)} in {dkg_home}", actions))
         elif names and "_certificate" not in result:
             steps.append(Step("make a one-time key", [offer_key], had_effect=lambda: False))
         elif not names:
             steps += map(file_steps.remove, home.leftovers)
-        return Plan(steps, result=result)
+        return Plan(steps, notes=notes, result=result)
 
     return executor.converge(dkg_home, partial(_Home.observe, dkg_home), make_plan, check_mode=check_mode)
 
@@ -118,7 +131,7 @@ def _unpack_into(dkg_home: Path, names: Sequence[str], message: str) -> None:
         disk.write(dkg_home / RECORD_NAME, disk.dump_json(identity.record))
     for name in names:
         with disk.staged(dkg_home / name, identity.files[name]) as temporary:
-            if os.path.lexists(dkg_home / name):  # somebody has just started the node
+            if disk.read(dkg_home / name):  # somebody has just started the node
                 raise StalePlanError
             disk.rename(temporary, dkg_home / name)
     disk.remove(key)

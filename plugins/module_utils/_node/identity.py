@@ -16,20 +16,26 @@ from . import wallets
 FORMAT_VERSION = 1
 RECORD_NAME = "dkg-fleet-backup.json"
 
-PEER_KEY, WALLETS_KEY = "agent-key.bin", "wallets.key"
+PEER_KEY, WALLETS_KEY, STORE_KEY = "agent-key.bin", "wallets.key", "private-store.key"
 # In the order of a restore: the key that opens wallets.json comes before it.
-IRREPLACEABLE = (PEER_KEY, WALLETS_KEY, wallets.FILE_NAME, "private-store.key")
+IRREPLACEABLE = (PEER_KEY, WALLETS_KEY, wallets.FILE_NAME, STORE_KEY)
 FILE_NAMES = (*IRREPLACEABLE, "agent-keystore.json", "auth.token")
+_KEY_BYTES = 32
 
 
 @dataclass(frozen=True)
 class Identity:
+    """An empty file, as a full disk or a power cut leaves one, counts as missing."""
+
     files: Mapping[str, bytes] = field(repr=False)
 
     @classmethod
     def observe(cls, dkg_home: Path) -> Identity:
-        contents = {name: disk.read(dkg_home / name) for name in FILE_NAMES}
-        return cls({name: content for name, content in contents.items() if content is not None})
+        return cls._of({name: disk.read(dkg_home / name) for name in FILE_NAMES})
+
+    @classmethod
+    def _of(cls, contents: Mapping[str, bytes | None]) -> Identity:
+        return cls({name: content for name, content in contents.items() if content})
 
     @classmethod
     def unpack(cls, packed: bytes) -> Identity | None:
@@ -41,7 +47,7 @@ class Identity:
             }
         except (KeyError, TypeError, ValueError):
             return None
-        return cls(files) if cls(files).digest() == document.get("digest") else None
+        return cls._of(files) if cls(files).digest() == document.get("digest") else None
 
     def pack(self) -> bytes:
         files = {name: base64.b64encode(content).decode() for name, content in self.files.items()}
@@ -50,6 +56,22 @@ class Identity:
     @property
     def has_keys(self) -> bool:
         return any(name in self.files for name in IRREPLACEABLE)
+
+    @property
+    def flaw(self) -> str | None:
+        """Why these files would not bring the node back."""
+        files = self.files
+        for name in (PEER_KEY, wallets.FILE_NAME):
+            if name not in files:
+                return f"{name} is missing or empty"
+        for name in (PEER_KEY, STORE_KEY):
+            if name in files and len(files[name]) < _KEY_BYTES:
+                return f"{name} is cut short"
+        if not wallets.is_whole(files[wallets.FILE_NAME]):
+            return f"{wallets.FILE_NAME} is damaged"
+        if wallets.is_encrypted(files[wallets.FILE_NAME]) and WALLETS_KEY not in files:
+            return f"{WALLETS_KEY}, which opens {wallets.FILE_NAME}, is missing or empty"
+        return None
 
     @property
     def agent_address(self) -> str | None:
@@ -75,4 +97,4 @@ class Identity:
         return {"formatVersion": FORMAT_VERSION, "keysDigest": self.digest(IRREPLACEABLE)}
 
     def is_backed_up(self, dkg_home: Path) -> bool:
-        return disk.read_object(dkg_home / RECORD_NAME) == self.record
+        return not self.flaw and disk.read_object(dkg_home / RECORD_NAME) == self.record

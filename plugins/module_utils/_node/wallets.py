@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,18 @@ def agent_address_in(content: bytes | None) -> str | None:
     """That of the first operational wallet."""
     address = next((str(wallet.get("address")) for wallet in _wallets(content, ("wallets",))), "")
     return address if _ADDRESS.fullmatch(address) else None
+
+
+def is_whole(content: bytes) -> bool:
+    """In any of the node's formats, which are all JSON and all name an address."""
+    try:
+        return bool(_ADDRESS.search(json.dumps(json.loads(content))))
+    except (ValueError, RecursionError):
+        return False
+
+
+def is_encrypted(content: bytes) -> bool:
+    return b'"privateKey"' not in content
 
 
 def remember_keys(dkg_home: Path) -> None:

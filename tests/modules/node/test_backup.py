@@ -11,6 +11,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from plugins.module_utils._node import encryption
+from plugins.module_utils._node.identity import Identity
 from plugins.module_utils._runtime.errors import DkgError
 from plugins.plugin_utils._node_backup import Task
 from tests.support.crashes import litter
@@ -198,6 +200,85 @@ def test_a_wrong_key_or_a_damaged_backup_reaches_no_host(home, operator, files):
     assert operator.wire == []
 
 
+FLAWS = {
+    "agent-key.bin is missing": {"agent-key.bin": None},
+    "agent-key.bin is missing or empty": {"agent-key.bin": b""},
+    "agent-key.bin is cut short": {"agent-key.bin": b"abc"},
+    "private-store.key is cut short": {"private-store.key": b"abc"},
+    "wallets.json is missing or empty": {"wallets.json": b""},
+    "wallets.json is damaged": {"wallets.json": b'{"wallets": [{"address": "0x' + b"a" * 40},
+    "wallets.key, which opens": {
+        "wallets.json": b'{"wallets": [{"address": "0x%s"}]}' % (b"a" * 40),
+        "wallets.key": None,
+    },
+}
+
+
+def save_as_1_1_0(operator, files, name):
+    """With no checksum, and whatever the files held."""
+    identity = Identity({name: content for name, content in files.items() if content is not None})
+    message = encryption.encrypt(identity.pack(), [(operator.keys / "backup.crt").read_text()])
+    document = {"formatVersion": 1, "agentAddress": identity.agent_address, "fingerprint": "0" * 64, "message": message}
+    return write(operator.folder / name, document)
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+def test_keys_that_are_not_whole_are_neither_saved_nor_restored(home, operator, files, flaw):
+    for name, content in FLAWS[flaw].items():
+        (home.dkg_home / name).unlink() if content is None else write(home.dkg_home / name, content)
+    for check in (True, False):
+        assert flaw in operator.save(check=check)["msg"]
+    assert not operator.folder.exists()
+
+    shutil.rmtree(home.dkg_home)
+    save_as_1_1_0(operator, {**files, **FLAWS[flaw]}, "1.json")
+    assert flaw in operator.restore()["msg"]
+    assert home.snapshot() == {}
+
+
+def test_an_empty_key_is_replaced_from_the_newest_whole_backup(home, operator, files):
+    save_as_1_1_0(operator, {**files, "agent-key.bin": os.urandom(32)}, "1.json")
+    whole = save_as_1_1_0(operator, files, "2.json")
+    hollow = save_as_1_1_0(operator, {**files, "agent-key.bin": b""}, "3.json")
+    cut = write(operator.folder / "4.json", whole.read_text()[:100])
+    write(home.dkg_home / "agent-key.bin", b"")
+    for check in (True, False):
+        result = operator.restore(check=check).succeeded()
+        assert result["file"] == str(whole)
+        assert [text in result.warnings for text in ("passed over", str(hollow), str(cut))] == [True] * 3
+    assert files_in(home.dkg_home) == files
+
+
+@pytest.mark.parametrize("member", ["message", "agentAddress", "checksum"])
+def test_a_backup_with_one_changed_letter_is_made_again_and_does_not_spoil_a_restore(home, operator, files, member):
+    def change_a_letter(result):
+        path = Path(result["file"])
+        text = read_json(path)[member]
+        at = next(at for at in range(len(text) * 3 // 4, len(text)) if text[at].isalnum())
+        write(path, {**read_json(path), member: text[:at] + ("b" if text[at] == "a" else "a") + text[at + 1 :]})
+
+    first = operator.save().succeeded()
+    content = Path(first["file"]).read_bytes()
+    change_a_letter(first)
+    second = operator.save().succeeded()
+    assert second["changed"]
+
+    write(Path(first["file"]), content)
+    change_a_letter(second)
+    shutil.rmtree(home.dkg_home)
+    result = operator.restore().succeeded()
+    assert files_in(home.dkg_home) == files
+    assert ("passed over" in result.warnings) == (member == "message")
+
+
+def test_a_restore_without_the_nodes_database_warns_of_the_asset_numbers(home, operator, files):
+    operator.save().succeeded()
+    shutil.rmtree(home.dkg_home)
+    assert "numbers its assets from 0" in operator.restore(check=True).warnings
+    write(home.dkg_home / "node-ui.db", "copied")
+    assert operator.restore().succeeded().warnings == ""
+
+
 def test_bad_recipients_are_refused_and_a_private_key_is_not_sent(operator, files, keys):
     pair = (keys / "backup.crt").read_text() + (keys / "backup.key").read_text()
     assert "must stay on the controller" in operator.save(recipients=[pair])["msg"]
@@ -240,7 +321,8 @@ def test_health_advises_a_backup_of_wallets_that_may_hold_something(home, node, 
         return result["status"], next((check["ok"] for check in result["checks"] if check["name"] == "backup"), None)
 
     run_module(f"{agent}_adapter", home).succeeded()
-    write(home.dkg_home / "wallets.json", {"wallets": []})
+    write(home.dkg_home / "agent-key.bin", os.urandom(32))
+    write(home.dkg_home / "wallets.json", {"wallets": [{"address": f"0x{'a' * 40}", "privateKey": "0x1"}]})
     write(home.dkg_home / "config.json", {"networkConfig": "testnet"})
     status, advice = health()
     assert advice is None
