@@ -57,9 +57,11 @@ options:
     type: int
   deep:
     description:
-      - Delete the node's logs, its dashboard and vector databases, and what its store's files keep of discarded text.
-        The node has to be stopped.
-      - With O(what=all), also its whole store, B(with every graph and imported file). Keys, wallets and config stay.
+      - Delete the node's logs, those in C(node-ui.db) too, its vector database, and what its store's files keep of
+        discarded text. The node has to be stopped.
+      - With O(what=all), also its whole store, B(with every graph and imported file), and its chat with peers,
+        notifications and saved queries.
+      - Keys, wallets, config and the protocol state in C(node-ui.db) always stay.
     type: bool
     default: false
   agent:

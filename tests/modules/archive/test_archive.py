@@ -3,8 +3,11 @@
 import itertools
 import json
 import re
+import shutil
+import sqlite3
 import sys
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import pyoxigraph as ox
@@ -264,6 +267,49 @@ def test_a_deep_erase_keeps_the_identity_and_names_what_it_does_not_know(home, n
     assert (home.dkg_home / "store.nq").exists()
     converge(NAME, home, state="erased", deep=True, what="all")
     assert sorted(path.name for path in home.dkg_home.iterdir()) == ["auth.token", "notes.txt", "wallets.json"]
+
+
+DASHBOARD = """
+PRAGMA journal_mode = WAL;
+CREATE TABLE ka_numbers (author_address TEXT PRIMARY KEY, next_number INTEGER);
+INSERT INTO ka_numbers VALUES ('0xabc', 41);
+CREATE TABLE a_later_table AS SELECT 'kept' AS state;
+CREATE TABLE chat_messages AS SELECT 'okapi' AS text;
+CREATE TABLE operations AS SELECT 'SELECT quagga' AS details;
+CREATE TABLE query_history AS SELECT 'SELECT quagga' AS sparql;
+CREATE TABLE logs (id INTEGER PRIMARY KEY, message TEXT);
+INSERT INTO logs VALUES (1, 'Asked quagga');
+CREATE VIRTUAL TABLE logs_fts USING fts5(message, content=logs, content_rowid=id);
+INSERT INTO logs_fts (logs_fts) VALUES ('rebuild');
+PRAGMA secure_delete = OFF;
+CREATE TABLE pruned AS SELECT zeroblob(50000) || 'quagga' || zeroblob(5000) AS text;
+DELETE FROM pruned;
+"""
+
+
+@pytest.mark.parametrize("has_crashed", [False, True])
+@pytest.mark.parametrize("what", [None, "all"])
+def test_a_deep_erase_clears_the_logs_and_keeps_the_protocol_state(home, tmp_path, what, has_crashed):
+    write(home.dkg_home / "config.json", {})
+    path = home.dkg_home / "node-ui.db"
+    with closing(sqlite3.connect(tmp_path / path.name if has_crashed else path)) as database:
+        database.executescript(DASHBOARD)
+        for file in tmp_path.glob("node-ui.db*"):  # all of it is still in the write-ahead log
+            shutil.copy(file, home.dkg_home)
+
+    converge(NAME, home, state="erased", deep=True, what=what)
+
+    files = repr(home.snapshot())
+    assert ("quagga" in files, "okapi" in files) == (False, what is None)
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT * FROM ka_numbers, a_later_table").fetchall() == [("0xabc", 41, "kept")]
+
+
+def test_a_deep_erase_names_a_database_that_it_cannot_clear(home):
+    write(home.dkg_home / "config.json", {})
+    path = write(home.dkg_home / "node-ui.db", "damaged" * 100)
+    assert "may still hold the start of queries" in converge(NAME, home, state="erased", deep=True).warnings
+    assert path.read_text() == "damaged" * 100
 
 
 OXIGRAPH = """import sys, pyoxigraph as ox

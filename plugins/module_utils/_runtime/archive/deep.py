@@ -1,4 +1,4 @@
-"""The deep erase: what stays in a node's files after a discard. Keys, wallets and config are never touched."""
+"""The deep erase: what stays in a node's files after a discard. Keys, config and protocol state always stay."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .. import access_log, disk
 from ..errors import DkgError
 from ..memory import witness
 from ..memory.erased import Erased, journals_folder, unfinished_erase
-from ..node import http
+from ..node import database, http
 from ..node.address import read_announced_url
 from . import queues
 from .erasing import OWN_FILES, alone, clear_indexes, indexes_of
@@ -25,6 +25,7 @@ RunProgram = Callable[[list[str]], bool]
 """Runs it to its end, and says whether it succeeded."""
 
 _SUPERVISOR_LOG = "What a service manager has logged of the node's output may hold the start of its queries."
+_PEER_MESSAGES = f"{database.FILE_NAME} keeps the node's protocol state, with recent and undelivered messages of peers."
 _SERVER_STORE, _REBUILT, _REPLACED, _DUMP = (f"oxigraph-data{end}" for end in ("", ".new", ".old", ".nq"))
 _TRACES = ("daemon.log*", "node-ui.db*", "vector-store.db*", "store.nq.corrupt-*", "store.nq.tmp*")
 _STORE = ("store.nq*", f"{_SERVER_STORE}*", "files", "swm-public-snapshots")
@@ -60,11 +61,16 @@ class _Plan:
         if names and not _matching(names, ("config.json", "config.yaml", "agent-key.bin", "auth.token")):
             raise DkgError(f"{self._home} is not a DKG home, so nothing was deleted. Check the path.")
         self.report = report = Report(not_cleared=[OWN_FILES, _SUPERVISOR_LOG])
-        self._paths = [self._home / name for name in _matching(names, _TRACES + _STORE if wish else _TRACES)]
-        for path in filter(Path.is_symlink, self._paths):
+        self._database = self._home / database.FILE_NAME
+        kept = database.FILES if database.FILE_NAME in names else ()
+        doomed = _matching(names, _TRACES + _STORE if wish else _TRACES)
+        self._paths = [self._home / name for name in doomed if name not in kept]
+        for path in filter(Path.is_symlink, [*self._paths, self._database]):
             report.cannot_clear(f"{path} is a link, and what it leads to is left alone.")
         self._paths = [path for path in self._paths if not path.is_symlink()]
         report.steps += (f"delete {path}" for path in self._paths)
+        self._tables = self._tables_to_empty() if kept and not self._database.is_symlink() else ()
+        report.steps += [f"clear the logs in {self._database}"] if self._tables else []
         self._program = None if wish or not _matching(names, _STORE[1:2]) else self._find_oxigraph()
         report.steps += [f"rebuild {self._home / _SERVER_STORE}"] if self._program else []
         self._queued = [one.path for one in queues.queued_in(memory)] if wish else []
@@ -93,6 +99,17 @@ class _Plan:
             disk.remove(path)
         if self._program:
             _rebuild(self._home, self._program, run)
+        if self._tables:
+            database.empty(self._database, self._tables)
+
+    def _tables_to_empty(self) -> tuple[str, ...]:
+        tables = (*database.LOG_TABLES, *(database.CONTENT_TABLES if self._wish else ()))
+        self.report.not_cleared.append(_PEER_MESSAGES)
+        try:
+            return tables if database.holds_text(self._database, tables) else ()
+        except DkgError as error:
+            self.report.cannot_clear(str(error))
+            return ()
 
     def _find_oxigraph(self) -> str | None:
         """The node's own, since another version may write files that it cannot read."""
