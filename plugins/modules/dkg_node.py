@@ -13,7 +13,8 @@ description:
   - Writes a config where there is none, and runs the node, by itself or under the account's service manager.
   - A config that this module wrote follows O(port), O(public_name) and O(auto_update), and its node is restarted for
     that. Any other config is never edited, and a difference is a warning.
-  - Wallet keys and the node's token are never returned, copied or sent anywhere.
+  - Creates C(agent-context), the graph of the agents' memory, as a private one, before the node's UI can create it.
+  - Wallet keys and the node's token are never returned or copied. The token is sent only to the node itself.
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
@@ -43,7 +44,8 @@ options:
   service:
     description:
       - Whether a running node is a systemd user unit or a launchd agent. One that was started by hand is taken over.
-      - If unset, a service that is there stays, and none is installed.
+      - A node that a unit could not start again, or that something else runs, is left as it is, with a warning.
+      - If unset, a service that is there stays, and none is installed. The role C(dkg_node) passes V(true) by default.
     type: bool
     version_added: 1.1.0
   linger:

@@ -77,6 +77,7 @@ def store_unrecorded_turn(node):
 def replay(calls, folder):
     answers, etag = {}, ""
     with DkgNode(folder / "dkg", folder / "agent") as node:
+        node.checks_read_authority = False
         if calls[0]["seq"] == FIRST_OF_ERASURE:
             node.agent_address = ERASURE_ADDRESS
             store_unrecorded_turn(node)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from .._engine.executor import converge
-from .._engine.steps import Plan
+from .._engine.steps import Plan, Step
 from .._runtime import clock
 from .._runtime.account_paths import AccountPaths
 from .._runtime.errors import DkgError
@@ -20,6 +20,7 @@ from .account_files import AccountFiles
 from .account_plan import AccountSetup, command_release, removal
 from .adapter_files import AdapterFiles
 from .layout import AgentLayout
+from .personal_graphs import PersonalGraphs
 from .policy import KEPT_IF_UNSET
 from .receipt import Origin
 from .registration import Registration
@@ -36,6 +37,7 @@ class Observed(Generic[Machine]):
     node: NodeAccess
     registration: Registration | None
     now: datetime
+    graph_steps: list[Step]
 
 
 @dataclass
@@ -49,6 +51,7 @@ class AgentAdapter(ABC, Generic[Machine]):
     payload: Payload
     register_with_node: bool
     _registration: Registration | None = field(default=None, init=False)
+    _graphs: PersonalGraphs = field(default_factory=PersonalGraphs, init=False)
 
     @abstractmethod
     def observe(self) -> Observed[Machine]:
@@ -94,7 +97,8 @@ class AgentAdapter(ABC, Generic[Machine]):
             if self.needs_command and account.why_no_command:
                 raise DkgError(f"{account.why_no_command} This agent runs through it. Clear that place and run again.")
             setup = AccountSetup(account, connection, self._command_release).plan()
-            return replace(plan, steps=setup.steps + plan.steps, notes=plan.notes + setup.notes)
+            plan.problems += self._graphs.problems
+            return replace(plan, steps=agent.graph_steps + setup.steps + plan.steps, notes=plan.notes + setup.notes)
         rest = removal(account, connection) if self.state == "absent" else Plan()
         return replace(plan, steps=plan.steps + rest.steps, notes=plan.notes + rest.notes)
 
@@ -116,4 +120,12 @@ class AgentAdapter(ABC, Generic[Machine]):
             node = replace(node, guessed=True)
         if self.register_with_node and self._registration is None:
             self._registration = Registration.observe(node, self.agent_id)
-        return Observed(machine, node, self._registration, clock.now())
+        return Observed(machine, node, self._registration, clock.now(), self._graph_steps(node, installed))
+
+    def _graph_steps(self, node: NodeAccess, installed: AdapterFiles) -> list[Step]:
+        if self.state != "present" or (self._registration and self._registration.record is None):
+            return []
+        config = installed.policy.wanted(self.config, installed.config_in_force, node, self.layout.account)
+        # A private graph of a team's name would keep the node out of that team.
+        own = {config["context_graph"]}.difference(config.get("team_graphs", ()))
+        return [self._graphs.step(node, graph) for graph in self._graphs.find_missing(node, own)]

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import signal
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from .._install.personal_graphs import PersonalGraphs
 from .._runtime.errors import DkgError
 from .commands import Commands
 from .config import Config
@@ -21,6 +22,7 @@ class Control:
     commands: Commands
     timeout: float
     version: str | None  # that a started node has to report
+    graphs: PersonalGraphs = field(default_factory=PersonalGraphs)
 
     @property
     def _log(self) -> str:
@@ -39,14 +41,14 @@ class Control:
         daemon = self.wait_for_boot(Daemon.observe(config))
         if not daemon.answers:
             raise DkgError(f"{failure or 'The node ended while it was starting.'} See {self._log}.")
-        self._confirm_version(daemon)
+        self._finish_start(daemon)
 
     def confirm_service(self, config: Config, where_logs_are: str) -> None:
         """The manager tries again after each failure, so only the time limit ends the wait."""
         daemon = Daemon.observe(config).wait_until(lambda now: now.answers, self.timeout)
         if not daemon.answers:
             raise self._no_answer(daemon, f"{self._log} and {where_logs_are}")
-        self._confirm_version(daemon)
+        self._finish_start(daemon)
 
     def stop(self, config: Config) -> None:
         """By SIGTERM, the node's clean shutdown. `dkg stop` reaches only a worker that answers, and no supervisor."""
@@ -69,7 +71,10 @@ class Control:
             cause = failure or f"The node was still running {self.timeout:g} seconds after it was told to stop.{pids}"
             raise DkgError(f"{cause} See {self._log}.")
 
-    def _confirm_version(self, daemon: Daemon) -> None:
+    def _finish_start(self, daemon: Daemon) -> None:
+        """Creating the graph is part of a start, since check mode cannot ask a stopped node whether it has one."""
+        for graph in self.graphs.find_missing(daemon.access):
+            self.graphs.create(daemon.access, graph)
         if self.version not in (None, daemon.version):
             raise DkgError(
                 f"The node was started with the dkg command of {self.version}, but runs "

@@ -1,4 +1,4 @@
-"""Is the node of a DKG home running, and does it answer? Only its public status is asked for, with no token."""
+"""Is the node of a DKG home running, and does it answer? That is judged by its public status, with no token."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 
 from .._runtime import disk
 from .._runtime.node import http
-from .._runtime.node.address import read_announced_url
+from .._runtime.node.address import NodeAccess, read_announced_url
+from .._runtime.node.tokens import read_tokens
 from . import wallets
 from .config import Config
 from .processes import Process, processes_of
@@ -50,6 +51,11 @@ class Daemon:
     @property
     def url(self) -> str:
         return self.config.url(self.port)
+
+    @property
+    def access(self) -> NodeAccess:
+        """Until it answers as this node, the port may be another account's, and gets no token."""
+        return NodeAccess(self.dkg_home, self.url, not self.answers, None, read_tokens(self.dkg_home))
 
     @property
     def answers(self) -> bool:

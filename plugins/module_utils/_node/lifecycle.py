@@ -74,6 +74,9 @@ def _plan(wanted: Wanted, control: Control, funding: Funding, observed: Observed
     if must_start and not observed.can_use_manager:
         start = partial(control.start_detached, observed.config)
         plan.steps.append(Step(f"start the node in {daemon.dkg_home}", [daemon.clear_stale_files, start]))
+    if not must_start:
+        plan.steps += observed.graph_steps
+    plan.problems += control.graphs.problems
     if observed.is_funding_due:
         plan.steps.append(funding.step(observed.config))
     if wanted.state == "absent":
@@ -105,6 +108,8 @@ def _add_unit(plan: Plan, control: Control, observed: Observed, *, is_stopped: b
     if not observed.keeps_unit:
         plan.steps += installed.absent()
         plan.result["service"] = service.OFF
+        if observed.why_no_service:
+            plan.problems.append(f"The node is not a service. {observed.why_no_service} Or set service to false.")
     elif observed.unit is None:
         plan.result["service"] = service.describe(installed)
     else:
@@ -114,7 +119,10 @@ def _add_unit(plan: Plan, control: Control, observed: Observed, *, is_stopped: b
         plan.result["service"] = own.result
         plan.problems += [*own.problems, *own.notes]
         if not observed.can_use_manager:
-            plan.problems.append("Until then the node runs outside the service, and a reboot stops it.")
+            plan.problems.append(
+                "Until then the node runs outside the service, and a reboot stops it. "
+                "Set service to false to accept that."
+            )
         elif not installed.outlives_logout:
             plan.problems.append(service.logout_warning(installed.manager))
 

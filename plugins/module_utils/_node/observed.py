@@ -33,6 +33,8 @@ class Observed:
     unit: Unit | None  # to write, for a node that is to run
     needs_linger: bool
     is_funding_due: bool
+    graph_steps: list[Step]
+    why_no_service: str | None  # although one is wanted
 
     @property
     def is_unit_loaded(self) -> bool:
@@ -68,8 +70,12 @@ def observe(wanted: Wanted, control: Control, funding: Funding, *, is_restart_du
 
     installed = service.observe(commands.account, dkg_home, is_wanted=False if wanted.must_not_run else wanted.service)
     keeps_unit = not wanted.must_not_run and (installed.is_installed if wanted.service is None else wanted.service)
+    is_new_service = keeps_unit and should_run and not installed.is_installed
+    why_no_service = service.obstacle(daemon, package) if is_new_service else None
+    keeps_unit = keeps_unit and not why_no_service
     needs_linger = keeps_unit and should_run and wanted.linger and service.can_linger(installed)
     may_fund = wanted.must_run and wanted.fund and config.network == TESTNET
+    missing_graphs = control.graphs.find_missing(daemon.access) if wanted.must_run and daemon.answers else []
     return Observed(
         daemon,
         should_run,
@@ -82,6 +88,8 @@ def observe(wanted: Wanted, control: Control, funding: Funding, *, is_restart_du
         unit=service.unit_for(commands, package.require_command()) if keeps_unit and should_run else None,
         needs_linger=needs_linger,
         is_funding_due=may_fund and funding.is_due(dkg_home, has_started=daemon.answers),
+        graph_steps=[control.graphs.step(daemon.access, graph) for graph in missing_graphs],
+        why_no_service=why_no_service,
     )
 
 

@@ -20,12 +20,15 @@ _COMMAND = re.compile(
     r"(?:/(?:(?! /).)*/)?node(?:js)?(?: -\S+)* (?P<script>/.*/(?:dkg|cli\.js)) "
     r"(?:(?P<worker>daemon-(?:foreground-)?worker)|daemon-supervisor|start(?: \S+)*? (?:-f|--foreground))(?= |$)"
 )
+PASSPHRASE_VARIABLE = "DKG_WALLETS_PASSPHRASE"
 
 
 class Process(NamedTuple):
     pid: int
     is_worker: bool
     is_of_service: bool
+    is_in_foreground: bool
+    has_passphrase: bool
 
 
 def processes_of(dkg_home: Path) -> list[Process]:
@@ -40,7 +43,14 @@ def processes_of(dkg_home: Path) -> list[Process]:
             is_dkg = "dkg" in command["script"] or command["script"].startswith(f"{home}/")
             is_ours = is_dkg and os.path.realpath(home) == os.path.realpath(dkg_home)
         if is_ours:
-            found.append(Process(pid, bool(command["worker"]), REVISION_VARIABLE in variables))
+            process = Process(
+                pid,
+                is_worker=bool(command["worker"]),
+                is_of_service=REVISION_VARIABLE in variables,
+                is_in_foreground=command["worker"] == "daemon-foreground-worker",
+                has_passphrase=bool(variables.get(PASSPHRASE_VARIABLE)),
+            )
+            found.append(process)
     return sorted(found, key=lambda process: process.is_worker)
 
 

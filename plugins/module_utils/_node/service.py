@@ -18,6 +18,9 @@ from .._install.units.systemd import Systemd
 from .._install.units.unit import Manager, State, Unit, UnitName, run
 from .._runtime.errors import DkgError
 from .commands import Commands
+from .daemon import Daemon
+from .install import Package
+from .processes import PASSPHRASE_VARIABLE
 
 OFF = {"state": "off", "outlives_logout": False}
 
@@ -48,6 +51,23 @@ def describe(unit: InstalledUnit) -> dict[str, Any]:
     if unit.is_installed and unit.state:
         return {"state": unit.state.value, "outlives_logout": unit.outlives_logout}
     return OFF
+
+
+def obstacle(daemon: Daemon, package: Package) -> str | None:
+    """Why a new unit must not take this node over: it could not start it again, or something else would."""
+    others = [process for process in daemon.processes if not process.is_of_service]
+    if os.environ.get(PASSPHRASE_VARIABLE) or any(process.has_passphrase for process in others):
+        return (
+            f"It has {PASSPHRASE_VARIABLE}, which a unit would lack. Give that to the service manager, stop the node, "
+            "and run again without it."
+        )
+    if not daemon.is_running:
+        return None
+    if not daemon.processes or any(process.is_in_foreground for process in others):
+        return "A container, a terminal or another service runs it. Stop it there and run again."
+    if not (package.command or package.missing_version):
+        return package.commands.not_found("dkg", "Set cli_version to have it installed")
+    return None
 
 
 def unit_for(commands: Commands, dkg: Path) -> Unit:

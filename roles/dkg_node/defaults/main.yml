@@ -6,7 +6,7 @@ dkg_node_dkg_home: null
 dkg_node_timeout: 60
 
 # The account's service manager
-dkg_node_service: false
+dkg_node_service: true
 dkg_node_linger: false
 
 # The config

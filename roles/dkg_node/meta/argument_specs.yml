@@ -28,7 +28,7 @@ argument_specs:
       dkg_node_service:
         description: Run the node under the account's service manager, so that it survives a crash and a reboot.
         type: bool
-        default: false
+        default: true
       dkg_node_linger:
         description: With the service under systemd, keep the node running while nobody is logged in.
         type: bool

@@ -30,6 +30,8 @@ class Graph:
     invited: list = field(default_factory=list)
     sub_graphs: dict = field(default_factory=dict)
     on_chain_id: str | None = None
+    announced_by: str | None = None  # how other nodes learn of it: by a "beacon", or in the public "ontology" graph
+    is_listed: bool = True
 
     @property
     def participants(self):
@@ -62,11 +64,18 @@ def of_a_fresh_node():
     return {graph.listing["id"]: graph for graph in fresh}
 
 
-def add(node, graph_id, name, private, **details):
+def add(node, graph_id, name, private, announced_by=None, **details):
     details |= {"creator": f"did:dkg:agent:{node.peer_id}", "curator": f"did:dkg:agent:{node.agent_address}"}
     details |= {"accessPolicy": "private" if private else "public", "createdAt": now(), "callerInvolved": True}
     node.graphs[graph_id] = _graph(graph_id, name, **details)
     node.graphs[graph_id].allowed.add(node.agent_address)
+    node.graphs[graph_id].announced_by = announced_by
+
+
+def sync_definition(node, graph_id):
+    """Another node's definition arrives with the ontology. The name is then taken, but the graph is never listed."""
+    node.graphs[graph_id] = _graph(graph_id, graph_id)
+    node.graphs[graph_id].is_listed = False
 
 
 def find(node, graph_id):
@@ -88,7 +97,10 @@ def create(node, request):
     require(re.fullmatch(r"[A-Za-z0-9_:/.@-]{1,256}", graph_id), "Invalid context graph id")
     require(graph_id not in node.graphs, f'Context graph "{graph_id}" already exists', 409)
     private = (type(policy) is int and policy == 1) or body.get("private") is True
-    add(node, graph_id, body["name"], private, **{key: body[key] for key in body.keys() & {"description"}})
+    announced_by = None if body.get("private") is True else "beacon" if private else "ontology"
+    add(
+        node, graph_id, body["name"], private, announced_by, **{key: body[key] for key in body.keys() & {"description"}}
+    )
     node.graphs[graph_id].allowed.update(body.get("allowedAgents", []))
     return {"created": graph_id, "uri": URI_PREFIX + graph_id}
 
@@ -96,7 +108,7 @@ def create(node, request):
 @route("GET", f"{BASE}/list")
 def list_all(node, request):
     require(not request.query, "Unknown query parameter")
-    return {"contextGraphs": [graph.listing for graph in node.graphs.values()]}
+    return {"contextGraphs": [graph.listing for graph in node.graphs.values() if graph.is_listed]}
 
 
 @route("GET", f"{BASE}/exists")

@@ -4,13 +4,18 @@ import re
 
 from . import shared
 from .graphs import URI_PREFIX
-from .wire import MIB, require, route
+from .wire import MIB, Reply, require, route
 
 VIEWS = {"working-memory": "wm", "shared-working-memory": "swm", "verifiable-memory": "vm"}
 NOT_SYNTAX = re.compile(r'"(?:[^"\\]|\\.)*"|<[^<>\s]*>|#.*')
 READ_FORM = re.compile(r"\s*((PREFIX\s+\S*:|BASE)\s*)*(SELECT|CONSTRUCT|ASK|DESCRIBE)\b", re.IGNORECASE)
 # The real node refuses these words even as variable names. SERVICE is ours: it would make the double call out.
 FORBIDDEN = re.compile(r"\b(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD|SERVICE)\b", re.IGNORECASE)
+UNKNOWN_GRAPH = Reply(
+    503,
+    {"error": "Who may read this graph cannot be determined", "code": "CONTEXT_GRAPH_READ_AUTHORITY_UNAVAILABLE"},
+    {"Retry-After": "3"},
+)
 
 
 @route("POST", "/api/query", body_limit=10 * MIB)
@@ -23,6 +28,8 @@ def query(node, request):
     syntax = NOT_SYNTAX.sub(" ", sparql)
     require(READ_FORM.match(syntax) and not FORBIDDEN.search(syntax), "SPARQL rejected: only reading is allowed")
     graph_id = body.get("contextGraphId", "").removeprefix(URI_PREFIX)
+    if graph_id and graph_id not in node.graphs and node.checks_read_authority:
+        return UNKNOWN_GRAPH
     by_name = [shared.pool(graph_id), shared.owners(graph_id)] if graph_id in node.graphs and not view else []
     result = node.triples.query(sparql, _graphs(node, body, graph_id), by_name)
     return {"result": result, "phases": {"execute": 0, "serverTotal": 0}}

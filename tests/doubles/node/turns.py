@@ -134,7 +134,7 @@ def _quads(descriptions):
 
 def _write(node, descriptions):
     if "agent-context" not in node.graphs:
-        graphs.add(node, "agent-context", "Agent Context", private=True)
+        graphs.add(node, "agent-context", "Agent Context", private=True, announced_by="ontology")
     assets.write(node, assets.locate(node, {"contextGraphId": "agent-context"}, "chat-turns"), _quads(descriptions))
 
 

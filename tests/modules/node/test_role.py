@@ -23,7 +23,7 @@ def test_the_role_takes_each_option_with_the_modules_default():
     defaults = yaml.safe_load((ROOT / "roles" / "dkg_node" / "defaults" / "main.yml").read_text())
     options = {name: spec for name, spec in ARGUMENT_SPEC.items() if name != "user" and not name.startswith("_")}
     expected = {f"dkg_node_{name}": spec.get("default") for name, spec in options.items()}
-    assert {name: defaults[name] for name in expected} == {**expected, "dkg_node_service": False}
+    assert {name: defaults[name] for name in expected} == {**expected, "dkg_node_service": True}
 
 
 @pytest.mark.slow
@@ -53,6 +53,14 @@ def test_the_playbook_checks_starts_and_funds_in_one_module_run_and_shows_no_sec
     assert not any(secret in output + logged for secret in machine.secrets())
 
     assert "changed=0" in controller.playbook("dkg.fleet.node", **variables).succeeded().output
+
+
+@pytest.mark.slow
+def test_with_no_variable_a_node_started_by_hand_becomes_a_service(machine, manager, tmp_path):
+    machine.run().succeeded()
+    controller = Controller(tmp_path / "controller").add_host("laptop", machine.home, environment=machine.environment)
+    controller.playbook(role_then_assert("dkg_node_result[0].service.state == 'running'")).succeeded()
+    assert list(manager.running) == ["dkg-fleet-node.service"]
 
 
 @pytest.mark.slow

@@ -59,6 +59,39 @@ def test_a_node_started_by_hand_is_taken_over_and_handed_back(machine, manager):
     assert os.listdir(machine.home.path) == [".dkg"]
 
 
+@pytest.mark.parametrize("cause", ["DKG_WALLETS_PASSPHRASE", "command was not found", "A container", "another service"])
+def test_a_node_that_a_unit_could_not_replace_keeps_running(machine, manager, cause):
+    machine.run(state="configured").succeeded()
+    if cause == "A container":
+        machine.hide_processes()
+    environment = machine.home.environ(**machine.environment, **({cause: "made-up"} if "DKG" in cause else {}))
+    flags = ["--foreground"] if cause == "another service" else []
+    starter = subprocess.Popen([machine.command, "start", *flags], env=environment)
+    machine.callback(starter.wait)
+    machine.callback(starter.terminate)
+    wait_for((machine.dkg_home / "api.port").exists, "the node")
+    worker = (machine.dkg_home / "daemon.pid").read_text()
+    if cause == "command was not found":
+        machine.environment["PATH"] = manager.environ["PATH"]
+
+    result = machine.converge(service=True)
+    assert (result["changed"], result["service"]["state"]) == (False, "off")
+    assert cause in result.warnings
+    assert (machine.dkg_home / "daemon.pid").read_text() == worker
+
+
+def test_a_new_node_does_not_lose_the_passphrase_that_the_task_gives_it(machine, manager):
+    result = machine.converge(service=True, environment={"DKG_WALLETS_PASSPHRASE": "made-up"})
+    assert "which a unit would lack" in result.warnings
+    assert machine.processes()["daemon-worker"].environ()["DKG_WALLETS_PASSPHRASE"] == "made-up"
+
+
+def test_a_host_with_no_systemd_gets_a_running_node_and_no_further_change(machine):
+    result = machine.converge(service=True, environment={"PATH": str(machine.command.parent)})
+    assert (result["started"], result["service"]["state"], set(machine.processes())) == (True, "no_manager", BY_HAND)
+    assert "Set service to false" in result.warnings
+
+
 def test_a_stopped_node_has_no_unit_for_a_reboot_to_start(machine, manager):
     machine.run(service=True).succeeded()
     machine.converge(state="stopped", service=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ..node.assets import TURNS_GRAPH
 from ..node.client import Node, part_of
 from ..text import Json
 
@@ -21,5 +22,6 @@ class Channel(NamedTuple):
 
     def persist(self, node: Node, body: Json) -> bool:
         """Whether the turn was new. The node stores an id once, so sending it again is harmless."""
+        node.ensure_private_graph(TURNS_GRAPH)  # or the node creates it, and its definition goes to every peer
         answer = node.call("POST", self.route, body)
         return bool(part_of(answer, "ok")) and not answer.get("duplicate")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from ..account_paths import AccountPaths
 from ..errors import DkgError, Fault
 from ..node.assets import write_route
-from ..node.client import Node
+from ..node.client import NO_READ_AUTHORITY, Node
 from ..text import as_text
 from . import witness
 from .channel import Channel
@@ -42,6 +42,11 @@ def _fault(node: Node, route: str, error: DkgError, consequence: str) -> Fault:
         return _mismatch(node, route, consequence)
     if error.status == 403:
         return Fault(f"The DKG node denies our token {route}, so {consequence}.", "Use the token in its auth.token.")
+    if error.answer.get("code") == NO_READ_AUTHORITY:
+        return Fault(
+            f"The DKG node cannot tell who may read the memory's graph, so {consequence}.",
+            "It has no record of creating the graph, or cannot reach its chain. See `dkg logs`.",
+        )
     answer = f"answers {route} with HTTP {error.status}" if error.status else f"gives no usable answer to {route}"
     return Fault(
         f"The DKG node runs, but {answer}, so {consequence}.",

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
 
 from ..errors import DkgError
 from .client import Node
+
+TURNS_GRAPH = "agent-context"
+"""The node keeps turns here, whatever the configured graph, and creates it if nobody has."""
 
 
 class Asset(NamedTuple):
@@ -30,6 +32,5 @@ def append(node: Node, asset: Asset, quads: list[dict[str, str]]) -> None:
     except DkgError as error:
         if error.answer.get("code") != "CONTEXT_GRAPH_NOT_FOUND":
             raise
-        with suppress(DkgError):  # another writer may be first; any other cause fails the write again
-            node.call("POST", "/api/context-graph/create", {"id": asset.graph, "name": asset.graph, "accessPolicy": 1})
+        node.ensure_private_graph(asset.graph)
         node.call("POST", path, body)

@@ -21,6 +21,8 @@ REPLY_LIMIT = 64 * MIB
 TRIES_WHEN_BUSY = 3
 LONGEST_WAIT_SECONDS = 5
 SLOW_CALL_SECONDS = 240
+NO_READ_AUTHORITY = "CONTEXT_GRAPH_READ_AUTHORITY_UNAVAILABLE"
+"""The code of a 503 for a graph that was neither made on the node nor found on chain. Waiting does not change it."""
 
 
 @dataclass(frozen=True)
@@ -74,13 +76,38 @@ class Node:
         content = json.dumps(values).encode()
         if len(content) > JSON_LIMIT:
             raise DkgError(f"The request is {len(content)} bytes and the node takes {JSON_LIMIT}. Send it in parts.")
-        return self.send(Request(method, path, content, slow=slow))
+        try:
+            return self.send(Request(method, path, content, slow=slow))
+        except DkgError as error:
+            graph = values.get("contextGraphId")
+            if path != "/api/query" or error.answer.get("code") != NO_READ_AUTHORITY or self.has_graph(graph):
+                raise
+        # A graph that does not exist has no rows. It is not created here, since check mode and health read too.
+        return {"result": {"bindings": []}}
+
+    def has_graph(self, graph: str | None) -> bool:
+        """The list of graphs cannot tell: it leaves out one whose definition came from another node."""
+        return bool(part_of(self.call("GET", "/api/context-graph/exists", {"id": graph}), "exists"))
+
+    def ensure_private_graph(self, graph: str) -> None:
+        """Create the graph if it is missing. An existing one stays as it is, since no route makes one private."""
+        if self.has_graph(graph):
+            return
+        try:
+            # With accessPolicy alone, the node announces the graph to the network with its wallet address.
+            values = {"id": graph, "name": graph, "accessPolicy": 1, "private": True}
+            self.call("POST", "/api/context-graph/create", values)
+        except DkgError:
+            if not self.has_graph(graph):  # another writer may have been first
+                raise
 
     def send(self, request: Request) -> Json:
         try:
             reply = self.exchange(request)
             for _attempt in range(0 if request.slow else TRIES_WHEN_BUSY - 1):
                 if reply.retry_after is None or reply.retry_after > min(LONGEST_WAIT_SECONDS, self._seconds):
+                    break
+                if reply.body.get("code") == NO_READ_AUTHORITY:
                     break
                 time.sleep(reply.retry_after)
                 reply = self.exchange(request)
