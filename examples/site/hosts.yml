@@ -8,4 +8,3 @@ all:
     dkg_agents: [prime, hermes]
     dkg_node_cli_version: 10.0.18
     dkg_node_network: testnet # the default is a mainnet
-    dkg_node_service: true

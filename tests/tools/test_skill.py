@@ -71,6 +71,14 @@ def test_a_session_that_is_not_kept_saves_no_fact(cell, home):
     assert cell(save, **kernel, RLM_SESSION_DIR=str(home.agent_dir / "session-artifacts/one")) == ""
 
 
+def test_no_fact_is_saved_while_the_kernel_is_in_an_excluded_folder(cell, home):
+    (secret := home.path / "secret").mkdir()
+    run_module("prime_adapter", home, config={"exclude_paths": ["~/secret"]}).succeeded()
+    save = 'await dkg.memory("add", "Tea is green.")'
+    assert "exclude" in cell(f"import os; os.chdir({str(secret)!r}); {save}")
+    assert cell(save) == ""
+
+
 def test_a_publish_that_outlasts_its_cell_is_not_sent_twice(cell, home, node):
     run_module("prime_adapter", home, config={"allow_direct_publish": True}).succeeded()
     node.inject("*/vm/publish", 200, {"status": "confirmed"}, delay=0.5)

@@ -22,5 +22,4 @@ def connection_of(name: str | None) -> Connection | None:
     if agent := CODING_AGENTS.get(name or ""):
         folder = folder_of(agent)
         return min(found, key=lambda one: not is_same(one.state.parents[1], folder), default=None)
-    # Hermes comes last, as its guards are open unless set.
-    return min(found, key=lambda one: (one.role == "hermes_adapter", one.name), default=None)
+    return min(found, key=lambda one: one.name, default=None)

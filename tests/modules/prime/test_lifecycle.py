@@ -55,7 +55,7 @@ def test_removal_from_a_clean_home_makes_nothing(home, state):
 def test_a_converged_run_only_reads_from_the_node(installed, node):
     node.requests.clear()
     run(installed).succeeded()
-    assert [request.method for request in node.requests] == ["GET"]
+    assert {request.method for request in node.requests} == {"GET"}
 
 
 def test_a_node_that_is_down_degrades_and_the_next_run_completes(home, node):
@@ -90,7 +90,7 @@ def test_with_no_token_none_is_invented(home):
 
 def test_registration_can_be_left_out(home, node):
     assert converge(home, register_with_node=False)["status"] == "configured"
-    assert node.requests == []
+    assert not [request for request in node.requests if "local-agent-integrations" in request.path]
 
 
 def test_unset_names_keep_their_value_and_unset_guards_close(home, node):

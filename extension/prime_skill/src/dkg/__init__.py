@@ -14,15 +14,19 @@ from typing import Any, Literal
 
 import dkg_runtime
 from dkg_runtime.errors import DkgError, GuardError, NodeUnavailableError, OutcomeUnknownError
+from dkg_runtime.paths import working_directory
 from dkg_runtime.settings import Settings
 from dkg_runtime.tools.table import TOOLS
 from dkg_runtime.tools.tool import Parameter, Tool
 
 from ._long_calls import once
 
+_SESSION_FOLDER = working_directory()  # the kernel imports the skill before any of the model's code can change folder
+
 
 def _settings() -> Settings:
-    return Settings.load(vars(dkg_runtime)["CONFIG"], "prime_adapter", is_ephemeral=_is_ephemeral())
+    session = {"cwd": _SESSION_FOLDER, "visited": (working_directory(),), "is_ephemeral": _is_ephemeral()}
+    return Settings.load(vars(dkg_runtime)["CONFIG"], "prime_adapter", **session)
 
 
 def _is_ephemeral() -> bool:
