@@ -53,7 +53,8 @@ def released(version, folder):
 
         def run(name, home, **arguments):
             print(json.dumps([name, str(home.path), arguments]), file=relay.stdin, flush=True)
-            return Result(json.loads(relay.stdout.readline()))
+            result = json.loads(relay.stdout.readline())
+            return result and Result(result)
 
         yield Release(folder, run)
 

@@ -1,0 +1,114 @@
+"""A home in which release 1.1.0 has stored one of everything, with its own modules, hooks, server and command."""
+
+import itertools
+import json
+
+import pytest
+
+from tests.coding_agents.support import Host, settle
+from tests.doubles.node import DkgNode, Network
+from tests.hermes.support import MEM0
+from tests.release.releases import call_tool
+from tests.support.coding_adapters import Adapter
+from tests.support.command import dkg_fleet, remembered
+from tests.support.homes import write
+
+pytestmark = pytest.mark.slow
+
+AGENTS = ("prime", "hermes", "claude", "codex")
+KEPT, REMOVED, SHARED = "Staging runs on Postgres 16", "The office dog is called Rex", "Deploys freeze on Thursdays"
+STORED, FORGOTTEN, QUEUED, REJECTED = "Why is the ledger slow?", "What is my salary?", "Sent later", "Never sent"
+THE_DEVELOPERS = (".config", ".dkg", "transcripts")
+
+
+@pytest.fixture
+def node(home):
+    network = Network()
+    with DkgNode(home.dkg_home, home.agent_dir, network=network, name="laptop") as running:
+        network.team("platform", running)
+        yield running
+
+
+class Account:
+    def __init__(self, home, profile, gateway_url):
+        self.home, self._gateway = home, {"gateway_url": gateway_url}
+        write(home.settings, '{\r\n\t"theme": "dark",\r\n\t"extensions": ["~/src/adapter-prime-agent", "a.ts"]\r\n}')
+        write(profile.settings, MEM0)
+        write(profile.env, "OPENAI_API_KEY=made-up", 0o640)
+        self.claude, self.codex = (Adapter(name, home).use() for name in ("claude", "codex"))
+        self.original = self.files()
+
+    def converge(self, release, **arguments):
+        for agent in AGENTS:
+            config = {"team_graphs": ["platform"], **(self._gateway if agent == "hermes" else {})}
+            release.run(f"{agent}_adapter", self.home, config=config, **arguments)
+
+    def files(self):
+        """Less what stays after a removal."""
+        return {
+            path: entry
+            for path, entry in self.home.snapshot().items()
+            if not (path.startswith(THE_DEVELOPERS) or ".bak." in path or "/dkg-unsent" in path)
+        }
+
+    def queued(self, pattern):
+        return {path: path.read_bytes() for path in self.home.path.glob(f".*/dkg-unsent/[1-9]{pattern}")}
+
+
+@pytest.fixture
+def account(v1_1_0, home, profile, node, closed_url):
+    account = Account(home, profile, closed_url)
+    account.converge(v1_1_0)
+    claude, codex = Host(home, "claude"), Host(home, "codex")
+    claude.turn(STORED)
+    claude.turn(FORGOTTEN)
+    for action, fact in (("add", KEPT), ("add", REMOVED), ("remove", REMOVED)):
+        call_tool(home, "memory", action, fact)
+    for words in (["share", SHARED, "--yes"], ["forget", "--matching", "salary", "--yes"], ["exclude", "transcripts"]):
+        assert dkg_fleet(home, *words).returncode == 0
+    node.inject("*/persist-turn", status=400, times=1)
+    codex.turn(REJECTED)
+
+    for number in itertools.count(1):
+        assert not v1_1_0.run_module("dkg_memory_archive", home, state="erased", what="forgotten", kill_at=number)
+        if any(request.path.endswith("/discard") for request in node.requests):
+            break
+    node.inject("*/persist-turn", status=503)
+    claude.turn(QUEUED)
+    node.faults.clear()
+    assert dkg_fleet(home, "pause").returncode == 0
+    assert (len(account.queued("*.json")), len(account.queued("*.rejected"))) == (1, 1)
+    yield account
+    settle(home)
+
+
+def test_an_upgrade_reads_all_of_it_and_a_removal_gives_the_bytes_back(new, account, home, profile, node):
+    edited = [home.settings, profile.settings, profile.env, *account.claude.theirs, *account.codex.theirs]
+    theirs, queued = [path.read_bytes() for path in edited], account.queued("*")
+    account.converge(new)
+    assert ([path.read_bytes() for path in edited], account.queued("*")) == (theirs, queued)
+    assert "An erase is not finished" in dkg_fleet(home, "status").stdout
+
+    assert dkg_fleet(home, "erase", "--yes").returncode == 0
+    Host(home, "claude").turn("Typed during the pause")
+    assert sorted(remembered(home)) == sorted([KEPT, SHARED, STORED, QUEUED])
+    assert [text for text in (REMOVED, FORGOTTEN) if text in str(list(node.triples.store))] == []
+    status = json.dumps(json.loads(dkg_fleet(home, "status", "--json").stdout))
+    assert str(home.path / "transcripts") in status
+    health = [new.run(f"{agent}_health", home) for agent in AGENTS]
+    assert [one["status"] for one in health] == ["idle", "idle", "ready", "degraded"]
+    assert all("paused" in one["flags"] and "platform" in one["teams"] for one in health)
+
+    account.converge(new, state="absent")
+    assert account.files() == account.original
+    assert account.queued("*") == {path: content for path, content in queued.items() if path.suffix == ".rejected"}
+    assert not list(home.path.rglob("*-erasing.*"))
+
+
+def test_a_removal_needs_no_upgrade_first(new, account, home, node):
+    account.converge(new, state="absent")
+    assert account.files() == account.original
+    assert not any(node.integration(name)["enabled"] for name in ("prime-agent", "hermes"))
+
+    new.run("dkg_memory_archive", home, state="erased")
+    assert [turn.user for turn in node.turns] == [STORED]
