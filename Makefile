@@ -6,7 +6,8 @@ NEWEST_VENV = .build/newest
 CODING_AGENTS = .build/coding-agents
 VM_IMAGE ?= $(HOME)/.cache/dkg-fleet-vm
 LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
-PYTEST = pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+# More workers than a small machine has cores, since many tests wait for a server or a lock.
+PYTEST = pytest --numprocesses=4 --dist=worksteal
 
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
@@ -17,7 +18,7 @@ ifdef INVENTORY
 	$(VENV)/bin/ansible-galaxy collection install --force --collections-path .build/collections .
 	ANSIBLE_COLLECTIONS_PATH=.build/collections $(VENV)/bin/ansible-playbook dkg.fleet.prime --inventory "$(INVENTORY)" --diff $(ARGS)
 else
-	PYTHONPATH=.build/import:extension $(VENV)/bin/python -m tests.sandbox
+	PYTHONPATH=extension $(VENV)/bin/python -m tests.sandbox
 endif
 
 # The modules run on TARGET_PYTHON, if that is set.
@@ -33,7 +34,7 @@ test-newest-core: $(NEWEST_VENV)/.installed
 		tests/playbooks/test_coding_agents.py tests/playbooks/test_command_line.py tests/modules/prime/test_tokens.py
 
 # On a Mac. The modules run on Apple's own Python, which has no packages.
-test-macos: $(VENV)/.installed .build/import/dkg_runtime
+test-macos: $(VENV)/.installed
 	TARGET_PYTHON=/usr/bin/python3 $(PYTEST) tests/system tests/homes tests/tools/test_guards.py
 
 test-extension: setup
@@ -58,8 +59,8 @@ bench: setup
 	$(VENV)/bin/python -m benchmarks.fleet $(ARGS)
 
 docs: setup
-	$(VENV)/bin/python -m tests.collection.variables
-	PYTHONPATH=.build/import:extension $(VENV)/bin/python -m tests.tools.reference
+	$(VENV)/bin/python -m scripts.generate
+	PYTHONPATH=extension $(VENV)/bin/python -m tests.tools.reference
 
 # The tarball for Galaxy. REPOSITORY is the collection's public address; without it, that of the git remote `origin`.
 dist: $(VENV)/.installed
@@ -69,12 +70,7 @@ dist: $(VENV)/.installed
 changelog: $(GALAXY_VENV)/.installed
 	$(GALAXY_VENV)/bin/antsibull-changelog release
 
-setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed .build/import/dkg_runtime
-
-# The name that the runtime has on a machine, for the tests and the type checker.
-.build/import/dkg_runtime:
-	mkdir -p $(@D)
-	ln -s ../../plugins/module_utils/_runtime $@
+setup: $(VENV)/.installed $(HERMES_VENV)/.installed node_modules/.installed
 
 lock: $(VENV)/.installed
 	$(LOCK) --group dev -o requirements-dev.lock

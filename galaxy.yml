@@ -8,6 +8,7 @@ authors:
 description: Connect the AI agents on a fleet of developer machines to each machine's OriginTrail DKG V10 node.
 license:
   - GPL-3.0-or-later
+  - MIT # vendor/tomli
 tags:
   - tools
   - application

@@ -29,9 +29,9 @@ def fill(node: DkgNode, count: int) -> None:
 
 def measure(home: Home, *arguments: str) -> None:
     """The peak is read from /proc, since a child's own figure starts at its parent's."""
-    command = [sys.executable, str(ROOT / "extension/command/main.py"), *arguments]
+    command = [sys.executable, str(ROOT / "extension/main.py"), *arguments]
     started, peak = time.monotonic(), 0
-    pid = os.posix_spawn(sys.executable, command, home.environ(PYTHONPATH=str(ROOT / ".build/import")))
+    pid = os.posix_spawn(sys.executable, command, home.environ(PYTHONPATH=str(ROOT / "extension")))
     while not (ended := os.wait4(pid, os.WNOHANG))[0]:
         lines = Path(f"/proc/{pid}/status").read_text().splitlines()
         peak = next((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), peak)

@@ -1,6 +1,6 @@
 """How long `dkg-fleet` takes, beside the start of a bare Python in the same run.
 
-    PYTHONPATH=.build/import:extension python -m benchmarks.command
+    PYTHONPATH=extension python -m benchmarks.command
 
 `--help` is its start alone, and `status` also asks the node, which is the test double. Exits 1 if the start misses its
 target.

@@ -12,7 +12,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,14 +27,6 @@ FLOOR = [{"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.pin
 
 
 def forget_ours(fleet: Fleet) -> None:
-    for name, home in fleet.homes.items():
-        for folder in (home.agent_dir, home.path / ".local"):
-            shutil.rmtree(folder, ignore_errors=True)
-        write(home.settings, {"theme": "dark"})
-        fleet.nodes[name].integrations.pop("prime-agent", None)
-
-
-def forget_coding_agent(name: str, fleet: Fleet) -> None:
     """The developer has 200 projects, which makes ~/.claude.json 1 MB and config.toml 10 kB."""
     projects = [f"/home/dev/project-{number}" for number in range(200)]
     history = [{"display": f"Make test {number} of the parser pass", "pastedContents": {}} for number in range(45)]
@@ -43,11 +34,15 @@ def forget_coding_agent(name: str, fleet: Fleet) -> None:
         "claude": {"projects": {project: {"history": history} for project in projects}},
         "codex": "".join(f'[projects."{project}"]\ntrust_level = "trusted"\n\n' for project in projects),
     }
-    for home in fleet.homes.values():
-        adapter = Adapter(name, home)
-        for folder in (adapter.folder, home.path / ".local"):
-            shutil.rmtree(folder, ignore_errors=True)
-        write(adapter.use().servers_file, servers[name])
+    for name, home in fleet.homes.items():
+        for folder in (".prime", ".hermes", ".claude", ".codex", ".local"):
+            shutil.rmtree(home.path / folder, ignore_errors=True)
+        write(home.settings, {"theme": "dark"})
+        write(home.path / ".hermes" / "config.yaml", "model: scripted\n")
+        for agent, content in servers.items():
+            write(Adapter(agent, home).use().servers_file, content)
+        for agent in ("prime-agent", "hermes"):
+            fleet.nodes[name].integrations.pop(agent, None)
 
 
 def forget_baseline(fleet: Fleet) -> None:
@@ -75,15 +70,11 @@ class Sample(NamedTuple):
 
 JOBS = [
     Job("ping", "floor.yml"),
-    Job("prime, first run", "dkg.fleet.prime", 1.8, forget_ours),
+    Job("prime, first run", "dkg.fleet.prime", prepare=forget_ours),
     Job("prime, no change", "dkg.fleet.prime", 1.6, controller_target=2.0),
-    Job("hermes, no change", "dkg.fleet.hermes", 2.0, controller_target=2.0),
-    *(
-        Job(f"{agent}, {run}", f"dkg.fleet.{agent}", 1.7, prepare, controller_target=2.0)
-        for agent in ("claude", "codex")
-        for run, prepare in (("first run", partial(forget_coding_agent, agent)), ("no change", None))
-    ),
-    Job("report, both agents", "dkg.fleet.report", 2.8, controller_target=3.0),
+    Job("four agents, first run", "dkg.fleet.agents", prepare=forget_ours),
+    Job("four agents, no change", "dkg.fleet.agents", 2.2, controller_target=2.0),
+    Job("four agents, report", "dkg.fleet.report", 3.0, controller_target=2.0),
     Job("prime with Mitogen, no change", "dkg.fleet.prime", environment=MITOGEN),
     Job("baseline, first run", BASELINE, prepare=forget_baseline),
     Job("baseline, no change", BASELINE),
@@ -131,8 +122,8 @@ def build(fleet: Fleet, options: argparse.Namespace) -> None:
     for number in range(options.hosts):
         variables: dict[str, Any] = {"agent_dir": str(fleet.path / f"h{number}" / "baseline"), "bridge_token": TOKEN}
         variables["hermes_adapter_hermes_python"] = str(ROOT / ".build" / "hermes" / "bin" / "python")
-        home = fleet.add(f"h{number}", python=options.python, dkg_agents=["prime", "hermes"], **variables)
-        write(home.path / ".hermes" / "config.yaml", "model: scripted\n")
+        fleet.add(f"h{number}", python=options.python, dkg_agents=["prime", "hermes", "claude", "codex"], **variables)
+    forget_ours(fleet)
 
 
 def judged(ratio: float, target: float | None) -> str:

@@ -1,6 +1,6 @@
 """What the hooks of Claude Code and Codex add to a turn, beside the start of a bare Python in the same run.
 
-    PYTHONPATH=.build/import:extension python -m benchmarks.hook
+    PYTHONPATH=extension python -m benchmarks.hook
 
 Each time is from the start of the line that setup installs until a host would have its answer. Memory and the prompts
 are those of benchmarks.recall, and the node is the test double. Exits 1 if the target is missed.
@@ -13,7 +13,7 @@ import statistics
 import sys
 from functools import partial
 
-from dkg_runtime.memory.search import catch_up
+from dkg_fleet.recall.search import catch_up
 
 from benchmarks.recall import fill, long_prompts, scratch_home
 from benchmarks.timing import milliseconds, start_bare_python

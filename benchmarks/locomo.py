@@ -1,6 +1,6 @@
 """How often memory_search finds the evidence for LoCoMo's questions, beside plain SQLite FTS5.
 
-    PYTHONPATH=.build/import:extension python -m benchmarks.locomo PATH/locomo10.zip
+    PYTHONPATH=extension python -m benchmarks.locomo PATH/locomo10.zip
 
 LoCoMo is by Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang, "Evaluating Very Long-Term Conversational Memory of LLM
 Agents" (ACL 2024): data/locomo10.zip in the repository snap-research/locomo. Only the conversations on which the

@@ -10,8 +10,9 @@ import time
 import timeit
 from pathlib import Path
 
+from dkg_fleet.capture.masking import masked
+
 from benchmarks.masking_held_out import HELD_OUT
-from plugins.module_utils._runtime.memory.masking import masked
 from tests.support.credentials import HARMLESS, SECRETS, filled
 
 ROOT = Path(__file__).parent.parent
@@ -73,7 +74,7 @@ def seconds(text: str, repeat: int) -> float:
 
 
 def speed() -> None:
-    prose, code = (ROOT / "README.md").read_text(), (ROOT / "plugins/module_utils/_runtime/disk.py").read_text()
+    prose, code = (ROOT / "README.md").read_text(), (ROOT / "plugins/module_utils/_shared/disk.py").read_text()
     turn = (prose[:2000] + code)[:3000]
     print(f"A turn of 3 kB: {seconds(turn, 20) * 1000:.1f} ms")
     print(f"The same with a secret: {seconds(turn + filled(' DB_PASS=~{letters}')[0], 20) * 1000:.1f} ms")

@@ -1,6 +1,6 @@
 """What recall finds and costs as memory grows, beside release 1.0.0's in the same run.
 
-    PYTHONPATH=.build/import:extension python -m benchmarks.recall
+    PYTHONPATH=extension python -m benchmarks.recall
 
 Memory has turns of 1.5 kB and as many facts. The node is the test double, which runs the real node's SPARQL engine, or
 an empty real one that --dkg-home names. The questions are model-labelled. Exits 1 if a target is missed.
@@ -24,11 +24,11 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
-from dkg_runtime.memory.facts import DEFAULT_MEMORY, Fact
-from dkg_runtime.memory.namespace import NAMESPACE
-from dkg_runtime.memory.recall import DEADLINE_SECONDS
-from dkg_runtime.memory.turns import TURNS
-from dkg_runtime.node.assets import Asset, append
+from dkg_fleet.capture.turns import TURNS
+from dkg_fleet.recall.prompt import DEADLINE_SECONDS
+from dkg_fleet.shared.client import Asset, append
+from dkg_fleet.store.facts import DEFAULT_MEMORY, Fact
+from dkg_fleet.store.namespace import NAMESPACE
 
 from benchmarks.recall_distractors import distractors
 from benchmarks.recall_turns import turns

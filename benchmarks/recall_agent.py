@@ -10,19 +10,20 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from dkg_tools import TOOLS, Settings
+from dkg_fleet.settings import Settings
+from dkg_fleet.tools.table import TOOLS
 
 settings = Settings.load(Path(sys.argv[1]), "prime_adapter")
 
 
 def recall(prompt: str) -> list[str]:
     """With no deadline, so that all of the work is counted."""
-    if find_spec("dkg_runtime"):
-        from dkg_runtime.memory import recall as today
+    if find_spec("dkg_fleet"):
+        from dkg_fleet.recall import prompt as today
 
         return [hit.text for hit in today.recall(settings, prompt, 600)]
-    from dkg_tools import client
-    from dkg_tools import recall as released
+    from dkg_fleet.shared.errors import client
+    from dkg_fleet.shared.errors import recall as released
 
     return [item.get("fact", "") for item in released.recall(client.Node(settings), prompt)]
 
@@ -33,9 +34,9 @@ def search(query: str) -> list[str]:
 
 
 def compare(thorough: bool = True) -> None:
-    from dkg_runtime.memory.mirror import catch_up
-    from dkg_runtime.memory.mirror.follower import Follower
-    from dkg_runtime.memory.mirror.view import sources_of
+    from dkg_fleet.sync.mirror import catch_up
+    from dkg_fleet.sync.mirror.follower import Follower
+    from dkg_fleet.sync.mirror.view import sources_of
 
     usual, catch_up.SECONDS_BETWEEN_CHECKS = catch_up.SECONDS_BETWEEN_CHECKS, 0  # as if the pause were over
     asked = Follower.of(settings).ask(settings, sources_of(settings), thorough=thorough)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import psutil
-from dkg_command.service import daemon as protocol
+from dkg_fleet.service import daemon as protocol
 
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode

@@ -1,6 +1,10 @@
 ---
 requires_ansible: ">=2.19.0"
 action_groups:
+  # These take agents and user.
+  agents:
+    - dkg_adapter
+    - dkg_health
   # These all take agent_dir and user.
   prime:
     - prime_adapter

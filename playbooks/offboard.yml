@@ -24,12 +24,9 @@
         __dkg_users: "{{ lookup('dkg.fleet._derive', 'leavers') }}"
 
     - name: Look in the login account for the agents that have no list
-      dkg.fleet._module:
-        name: dkg.fleet.{{ __dkg_agent }}_health
-        arguments: "{{ lookup('dkg.fleet._derive', 'health_arguments', __dkg_agent) }}"
-      loop: "{{ lookup('dkg.fleet._derive', 'unlisted_agents') }}"
-      loop_control:
-        loop_var: __dkg_agent
+      dkg.fleet.dkg_health:
+        agents: "{{ lookup('dkg.fleet._derive', 'unlisted_agents') }}"
+      when: lookup('dkg.fleet._derive', 'unlisted_agents') | length > 0
       register: __dkg_login
 
     - name: Fail if that account is connected, since no list names it
@@ -40,7 +37,7 @@
           Name the accounts that leave in dkg_offboard_users.
       when: __dkg_unlisted | length > 0
       vars:
-        __dkg_unlisted: "{{ __dkg_login.results | selectattr('installed_in') | rejectattr('user', 'in', __dkg_offboard.accounts) }}"
+        __dkg_unlisted: "{{ __dkg_login.agents | default([]) | selectattr('installed_in') | rejectattr('user', 'in', __dkg_offboard.accounts) }}"
 
     - name: Fail if the leaver is still in a team
       ansible.builtin.fail:

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from plugins.module_utils._setup import libraries
+from plugins.plugin_utils._payload import library_sources
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.support.homes import NO_DESKTOP, Home, Snapshot
@@ -31,6 +33,19 @@ def _never_the_real_desktop():
     os.environ["PATH"] = f"{NO_DESKTOP}{os.pathsep}{os.environ['PATH']}"
     for name in ("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"):
         os.environ.pop(name, None)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _parsers():
+    libraries.provide(library_sources())
+
+
+@pytest.fixture
+def loaders_only(monkeypatch):
+    """Modules install a release without its code. Their own calls of the runtime are answered all the same."""
+    from tests.support import modules  # not before its asserts are registered for rewriting
+
+    monkeypatch.setattr(modules.Sent, "payload", modules.loaders_only())
 
 
 @pytest.fixture

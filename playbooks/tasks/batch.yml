@@ -1,11 +1,11 @@
 ---
 - name: Set the host up, and leave a failure to the gate
   block:
-    - name: Run each of its roles
+    - name: Run the node's role, in site, and then the agents'
       ansible.builtin.include_role:
         name: dkg.fleet.{{ __dkg_role }}
         rolespec_validate: false # each role checks its own variables
-      loop: "{{ lookup('dkg.fleet._derive', 'roles') }}"
+      loop: "{{ ['dkg_node', 'dkg_adapter'] if __dkg_is_site is defined else ['dkg_adapter'] }}"
       loop_control:
         loop_var: __dkg_role
       tags: [always]

@@ -2,12 +2,13 @@
 # A host that fails or does not answer stays in the play, because it is a row of the report too.
 - name: Examine the adapters of each account, and look for others
   dkg.fleet._module:
-    name: dkg.fleet.{{ __dkg_install.agent ~ '_health' if 'agent' in __dkg_install else '_installs' }}
-    arguments: "{{ lookup('dkg.fleet._derive', 'health_arguments', **__dkg_install) }}"
-    listed_user: "{{ __dkg_install.user | default(omit) }}"
-  loop: "{{ lookup('dkg.fleet._derive', 'installs') }}"
+    name: dkg.fleet.{{ 'dkg_health' if __dkg_account.installs else '_installs' }}
+    arguments: "{{ lookup('dkg.fleet._derive', 'health_arguments', **__dkg_account) }}"
+    listed_user: "{{ __dkg_account.user or omit }}"
+  loop: "{{ lookup('dkg.fleet._derive', 'examinations') }}"
   loop_control:
-    loop_var: __dkg_install
+    loop_var: __dkg_account
+    label: "{{ __dkg_account.user or 'login' }}"
   register: __dkg_health
   ignore_errors: true # noqa: ignore-errors
   ignore_unreachable: true

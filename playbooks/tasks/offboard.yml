@@ -8,25 +8,19 @@
     quiet: true
 
 - name: Find each agent's folders and profiles
-  dkg.fleet._module:
-    name: dkg.fleet.{{ __dkg_agent }}_health
-    arguments: "{{ lookup('dkg.fleet._derive', 'health_arguments', __dkg_agent) | combine(__dkg_account) }}"
-  loop: "{{ lookup('dkg.fleet._derive', 'all_agents') }}"
-  loop_control:
-    loop_var: __dkg_agent
-  vars: &account
-    __dkg_account:
-      user: "{{ __dkg_user | default(none) }}"
-    __dkg_installs: "{{ lookup('dkg.fleet._derive', 'found_installs', __dkg_found.results) }}"
+  dkg.fleet.dkg_health:
+    user: "{{ __dkg_user | default(omit) }}"
+    agents: "{{ lookup('dkg.fleet._derive', 'all_agents') }}"
   register: __dkg_found
 
 # Before the removal, so that a run which is cut short can be repeated.
 - name: Record that the account was connected
   dkg.fleet._offboard:
     dir: "{{ dkg_report_dir | default('dkg-report') }}"
-    account: "{{ __dkg_found.results[0].user }}"
+    account: "{{ __dkg_found.agents[0].user }}"
     found: "{{ __dkg_installs | length > 0 }}"
-  vars: *account
+  vars: &account
+    __dkg_installs: "{{ lookup('dkg.fleet._derive', 'found_installs', __dkg_found.agents) }}"
   register: __dkg_offboard
 
 # First, because only an agent's dkg.json names a graph of its own.
@@ -34,29 +28,26 @@
   dkg.fleet.dkg_memory_archive: &erase
     user: "{{ __dkg_user | default(omit) }}"
     dkg_home: "{{ dkg_node_dkg_home | default(omit) }}"
-    agent_dirs: "{{ __dkg_installs | selectattr('folder', 'defined') | map(attribute='folder') }}"
+    agent_dirs: "{{ __dkg_found.agents | map(attribute='installed_in') | flatten }}"
     state: erased
     what: all
   vars: *account
   when: dkg_offboard_memory | default('present') == 'absent' and __dkg_installs | length > 0
 
 - name: Remove each adapter
-  dkg.fleet._module:
-    name: dkg.fleet.{{ __dkg_install.agent }}_adapter
-    arguments: "{{ __dkg_install.arguments | combine(__dkg_account, {'state': 'absent'}) }}"
-  loop: "{{ __dkg_installs }}"
-  loop_control: &each_install
-    loop_var: __dkg_install
-    label: "{{ __dkg_install.folder | default(__dkg_install.agent) }}"
+  dkg.fleet.dkg_adapter:
+    user: "{{ __dkg_user | default(omit) }}"
+    agents: "{{ __dkg_installs }}"
+    state: absent
   vars: *account
+  when: __dkg_installs | length > 0
 
 - name: Examine each folder again
-  dkg.fleet._module:
-    name: dkg.fleet.{{ __dkg_install.agent }}_health
-    arguments: "{{ __dkg_install.arguments | combine(__dkg_account) }}"
-  loop: "{{ [] if ansible_check_mode else __dkg_installs }}"
-  loop_control: *each_install
+  dkg.fleet.dkg_health:
+    user: "{{ __dkg_user | default(omit) }}"
+    agents: "{{ __dkg_installs }}"
   vars: *account
+  when: __dkg_installs | length > 0 and not ansible_check_mode
   register: __dkg_left
 
 - name: Fail if anything is still connected
@@ -64,7 +55,7 @@
     msg: "{{ __dkg_remains | join(' ') }}"
   when: __dkg_remains | length > 0
   vars:
-    __dkg_remains: "{{ lookup('dkg.fleet._derive', 'remains', __dkg_left.results) }}"
+    __dkg_remains: "{{ lookup('dkg.fleet._derive', 'remains', __dkg_left.agents | default([])) }}"
 
 - name: Remove the node, and keep its wallets
   dkg.fleet.dkg_node:
@@ -87,6 +78,6 @@
 - name: Record that the account had a node or a memory
   dkg.fleet._offboard:
     dir: "{{ dkg_report_dir | default('dkg-report') }}"
-    account: "{{ __dkg_found.results[0].user }}"
+    account: "{{ __dkg_found.agents[0].user }}"
     found: "{{ __dkg_node_removal is changed or __dkg_erasure is changed }}"
   register: __dkg_offboard

@@ -6,13 +6,11 @@ from typing import Any, ClassVar
 
 from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
 
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._shared.errors import DkgError
 from ..plugin_utils._action import ModuleAction, action_of, is_host_lost
-from ..plugin_utils._agents import AGENTS
 
 # Imported once, before Ansible forks for each host.
-_ACTIONS = {f"dkg.fleet.{agent}_health": action_of(f"{agent}_health") for agent in AGENTS}
-_ACTIONS["dkg.fleet._installs"] = ModuleAction
+_ACTIONS = {f"dkg.fleet.{name}": action_of(name) for name in ("dkg_health", "_installs")}
 # A loop's items share one fork, so this is how its later items learn that the host is gone.
 _LOST: dict[str, str] = {}
 

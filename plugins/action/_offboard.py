@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from ansible.utils.display import Display
 
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._shared.errors import DkgError
 from ..plugin_utils._fleet_action import FleetAction
 from ..plugin_utils._offboarding import Record
 

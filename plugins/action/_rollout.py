@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from ansible.utils.helpers import pct_to_int
 
-from ..module_utils._health.checks import STATUSES
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._setup.checks import STATUSES
+from ..module_utils._shared.errors import DkgError
 from ..plugin_utils._fleet_action import FleetAction
 from ..plugin_utils._report.rows import FLAGS, batch_variables, is_offline, rows_of
 from ..plugin_utils._team.inventory import teams_in

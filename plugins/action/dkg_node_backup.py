@@ -6,7 +6,7 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail
 
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._shared.errors import DkgError
 from ..plugin_utils._action import ModuleAction
 from ..plugin_utils._node_backup import Result, Task
 

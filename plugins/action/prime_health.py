@@ -1,4 +1,4 @@
-"""Send the controller's release and the inventory's policy along with the call."""
+"""Send the release and the inventory's policy along with the call."""
 
 from __future__ import annotations
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..module_utils._engine.packing import pack
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._setup.module import pack
+from ..module_utils._shared.errors import DkgError
 from ..plugin_utils._action import ModuleAction
 
 # The bridge takes a body of up to a million bytes.
@@ -15,7 +15,7 @@ _LONGEST_PROMPT = 900_000
 
 class ActionModule(ModuleAction):
     @staticmethod
-    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+    def prepare(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
         text = arguments.get("text")
         if not isinstance(text, str) or not text.strip():
             raise DkgError("text must be a string that is not blank. Give the prompt to send.")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..module_utils._engine.packing import pack
 from ..module_utils._prismer.client import DEFAULT_URL, checked_url
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._setup.module import pack
+from ..module_utils._shared.errors import DkgError
 from ..plugin_utils._action import ModuleAction
 
 # Servers take a body of up to 1 MiB, and may hang up on a longer one without saying why.
@@ -16,7 +16,7 @@ _LONGEST_TASK = 1_000_000
 
 class ActionModule(ModuleAction):
     @staticmethod
-    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+    def prepare(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
         url = checked_url(arguments.get("url", DEFAULT_URL))
         prompt, metadata = arguments.get("prompt"), arguments.get("metadata")
         if not str(arguments.get("task_id", "")).strip():

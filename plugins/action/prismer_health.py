@@ -10,5 +10,5 @@ from ..plugin_utils._action import ModuleAction
 
 class ActionModule(ModuleAction):
     @staticmethod
-    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+    def prepare(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return {**arguments, "url": checked_url(arguments.get("url", DEFAULT_URL))}

@@ -42,40 +42,24 @@ attributes:
     support: full
 """
 
-    PRIME = r"""
+    CONVERGES = r"""
+options: {}
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: full
+    details: Shows our own keys only, and never a token or a key.
+  idempotent:
+    support: full
+notes:
+  - Every other byte of an agent's settings stays. A file that is unsafe to edit is refused before any write.
+  - A node that is down, or a missing token, gives a warning and never a failure. The next run completes the job.
+"""
+
+    PAYLOAD = r"""
 options:
-  agent_dir:
-    description:
-      - Prime Agent's folder, absolute or starting with C(~/).
-      - The default is E(PRIME_AGENT_CODING_AGENT_DIR) in the task's environment, else C(~/.prime/agent).
+  _payload:
+    description: Private. The action plugin passes the release.
     type: str
-"""
-
-    HEALTH = r"""
-options:
-  timeout:
-    description: Seconds for all the probes together; they run side by side.
-    type: float
-    default: 10
-  require:
-    description: The statuses that pass. Without it, the module reports and does not fail.
-    type: list
-    elements: str
-    choices: [ready, idle, degraded, drifted, disconnected, absent]
-  _aim:
-    description: Private. The action plugin passes the controller's release and the inventory's policy.
-    type: dict
-    default: {}
-"""
-
-    LOAD = r"""
-options:
-  load_release:
-    description:
-      - Where the agent is installed, have it load the release once, with no session, model call or stored turn.
-      - A failure is noted in the release's folder, and the status is V(degraded) until it loads or is replaced.
-      - It takes a few seconds, at most 90, beyond O(timeout). Check mode leaves it out.
-    type: bool
-    default: false
-    version_added: 1.1.0
 """

@@ -19,9 +19,8 @@ from typing import Any
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._runtime.errors import DkgError
-from ..plugin_utils import _installs, _offboarding, _plays, _wanted_config
-from ..plugin_utils._agents import AGENTS
+from ..module_utils._shared.errors import DkgError
+from ..plugin_utils import _installs, _offboarding, _plays
 from ..plugin_utils._team import inventory, scope
 from ..plugin_utils._variables import Variables
 
@@ -29,13 +28,10 @@ from ..plugin_utils._variables import Variables
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "list": Variables.get_list,
     "users": Variables.users,
-    "profiles": Variables.profiles,
-    "all_agents": lambda _variables: list(AGENTS),
-    "config": _wanted_config.config,
-    "config_variables": _wanted_config.config_variables,
-    "roles": _installs.roles,
+    "all_agents": _offboarding.all_agents,
+    "agent_tags": _plays.agent_tags,
     "agent_users": _installs.agent_users,
-    "installs": _installs.installs,
+    "examinations": _installs.examinations,
     "health_arguments": _installs.health_arguments,
     "is_online": _installs.is_online,
     "missing_agents": _installs.missing_agents,

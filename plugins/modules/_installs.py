@@ -33,8 +33,8 @@ installs:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._health.installs import find_installs
+from ..module_utils._setup.installs import find_installs
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run
 
 
 def look(_module: AnsibleModule) -> Outcome:

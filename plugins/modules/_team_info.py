@@ -14,6 +14,7 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.payload
   - dkg.fleet._common.read_only
   - dkg.fleet._node
 options:
@@ -73,13 +74,15 @@ agents:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.account import Account
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._node.config import managed_home
+from ..module_utils._setup.account import Account
+from ..module_utils._setup.module import COMMON_OPTIONS, PAYLOAD_OPTION, Outcome, run
+from ..module_utils._setup.release import Release
 from ..module_utils._team.info import describe
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
+    **PAYLOAD_OPTION,
     "dkg_home": {"type": "str"},
     "curated": {"type": "list", "elements": "str", "default": []},
     "left": {"type": "list", "elements": "str", "default": []},
@@ -89,7 +92,8 @@ ARGUMENT_SPEC = {
 def look(module: AnsibleModule) -> Outcome:
     options = module.params
     account = Account.current(options["user"])
-    found = describe(account, managed_home(account, options["dkg_home"]), options["curated"], options["left"])
+    release, dkg_home = Release.of(options["_payload"]), managed_home(account, options["dkg_home"])
+    found = describe(account, release, dkg_home, options["curated"], options["left"])
     return Outcome({"changed": False, **found})
 
 

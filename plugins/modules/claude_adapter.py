@@ -16,9 +16,12 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
-  - dkg.fleet._coding_agent
-  - dkg.fleet._coding_agent.adapter
+  - dkg.fleet._common.converges
+  - dkg.fleet._agents.claude_adapter
+notes:
+  - The module grants no permission and no trust. Those are the developer's to give.
 seealso:
+  - module: dkg.fleet.dkg_adapter
   - module: dkg.fleet.claude_health
 """
 
@@ -60,17 +63,14 @@ displaced:
   elements: dict
 """
 
-from functools import partial
-
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.claude.host import Claude
-from ..module_utils._engine.module import run
-from ..module_utils._install.coding_agent.adapter import ARGUMENT_SPEC, converge
+from ..module_utils._agents.modules import adapter_spec, converge
+from ..module_utils._setup.module import run
 
 
 def main() -> None:
-    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), partial(converge, Claude))
+    run(AnsibleModule(adapter_spec("claude"), supports_check_mode=True), lambda module: converge(module, "claude"))
 
 
 if __name__ == "__main__":

@@ -15,10 +15,11 @@ extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
   - dkg.fleet._common.read_only
-  - dkg.fleet._common.health
-  - dkg.fleet._coding_agent
-  - dkg.fleet._coding_agent.health
+  - dkg.fleet._agents.claude_health
+notes:
+  - Starts the hook and the server as the agent does, and so writes Python's cache of the release's code.
 seealso:
+  - module: dkg.fleet.dkg_health
   - module: dkg.fleet.claude_adapter
 """
 
@@ -85,17 +86,14 @@ unsent_turns:
   type: int
 """
 
-from functools import partial
-
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.claude.host import Claude
-from ..module_utils._agents.coding_agent_health import ARGUMENT_SPEC, report
-from ..module_utils._engine.module import run
+from ..module_utils._agents.modules import health_spec, report
+from ..module_utils._setup.module import run
 
 
 def main() -> None:
-    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), partial(report, Claude))
+    run(AnsibleModule(health_spec("claude"), supports_check_mode=True), lambda module: report(module, "claude"))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.payload
   - dkg.fleet._node
   - dkg.fleet._node.commands
 attributes:
@@ -145,8 +146,9 @@ steps:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._node.commands import Commands
+from ..module_utils._setup.module import COMMON_OPTIONS, PAYLOAD_OPTION, Outcome, run
+from ..module_utils._setup.release import Release
 from ..module_utils._team.context_graph import converge
 from ..module_utils._team.wanted import Wanted
 
@@ -158,6 +160,7 @@ NODE = {
 }
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
+    **PAYLOAD_OPTION,
     "graph": {"type": "str", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "curator": {"type": "dict", "options": NODE},
@@ -175,7 +178,8 @@ ARGUMENT_SPEC = {
 
 def manage(module: AnsibleModule) -> Outcome:
     wanted = Wanted.of(module.params, check_mode=module.check_mode)
-    return Outcome.of_plan(converge(wanted, Commands.of(module), check_mode=module.check_mode))
+    release = Release.of(module.params["_payload"])
+    return Outcome.of_plan(converge(wanted, Commands.of(module), release, check_mode=module.check_mode))
 
 
 def main() -> None:

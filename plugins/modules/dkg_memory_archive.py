@@ -17,6 +17,7 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.payload
 attributes:
   check_mode:
     support: full
@@ -139,60 +140,44 @@ path:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.account import Account, refuse_root_in
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._install.node_access import find_dkg_home
-from ..module_utils._runtime.access_log import OPERATOR
-from ..module_utils._runtime.account_paths import AccountPaths
-from ..module_utils._runtime.archive.exporting import WouldReplaceError, export
-from ..module_utils._runtime.archive.importing import import_from
-from ..module_utils._runtime.archive.memories import memories_of, the_only
-from ..module_utils._runtime.archive.request import Request
-from ..module_utils._runtime.archive.wish import WHATS
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._setup.account import Account, refuse_root_in
+from ..module_utils._setup.module import COMMON_OPTIONS, PAYLOAD_OPTION, Outcome, run
+from ..module_utils._setup.node import find_dkg_home
+from ..module_utils._setup.release import Release
+from ..module_utils._setup.runtime import Runtime
+from ..module_utils._shared.errors import DkgError
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
+    **PAYLOAD_OPTION,
     "state": {"type": "str", "required": True, "choices": ["exported", "imported", "erased"]},
     "path": {"type": "str"},
     "force": {"type": "bool", "default": False},
-    "what": {"type": "str", "choices": list(WHATS)},
+    "what": {"type": "str", "choices": ["all", "forgotten", "expired"]},
     "older_than": {"type": "int"},
     "deep": {"type": "bool", "default": False},
     "agent": {"type": "str"},
     "agent_dirs": {"type": "list", "elements": "str", "default": []},
     "dkg_home": {"type": "str"},
 }
-_COUNTS = ("turns", "facts", "queued", "already_present", "left_out")
 
 
 def archive(module: AnsibleModule) -> Outcome:
-    params, check_mode, account = module.params, module.check_mode, Account.current(module.params["user"])
+    params, account = module.params, Account.current(module.params["user"])
     refuse_root_in(account.home)
-    request, place = Request(params["what"], params["older_than"], params["deep"]), {}
-    if params["path"] is not None if params["state"] == "erased" else request != Request():
+    has_scope = params["what"] or params["older_than"] is not None or params["deep"]
+    if params["path"] is not None if params["state"] == "erased" else has_scope:
         raise DkgError("what, older_than and deep go with state: erased, and path with the other states.")
-    folders = [account.expand(folder, "An agent's folder") for folder in params["agent_dirs"]]
-    dkg_home = find_dkg_home(account, params["dkg_home"])
-    memories = memories_of(AccountPaths(account.home), dkg_home, params["agent"], folders)
-
-    def run_program(command: list[str]) -> bool:
-        return bool(module.run_command(command, expand_user_and_vars=False)[0] == 0)
-
-    if params["state"] == "erased":
-        report = request.carry_out(memories, OPERATOR, run_program, check_mode=check_mode)
-    else:
-        memory, path = the_only(memories), account.expand(params["path"], "path")
-        place = {"path": str(path)}
-        try:
-            if params["state"] == "exported":
-                report = export(memory, path, OPERATOR, force=params["force"], check_mode=check_mode)
-            else:
-                report = import_from(memory, path, OPERATOR, check_mode=check_mode)
-        except WouldReplaceError as error:
-            raise DkgError(f"{error} Name another file, or set force.") from None
-    result = {"changed": bool(report.steps), "steps": report.steps, "not_cleared": report.not_cleared, **place}
-    return Outcome({**result, **{name: report.counts[name] for name in _COUNTS}}, report.warnings)
+    place = {} if params["path"] is None else {"path": str(account.expand(params["path"], "path"))}
+    options = {name: params[name] for name in ("state", "force", "what", "older_than", "deep", "agent")}
+    options |= {**place, "agent_dirs": [str(account.expand(one, "An agent's folder")) for one in params["agent_dirs"]]}
+    arguments = {
+        "dkg_home": str(find_dkg_home(account, params["dkg_home"])),
+        "options": options,
+        "check_mode": module.check_mode,
+    }
+    answer = Runtime(account.home, Release.of(params["_payload"])).call("archive", arguments)
+    return Outcome({**answer["result"], **place}, answer["warnings"])
 
 
 def main() -> None:

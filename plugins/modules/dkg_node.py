@@ -163,12 +163,12 @@ from dataclasses import fields
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._node.commands import Commands
 from ..module_utils._node.config import NETWORKS
 from ..module_utils._node.funding import DEFAULT_FAUCET_URL
 from ..module_utils._node.lifecycle import converge
-from ..module_utils._node.wanted import STATES, Wanted
+from ..module_utils._node.observed import STATES, Wanted
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

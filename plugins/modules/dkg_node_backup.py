@@ -102,10 +102,10 @@ steps:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.account import Account
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._node import backup
 from ..module_utils._node.config import managed_home
+from ..module_utils._setup.account import Account
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -112,9 +112,9 @@ unmet_requirements:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._node.commands import Commands
 from ..module_utils._node.info import describe
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -16,10 +16,9 @@ extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
   - dkg.fleet._common.read_only
-  - dkg.fleet._common.health
-  - dkg.fleet._common.load
-  - dkg.fleet._hermes
+  - dkg.fleet._agents.hermes_health
 seealso:
+  - module: dkg.fleet.dkg_health
   - module: dkg.fleet.hermes_adapter
 """
 
@@ -110,31 +109,12 @@ unsent_turns:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.hermes.health import examine
-from ..module_utils._agents.hermes.layout import PROFILE_OPTIONS, Layout
-from ..module_utils._edit import pyyaml
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._health.checks import HEALTH_OPTIONS
-from ..module_utils._health.loading import LOAD_OPTION
-
-ARGUMENT_SPEC = {**COMMON_OPTIONS, **PROFILE_OPTIONS, **HEALTH_OPTIONS, **LOAD_OPTION}
-
-
-def report(module: AnsibleModule) -> Outcome:
-    params = module.params
-    layout = Layout.find(params["hermes_home"], params["profile"], params["user"])
-    pyyaml.provide(params["_pyyaml"])
-    health = examine(
-        layout,
-        timeout=params["timeout"],
-        hermes_python=params["hermes_python"],
-        load_release=params["load_release"] and not module.check_mode,
-    )
-    return health.outcome(params["require"], params["_aim"])
+from ..module_utils._agents.modules import health_spec, report
+from ..module_utils._setup.module import run
 
 
 def main() -> None:
-    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), report)
+    run(AnsibleModule(health_spec("hermes"), supports_check_mode=True), lambda module: report(module, "hermes"))
 
 
 if __name__ == "__main__":

@@ -15,9 +15,10 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
-  - dkg.fleet._common.prime
-  - dkg.fleet._common.health
-  - dkg.fleet._common.load
+  - dkg.fleet._agents.prime_health
+notes:
+  - With psutil on the target, a recycled pid, a zombie, and a port that another process has taken are caught before
+    the token is sent. Without it, RV(skipped_checks) says so.
 attributes:
   check_mode:
     support: full
@@ -26,18 +27,8 @@ attributes:
     details: Lists the descriptors that O(prune) deletes.
   idempotent:
     support: full
-options:
-  session_id:
-    description: The session to return as RV(elected). If it is not live, the module fails.
-    type: str
-  prune:
-    description: Delete the descriptors of sessions whose process is gone, once they are 30 seconds old.
-    type: bool
-    default: false
-notes:
-  - With psutil on the target, a recycled pid, a zombie, and a port that another process has taken are caught before
-    the token is sent. Without it, RV(skipped_checks) says so.
 seealso:
+  - module: dkg.fleet.dkg_health
   - module: dkg.fleet.prime_adapter
   - module: dkg.fleet.prime_message
 """
@@ -134,39 +125,12 @@ unsent_turns:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.prime.health import examine
-from ..module_utils._agents.prime.layout import Layout
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._health.checks import HEALTH_OPTIONS
-from ..module_utils._health.loading import LOAD_OPTION
-
-ARGUMENT_SPEC = {
-    **COMMON_OPTIONS,
-    **HEALTH_OPTIONS,
-    **LOAD_OPTION,
-    "agent_dir": {"type": "str"},
-    "session_id": {"type": "str"},
-    "prune": {"type": "bool", "default": False},
-}
-
-
-def report(module: AnsibleModule) -> Outcome:
-    params = module.params
-    health = examine(
-        Layout.find(params["agent_dir"], params["user"]),
-        session_id=params["session_id"],
-        timeout=params["timeout"],
-        prune=params["prune"],
-        load_release=params["load_release"],
-        check_mode=module.check_mode,
-    )
-    if health.result["pruned"]:
-        health.result["diff"] = {"prepared": "".join(f"prune session {one}\n" for one in health.result["pruned"])}
-    return health.outcome(params["require"], params["_aim"])
+from ..module_utils._agents.modules import health_spec, report
+from ..module_utils._setup.module import run
 
 
 def main() -> None:
-    run(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), report)
+    run(AnsibleModule(health_spec("prime"), supports_check_mode=True), lambda module: report(module, "prime"))
 
 
 if __name__ == "__main__":

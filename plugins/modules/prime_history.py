@@ -18,7 +18,8 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
-  - dkg.fleet._common.prime
+  - dkg.fleet._common.payload
+  - dkg.fleet._agents.prime
   - dkg.fleet._transcripts
 attributes:
   check_mode:
@@ -66,25 +67,16 @@ already_present:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.prime.history.importer import Importer
-from ..module_utils._agents.prime.layout import Layout
-from ..module_utils._agents.prime.machine import PrimeAdapterFiles
-from ..module_utils._agents.prime.session_dir import SELECTION_OPTIONS, find_places
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unpack
-from ..module_utils._runtime.transcripts.damage import Damage
-from ..module_utils._runtime.transcripts.selection import Selection
+from ..module_utils._agents.prime.transcripts import SELECTION_OPTIONS, ask_about_sessions
+from ..module_utils._setup.module import COMMON_OPTIONS, PAYLOAD_OPTION, Outcome, run, unpack
 
-ARGUMENT_SPEC = {**COMMON_OPTIONS, **SELECTION_OPTIONS, "_config": {"type": "str", "no_log": True}}
+ARGUMENT_SPEC = {**COMMON_OPTIONS, **PAYLOAD_OPTION, **SELECTION_OPTIONS, "_config": {"type": "str", "no_log": True}}
 
 
 def bring_in(module: AnsibleModule) -> Outcome:
-    params, damage = module.params, Damage()
-    layout = Layout.find(params["agent_dir"], params["user"])
-    selection = Selection.of(params["since"], params["cwd"] and layout.account.expand(params["cwd"], "cwd"))
-    installed, config = PrimeAdapterFiles.observe(layout), unpack(params["_config"])
-    importer = Importer(installed, config, selection, damage, module.check_mode)
-    return importer.run(find_places(layout, params["session_dir"], damage), may_wait=config is not None)
+    config = unpack(module.params["_config"])
+    arguments = {"may_wait": config is not None, "check_mode": module.check_mode}
+    return ask_about_sessions(module.params, "import_history", arguments, config)
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
-  - dkg.fleet._common.prime
+  - dkg.fleet._agents.prime
 attributes:
   check_mode:
     support: full
@@ -70,10 +70,10 @@ code:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.prime.layout import Layout
-from ..module_utils._agents.prime.message import send
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unpack
+from ..module_utils._agents.prime.bridge import send
+from ..module_utils._agents.prime.layout import PrimeLayout
+from ..module_utils._setup.account import Account
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run, unpack
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
@@ -87,7 +87,7 @@ ARGUMENT_SPEC = {
 def ask(module: AnsibleModule) -> Outcome:
     params = module.params
     return send(
-        Layout.find(params["agent_dir"], params["user"]),
+        PrimeLayout.find(Account.current(params["user"]), params["agent_dir"]),
         unpack(params["text"]),
         session_id=params["session_id"],
         timeout=params["timeout"],

@@ -18,8 +18,9 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
+  - dkg.fleet._common.payload
   - dkg.fleet._common.read_only
-  - dkg.fleet._common.prime
+  - dkg.fleet._agents.prime
   - dkg.fleet._transcripts
 attributes:
   check_mode:
@@ -138,23 +139,12 @@ transcripts:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._agents.prime.layout import Layout
-from ..module_utils._agents.prime.machine import PrimeAdapterFiles
-from ..module_utils._agents.prime.session_dir import SELECTION_OPTIONS, find_places
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._runtime import access_log
-from ..module_utils._runtime.account_paths import AccountPaths
-from ..module_utils._runtime.choices import Choices
-from ..module_utils._runtime.memory.known_secrets import known_secrets
-from ..module_utils._runtime.settings import Settings, understood
-from ..module_utils._runtime.transcripts.consent import Consent
-from ..module_utils._runtime.transcripts.damage import Damage
-from ..module_utils._runtime.transcripts.listing import Listing
-from ..module_utils._runtime.transcripts.quotation import Quotation
-from ..module_utils._runtime.transcripts.selection import Selection
+from ..module_utils._agents.prime.transcripts import SELECTION_OPTIONS, ask_about_sessions
+from ..module_utils._setup.module import COMMON_OPTIONS, PAYLOAD_OPTION, Outcome, run
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
+    **PAYLOAD_OPTION,
     **SELECTION_OPTIONS,
     "search": {"type": "str"},
     "subagents": {"type": "str", "choices": ["summary", "full", "none"], "default": "summary"},
@@ -164,22 +154,8 @@ ARGUMENT_SPEC = {
 
 
 def find(module: AnsibleModule) -> Outcome:
-    params, damage = module.params, Damage()
-    layout = Layout.find(params["agent_dir"], params["user"])
-    installed, account = PrimeAdapterFiles.observe(layout), AccountPaths(layout.account.home)
-    # The adapter need not be installed.
-    keys = understood(installed.config_in_force)
-    settings = Settings(layout.connection.role, layout.config, layout.state, {}, account.home, **keys)
-    selection = Selection.of(params["since"], params["cwd"] and layout.account.expand(params["cwd"], "cwd"))
-    places = find_places(layout, params["session_dir"], damage)
-    choices = Choices.read(account) if params["include_text"] or params["search"] else Choices()
-    consent = Consent(places, choices, settings.exclude_paths, account.home)
-    quotation = Quotation(known_secrets(settings, installed.node())) if params["include_text"] else None
-    listing = Listing(places, selection, params["subagents"], damage, consent)
-    transcripts = listing.find(params["search"], params["limit"], quotation)
-    if quoted := sum(bool(one.get("messages") or one.get("changes")) for one in transcripts):
-        access_log.record(account, access_log.OPERATOR, "read", f"the text of {quoted} of Prime Agent's transcripts")
-    return Outcome({"changed": False, "transcripts": transcripts}, damage.warnings())
+    options = {name: module.params[name] for name in ("search", "subagents", "include_text", "limit")}
+    return ask_about_sessions(module.params, "list_transcripts", {"options": options})
 
 
 def main() -> None:

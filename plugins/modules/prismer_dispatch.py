@@ -101,10 +101,9 @@ error:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.account import Account
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
-from ..module_utils._engine.packing import unpack
 from ..module_utils._prismer.client import DEFAULT_URL, checked_url, dispatch
+from ..module_utils._setup.account import Account
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run, unpack
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -59,9 +59,9 @@ reason:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._engine.account import Account
-from ..module_utils._engine.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._prismer.client import DEFAULT_URL, checked_url, probe
+from ..module_utils._setup.account import Account
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -11,13 +12,14 @@ from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._runtime.errors import DkgError
-from ._become import become
+from ..module_utils._shared.errors import DkgError
+from ..module_utils._shared.text import Json
+from ._connection import become, keep_alive
 from ._known_variables import typo_warnings
-from ._payload import COLLECTION_ROOT
-from ._ssh import keep_alive
+from ._payload import COLLECTION_ROOT, PAYLOAD
 from ._variables import Variables
 
+_NEED_MEMORY = ("dkg_memory_archive", "prime_history", "prime_transcripts_info", "dkg_context_graph", "_team_info")
 # Ansible puts become_user into a shell command as it is.
 _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")
 
@@ -26,13 +28,14 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
     _supports_async = True
 
     @staticmethod
-    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
-        return arguments
+    def prepare(module: str, arguments: Json) -> Json:
+        """`module` is the short name."""
+        return {**arguments, "_payload": PAYLOAD} if module in _NEED_MEMORY else arguments
 
     @staticmethod
-    def from_variables(module: str, variables: Variables, *, is_for_report: bool) -> dict[str, Any]:
-        """Arguments that come from the host's variables, whatever the task says."""
-        return {}
+    def with_variables(module: str, arguments: Json, variables: Variables, *, is_for_report: bool) -> Json:
+        """With the arguments that come from the host's variables, whatever the task says."""
+        return arguments
 
     @cached_property
     def variables(self) -> Variables:
@@ -56,16 +59,22 @@ class ModuleAction(ActionBase):  # type: ignore[misc]
         for warning in typo_warnings(task_vars):
             Display().warning(warning)
         module, given, action = self.call()
-        arguments = {name: value for name, value in given.items() if value is not None}
-        arguments |= action.from_variables(module, self.variables, is_for_report=module != self._task.action)
+        name, arguments = module.rpartition(".")[2], without_nulls(given)
         try:
             _check_account_name(arguments.get("user"))
-            arguments = {**action.prepare(arguments), "_host": task_vars.get("inventory_hostname")}
+            arguments = action.with_variables(
+                name, arguments, self.variables, is_for_report=module != self._task.action
+            )
+            arguments = {**action.prepare(name, arguments), "_host": task_vars.get("inventory_hostname")}
         except DkgError as error:
             raise AnsibleActionFail(str(error)) from None
         keep_alive(self._connection)
         is_async = bool(self._task.async_val)
         return {**result, **self._execute_module(module, arguments, task_vars=task_vars, wrap_async=is_async)}
+
+
+def without_nulls(arguments: Mapping[str, Any]) -> Json:
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def action_of(module: str) -> type[ModuleAction]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._shared.errors import DkgError
 from ._from_text import as_type
 
 

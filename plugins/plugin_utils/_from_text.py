@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 from ansible.module_utils.common.validation import check_type_dict
 
-from ..module_utils._runtime.errors import DkgError
+from ..module_utils._shared.errors import DkgError
 
 _ADVICE = "After -e, quote a value that has a space in it."
 

@@ -1,31 +1,37 @@
-"""The controller's half of a health module: tell it what the install is judged against."""
+"""The controller's half of a health module: tell it what each agent is judged against."""
 
 from __future__ import annotations
 
-from typing import Any
-
 from ansible.errors import AnsibleError
 
-from ..module_utils._runtime.errors import DkgError
-from . import _wanted_config
+from ..module_utils._agents.options import own_health_options
+from ..module_utils._shared.errors import DkgError
+from ..module_utils._shared.text import Json
 from ._action import ModuleAction
-from ._config import checked_config
-from ._payload import ORIGIN
+from ._agent_arguments import agents_in, payloads_for, with_agents
+from ._config import checked_config, rendered_config
 from ._variables import Variables
 
 
 class HealthAction(ModuleAction):
     @staticmethod
-    def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
-        return {**arguments, "_aim": {**ORIGIN, **arguments.get("_aim", {})}}
+    def prepare(module: str, arguments: Json) -> Json:
+        agents = agents_in(module, arguments, own_health_options)
+        return {**with_agents(module, arguments, agents), **payloads_for(agents)}
 
     @staticmethod
-    def from_variables(module: str, variables: Variables, *, is_for_report: bool) -> dict[str, Any]:
-        agent = module.rpartition(".")[2].removesuffix("_health")
-        try:
-            aim = _wanted_config.aim(variables, agent)
-            config = checked_config(aim["config"], f"{agent}-config.schema.json", f"{agent}_adapter")
-            aim = {"state": aim["state"], "config": config}
-        except (AnsibleError, DkgError) as error:  # health itself needs none of these variables
-            aim = {"unreadable": f"The inventory's policy cannot be read. {error}"}
-        return {"_aim": {**aim, "finds_installs": is_for_report, "is_gate": bool(variables.get("__dkg_is_gate"))}}
+    def with_variables(module: str, arguments: Json, variables: Variables, *, is_for_report: bool) -> Json:
+        agents = agents_in(module, arguments, own_health_options)
+        common = {"finds_installs": is_for_report, "is_gate": bool(variables.get("__dkg_is_gate"))}
+        expected = {name: {**_expected(variables, name), **common} for name in {one["name"] for one in agents}}
+        return with_agents(module, arguments, [{**one, "_expected": expected[one["name"]]} for one in agents])
+
+
+def _expected(variables: Variables, agent: str) -> Json:
+    """What the next run would enforce. The token is left alone: a report needs no vault password."""
+    try:
+        variables = variables.for_agent(agent).replacing(**{f"{agent}_adapter_bridge_token": None})
+        config = {**rendered_config(variables, agent), "bridge_token": None}
+        return {"state": variables.state_of(agent), "config": checked_config(config, agent)}
+    except (AnsibleError, DkgError) as error:  # health itself needs none of these variables
+        return {"unreadable": f"The inventory's policy cannot be read. {error}"}

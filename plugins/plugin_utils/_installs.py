@@ -2,50 +2,50 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ._agents import AGENTS
+from ..module_utils._agents.table import AGENTS
+from ..module_utils._shared.text import Json
+from ._action import without_nulls
 from ._report import rows
 from ._variables import Variables
-
-
-def roles(variables: Variables) -> list[str]:
-    """Those that a rollout runs, in order."""
-    adapters = [f"{agent}_adapter" for agent in variables.agents()]
-    return ["dkg_node", *adapters] if variables.get("__dkg_is_site") else adapters
 
 
 def agent_users(variables: Variables) -> list[str]:
     return list(dict.fromkeys(user for agent in variables.agents() for user in variables.users(f"{agent}_adapter")))
 
 
-def installs(variables: Variables) -> list[dict[str, str]]:
-    """Each agent, account and profile. One without a user is of the account that the task runs as."""
-    found = []
+def examinations(variables: Variables) -> list[Json]:
+    """One for each account, with its agents and profiles. One without a user is the account that the task runs as."""
+    accounts: dict[str | None, list[Json]] = {}
     for agent in variables.agents():
-        role = f"{agent}_adapter"
-        variables = variables.with_defaults(role)
-        accounts = [{"user": user} for user in variables.users(role)] or [{}]
-        profiles = [{"profile": name} for name in variables.profiles(role)] if AGENTS[agent].has_profiles else [{}]
-        common = {"agent": agent, "state": variables.get(f"{role}_state") or "present"}
-        found += [{**common, **account, **profile} for account in accounts for profile in profiles]
+        role, own = f"{agent}_adapter", variables.for_agent(agent)
+        profiles = [{"profile": name} for name in own.profiles(role)] if AGENTS[agent].has_profiles else [{}]
+        for user in own.accounts(role):
+            accounts.setdefault(user, []).extend(
+                {"agent": agent, "state": own.state_of(agent), **one} for one in profiles
+            )
+    found = [{"user": user, "installs": installs} for user, installs in accounts.items()]
     # An account cannot see into the others' homes, so root looks for installs that are not listed.
-    if any("user" in one for one in found) and boolean(variables.get("dkg_report_search_as_root", True)):
-        found.append({"user": "root"})
+    if any(accounts) and boolean(variables.get("dkg_report_search_as_root", True)):
+        found.append({"user": "root", "installs": []})
     return found
 
 
-def health_arguments(variables: Variables, agent: str = "", state: str = "", **install: str) -> dict[str, Any]:
-    if not agent:
-        return {}
-    variables = variables.with_defaults(f"{agent}_adapter")
-    if "user" in install:
-        variables = variables.as_account(install["user"])
-    options = {name: variables.get(f"{agent}_adapter_{name}") for name in AGENTS[agent].health_options}
-    trial = {"load_release": True} if AGENTS[agent].can_load and variables.get("__dkg_is_gate") else {}
-    return {**install, **options, **trial}
+def health_arguments(variables: Variables, user: str | None, installs: list[Json]) -> Json:
+    """For dkg_health."""
+    variables = variables.as_account(user) if user else variables
+    agents = [{**location_of(variables, one["agent"]), "profile": one.get("profile")} for one in installs]
+    for one in agents:
+        if "load_release" in AGENTS[one["name"]].health_options and variables.get("__dkg_is_gate"):
+            one["load_release"] = True
+    return {"user": user, "agents": list(map(without_nulls, agents))} if agents else {}
+
+
+def location_of(variables: Variables, agent: str) -> Json:
+    """Where the variables say that an agent is, as an item of `agents`. It names no profile."""
+    own, options = variables.for_agent(agent), (key for key in AGENTS[agent].location if key != "profile")
+    return {"name": agent, **{key: own.get(f"{agent}_adapter_{key}") for key in options}}
 
 
 def is_online(variables: Variables) -> bool:

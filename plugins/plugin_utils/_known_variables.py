@@ -15,14 +15,12 @@ ROLE_OPTIONS: dict[str, dict[str, Any]] = {
     for path in sorted(COLLECTION_ROOT.glob("roles/*/meta/argument_specs.yml"))
 }
 PLAYBOOK_VARIABLES = (
-    "dkg_agents",
     "dkg_health_timeout",
     "dkg_hosts",
     "dkg_offboard_memory",
     "dkg_offboard_node",
     "dkg_offboard_users",
     "dkg_pipelining",
-    "dkg_policy",
     "dkg_report_dir",
     "dkg_report_forbid",
     "dkg_report_merge",
@@ -35,7 +33,6 @@ PLAYBOOK_VARIABLES = (
     "dkg_rollout_require",
     "dkg_team_address",
     "dkg_teams",
-    "dkg_users",
 )
 
 _INPUTS = sorted({*PLAYBOOK_VARIABLES, *(name for options in ROLE_OPTIONS.values() for name in options)})

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..module_utils._node import encryption
+from ..module_utils._node import backup
 from ..module_utils._node.identity import FORMAT_VERSION, Identity
-from ..module_utils._runtime import clock, disk
-from ..module_utils._runtime.errors import DkgError
-from ..module_utils._runtime.text import as_text
+from ..module_utils._shared import clock, disk
+from ..module_utils._shared.errors import DkgError
+from ..module_utils._shared.text import as_text
 
 Result = dict[str, Any]
 
@@ -60,7 +60,7 @@ class Task:
         readable_key, passphrase = Path(self.open_key(str(key))), str(self.arguments.get("passphrase") or "")
 
         def decrypt(message: str, advice: str) -> bytes:
-            return encryption.decrypt(message, readable_key, advice, passphrase)
+            return backup.decrypt(message, readable_key, advice, passphrase)
 
         documents = _documents_in(source) or {source: disk.read_object(source)}
         backups = [_Backup.open(path, document, decrypt) for path, document in documents.items()]
@@ -68,7 +68,7 @@ class Task:
         exchange = {"outline": identity.outline, "warnings": warnings}
         result = self._on_host(exchange)
         if certificate := result.pop("_certificate", None):
-            message = encryption.encrypt(identity.pack(), [certificate])
+            message = backup.encrypt(identity.pack(), [certificate])
             earlier, result = result["steps"], self._on_host({**exchange, "message": message})
             result["steps"] = [*earlier, *result.get("steps", ())]
         return {**result, "file": str(path)}

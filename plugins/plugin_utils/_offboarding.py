@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-from ..module_utils._runtime import clock, disk
-from ..module_utils._runtime.errors import DkgError
-from ..module_utils._runtime.ownership import FORMAT_VERSION
-from ..module_utils._runtime.text import Json, as_object
-from ._agents import AGENTS
-from ._installs import health_arguments
+from ..module_utils._agents.table import AGENTS
+from ..module_utils._shared import clock, disk
+from ..module_utils._shared.errors import DkgError
+from ..module_utils._shared.ownership import FORMAT_VERSION
+from ..module_utils._shared.text import Json, as_object
+from ._installs import location_of
 from ._variables import Variables
 
 _ROLES = ("dkg_node", *(f"{agent}_adapter" for agent in AGENTS))
@@ -23,23 +22,27 @@ def leavers(variables: Variables) -> list[str]:
     return list(dict.fromkeys(variables.get_list("dkg_offboard_users") or listed))
 
 
-def unlisted_agents(variables: Variables) -> list[str]:
+def all_agents(variables: Variables) -> list[Json]:
+    return [location_of(variables, agent) for agent in AGENTS]
+
+
+def unlisted_agents(variables: Variables) -> list[Json]:
     """Those that the inventory sets up for the account that the task runs as, while its lists name only others."""
     if variables.get_list("dkg_offboard_users") or not leavers(variables):
         return []
-    return [agent for agent in variables.agents() if not variables.users(f"{agent}_adapter")]
+    return [location_of(variables, agent) for agent in variables.agents() if not variables.users(f"{agent}_adapter")]
 
 
-def found_installs(variables: Variables, results: list[Json]) -> list[dict[str, Any]]:
-    """From the health of each agent in the table: every folder with its adapter, and the options that name it."""
-    found: list[dict[str, Any]] = []
-    for (name, agent), result in zip(AGENTS.items(), results):
-        option = agent.folder_option
-        found += [{"agent": name, "folder": folder, "arguments": {option: folder}} for folder in result["installed_in"]]
+def found_installs(variables: Variables, results: list[Json]) -> list[Json]:
+    """From the health of every agent: each folder that has its adapter, as an item of `agents`."""
+    found: list[Json] = []
+    for result in results:
+        name, option = result["agent"], AGENTS[result["agent"]].folder_option
+        found += [{"name": name, option: folder} for folder in result["installed_in"]]
         # Our folder has been deleted, but the agent's own settings still carry our entries.
         has_files = any(check["name"] == "installed" and check["ok"] for check in result["checks"])
         if result["status"] == "drifted" and not has_files:
-            found.append({"agent": name, "arguments": {option: health_arguments(variables, name)[option]}})
+            found.append({"name": name, option: location_of(variables, name)[option]})
     return found
 
 

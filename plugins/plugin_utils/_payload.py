@@ -1,4 +1,7 @@
-"""What travels with a module call: the files under extension/, and for Hermes a YAML parser."""
+"""What travels with a module call: the release, and the libraries that read the agents' files.
+
+All is packed when Ansible loads this, which is once, before it forks for each host.
+"""
 
 from __future__ import annotations
 
@@ -9,53 +12,39 @@ from pathlib import Path
 
 import yaml
 
-from ..module_utils._edit.json_document import decode
-from ..module_utils._engine.packing import pack
-from ..module_utils._engine.tree import fingerprint
+from ..module_utils._setup.json_splice import decode
+from ..module_utils._setup.libraries import PYYAML_MODULES
+from ..module_utils._setup.module import pack
 
 COLLECTION_ROOT = Path(__file__).parents[2]
-
-_RUNTIME = COLLECTION_ROOT / "plugins" / "module_utils" / "_runtime"
 _LITTER = re.compile(
     r"__pycache__|\.\w+_cache|.*\.egg-info|.*\.pyc"  # caches
     r"|.*~|\..*\.sw[a-p]|\.?#.*"  # of editors
     r"|\.DS_Store|\._.*|Thumbs\.db"  # of file managers
 )
-# The half of PyYAML that loads, each file after those that it imports.
-_PYYAML_FILES = "error tokens events nodes reader scanner parser composer constructor resolver"
 
 
-def packed_payload(*folders: str) -> str:
-    """These folders of extension/, and what every adapter installs for the account."""
-    sources = {
-        name: _sources(_RUNTIME if name == "dkg_runtime" else COLLECTION_ROOT / "extension" / name)
-        for name in (*folders, "command", "launcher", "dkg_runtime")
-    }
-    return pack({**sources, "origin": ORIGIN})
-
-
-def packed_pyyaml() -> str:
-    """Without the imports among its files, since `_edit/pyyaml.py` runs them all in one namespace."""
-    sources = {name: (resources.files("yaml") / f"{name}.py").read_text("utf-8") for name in _PYYAML_FILES.split()}
-    return pack({f"yaml/{name}.py": re.sub(r"(?m)^from \.\w+ import .*", "", text) for name, text in sources.items()})
-
-
-def _sources(folder: Path) -> dict[str, str]:
-    """Bytes that are not UTF-8 travel as surrogates, which `placed` turns back."""
+def sources_in(folder: Path) -> dict[str, str]:
+    """Links are followed. Bytes that are not UTF-8 travel as surrogates, which the module turns back."""
     names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     wanted = (name for name in names if not any(map(_LITTER.fullmatch, name.parts)))
     return {name.as_posix(): decode((folder / name).read_bytes()) for name in wanted}
 
 
-def _origin() -> dict[str, str]:
-    """The build tells apart two installs from git that have the same version."""
+def _version() -> str:
     manifest = COLLECTION_ROOT / "MANIFEST.json"  # takes the place of galaxy.yml in an installed collection
     if manifest.exists():
-        about = json.loads(manifest.read_bytes())["collection_info"]
-    else:
-        about = yaml.safe_load((COLLECTION_ROOT / "galaxy.yml").read_bytes())
-    sources = json.dumps([_sources(COLLECTION_ROOT / "extension"), _sources(_RUNTIME)], sort_keys=True)
-    return {"version": str(about["version"]), "build": fingerprint(sources.encode())}
+        return str(json.loads(manifest.read_bytes())["collection_info"]["version"])
+    return str(yaml.safe_load((COLLECTION_ROOT / "galaxy.yml").read_bytes())["version"])
 
 
-ORIGIN = _origin()
+def library_sources() -> dict[str, str]:
+    """The controller's own PyYAML, and our copy of tomli: Python's tomllib does not read TOML 1.1, as Codex does."""
+    files = (f"{name}.py" for name in PYYAML_MODULES)
+    pyyaml = {f"yaml/{name}": (resources.files("yaml") / name).read_text("utf-8") for name in files}
+    return {**pyyaml, **sources_in(COLLECTION_ROOT / "vendor")}
+
+
+VERSION = _version()
+PAYLOAD = pack({"version": VERSION, "files": sources_in(COLLECTION_ROOT / "extension")})
+LIBRARIES = pack(library_sources())

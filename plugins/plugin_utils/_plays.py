@@ -6,13 +6,13 @@ from typing import Any
 
 from ansible import constants, context
 
-from ..module_utils._runtime.errors import DkgError
-from ._agents import AGENTS
+from ..module_utils._agents.table import AGENTS
+from ..module_utils._shared.errors import DkgError
 from ._report import rollout, rows
 from ._variables import Variables
 
-_AGENT_TAGS = {tag for agent in AGENTS for tag in (agent, f"{agent}_adapter")}
-_ROLE_TAGS = {*_AGENT_TAGS, "node", "dkg_node"}
+AGENT_TAGS = {"prime_adapter_history", *(tag for agent in AGENTS for tag in (agent, f"{agent}_adapter"))}
+_ROLE_TAGS = {*AGENT_TAGS, "dkg_adapter", "agents", "node", "dkg_node"}
 
 
 def hosts(variables: Variables, default: str = "all") -> str:
@@ -20,6 +20,11 @@ def hosts(variables: Variables, default: str = "all") -> str:
     given = variables.get("dkg_hosts", default)
     is_pattern = isinstance(given, str) and not (given.startswith("[") and given.endswith("]"))
     return given if is_pattern else ",".join(map(str, variables.get_list("dkg_hosts")))
+
+
+def agent_tags(variables: Variables) -> list[str]:
+    """Those that --tags names. They are not always on the task, or --skip-tags would skip every agent with one."""
+    return sorted(AGENT_TAGS.intersection(variables.get("ansible_run_tags", ())))
 
 
 def gated_hosts(variables: Variables) -> str:

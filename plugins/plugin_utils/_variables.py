@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar, trust_as_template
 from ansible.utils.vars import load_extra_vars
 
-from ._agents import DEFAULT_AGENT, chosen_agents
-from ._from_text import as_list
+from ..module_utils._agents.table import AGENTS, DEFAULT_AGENT
+from ..module_utils._shared.errors import DkgError
+from ..module_utils._shared.text import Json
+from ._from_text import as_dict, as_list, is_set
 from ._payload import COLLECTION_ROOT
-from ._policy import checked_policy
+
+ROLES = COLLECTION_ROOT / "roles"
 
 
 class Variables:
@@ -54,19 +59,38 @@ class Variables:
         wanted, extra = {"ansible_become": True, "ansible_become_user": user}, load_extra_vars(self._loader)
         return self.replacing(**{name: value for name, value in wanted.items() if name not in extra})
 
-    def with_defaults(self, role: str) -> Variables:
-        """Outside the role, its defaults are not in scope, and an inventory's variables may refer to them."""
-        path = COLLECTION_ROOT / "roles" / role / "defaults" / "main.yml"
-        defaults = self._loader.load_from_file(str(path), trusted_as_template=True, unsafe=True)  # no deep copy
-        return self._over({**defaults, **self.raw})
+    def render(self, template: Path) -> Any:
+        """One of our own. The template lookup would copy every variable first."""
+        return self._templar.template(trust_as_template(template.read_text("utf-8")))
 
-    def with_policy(self) -> Variables:
-        """The roles' defaults refer to dkg_policy, and need it as a dictionary even if it was given as text."""
-        return self.replacing(dkg_policy=self.policy) if isinstance(self.get("dkg_policy"), str) else self
+    def for_agent(self, agent: str) -> Variables:
+        """With the defaults of the agent's own role, which are not in scope outside it.
+
+        Those refer to the two policies, and need them as dictionaries even if they were given as text.
+        """
+        path = ROLES / f"{agent}_adapter" / "defaults" / "main.yml"
+        defaults = (
+            self._loader.load_from_file(str(path), trusted_as_template=True, unsafe=True) if path.exists() else {}
+        )
+        by_agent = {name: self._agent_policies.get(name, {}) for name in AGENTS}
+        return self._over({**defaults, **self.raw, "dkg_policy": self.policy, "dkg_agent_policy": by_agent})
 
     @cached_property
-    def policy(self) -> dict[str, Any]:
-        return checked_policy(self.get("dkg_policy"))
+    def policy(self) -> Json:
+        return checked_policy(self.get("dkg_policy"), "dkg_policy", list(AGENTS))
+
+    def policy_of(self, agent: str) -> Json:
+        return {**self.policy, **self._agent_policies.get(agent, {})}
+
+    @cached_property
+    def _agent_policies(self) -> dict[str, Json]:
+        given = as_dict(self.get("dkg_agent_policy"), "dkg_agent_policy")
+        if unknown := [str(name) for name in given if name not in AGENTS]:
+            raise DkgError(f"dkg_agent_policy has the key {unknown[0]}. Its keys are agents: {', '.join(AGENTS)}.")
+        return {name: checked_policy(keys, f"dkg_agent_policy.{name}", [name]) for name, keys in given.items()}
+
+    def state_of(self, agent: str) -> str:
+        return str(self.get(f"{agent}_adapter_state") or self.get("dkg_adapter_state") or "present")
 
     def agents(self) -> list[str]:
         return chosen_agents(self.get("dkg_agents", DEFAULT_AGENT))
@@ -75,9 +99,35 @@ class Variables:
         """The role's own list wins. With neither, it acts for the account that the task runs as."""
         return self.get_list(f"{role}_users") or self.get_list("dkg_users")
 
+    def accounts(self, role: str) -> list[str | None]:
+        """None is the account that the task runs as."""
+        return [*self.users(role)] or [None]
+
     def profiles(self, role: str) -> list[str]:
         """An empty name stands for the agent's own folder."""
         return list(dict.fromkeys(self.get_list(f"{role}_profiles"))) or [self.get(f"{role}_profile") or ""]
 
     def _over(self, variables: dict[str, Any]) -> Variables:
         return Variables(self._templar.copy_with_new_env(available_variables=variables), self._loader)
+
+
+def chosen_agents(dkg_agents: object) -> list[str]:
+    given = as_list(dkg_agents, "dkg_agents")
+    names = [agent for name in given for agent in (("prime", "hermes") if name == "both" else (name,))]
+    if not names or not all(isinstance(name, str) and name in AGENTS for name in names):
+        raise DkgError(f"dkg_agents is {dkg_agents!r}. Give one or more of {', '.join(AGENTS)}.")
+    return [agent for agent in AGENTS if agent in names]
+
+
+def checked_policy(given: object, name: str, agents: list[str]) -> Json:
+    """The keys that are set. Their values are checked with each agent's config."""
+    policy, known = as_dict(given, name), {key for agent in agents for key in AGENTS[agent].keys}
+    whom = "no agent has" if len(agents) > 1 else "that agent does not have"
+    complaints = [
+        f"{name} has the key {key}, which {whom}. The nearest is {get_close_matches(key, known, 1, 0)[0]}."
+        for key in map(str, policy)
+        if key not in known
+    ]
+    if complaints:
+        raise DkgError(" ".join(complaints))
+    return {key: value for key, value in policy.items() if is_set(value)}

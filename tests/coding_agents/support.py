@@ -7,7 +7,7 @@ import subprocess
 import uuid
 
 import psutil
-from dkg_runtime.coding_agents import CODING_AGENTS
+from dkg_fleet.shared.connections import CODING_AGENTS
 
 from tests.support.agents import PATIENCE, wait_for
 from tests.support.homes import read_json, write

@@ -173,7 +173,7 @@ def test_it_ends_in_0_whatever_it_gets_and_whatever_is_gone(claude, home):
     (release,) = (home.path / ".local/share/dkg-fleet/releases").iterdir()
     long_prompt = "word " * 100_000
     for damage in (
-        lambda: shutil.rmtree(release / "dkg_runtime"),
+        lambda: shutil.rmtree(release / "dkg_fleet"),
         lambda: (release / "main.py").unlink(),  # at which Python exits 2
         lambda: write(release / "python.path", f"{write(home.path / 'python', 'gone', 0o755)}\n"),
         lambda: shutil.rmtree(home.path / ".local"),

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from dkg_tools import TOOLS
+from dkg_fleet.tools.table import TOOLS
 
 from tests.coding_agents.support import Host
 from tests.support.agents import NODE_DIR, PATIENCE, wait_for

@@ -32,6 +32,7 @@ class Collection:
 
     def files(self, *patterns):
         found = sorted(str(path.relative_to(self.path)) for pattern in patterns for path in self.path.glob(pattern))
+        found = [name for name in found if not ((self.path / name).is_symlink() or name.startswith("vendor/"))]
         assert found, patterns
         return found
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.collection import variables
+from scripts import generate
 from tests.support.homes import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")]
@@ -13,8 +13,8 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-def test_the_generated_pages_are_current():
-    for path, text in variables.pages().items():
+def test_the_generated_files_are_current():
+    for path, text in generate.files().items():
         assert path.read_text() == text, "Run `make docs`"
 
 

@@ -1,4 +1,4 @@
-"""Imports point one way: modules, agents, install and health, engine and edit, runtime."""
+"""Imports point one way: from the agents to setup, and from there and the runtime to what both share."""
 
 import ast
 import sys
@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.homes import ROOT
 
-LAYERS = [["_runtime"], ["_engine", "_edit"], ["_install", "_health"], ["_agents", "_node", "_prismer", "_team"]]
+LAYERS = [["_shared"], ["_setup"], ["_agents", "_node", "_prismer", "_team"]]
 LEVELS = {package: level for level, packages in enumerate(LAYERS) for package in packages}
 UTILS = ROOT / "plugins/module_utils"
 
@@ -26,7 +26,7 @@ def imports_of(path):
 
 def is_allowed(owner, name, is_relative):
     if not is_relative:
-        return name[0] in sys.stdlib_module_names or (owner[0] != "_runtime" and name[0] in ("ansible", "psutil"))
+        return name[0] in sys.stdlib_module_names or (owner[0] != "_shared" and name[0] in ("ansible", "psutil"))
     if owner[0] == name[2] == "_agents" and len(owner) > 2:
         return name[3] == owner[1] or not (UTILS / "_agents" / name[3]).is_dir()
     return name[1] == "module_utils" and LEVELS[name[2]] <= LEVELS[owner[0]]
@@ -45,3 +45,16 @@ def test_imports_point_one_way(package):
         if not is_allowed(path.relative_to(UTILS).parts, name, is_relative)
     ]
     assert wrong == []
+
+
+def test_the_runtime_needs_only_itself_and_the_standard_library():
+    hermes = ("agent", "gateway", "hermes_constants", "tools")
+    for path in (ROOT / "extension/dkg_fleet").rglob("*.py"):
+        for name, is_relative in imports_of(path):
+            is_hosts = "hermes" in path.parts and name[0] in hermes
+            assert name[1] == "dkg_fleet" if is_relative else name[0] in sys.stdlib_module_names or is_hosts, path
+
+
+def test_every_shared_file_is_linked_into_the_runtime():
+    links = {path.resolve() for path in (ROOT / "extension/dkg_fleet/shared").glob("[!_]*.py") if path.is_symlink()}
+    assert links == set((UTILS / "_shared").glob("*.py"))

@@ -51,10 +51,11 @@ def test_a_rollout_from_a_tarball_can_go_forward_and_back(fleet, tmp_path):
     home, source = fleet.add("laptop"), copy_checkout(tmp_path / "earlier")
     later = copy_checkout(tmp_path / "later")
     write(later / "extension/prime/feature.ts", "export {};\n")
-    write(later / "extension/dkg_tools/feature.py", "")
-    tarballs, snapshots = [build(fleet, source), build(fleet, later)], []
+    write(later / "extension/dkg_fleet/feature.py", "")
+    tarballs, releases = [build(fleet, source), build(fleet, later)], []
     for tarball in (*tarballs, tarballs[0]):
         install(fleet, tarball)
         fleet.playbook("dkg.fleet.rollout").succeeded()
-        snapshots.append(home.snapshot())
-    assert snapshots[0] == snapshots[2] != snapshots[1]
+        releases.append(home.release)
+    assert releases[0] == releases[2] != releases[1]
+    assert sorted(home.release.parent.iterdir()) == sorted(releases[1:])

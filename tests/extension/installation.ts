@@ -8,11 +8,11 @@ import { after, beforeEach } from "node:test";
 export const TOKEN = "made-up-token-0123456789abcdef";
 export const RELEASE = "0123456789abcdef";
 
-const MEMORY_PROCESS = "memory_process.py";
-const source = join(import.meta.dirname, "../../extension/prime");
+const source = join(import.meta.dirname, "../../extension");
 const scratch = mkdtempSync(join(tmpdir(), "dkg-extension-"));
 const state = join(scratch, "a home #1", ".dkg-adapter-prime-agent");
 
+const data = join(scratch, "a home #1", "data");
 process.env.HOME = scratch;
 // No test raises a notification on the real desktop.
 process.env.PATH = `${join(import.meta.dirname, "../doubles/no_desktop")}:${process.env.PATH}`;
@@ -27,7 +27,7 @@ export const paths = {
   sessions: join(state, "sessions"),
   unsent: join(dirname(state), "dkg-unsent"),
   entry: join(state, "adapter-prime-agent", "index.ts"),
-  release: join(state, "releases", RELEASE),
+  release: join(data, "releases", RELEASE),
 };
 
 export function write(path: string, content: string | object): string {
@@ -42,17 +42,16 @@ export function readJson(path: string) {
 
 /** Left out unless a test asks for it, since each session then starts a Python. */
 export function installRuntime(): void {
-  const root = join(source, "../..");
-  cpSync(join(source, MEMORY_PROCESS), join(paths.release, MEMORY_PROCESS));
-  cpSync(join(root, "extension/launcher"), paths.release, { recursive: true });
-  symlinkSync(join(root, "plugins/module_utils/_runtime"), join(paths.release, "dkg_runtime"));
-  write(join(paths.release, "python.path"), `${join(root, ".venv/bin/python")}\n`);
+  for (const name of ["main.py", "run-python.sh"]) cpSync(join(source, name), join(paths.release, name));
+  symlinkSync(join(source, "dkg_fleet"), join(paths.release, "dkg_fleet"));
+  write(join(paths.release, "python.path"), `${join(source, "../.venv/bin/python")}\n`);
 }
 
 beforeEach(() => {
   rmSync(scratch, { recursive: true });
-  cpSync(source, paths.release, { recursive: true, filter: (path) => !path.endsWith(MEMORY_PROCESS) });
-  write(paths.entry, readFileSync(join(source, "loader.ts"), "utf8").replace("__RELEASE__", RELEASE));
+  cpSync(join(source, "prime"), join(paths.release, "prime"), { recursive: true, filter: (path) => !path.endsWith("skill") });
+  write(join(data, "current"), `${RELEASE}\n`);
+  write(paths.entry, readFileSync(join(source, "prime/loader.ts"), "utf8").replace("__DATA__", "../../data"));
   write(paths.config, { bridge_token: TOKEN, dkg_home: paths.dkgHome });
   mkdirSync(paths.sessions);
 });

@@ -9,9 +9,7 @@ import { Client, replyTo } from "./client.ts";
 import { paths, readJson, TOKEN, write } from "./installation.ts";
 import { loadExtension, startBridge, startSession } from "./stub-host.ts";
 
-test("the loader has one place for the release, and loading opens nothing", async (t) => {
-  const loader = readFileSync(new URL("../../extension/prime/loader.ts", import.meta.url), "utf8");
-  assert.deepEqual(loader.match(/(releases\/)?__RELEASE__\/?/g), ["releases/__RELEASE__/"]);
+test("loading opens nothing", async (t) => {
   const listen = t.mock.method(Server.prototype, "listen");
   await loadExtension();
   assert.deepEqual([listen.mock.callCount(), readdirSync(paths.sessions)], [0, []]);

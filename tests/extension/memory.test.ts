@@ -25,7 +25,7 @@ async function start(t: TestContext) {
 /** The memory processes that this one has started. */
 function children(): number[] {
   const listing = spawnSync("ps", ["-A", "-o", "pid=,ppid=,args="], { encoding: "utf8" }).stdout.split("\n");
-  const rows = listing.filter((row) => row.includes("memory_process.py")).map((row) => row.trim().split(/\s+/));
+  const rows = listing.filter((row) => row.includes("_prime-session")).map((row) => row.trim().split(/\s+/));
   return rows.filter(([, parent]) => Number(parent) === process.pid).map(([pid]) => Number(pid));
 }
 

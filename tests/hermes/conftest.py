@@ -2,16 +2,9 @@ import socket
 
 import pytest
 
-from plugins.module_utils._edit import pyyaml
-from plugins.plugin_utils._payload import packed_pyyaml
 from tests.doubles.model import Model
 from tests.hermes.real import Hermes
 from tests.hermes.support import Profile
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _yaml_parser():
-    pyyaml.provide(packed_pyyaml())
 
 
 @pytest.fixture

@@ -36,6 +36,7 @@ class Profile:
     unsent = property(lambda self: self.path / "dkg-unsent")
     state_dir = property(lambda self: self.path / ".dkg-adapter-hermes")
     state_file = property(lambda self: self.state_dir / "setup-state.json")
+    undo = property(lambda self: self.state_dir / "undo.json")
     state = property(lambda self: read_json(self.state_file))
     values = property(lambda self: yaml.safe_load(self.settings.read_bytes()) or {})
     provider = property(lambda self: (self.values.get("memory") or {}).get("provider"))
@@ -44,13 +45,6 @@ class Profile:
 
     def rewrite_as_hermes_does(self, **changes):
         self.settings.write_text(yaml.safe_dump({**self.values, **changes}))
-
-    def make_older_release(self):
-        (release,) = (self.state_dir / "releases").iterdir()
-        older = release.rename(release.with_name("0123456789abcdef"))
-        for path in (self.plugin / "release.py", self.state_dir / "installed.json"):
-            write(path, path.read_text().replace(release.name, older.name))
-        return older
 
 
 def health(home, **arguments):
@@ -73,6 +67,7 @@ def round_trip(home, profile, **arguments):
     converge(home, **arguments)
     installed = profile.settings.read_bytes(), profile.env.read_bytes()
     assert_valid(profile.state_file, "hermes-state")
+    assert_valid(profile.undo, "undo")
     converge(home, state="absent", **arguments)
     assert without_backups(home.snapshot()) == before
     return installed

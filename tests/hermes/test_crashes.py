@@ -1,16 +1,15 @@
 """A run is killed before each of its changes in turn, and the next run finishes from there."""
 
 import copy
-import re
 from pathlib import Path
 
 import pytest
 
 from tests.hermes.support import MEM0, run, set_up_by_upstream
-from tests.support.crashes import keep_the_command_out, killed_runs, litter
+from tests.support.crashes import keep_the_release_installed, killed_runs, litter
 from tests.support.homes import write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 ENV = b"A=secret\r\nAPI_SERVER_ENABLED=false"
 MODE_B = {"mode_b": {"enabled": True, "allow_unverified_peers": True}}
@@ -36,13 +35,10 @@ def kills(home, node, **arguments):
     return killed_runs("hermes_adapter", home, reset=reset, **arguments)
 
 
-def assert_hermes_finds_what_it_is_told_to_load(profile):
+def assert_hermes_finds_what_it_is_told_to_load(home, profile):
     if profile.provider == "dkg" or "plugins" in profile.values:
-        release = (
-            profile.state_dir / "releases" / re.search("[0-9a-f]{16}", (profile.plugin / "release.py").read_text())[0]
-        )
-        assert {"__init__.py", "cli.py"} <= {path.name for path in profile.plugin.iterdir()}
-        assert all((release / name).exists() for name in ("dkg_hermes/writes.py", "dkg_runtime/transcripts/turns.py"))
+        assert {"__init__.py", "cli.py", "loader.py"} <= {path.name for path in profile.plugin.iterdir()}
+        assert (home.release / "dkg_fleet/__init__.py").exists()
         assert profile.config.exists()
 
 
@@ -51,15 +47,15 @@ def assert_hermes_finds_what_it_is_told_to_load(profile):
 def test_every_kill_leaves_a_state_that_the_next_run_finishes_from(home, profile, node, journey, then):
     write(profile.settings, MEM0, 0o640)
     write(profile.env, ENV, 0o644)
-    keep_the_command_out(home)
+    keep_the_release_installed(home)
     earlier, killed = JOURNEYS[journey]
     for arguments in earlier:
         run(home, **arguments).succeeded()
     if journey == "upgrade":
-        profile.make_older_release()
+        home.make_older_release()
 
     for _ in kills(home, node, **killed):
-        assert_hermes_finds_what_it_is_told_to_load(profile)
+        assert_hermes_finds_what_it_is_told_to_load(home, profile)
         first = profile.state["priorMemoryProvider"] if profile.state_file.exists() else None
         if then == "present":
             assert run(home, config={"memory_mode": "primary"})["status"] == "configured"
@@ -76,7 +72,7 @@ def test_every_kill_leaves_a_state_that_the_next_run_finishes_from(home, profile
 
 def test_a_killed_takeover_keeps_upstreams_snapshot(home, node):
     profile = set_up_by_upstream(home, "replaced-provider")
-    keep_the_command_out(home)
+    keep_the_release_installed(home)
     prior = profile.state["priorMemoryProvider"]
     for number in kills(home, node):
         assert profile.state["priorMemoryProvider"] == prior

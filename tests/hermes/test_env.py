@@ -9,7 +9,7 @@ import pytest
 from tests.hermes.support import Profile, assert_valid, converge, refusal, round_trip, run, set_up_by_upstream
 from tests.support.homes import read_json, write
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("node")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("node", "loaders_only")]
 
 OWN_KEY = "the-developers-own-key-0123"
 

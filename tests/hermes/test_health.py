@@ -14,7 +14,7 @@ from tests.hermes.support import MEM0, converge, health, run, set_up_by_upstream
 from tests.support.crashes import age
 from tests.support.homes import read_json, write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ import pytest
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
 
-from plugins.module_utils._edit.yaml_document import YamlDocument
+from plugins.module_utils._setup.yaml_document import YamlDocument
 from tests.hermes import installs
 from tests.hermes.support import MEM0, converge, health, refusal, round_trip, run
 from tests.support.homes import write
 from tests.support.playbooks import TARGET_PYTHON, Controller
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 REPEATED = MEM0 + "display:\n  skin: a\n  skin: b\n"
 

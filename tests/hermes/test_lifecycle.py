@@ -20,7 +20,7 @@ from tests.hermes.support import (
 )
 from tests.support.homes import Home, read_json, write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 RECORDINGS = read_json(UPSTREAM / "registration.json")
 NOBODY = 65534
@@ -50,6 +50,11 @@ def test_an_empty_home_is_set_up_privately_and_left_empty(home, profile, node, u
         "allow_messaging": False,
         "recall_from": "project",
         "import_roots": [],
+        "store_turns": True,
+        "exclude_paths": [],
+        "retention_days": None,
+        "team_graphs": [],
+        "chat_owners": [],
     }
 
 
@@ -199,7 +204,7 @@ def test_what_is_somebody_elses_is_left_alone(home, profile, node):
     assert "is not ours" in refusal(home)
     profile.config.unlink()
     write(profile.plugin / "__init__.py", "# mine\n")
-    assert "holds something that is not ours" in refusal(home)
+    assert "holds something else, which is not ours" in refusal(home)
     shutil.rmtree(profile.plugin)
 
     write(profile.skill, "# mine\n")
@@ -213,17 +218,17 @@ def test_removal_keeps_the_developers_things_and_takes_pythons_caches(home, prof
     converge(home)
     kept = [write(profile.path / name, "{}") for name in ("sessions/a.json", "logs/agent.log", "dkg-unsent/1.json")]
     write(profile.plugin / "__pycache__" / "cli.pyc", "")
-    assert not converge(home)["changed"]
+    assert converge(home)["steps"] == [f"keep {profile.unsent} out of git"]
+    kept.append(profile.unsent / ".gitignore")
     assert "1 unsent turn(s) are kept" in converge(home, state="absent").warnings
     assert sorted(path for path in profile.path.rglob("*") if path.is_file()) == sorted(kept)
 
 
 def test_an_upgrade_switches_the_release_and_a_newer_format_is_refused(home, profile, node):
     converge(home)
-    older = profile.make_older_release()
+    older = home.make_older_release()
     converge(home)
-    assert not older.exists()
-    assert older.name not in (profile.plugin / "release.py").read_text()
+    assert sorted(older.parent.iterdir()) == sorted([older, home.release])
     write(profile.state_file, {**profile.state, "formatVersion": 2})
     assert all("Upgrade the collection" in refusal(home, state=state) for state in ("present", "absent"))
 
@@ -279,8 +284,8 @@ def test_a_link_into_a_read_only_folder_is_refused_until_it_selects_us(home, pro
 def test_links_in_our_own_folders_are_not_followed(home, profile, node):
     converge(home)
     outside = write(home.path / "outside" / "precious", "kept")
-    shutil.rmtree(profile.state_dir / "releases")
-    (profile.state_dir / "releases").symlink_to(outside.parent)
+    shutil.rmtree(home.data / "releases")
+    (home.data / "releases").symlink_to(outside.parent)
     (profile.plugin / "cli.py").unlink()
     (profile.plugin / "cli.py").symlink_to(outside)
     converge(home)

@@ -10,17 +10,16 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from dkg_hermes import writes
-from dkg_hermes.mode_b.dispatcher import MOST_IN_FLIGHT, Dispatcher
-from dkg_hermes.mode_b.gateway import Gateway
-from dkg_hermes.mode_b.server import BODY_LIMIT, Server
-from dkg_hermes.profile import Profile
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.review import Review
+from dkg_fleet.hermes import writes
+from dkg_fleet.hermes.mode_b.dispatcher import MOST_IN_FLIGHT, Dispatcher, GatewayApi
+from dkg_fleet.hermes.mode_b.server import BODY_LIMIT, DispatchServer
+from dkg_fleet.hermes.profile import Profile
+from dkg_fleet.store.review import Review
+from dkg_fleet.sync.outbox import Outbox
 
 from plugins.module_utils._agents.hermes import mode_b, ports
-from plugins.module_utils._runtime.errors import DkgError
-from plugins.module_utils._runtime.system.macos import MacOS
+from plugins.module_utils._shared.errors import DkgError
+from plugins.module_utils._shared.macos import MacOS
 from tests.doubles.model import Answer
 from tests.hermes import gateway_double
 from tests.hermes.real import answers, fetch, free_url
@@ -70,7 +69,7 @@ class HeldGateway:
 @contextlib.contextmanager
 def serving(home, profile, gateway, **option):
     inside = Profile(profile.path)
-    with Server(inside, 0, Dispatcher(inside, gateway)) as server:
+    with DispatchServer(inside, 0, Dispatcher(inside, gateway)) as server:
         url = f"http://127.0.0.1:{server.address[1]}"
         run(home, mode_b=enabled_at(url, **option)).succeeded()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -109,7 +108,7 @@ def test_an_option_that_cannot_work_is_refused(home, port, config, cause):
 
 def test_where_peers_cannot_be_seen_it_takes_the_operators_word(home, profile, monkeypatch):
     monkeypatch.setattr(mode_b, "system", MacOS())
-    monkeypatch.setattr("dkg_hermes.mode_b.server.system", MacOS())
+    monkeypatch.setattr("dkg_fleet.hermes.mode_b.server.system", MacOS())
     machine = SimpleNamespace(can_see_peers=mode_b.can_see_peers(), shared=None)
     api_server = SimpleNamespace(url="http://127.0.0.1:8642", is_local=True, machine=machine)
     option = {"enabled": True, "port": 8765, "allow_unverified_peers": False}
@@ -226,7 +225,7 @@ def test_an_answer_expires_although_no_task_comes(front, profile, monkeypatch, r
     (record,) = profile.state_dir.glob("mode-b/*")
     front.send()
     age(record, days * DAY)
-    monkeypatch.setattr("dkg_hermes.mode_b.server.SWEEP_SECONDS", 0)
+    monkeypatch.setattr("dkg_fleet.hermes.mode_b.server.SWEEP_SECONDS", 0)
     wait_for(lambda: not record.exists(), "the record to go")
     assert "Hello" in kept(profile)
 
@@ -251,7 +250,7 @@ def test_health_is_red_and_no_task_is_spent_while_the_gateway_cannot_work(home, 
             (closed_url, "connected", "gateway_unreachable"),
         ]:
             gateway_double.announce(profile, platforms={"api_server": {"state": state}})
-            with serving(home, profile, Gateway(Profile(profile.path), url, "key")) as front:
+            with serving(home, profile, GatewayApi(Profile(profile.path), url, "key")) as front:
                 refused = (503, {"ok": False, "error": f"hermes_agent_error:{cause}"})
                 assert fetch(f"{front}/dispatch", TASK) == refused
                 assert fetch(f"{front}/health")[0] == 503

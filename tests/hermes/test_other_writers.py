@@ -4,36 +4,31 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from plugins.action.hermes_adapter import ActionModule
-from plugins.module_utils._agents.hermes.adapter import Adapter
-from plugins.module_utils._agents.hermes.layout import Layout
-from plugins.module_utils._engine.account import Account
-from plugins.module_utils._engine.packing import unpack
+from plugins.module_utils._setup import engine
 from tests.hermes.support import MEM0, run, without_backups
 from tests.support.homes import write
+from tests.support.modules import run_here
+
+pytestmark = pytest.mark.usefixtures("loaders_only")
 
 OWN_KEY = "the-developers-own-key-0123"
 
 
-def converge_with_a_save_after_the_first_look(home, profile, save):
-    class Interrupted(Adapter):
-        saves = (save,)
+def converge_with_a_save_after_the_first_look(home, monkeypatch, save):
+    look, saves = engine.look, [save]
 
-        def plan(self, observed):
-            plan = super().plan(observed)
-            for once in self.saves:
-                once()
-            self.saves = ()
-            return plan
+    def interrupted(observe, make_plan):
+        plan = look(observe, make_plan)
+        while saves:
+            saves.pop()()
+        return plan
 
-    payload = unpack(ActionModule.prepare({})["_payload"])
-    layout = Layout(Account("dev", home.path), profile.path)
-    Interrupted(layout, "present", {"publish_tool": "direct"}, payload, False).converge(check_mode=False)
+    monkeypatch.setattr(engine, "look", interrupted)
+    assert run_here("hermes_adapter", home).failure is None
 
 
 @pytest.mark.parametrize("provider", ["'mem0'", "third"])
 def test_what_hermes_saves_during_a_run_is_kept(home, profile, monkeypatch, provider):
-    monkeypatch.setattr("os.environ", home.environ())
     write(profile.settings, "model: m\n" if provider == "third" else MEM0)
     saved = MEM0.replace("'mem0'", provider) + "later: 1\n"
 
@@ -41,7 +36,7 @@ def test_what_hermes_saves_during_a_run_is_kept(home, profile, monkeypatch, prov
         write(profile.settings, saved)
         write(profile.env, f"API_SERVER_KEY={OWN_KEY}\n")
 
-    converge_with_a_save_after_the_first_look(home, profile, save)
+    converge_with_a_save_after_the_first_look(home, monkeypatch, save)
     assert (profile.provider, profile.values["later"], profile.variables["API_SERVER_KEY"]) == ("dkg", 1, OWN_KEY)
     run(home, state="absent").succeeded()
     assert (profile.settings.read_text(), profile.env.read_text()) == (saved, f"API_SERVER_KEY={OWN_KEY}\n")

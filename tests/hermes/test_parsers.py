@@ -9,9 +9,9 @@ from dotenv.parser import parse_stream
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._edit.env_file import EnvFile
-from plugins.module_utils._edit.json_document import DocumentError
-from plugins.module_utils._edit.yaml_document import NotYamlError, YamlDocument
+from plugins.module_utils._agents.hermes.env import EnvFile
+from plugins.module_utils._setup.json_splice import DocumentError
+from plugins.module_utils._setup.yaml_document import MalformedError, YamlDocument
 
 PIECES = [*"AB==''\"\"\\#  \t\n\n\rn$é\x0b\x85\xa0", "\r\n", "export ", " #", "A=", "\nB="]
 
@@ -53,7 +53,7 @@ def test_yaml_is_read_as_libyaml_reads_it(text):
 def test_what_libyaml_refuses_is_not_yaml(text):
     with pytest.raises(yaml.YAMLError):
         yaml.load(text, yaml.CSafeLoader)
-    with pytest.raises(NotYamlError):
+    with pytest.raises(MalformedError):
         YamlDocument.parse(text.encode())
 
 
@@ -63,9 +63,9 @@ def test_a_tab_that_only_libyaml_reads_never_makes_a_file_count_as_broken(text):
     assert yaml.load(text, yaml.CSafeLoader)
     with pytest.raises(DocumentError, match="tab") as refusal:
         YamlDocument.parse(text.encode())
-    assert not isinstance(refusal.value, NotYamlError)
+    assert not isinstance(refusal.value, MalformedError)
 
 
-def test_our_copy_of_pyyaml_is_in_no_module():
-    ours = type(YamlDocument.parse(b"a: 1").root)
-    assert all(getattr(module, "__dict__", {}).get("MappingNode") is not ours for module in list(sys.modules.values()))
+def test_our_copy_of_pyyaml_does_not_take_the_name_yaml():
+    assert type(YamlDocument.parse(b"a: 1").root).__module__.endswith("_libraries.yaml.nodes")
+    assert sys.modules["yaml"] is yaml

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils._agents.hermes import settings as edits
-from plugins.module_utils._edit.yaml_document import YamlDocument
+from plugins.module_utils._setup.yaml_document import YamlDocument
 from tests.hermes.support import MEM0, UPSTREAM, converge, refusal, round_trip, run, without_backups
 from tests.support.homes import read_json, write
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("node")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("node", "loaders_only")]
 
 TOOLS_ONLY = {"memory_mode": "tools-only"}
 CASES = {case["name"]: case["config"] for case in read_json(UPSTREAM / "yaml-cases.json")}

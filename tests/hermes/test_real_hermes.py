@@ -89,7 +89,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         for path in profile.unsent.glob("*.json"):
             assert_valid(path, "hermes-unsent")
 
-        profile.make_older_release()
+        home.make_older_release()
         assert run(home)["restart_needed"]
         assert "restart" in health(home).failing
 

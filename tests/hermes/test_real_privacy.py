@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from dkg_runtime.memory.facts import Facts
+from dkg_fleet.store.facts import Facts
 
 from tests.doubles.model import Answer
 from tests.hermes.real import Hermes, offered, tool_results
@@ -64,8 +64,6 @@ def test_a_shared_gateway_with_bots(home, profile, node, model, hermes, closed_u
     converge(home, profile="work", config={"allow_direct_publish": True})
     write(work.profile.env, "DKG_MEMORY_ASSERTION=work-facts\nDKG_ALLOW_DIRECT_PUBLISH=0\n")
     write(profile.env, profile.env.read_text() + "DKG_CONTEXT_GRAPH=private\n")
-    older = work.profile.make_older_release() / "dkg_hermes" / "provider.py"
-    write(older, older.read_text().replace("# DKG memory", "# DKG memory of another release"))
 
     with hermes.gateway():
         each_profile_goes_by_its_own_files(hermes, work, node, model)
@@ -81,16 +79,11 @@ def test_a_shared_gateway_with_bots(home, profile, node, model, hermes, closed_u
 def each_profile_goes_by_its_own_files(hermes, work, node, model):
     call_tools(hermes, model, ("dkg_memory", {"action": "add", "content": SALARY}), session="default")
     assert PUBLISH in offered(model.requests[-1])
-    assert "another release" not in model.requests[-1].texts("system")[0]
 
     add = ("dkg_memory", {"action": "add", "content": "Work starts at nine."})
     call_tools(hermes, model, add, session="work", prefix="/p/work")
     system = model.requests[-1].texts("system")[0]
-    assert (PUBLISH in offered(model.requests[-1]), SALARY in system, "another release" in system) == (
-        False,
-        False,
-        True,
-    )
+    assert (PUBLISH in offered(model.requests[-1]), SALARY in system) == (False, False)
     assert facts_of(hermes.profile, context_graph="private") == [SALARY]
     assert facts_of(work.profile, memory_assertion="work-facts") == ["Work starts at nine."]
     assert stored_through(node, work.profile, "work") == ["default", "work"]

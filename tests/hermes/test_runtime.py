@@ -6,12 +6,11 @@ from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
-from dkg_hermes import tools, writes
-from dkg_hermes.profile import Profile
-from dkg_hermes.prompts import typed_text
-from dkg_hermes.recollection import Recollection
-from dkg_hermes.session import Chat, Session
-from dkg_runtime.memory.outbox import Outbox
+from dkg_fleet.hermes import tools, writes
+from dkg_fleet.hermes.profile import Profile
+from dkg_fleet.hermes.recollection import Recollection, typed_text
+from dkg_fleet.hermes.session import Chat, Session
+from dkg_fleet.sync.outbox import Outbox
 
 from tests.hermes.support import assert_valid, run
 from tests.support.homes import read_json, write
@@ -163,13 +162,14 @@ def test_what_hermes_adds_to_a_prompt_is_taken_off(message, typed):
 
 def test_a_turn_is_stored_by_the_session_that_it_started_in(home, inside, monkeypatch):
     monkeypatch.setitem(sys.modules, "agent.memory_provider", SimpleNamespace(MemoryProvider=object))
-    provider = import_module("dkg_hermes.provider").DkgMemoryProvider(inside)
+    provider = import_module("dkg_fleet.hermes.provider").DkgMemoryProvider(inside)
     run(home, config={"exclude_paths": ["~/secret"]}).succeeded()
     monkeypatch.setattr(writes, "send_soon", lambda _profile: None)
-    monkeypatch.setattr("dkg_hermes.host.session_variable", lambda _name: None)
+    monkeypatch.setattr("dkg_fleet.hermes.host.session_variable", lambda _name: None)
+    monkeypatch.setattr("dkg_fleet.hermes.host.terminal_key", lambda: "")
     folders = ("secret", "open")
     for number, folder in enumerate(folders):
-        monkeypatch.setattr("dkg_hermes.host.working_folder", lambda folder=folder: home.path / folder)
+        monkeypatch.setattr("dkg_fleet.hermes.host.working_folder", lambda folder=folder: home.path / folder)
         provider.initialize("s", platform="acp")
         provider.on_turn_start(number, folder)
     for folder in folders:

@@ -7,7 +7,7 @@ from tests.hermes.gateway_double import announce
 from tests.hermes.support import Profile, converge, health, run, without_backups
 from tests.support.homes import write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 SHARED = "gateway:\n  multiplex_profiles: true\n"
 MINE = "TELEGRAM_BOT_TOKEN=made-up\n"

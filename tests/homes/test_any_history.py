@@ -17,7 +17,7 @@ from tests.support.coding_adapters import THEIR_HOOK, Adapter
 from tests.support.homes import Home, read_json, write
 from tests.support.modules import run_module
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 ENV = "OPENAI_API_KEY=made-up\n"
 

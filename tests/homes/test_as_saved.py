@@ -2,10 +2,11 @@
 
 import pytest
 
-from plugins.module_utils._install.policy import NAME_PATTERNS
 from tests.hermes import support as hermes
 from tests.support import modules, prime
-from tests.support.homes import ROOT, read_json, write
+from tests.support.homes import read_json, write
+
+pytestmark = pytest.mark.usefixtures("loaders_only")
 
 
 @pytest.mark.parametrize("line", ["API_SERVER_KEY=" + "k" * 32, "export API_SERVER_PORT=9"], ids=["key", "port"])
@@ -48,12 +49,6 @@ def test_a_name_that_was_spoilt_on_the_host_gets_its_installed_value_back(home, 
     write(home.config, {**read_json(home.config), "context_graph": typed})
     prime.run(home).succeeded()
     assert read_json(home.config)["context_graph"] == "team"
-
-
-@pytest.mark.parametrize("agent", ["prime", "hermes"])
-def test_names_on_the_host_are_held_to_the_schemas_rules(agent):
-    properties = read_json(ROOT / "schemas" / f"{agent}-config.schema.json")["properties"]
-    assert {key: properties[key]["pattern"] for key in NAME_PATTERNS} == NAME_PATTERNS
 
 
 def test_a_dkg_json_with_a_trailing_comma_is_kept_before_it_is_written_anew(home):

@@ -8,6 +8,8 @@ from tests.hermes.support import MEM0, Profile, assert_valid, converge, health, 
 from tests.homes.moves import cloned
 from tests.support.homes import write
 
+pytestmark = pytest.mark.usefixtures("loaders_only")
+
 ENV = "OPENAI_API_KEY=made-up\n"
 
 

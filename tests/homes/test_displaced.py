@@ -7,6 +7,8 @@ from tests.hermes.support import MEM0, assert_valid
 from tests.support import prime
 from tests.support.homes import write
 
+pytestmark = pytest.mark.usefixtures("loaders_only")
+
 HONCHO = MEM0.replace("'mem0'", "honcho")
 CHECKOUT = "/src/dkg/packages/adapter-prime-agent/extension/dist/extension.js"
 
@@ -82,7 +84,7 @@ def test_the_developers_own_adapter_is_named_and_comes_back_in_its_place(home, s
     result = prime.converge(home)
     assert result["displaced"] == [{"file": str(home.settings), "key": "extensions", "value": CHECKOUT}]
     assert CHECKOUT in result.warnings
-    assert_valid(home.state_dir / "displaced.json", "prime-displaced")
+    assert_valid(home.undo, "undo")
     prime.converge(home, state=state)
     assert home.settings.read_text() == original
 

@@ -4,13 +4,9 @@ import functools
 import shutil
 
 import pytest
+from dkg_fleet.settings import Settings
 
-from plugins.module_utils._agents.prime.adapter import Adapter
-from plugins.module_utils._agents.prime.layout import Layout
-from plugins.module_utils._engine.account import Account
-from plugins.module_utils._runtime.errors import DkgError
-from plugins.module_utils._runtime.settings import Settings
-from plugins.module_utils._runtime.system.current import system
+from plugins.module_utils._shared.system import system
 from tests.doubles.bridge import StubBridge
 from tests.doubles.node import DkgNode
 from tests.hermes.support import MEM0, Profile, assert_valid
@@ -147,14 +143,8 @@ def test_a_copied_api_port_does_not_lead_to_the_other_accounts_node(home, node, 
     shutil.copytree(home.dkg_home, copy.dkg_home)
     node.requests.clear()
     monkeypatch.setattr(system, "is_our_port", lambda _host, _port: False)
-    layout = Layout(Account("copy", copy.path), copy.agent_dir)
-
-    def adapter(state):
-        return Adapter(layout, state, {}, {}, register_with_node=True, preserve_settings=False, service_choice="auto")
-
-    with pytest.raises(DkgError, match="own node"):
-        adapter("present").observe()
-    assert adapter("absent").observe().node.guessed
+    assert "own node" in modules.run_here("prime_adapter", copy).failure
+    assert modules.run_here("prime_adapter", copy, state="absent").failure is None
     assert node.requests == []
 
 

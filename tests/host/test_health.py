@@ -9,14 +9,14 @@ from tests.support.examples import examples_play
 from tests.support.homes import Home, write
 from tests.support.modules import run_module
 from tests.support.playbooks import Controller
-from tests.support.prime import extensions, health, make_older_release, run
+from tests.support.prime import extensions, health, run
 
 pytestmark = pytest.mark.slow
 
 
 def test_a_live_session_is_ready_answers_and_survives_an_upgrade(home, node, model):
     run(home).succeeded()
-    make_older_release(home)
+    home.make_older_release()
     with Agent(home, model.url) as agent:
         bridge = Bridge(home, agent.session_id, node.token)
         assert (health(home)["status"], health(home)["elected"]["session_id"]) == ("ready", agent.session_id)

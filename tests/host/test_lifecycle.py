@@ -48,7 +48,7 @@ def test_the_descriptor_is_private_and_follows_the_session(agent, bridge):
     jsonschema.validate(descriptor, read_json(ROOT / "schemas" / "prime-session.schema.json"))
     assert descriptor["sessionName"] == "Fix the parser"
     assert descriptor["lastActiveAt"] > descriptor["startedAt"] == bridge.descriptor["startedAt"]
-    assert f"releases/{descriptor['release']}/" in agent.home.entry.read_text()
+    assert descriptor["release"] == agent.home.release.name
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
@@ -85,14 +85,12 @@ def test_print_mode_exits_cleanly(provisioned, model):
 
 def test_a_running_session_outlives_an_upgrade_and_takes_it_up_at_reload(provisioned, model):
     # The same code under another digest is an older release, as far as the role can tell.
-    (current,) = (provisioned.state_dir / "releases").iterdir()
-    older = current.rename(current.with_name("0" * 16))
-    write(provisioned.entry, provisioned.entry.read_text().replace(current.name, older.name))
+    current, older = provisioned.release, provisioned.make_older_release()
 
     with Agent(provisioned, model.url) as agent:
         assert only_bridge(agent).descriptor["release"] == older.name
         provision(provisioned, prime_adapter_register_with_node=False)
-        assert not older.exists()
+        assert (provisioned.release, older.exists()) == (current, True)
         only_bridge(agent)
         fork(agent)
         only_bridge(agent)
@@ -118,12 +116,14 @@ def test_a_session_that_outlives_removal_refuses_chat_and_brings_nothing_back(pr
     "damage",
     [
         pytest.param(shutil.rmtree, id="missing"),
-        pytest.param(lambda release: write(release / "host.ts", "export function ("), id="syntax error"),
-        pytest.param(lambda release: write(release / "index.ts", "export default () => { throw 1; };"), id="throws"),
+        pytest.param(lambda release: write(release / "prime/host.ts", "export function ("), id="syntax error"),
+        pytest.param(
+            lambda release: write(release / "prime/index.ts", "export default () => { throw 1; };"), id="throws"
+        ),
     ],
 )
 def test_a_broken_release_does_not_stop_the_agent(provisioned, model, damage):
-    damage(*(provisioned.state_dir / "releases").iterdir())
+    damage(provisioned.release)
     with Agent(provisioned, model.url) as agent:
         agent.ask("Typed")
         assert agent.call("get_last_assistant_text")["text"] == "Echo: Typed"

@@ -5,10 +5,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from plugins.module_utils._agents.prime.layout import Layout
-from plugins.module_utils._agents.prime.machine import PrimeAdapterFiles
-from plugins.module_utils._engine.account import Account
-from plugins.module_utils._health import trial
+from plugins.module_utils._setup import trial
+from plugins.module_utils._setup.probes import Cache
 from tests.hermes.real import BIN, Hermes
 from tests.hermes.support import Profile
 from tests.hermes.support import health as hermes_health
@@ -41,12 +39,12 @@ def damage(folder, pattern):
 
 
 def test_a_session_notes_what_did_not_load_until_it_does(connected, model):
-    for name, words in (("host.ts", "host.ts"), ("dkg_runtime/settings.py", "SyntaxError")):
-        mend = damage(connected.state_dir, f"releases/*/{name}")
+    for name, words in (("prime/host.ts", "host.ts"), ("dkg_fleet/settings.py", "SyntaxError")):
+        mend = damage(connected.release, name)
         with Agent(connected, model.url) as agent:
             agent.ask("Typed")
             assert agent.call("get_last_assistant_text")["text"] == "Echo: Typed"
-            wait_for(lambda: list(connected.state_dir.glob("releases/*/failed-to-load.*")), "the note")
+            wait_for(lambda: list(connected.release.glob("failed-to-load.*")), "the note")
         mend()
         result = health(connected)
         assert (result["status"], set(result.failing) - {"queue", "recall"}) == ("degraded", {"load"})
@@ -72,11 +70,11 @@ def test_a_trial_of_a_good_release_leaves_no_trace(connected, node):
 
 def test_without_extensions_the_services_code_is_tried(connected):
     write(connected.path / ".local/bin/prime-agent", "#!/bin/sh\necho 0.10.5\n", 0o755)
-    damage(connected.path, ".local/share/dkg-fleet/releases/*/dkg_command/service/relay.py")
+    damage(connected.release, "dkg_fleet/service/relay.py")
     assert "SyntaxError" in health(connected, load_release=True).failing["load"]["detail"]
     assert "relay.py" in health(connected).failing["load"]["detail"]
 
-    damage(connected.state_dir, "releases/*/host.ts")
+    damage(connected.release, "prime/host.ts")
     run(connected, service="false").succeeded()  # it mends the release, so the note is out of date
     assert "load" not in health(connected).failing
 
@@ -90,10 +88,10 @@ def test_an_agent_that_cannot_start_is_not_held_against_the_release(connected):
 
 
 def test_a_load_that_hangs_is_ended_and_fails(connected, monkeypatch):
-    installed = PrimeAdapterFiles.observe(Layout(Account("ada", connected.path), connected.agent_dir))
     monkeypatch.setattr(trial, "SECONDS", 2)
-    trial.run_trials(installed, [trial.Trial("loader", ["/bin/sh", "-c", "printf begun >verdict; sleep 600"])])
-    (note,) = connected.state_dir.glob("releases/*/failed-to-load.loader")
+    hanging = trial.Trial(["/bin/sh", "-c", "printf begun >verdict; sleep 600"])
+    trial.run_trials(connected.release, "prime", [hanging], Cache())
+    note = connected.release / "failed-to-load.loader@prime"
     assert "took over 2 seconds" in note.read_text()
     assert health(connected)["status"] == "degraded"
 
@@ -104,7 +102,7 @@ def test_hermes_notes_it_too_and_a_trial_leaves_no_trace(home, node, model, tmp_
         closed = f"http://127.0.0.1:{reserve_port(stack)}"
         hermes, python = Hermes(home, Profile.of(home), model, closed), {"hermes_python": str(BIN / "python")}
         run_module("hermes_adapter", home, config={"gateway_url": closed, "memory_mode": mode}, **python).succeeded()
-        mend = damage(hermes.profile.state_dir, "releases/*/dkg_hermes/provider.py")
+        mend = damage(home.release, "dkg_fleet/hermes/provider.py")
         assert "Echo: Hello" in hermes.run("-z", "Hello").stdout
         mend()
         result = hermes_health(home, **python)
@@ -125,7 +123,7 @@ def test_a_syntax_error_in_the_payload_fails_the_canary(tmp_path):
             (payload / name).unlink()
             shutil.copytree(source, payload / name)
         damage(payload, "extension/prime/bridge/turn.ts")
-        damage(payload, "extension/hermes/dkg_hermes/writes.py")
+        damage(payload, "extension/dkg_fleet/hermes/writes.py")
         canary = fleet.add("canary", dkg_agents="both", hermes_adapter_hermes_python=str(BIN / "python"))
         install_real_agent(canary)
         rest = fleet.add("rest")

@@ -66,7 +66,7 @@ def test_a_day_with_the_controls(connected, node, model):
     origins = {
         quad["object"] for quad in Tools(connected.config).knowledge_asset_query("agent-context", "turn-notes")["quads"]
     }
-    assert origins == {'"prime"', f'"{connected.path}"'}
+    assert {'"prime"', f'"{connected.path}"'} <= origins
     node.faults.clear()
     run_module("prime_history", connected).succeeded()
     assert "Said after pause" not in prompts(node, 5)

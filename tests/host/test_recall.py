@@ -47,7 +47,7 @@ def test_another_projects_turn_is_labelled_or_left_out_and_a_mended_turn_is_whol
     for reply, state in (("Let me che", "failed"), ("It uses port 7431.", "stored")):
         store_turn(node, "Which port resets the database of the repo?", reply, turnId="t", persistenceState=state)
     Tools(connected.config).recall(prompt)
-    Tools(connected.config).configure(store_turns=False)
+    Tools(connected.config).configure(store_turns=False, recall_from="all")
     with Agent(connected, model.url, cwd=second) as agent:
         old, foreign = first_block(agent, model, prompt)
         assert (old["agent"], foreign["other_project"]) == ("It uses port 7431.", str(first))

@@ -7,7 +7,7 @@ import subprocess
 
 import psutil
 import pytest
-from dkg_runtime.service_files import ServiceFiles
+from dkg_fleet.shared.service_files import ServiceFiles
 
 from tests.doubles.model import Answer
 from tests.support.agents import run_once, wait_for
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def ordered(connected):
     files = ServiceFiles(connected.state_dir)
-    files.order.write_text('{"formatVersion": 1, "since": "2020-01-01T00:00:00.000Z"}')
+    files.marker.write_text('{"formatVersion": 1, "since": "2020-01-01T00:00:00.000Z"}')
     return connected
 
 

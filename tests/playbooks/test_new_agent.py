@@ -8,53 +8,67 @@ from tests.support.homes import read_json, write
 
 pytestmark = pytest.mark.slow
 
-ENTRY = '    "toy": Agent(health_options=("folder",)),\n'
-MODULE = """
-import json, pathlib
-from ansible.module_utils.basic import AnsibleModule
-module = AnsibleModule({{name: {{"type": "raw"}} for name in ("folder", "config", "user", "_host")}})
-path = pathlib.Path.home() / module.params["folder"] / "dkg.json"
-{}
+ENTRY = """
+def _toy():
+    from .toy import Toy
+    return Toy
+
+AGENTS["toy"] = Agent("Toy", _toy, settings_of("toy"), agent_dir("Toy", "TOY_HOME", ".toy"))
 """
-OPTIONS = {f"toy_adapter_{name}": {"type": "raw"} for name in ("folder", "colour", "size", "config")}
-FILES = {
-    "plugins/modules/toy_adapter.py": MODULE.format(
-        "path.parent.mkdir(); path.write_text(json.dumps(module.params['config'])); module.exit_json(changed=True)"
-    ),
-    "plugins/modules/toy_health.py": MODULE.format(
-        "module.exit_json(status='idle' if path.exists() else 'absent', checks=[])"
-    ),
-    "schemas/toy-config.schema.json": {"properties": {"colour": {}, "size": {}}},
-    "roles/toy_adapter/defaults/main.yml": {"toy_adapter_colour": "red", "toy_adapter_size": 1},
-    "roles/toy_adapter/tasks/main.yml": "- dkg.fleet.toy_adapter: {_role: true}",
-    "roles/toy_adapter/meta/argument_specs.yml": {"argument_specs": {"main": {"options": OPTIONS}}},
-    "plugins/action/toy_adapter.py": "from ..plugin_utils._role_action import RoleAction as ActionModule",
-}
+DECLARATION = """
+from .._setup.installed import Layout
+from .._setup.policy import Policy
+from .._setup.resources import Adapter
+from .._setup.splice import Entry, Splice
+from .._shared.connections import CodingAgent
+from .table import AGENTS
+
+class Switch(Entry):
+    name = mark = "memory"
+    def places(self, value): return [["memory"]] * ("memory" in value)
+    def changes(self, value): return [(["memory"], "dkg")] * (value.get("memory") != "dkg")
+    def shown(self, value): return {"memory": value.get("memory")}
+
+class Toy(Adapter):
+    def __init__(self, context):
+        super().__init__(context)
+        self.resources = [Splice(context, Switch(context.installed.layout.agent_dir / "toy.json"))]
+
+    @classmethod
+    def locate(cls, account, options):
+        connection = CodingAgent("toy", ".toy", "TOY_HOME").connection(account.home / ".toy")
+        return Layout(account, connection, Policy(AGENTS["toy"].settings))
+
+    def examine(self, exam):
+        return ()
+"""
 
 
 @pytest.fixture
 def toy(fleet):
     collection = fleet.controller.collections / "ansible_collections/dkg/fleet"
-    for name in ("plugins", "roles", "schemas"):
-        source = (collection / name).resolve()
-        (collection / name).unlink()
-        shutil.copytree(source, collection / name)
-    for name, content in FILES.items():
-        write(collection / name, content)
-    table = collection / "plugins/plugin_utils/_agents.py"
-    write(table, table.read_text().replace("\n}\n", f"\n{ENTRY}}}\n"))
+    source = (collection / "plugins").resolve()
+    (collection / "plugins").unlink()
+    agents = shutil.copytree(source, collection / "plugins") / "module_utils/_agents"
+    write(agents / "toy.py", DECLARATION)
+    write(agents / "table.py", (agents / "table.py").read_text() + ENTRY)
 
 
 @pytest.mark.usefixtures("toy")
-def test_one_line_in_the_table_brings_an_agent_into_the_rollout_and_the_report(fleet):
-    home = fleet.add("laptop", dkg_agents="toy, prime", toy_adapter_folder=".toy", toy_adapter_config="{size: 2}")
-    fleet.add_offline("away", dkg_agents=["toy"], toy_adapter_users="ada")
+def test_a_declaration_and_its_entry_in_the_table_bring_setup_health_and_removal(fleet):
+    home = fleet.add("laptop", dkg_agents="toy, prime", dkg_agent_policy={"toy": {"store_turns": False}})
+    theirs = write(home.path / ".toy/toy.json", '{"colour": "red"}')
+    fleet.add_offline("away", dkg_agents=["toy"], dkg_users="ada")
 
     fleet.playbook("dkg.fleet.rollout").succeeded()
 
-    assert read_json(home.path / ".toy/dkg.json") == {"colour": "red", "size": 2}
+    assert read_json(theirs) == {"colour": "red", "memory": "dkg"}
+    assert read_json(home.path / ".toy/.dkg-adapter-toy/dkg.json")["store_turns"] is False
     assert [(row["host"], row["agent"], row["status"], row["rollout"]) for row in fleet.report()["rows"]] == [
         ("away", "toy", "unreachable", "pending"),
         ("laptop", "prime", "idle", "passed"),
         ("laptop", "toy", "idle", "passed"),
     ]
+
+    fleet.playbook("dkg.fleet.agents", "--limit=laptop", dkg_adapter_state="absent").succeeded()
+    assert (theirs.read_text(), home.data.exists()) == ('{"colour": "red"}', False)

@@ -40,7 +40,7 @@ def test_it_reaches_every_agent_and_whatever_is_set_for_a_role_wins(fleet):
 
     assert keys(Profile.of(plain).config) == list(POLICY.values())
     assert keys(plain.config) == [False, False, "team", ["/srv"], "unset"]
-    assert keys(Profile.of(own).config) == [True, True, "team", [], "unset"]
+    assert keys(Profile.of(own).config) == [True, True, "team", [], []]
     assert keys(own.config, *POLICY, "store_turns") == [False, False, "mine", ["/srv"], "unset", False]
     (refused,) = (row for row in fleet.report()["rows"] if row["rollout"] == "failed")
     assert "allow_shareing, which no agent has. The nearest is allow_sharing." in str(refused["checks"])

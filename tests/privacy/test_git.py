@@ -4,9 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from dkg_runtime.archive import erasing, writing
-from dkg_runtime.archive.memories import memories_of
-from dkg_runtime.archive.wish import Wish
+from dkg_fleet.store.archive import erasing, writing
+from dkg_fleet.store.archive.memories import memories_of
+from dkg_fleet.store.archive.scope import EraseScope
 
 from tests.coding_agents.support import Host, connect, settle
 from tests.support.coding_adapters import Adapter
@@ -62,7 +62,7 @@ def test_the_whole_home_with_an_index_a_waiting_prompt_and_an_interrupted_erase(
     monkeypatch.setattr(writing, "discard", cut_off)
     [memory] = memories_of(dkg.settings.account, home.dkg_home)
     with pytest.raises(KeyboardInterrupt):
-        erasing.erase(memory, Wish.of("forgotten", None, []), "operator", check_mode=False)
+        erasing.erase(memory, EraseScope.of("forgotten", None, []), "operator", check_mode=False)
     for folder in (".config/dkg-fleet/erasing", ".local/share/dkg-fleet/index", ".claude/.dkg-adapter-claude/prompts"):
         assert any(b"quagga" in path.read_bytes() for path in (home.path / folder).rglob("*") if path.is_file())
     assert staged(home, home.path) == []

@@ -74,7 +74,7 @@ def test_prime_agent_in_print_mode(home, node, model, desktop):
 
 def test_the_service_tries_again_with_a_turn_if_the_desktop_was_not_up(home, node, model, desktop, monkeypatch):
     run_module("prime_adapter", home).succeeded()
-    for listed in home.path.glob(".local/share/dkg-fleet/agents/*"):
+    for listed in home.data.glob("agents/*"):
         listed.unlink()
     order_service(home, bridge_token=node.token)
     for name, value in desktop.variables.items():

@@ -4,6 +4,13 @@ from tests.hermes.conftest import closed_url, hermes, model, profile  # noqa: F4
 from tests.release.releases import TODAY, released
 
 
+@pytest.fixture
+def node(node):
+    """As the node was when these were released. Release 1.0.0 cannot store its first fact on a later one."""
+    node.checks_read_authority = False
+    return node
+
+
 @pytest.fixture(scope="session")
 def old(tmp_path_factory):
     with released("1.0.0", tmp_path_factory.mktemp("1.0.0")) as release:

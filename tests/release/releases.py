@@ -12,6 +12,7 @@ from tests.support.homes import ROOT, Home
 from tests.support.modules import Result, run_module
 from tests.support.playbooks import TARGET_PYTHON, Controller
 
+WHERE = "import dkg, dkg_fleet, json; print(json.dumps(dkg_fleet.__path__[0]))"  # for in_skill
 COMMITS = {"1.0.0": "fa7a2a6", "1.1.0": "80f607e"}
 
 # Runs in the released tree, with the module runner that was released with it.

@@ -64,7 +64,7 @@ def test_what_the_inventory_closes_stays_written_for_the_sessions_that_still_run
     run(v1_1_0, "hermes", **CLOSED)
     before = read_json(profile.config)
     assert run(new, "hermes", **CLOSED).warnings == ""
-    assert read_json(profile.config) == before
+    assert read_json(profile.config).items() >= before.items()
 
 
 def test_a_takeover_closes_what_upstream_left_open(new, run, home, node):

@@ -8,7 +8,7 @@ import pytest
 from tests.coding_agents.support import Host, settle
 from tests.doubles.node import DkgNode, Network
 from tests.hermes.support import MEM0
-from tests.release.releases import call_tool
+from tests.release.releases import WHERE, call_tool, in_skill
 from tests.support.coding_adapters import Adapter
 from tests.support.command import dkg_fleet, remembered
 from tests.support.homes import write
@@ -103,6 +103,23 @@ def test_an_upgrade_reads_all_of_it_and_a_removal_gives_the_bytes_back(new, acco
     assert account.files() == account.original
     assert account.queued("*") == {path: content for path, content in queued.items() if path.suffix == ".rejected"}
     assert not list(home.path.rglob("*-erasing.*"))
+
+
+def test_one_agents_run_moves_all_four_and_changes_no_setting(new, account, home, profile):
+    configs = [home.config, profile.config, account.claude.config]
+    before, own_release = [path.read_bytes() for path in configs], home.state_dir / "releases"
+    assert "This run closes what was open" in new.run("codex_adapter", home).warnings
+    assert ([path.read_bytes() for path in configs], own_release.exists()) == (before, True)
+    again = new.run("codex_adapter", home)
+    assert (again["changed"], "closes" in again.warnings) == (False, False)
+    assert not any("outdated" in new.run(f"{agent}_health", home)["flags"] for agent in AGENTS)
+    assert in_skill(home, WHERE) == str(home.release / "dkg_fleet")
+
+    home.make_older_release()
+    new.run("codex_adapter", home)
+    assert not own_release.exists()
+    account.converge(new, state="absent")
+    assert account.files() == account.original
 
 
 def test_a_removal_needs_no_upgrade_first(new, account, home, node):

@@ -1,4 +1,4 @@
-"""What the real agents stored and queued under 1.0.0 opens today, and what they queue today opens under 1.0.0."""
+"""What the real agents stored and queued under 1.0.0 opens today."""
 
 import pytest
 
@@ -70,15 +70,7 @@ def test_prime_agent(old, new, home, node, model):
         wait_until_stored("Queued by 1.0.0")
         assert REMOVED not in recalled(agent)
         wait_until_stored(QUESTION)
-        queue_a_turn(agent, "Queued today")
-    node.faults.clear()
-    call_tool(home, "memory", "replace", LATER, None, KEPT)
-
-    old.run("prime_adapter", home)
-    assert facts(home) == {LATER}
-    with Agent(home, model.url):
-        wait_until_stored("Queued today")
-    assert [prompt for prompt in prompts(node) if prompt != QUESTION] == ["Queued by 1.0.0", "Queued today"]
+    assert [prompt for prompt in prompts(node) if prompt != QUESTION] == ["Queued by 1.0.0"]
 
     new.run("prime_adapter", home, state="absent")
     assert contents(queue, "*") == rejected
@@ -122,7 +114,6 @@ def test_hermes(old, new, home, profile, node, model, hermes):
     assert (KEPT in request, REMOVED in request) == (True, False)
     assert len(contents(profile.unsent, "*.json")) == 2
 
-    install(old)
     sync()
     assert (prompts(node), facts(home)) == (["Queued by 1.0.0", QUESTION], {KEPT})
 
@@ -147,12 +138,9 @@ def test_the_history_ledger_and_the_ids_of_imported_turns(old, new, home, node):
     ledger.unlink()
     assert imported(new) == (0, 2)
 
-    # From here on, only a release that trusts the other's ledger gets by without a warning.
+    # From here on, only a release that trusts the earlier ledger gets by without a warning.
     ledger.write_bytes(recorded)
     spoil_unnoticed(first)
-    second = Session("second", day=1).turn("Three").save(sessions)
+    Session("second", day=1).turn("Three").save(sessions)
     assert imported(new) == (1, 2)
-    spoil_unnoticed(second)
-    old.run("prime_adapter", home)
-    assert imported(old) == (0, 3)
     assert prompts(node) == ["One", "Two", "Three"]

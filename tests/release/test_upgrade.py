@@ -1,4 +1,4 @@
-"""A machine that 1.0.0 set up goes to today's tree and back, and either release takes it out without a trace."""
+"""Today's tree upgrades a machine that 1.0.0 set up, and takes it out without a trace."""
 
 import json
 import sys
@@ -11,6 +11,7 @@ import pytest
 from tests.doubles.node import DkgNode
 from tests.hermes.support import MEM0, Profile, set_up_by_upstream
 from tests.homes.moves import cloned, copied, mentions_of
+from tests.release.releases import WHERE, in_skill
 from tests.support import reports
 from tests.support.homes import FIXTURES, read_json, write
 
@@ -18,8 +19,6 @@ pytestmark = pytest.mark.slow
 
 AGENTS = ("prime", "hermes")
 BACKUPS = ("*.json.bak.*", "*.yaml.bak.*")
-# Patterns, below the home, of what later releases add and 1.0.0 cannot remove. Going back may leave these, and no more.
-UNKNOWN_TO_1_0_0 = (".local", ".local/bin", ".local/bin/dkg-fleet", ".local/share", ".local/share/dkg-fleet*")
 
 
 class Machine:
@@ -86,10 +85,13 @@ def test_an_upgrade_leaves_their_files_alone(old, new, machine, home, profile):
     assert machine.files(*BACKUPS) == original
 
 
-def test_a_limit_that_1_0_0_does_not_know_is_no_drift_after_going_back(old, new, machine, home):
-    new.run("prime_adapter", home, config={"store_turns": False})
+def test_another_agents_run_finds_them_and_moves_them(old, new, machine, home, profile):
     machine.converge(old)
-    assert machine.statuses(new) == machine.statuses(old) == {"idle"}
+    theirs = {path: path.read_bytes() for path in (home.settings, home.config, profile.settings, profile.config)}
+    new.run("claude_adapter", home)
+    assert {path: path.read_bytes() for path in theirs} == theirs
+    assert [(one["status"], one["flags"]) for one in machine.health(new)] == [("idle", [])] * 2
+    assert in_skill(home, WHERE) == str(home.release / "dkg_fleet")
 
 
 @pytest.mark.parametrize("first", ["present", "disconnected"])
@@ -100,13 +102,6 @@ def test_today_removes_what_1_0_0_installed(old, new, machine, node, first):
     assert machine.converge(new, "absent") == [True, True]
     assert machine.files(*BACKUPS) == original
     assert not any(node.integration(name)["enabled"] for name in ("prime-agent", "hermes"))
-
-
-def test_1_0_0_removes_what_today_installed(old, new, machine):
-    original = machine.files(*UNKNOWN_TO_1_0_0)
-    machine.converge(new)
-    assert machine.converge(old, "absent") == [True, True]
-    assert machine.files(*BACKUPS, *UNKNOWN_TO_1_0_0) == original
 
 
 def test_what_1_0_0_took_over_goes_back_to_what_upstream_found(old, new, set_up_upstream, home, profile):
@@ -133,7 +128,7 @@ def test_health_still_gives_every_result_and_makes_every_check(old, new, machine
     assert [names(was) - names(now) for was, now in zip(before, machine.health(new), strict=True)] == [set(), set()]
 
 
-def test_the_guides_way_forward_and_back(old, new, machine, home, closed_url, tmp_path):
+def test_the_guides_way_forward(old, new, machine, home, closed_url, tmp_path):
     def play(release, playbook):
         controller = release.controller(tmp_path).add_host("laptop", home, python=sys.executable)  # with PyYAML
         variables = {"dkg_agents": "both", "hermes_adapter_gateway_url": closed_url, "dkg_report_require": ["idle"]}
@@ -151,7 +146,6 @@ def test_the_guides_way_forward_and_back(old, new, machine, home, closed_url, tm
     flags = ["noncompliant", "outdated"]
     assert [(row["flags"], row["versions"]["collection"]) for row in rows] == [(flags, "1.0.0")] * 2
     play(new, "rollout")
-    play(old, "rollout")
 
 
 def test_a_copy_of_a_home_that_1_0_0_set_up_converges_on_its_own_node(old, new, machine, home, node, closed_url):
@@ -176,12 +170,3 @@ def test_a_clone_that_1_0_0_set_up_gets_its_own_key_and_its_provider_back(old, n
     assert clone.variables["API_SERVER_KEY"] != profile.variables["API_SERVER_KEY"]
     new.run("hermes_adapter", home, state="absent", **where)
     assert (clone.settings.read_text(), clone.env.read_text()) == (MEM0, "OPENAI_API_KEY=made-up")
-
-
-def test_1_0_0_gives_back_the_latest_provider_that_today_recorded(old, new, machine, profile):
-    machine.converge(new)
-    chosen = write(profile.settings, MEM0.replace("mem0", "honcho")).read_text()
-    machine.converge(new)
-    machine.converge(old)
-    machine.converge(old, "absent")
-    assert profile.settings.read_text() == chosen

@@ -21,7 +21,7 @@ class Agent:
     def health(self, state="present", **config):
         """`config` is the inventory's."""
         aim = {"state": state, "config": {**self.always, **config}, "finds_installs": True}
-        return run_module(f"{self.name}_health", self.home, _aim=aim).succeeded()
+        return run_module(f"{self.name}_health", self.home, _expected=aim).succeeded()
 
 
 @pytest.fixture(params=["prime", "hermes"])

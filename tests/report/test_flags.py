@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from plugins.module_utils._engine.account import Account
-from plugins.module_utils._health.installs import installs_of
-from plugins.plugin_utils._payload import ORIGIN
+from plugins.module_utils._setup.account import Account
+from plugins.module_utils._setup.installs import installs_of
+from plugins.plugin_utils import _payload
 from tests.doubles.node.about import VERSION
 from tests.support.fleet import edit_json, validate
 from tests.support.homes import read_json, write
@@ -19,11 +19,11 @@ def test_another_release_or_build_is_outdated(agent, node):
     agent.install()
     current, receipt = agent.health(), read_json(agent.receipt)
     validate(receipt, "receipt")
-    assert (current["flags"], current["versions"]["collection"]) == ([], ORIGIN["version"])
+    assert (current["flags"], current["versions"]["collection"]) == ([], _payload.VERSION)
     assert (current["versions"]["node"], current["policy"]["store_turns"]) == (VERSION, True)
     assert node.token not in json.dumps(current)
 
-    for change, words in (({"version": "0.9.0"}, "Release 0.9.0"), ({"build": "0" * 16}, "Another build")):
+    for change, words in (({"version": "0.9.0"}, "Release 0.9.0"), ({"release": "0" * 16}, "Another build")):
         write(agent.receipt, {**receipt, **change})
         result = agent.health()
         assert (result["status"], result["flags"]) == ("idle", ["outdated"])
@@ -32,7 +32,7 @@ def test_another_release_or_build_is_outdated(agent, node):
 
 def test_a_policy_that_is_not_the_inventorys_is_noncompliant(agent):
     policy = {"allow_direct_publish": True, "import_roots": ["~/a", "/b"], "exclude_paths": ["~/c"]}
-    policy |= {"dkg_home": "~/.dkg", "memory_mode": "primary" if agent.name == "hermes" else "hooks"}
+    policy |= {"dkg_home": "~/.dkg", "memory_mode": "provider" if agent.name == "hermes" else "hooks"}
     agent.install(**policy)
     assert agent.health(**{**policy, "import_roots": ["/b", "~/a"]})["flags"] == []
 

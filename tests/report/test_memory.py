@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from plugins.module_utils._runtime.errors import DkgError
-from plugins.plugin_utils._payload import ORIGIN
+from plugins.module_utils._shared.errors import DkgError
+from plugins.plugin_utils._payload import VERSION
 from plugins.plugin_utils._report import run
 from tests.support.homes import read_json, write
 from tests.support.reports import age, host, hosts, report, result
@@ -64,8 +64,8 @@ def test_a_host_goes_stale_whether_it_is_offline_left_out_or_never_seen(tmp_path
 
 def test_a_kept_row_is_judged_against_the_controllers_new_release(tmp_path, monkeypatch):
     report(tmp_path, hosts(a="idle", b="idle"))
-    for version, flags in (("99.0.0", ["outdated"]), (ORIGIN["version"], [])):
-        monkeypatch.setattr(run, "ORIGIN", {"version": version})
+    for version, flags in (("99.0.0", ["outdated"]), (VERSION, [])):
+        monkeypatch.setattr(run, "VERSION", version)
         assert report(tmp_path, hosts(a="idle"), inventory=["a", "b"]).rows["b"]["flags"] == flags
 
 

@@ -19,7 +19,7 @@ def test_hosts_are_counted_once_and_faults_come_before_offline_laptops(tmp_path)
 def test_one_fault_is_one_cause_whatever_its_hosts_homes_and_ports(tmp_path):
     fleet = {name: host(result("node down", user=name), result("node down", "hermes", name)) for name in "abc"}
     fleet |= {name: host(result("absent", user=name)) for name in "de"} | hosts(x="offline", y="offline", z="queue")
-    for check in fleet["c"]["__dkg_health"]["results"][0]["checks"]:
+    for check in fleet["c"]["__dkg_health"]["results"][0]["agents"][0]["checks"]:
         check["detail"] = check["detail"].replace("9200", "9201")
 
     output = report(tmp_path, fleet).output

@@ -5,12 +5,12 @@ import sqlite3
 import threading
 
 import pytest
-from dkg_runtime.memory import recall
-from dkg_runtime.memory.mirror import catch_up, follower, sources
-from dkg_runtime.memory.mirror.location import status_of
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.turns import Turn
-from dkg_tools import DkgError
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.recall import prompt
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.sync.mirror import catch_up, follower, sources
+from dkg_fleet.sync.mirror.location import status_of
+from dkg_fleet.sync.outbox import Outbox
 
 from tests.doubles.node import DkgNode, graphs
 from tests.support.agents import wait_for
@@ -193,7 +193,7 @@ def test_a_node_that_hangs_costs_a_prompt_less_than_its_deadline(dkg, node):
     dkg.memory("add", FACT)
     dkg.recall("ledger")
     node.inject("/api/*", delay=600)
-    assert [hit.text for hit in recall.recall(dkg.settings, "ledger", recall.DEADLINE_SECONDS)] == [FACT]
+    assert [hit.text for hit in prompt.recall(dkg.settings, "ledger", prompt.DEADLINE_SECONDS)] == [FACT]
 
 
 def test_an_index_that_cannot_be_written_is_reported(dkg, account):

@@ -6,11 +6,11 @@ import sys
 import time
 
 import pytest
-from dkg_runtime.connections import Connection
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.turns import Turn
-from dkg_runtime.transcripts.live import LiveSession
-from dkg_tools import DkgError, GuardError, Settings
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.prime.session import LiveSession
+from dkg_fleet.settings import Connection, Settings
+from dkg_fleet.shared.errors import DkgError, GuardError
+from dkg_fleet.sync.outbox import Outbox
 from jsonschema import validate
 
 from tests.support.homes import ROOT, read_json, write
@@ -39,8 +39,8 @@ def command(dkg, home, project):
     write(home.path / ".local/share/dkg-fleet/agents/prime.json", stored)
 
     def command(*arguments):
-        program = [sys.executable, ROOT / "extension/command/main.py", *arguments]
-        environment = home.environ(PYTHONPATH=str(ROOT / ".build/import"))
+        program = [sys.executable, ROOT / "extension/main.py", *arguments]
+        environment = home.environ(PYTHONPATH=str(ROOT / "extension"))
         return subprocess.run(
             program, env=environment, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
@@ -195,7 +195,7 @@ def test_a_profile_that_was_deleted_is_no_problem(home, command):
 
 
 def test_the_command_starts_without_the_index_and_the_masker(home):
-    program = [sys.executable, "-X", "importtime", ROOT / "extension/command/main.py", "--help"]
-    environment = home.environ(PYTHONPATH=str(ROOT / ".build/import"))
+    program = [sys.executable, "-X", "importtime", ROOT / "extension/main.py", "--help"]
+    environment = home.environ(PYTHONPATH=str(ROOT / "extension"))
     imported = subprocess.run(program, env=environment, capture_output=True, text=True, check=True).stderr
-    assert [name in imported for name in ("controls.status", "index.tables", "masking")] == [True, False, False]
+    assert [name in imported for name in ("cli.status", "index.tables", "masking")] == [True, False, False]

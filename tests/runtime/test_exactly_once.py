@@ -8,14 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from dkg_runtime.connections import Connection
-from dkg_runtime.controls.table import run_typed
-from dkg_runtime.controls.verb import Caller
-from dkg_runtime.memory.edits import Edit
-from dkg_runtime.memory.facts import Facts
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.turns import Turn
-from dkg_tools import Settings
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.cli.table import run_typed
+from dkg_fleet.cli.verb import Caller
+from dkg_fleet.settings import Connection, Settings
+from dkg_fleet.store.edits import Edit
+from dkg_fleet.store.facts import Facts
+from dkg_fleet.sync.outbox import Outbox
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test

@@ -9,14 +9,13 @@ import time
 import unicodedata
 
 import pytest
-from dkg_runtime.errors import DkgError
-from dkg_runtime.memory.index import ranking
-from dkg_runtime.memory.index.entries import FACT, TURN, Entry, Origin, Removal, Scope
-from dkg_runtime.memory.index.fts5 import require_fts5
-from dkg_runtime.memory.index.index import Index
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.store.index import ranking
+from dkg_fleet.store.index.entries import FACT, TURN, Entry, Origin, Removal, Scope
+from dkg_fleet.store.index.fts5 import require_fts5
+from dkg_fleet.store.index.index import Index
 
-from plugins.module_utils._health.python import recall_check, try_python
-from tests.support.homes import ROOT, write
+from tests.support.homes import ROOT
 
 HERE = Scope(frozenset({"facts", "turns"}))
 
@@ -223,23 +222,14 @@ def test_without_fts5_the_error_says_so(tmp_path, monkeypatch):
 
 def test_several_processes_make_and_fill_it_at_once(index, file):
     code = """import sys, pathlib
-from dkg_runtime.memory.index.fts5 import require_fts5
-from dkg_runtime.memory.index.index import Index
-from dkg_runtime.memory.index.entries import Entry
+from dkg_fleet.store.index.fts5 import require_fts5
+from dkg_fleet.store.index.index import Index
+from dkg_fleet.store.index.entries import Entry
 for number in range(15):
     name = f"Ledger {sys.argv[2]} {number}"
     Index(pathlib.Path(sys.argv[1])).write(lambda tables: tables.put(Entry("fact", "facts", name, name)))"""
     writers = [
-        subprocess.Popen([sys.executable, "-c", code, file.parent, name], cwd=ROOT / ".build" / "import")
-        for name in "xyz"
+        subprocess.Popen([sys.executable, "-c", code, file.parent, name], cwd=ROOT / "extension") for name in "xyz"
     ]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert len(index.search("ledger", HERE, 100)) == 45
-
-
-def test_the_health_check_fails_on_a_python_without_sqlite(tmp_path):
-    folder = write(tmp_path / "lib/_sqlite3.py", "raise ImportError('No module named _sqlite3')").parent
-    hiding = f"import sys; sys.path.insert(0, {str(folder)!r}); sys.modules.pop('_sqlite3', None); exec(sys.argv[2])"
-    commands = [[sys.executable], [sys.executable, "-c", hiding]]
-    usual, without = (recall_check(tmp_path, tmp_path / "dkg.json", try_python(command, 60)) for command in commands)
-    assert (usual.ok, without.ok, without.means, "FTS5" in without.detail) == (True, False, "degraded", True)

@@ -7,10 +7,10 @@ import sys
 from dataclasses import replace
 
 import pytest
-from dkg_runtime.memory import reminder, sender
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.turns import Turn
-from dkg_runtime.transcripts.live import LiveSession
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.prime.session import LiveSession
+from dkg_fleet.recall import reminder
+from dkg_fleet.sync.outbox import Outbox, Sender
 
 from tests.doubles.node import DkgNode
 from tests.support.agents import wait_for
@@ -25,7 +25,7 @@ PERSIST = "/api/prime-agent-channel/persist-turn"
 @pytest.fixture
 def session(dkg, monkeypatch):
     monkeypatch.setattr(reminder, "DEADLINE_SECONDS", 60)
-    monkeypatch.setattr(sender, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("dkg_fleet.sync.outbox.FIRST_RETRY_SECONDS", 0.01)
     session = LiveSession(lambda: dkg.settings)
     yield session
     session.close()
@@ -163,10 +163,10 @@ def test_new_turns_do_not_cut_short_the_wait_that_the_node_asked_for(dkg, home, 
 
 
 def test_the_sender_outlives_a_queue_that_it_cannot_list(dkg, node, monkeypatch, caplog):
-    monkeypatch.setattr(sender, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("dkg_fleet.sync.outbox.FIRST_RETRY_SECONDS", 0.01)
     outbox = Outbox(dkg.settings)
     outbox.folder.symlink_to(outbox.folder)
-    sending = sender.Sender(lambda: dkg.settings)
+    sending = Sender(lambda: dkg.settings)
     try:
         wait_for(lambda: str(outbox.folder) in caplog.text, "the warning")
         outbox.folder.unlink()
@@ -177,11 +177,11 @@ def test_the_sender_outlives_a_queue_that_it_cannot_list(dkg, node, monkeypatch,
 
 
 def test_the_memory_process_answers_a_request_that_it_trips_over_and_goes_on(home):
-    program = shutil.copy(ROOT / "extension/prime/memory_process.py", write(home.path / "a/b/c", "").parent)
+    command = [sys.executable, "-B", ROOT / "extension/main.py", "_prime-session", home.config, home.path, ""]
     requests = [("store", {"session_id": "s", "entries": [], "after": "run"}), ("notices", {})]
     lines = "".join(json.dumps({"id": name, "method": name, "arguments": given}) + "\n" for name, given in requests)
-    options = {"env": home.environ(PYTHONPATH=str(ROOT / ".build/import")), "capture_output": True, "text": True}
-    ran = subprocess.run([sys.executable, program, home.path, ""], input=lines, **options)
+    options = {"env": home.environ(), "capture_output": True, "text": True}
+    ran = subprocess.run(command, input=lines, **options)
     _ready, failed, answered = map(json.loads, ran.stdout.splitlines())
     assert ("ValueError" in failed["error"], answered["result"]) == (True, [])
 

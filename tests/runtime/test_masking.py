@@ -1,5 +1,5 @@
 import pytest
-from dkg_runtime.memory.masking import MASK, masked
+from dkg_fleet.capture.masking import MASK, masked
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -2,7 +2,7 @@
 
 # ruff: noqa: RUF001
 import pytest
-from dkg_runtime.memory.masking import MASK, masked
+from dkg_fleet.capture.masking import MASK, masked
 
 from tests.support.credentials import filled, shapes
 

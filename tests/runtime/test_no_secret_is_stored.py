@@ -3,10 +3,10 @@
 import secrets
 
 import pytest
-from dkg_runtime.connections import Connection
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.remember import remember
-from dkg_tools import DkgError, Settings
+from dkg_fleet.capture.remember import remember
+from dkg_fleet.settings import Connection, Settings
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.sync.outbox import Outbox
 
 from tests.support.homes import write
 from tests.support.tools import TRIPLE, store_quads, upstream_fact

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from dkg_runtime.memory.edits import Edit
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.remember import remember
-from dkg_runtime.memory.turns import Turn
-from dkg_tools import DkgError
+from dkg_fleet.capture.remember import remember
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.store.edits import Edit
+from dkg_fleet.sync.outbox import Outbox
 from jsonschema import validate
 
 from tests.support.homes import ROOT, read_json, write
@@ -55,7 +55,7 @@ def test_turns_that_the_node_trips_over_go_last(node, outbox):
 
 
 def test_a_full_queue_keeps_what_it_has_and_says_so(node, outbox, monkeypatch):
-    monkeypatch.setattr("dkg_runtime.memory.outbox.MOST_FILES", 2)
+    monkeypatch.setattr("dkg_fleet.sync.outbox.MOST_FILES", 2)
     for number in range(2):
         outbox.put_turn(turn(number))
     with pytest.raises(DkgError, match="not stored: 2 writes are already waiting"):
@@ -117,7 +117,7 @@ def test_a_node_too_old_for_the_route_loses_no_turn(node, outbox):
 
 
 def test_rejected_writes_and_a_named_pipe_take_no_room(node, outbox, monkeypatch):
-    monkeypatch.setattr("dkg_runtime.memory.outbox.MOST_FILES", 2)
+    monkeypatch.setattr("dkg_fleet.sync.outbox.MOST_FILES", 2)
     outbox.put_turn(turn(0))
     os.mkfifo(outbox.folder / "1.json")
     node.inject(PERSIST, 400)

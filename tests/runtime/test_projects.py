@@ -5,13 +5,13 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from dkg_runtime import clock
-from dkg_runtime.errors import GuardError
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.recall import newest_facts
-from dkg_runtime.memory.turns import Turn
-from dkg_runtime.tools.table import TOOLS
-from dkg_runtime.transcripts.live import LiveSession
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.prime.session import LiveSession
+from dkg_fleet.recall.prompt import newest_facts
+from dkg_fleet.shared import clock
+from dkg_fleet.shared.errors import GuardError
+from dkg_fleet.sync.outbox import Outbox
+from dkg_fleet.tools.table import TOOLS
 
 from tests.support.homes import write
 from tests.support.repositories import git, repository, worktree

@@ -5,15 +5,15 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from dkg_runtime.connections import Connection
-from dkg_runtime.controls.table import run_typed
-from dkg_runtime.controls.verb import Caller
-from dkg_runtime.errors import DkgError
-from dkg_runtime.memory.edits import Edit
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.recall import as_item, recall
-from dkg_runtime.memory.search import search
-from dkg_runtime.memory.turns import Turn
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.cli.table import run_typed
+from dkg_fleet.cli.verb import Caller
+from dkg_fleet.recall.prompt import as_item, recall
+from dkg_fleet.recall.search import search
+from dkg_fleet.settings import Connection
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.store.edits import Edit
+from dkg_fleet.sync.outbox import Outbox
 from jsonschema import validate
 
 from tests.doubles.node import turns as node_turns

@@ -3,10 +3,10 @@
 import os
 
 import pytest
-from dkg_command.service import daemon as protocol
-from dkg_command.service.roster import Roster
+from dkg_fleet.service import daemon as protocol
+from dkg_fleet.service.roster import Roster
 
-from plugins.module_utils._agents.prime.sessions import discover
+from plugins.module_utils._shared.sessions import discover
 from tests.doubles.model import Answer
 from tests.doubles.prime_daemon import PrimeDaemon
 from tests.support.agents import wait_for

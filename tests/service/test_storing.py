@@ -5,14 +5,14 @@ import os
 import time
 
 import pytest
-from dkg_runtime.account_paths import AccountPaths
-from dkg_runtime.choices import Choices, Pause
-from dkg_runtime.connections import Connection
-from dkg_runtime.memory.mirror.opening import index_of
-from dkg_runtime.memory.mirror.view import shown_facts
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.turns import Turn
-from dkg_runtime.service_files import ServiceFiles
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.choices import Choices, Pause
+from dkg_fleet.settings import Connection
+from dkg_fleet.shared.paths import AccountPaths
+from dkg_fleet.shared.service_files import ServiceFiles
+from dkg_fleet.sync.mirror.opening import index_of
+from dkg_fleet.sync.mirror.view import shown_facts
+from dkg_fleet.sync.outbox import Outbox
 from jsonschema import validate
 
 from tests.doubles.model import Answer
@@ -69,8 +69,8 @@ def test_turns_are_stored_once_from_the_install_on_and_across_restarts(home, nod
         ask(session, "Last")
         assert stored_until(node, "Last") == ["Before the first start", "While it runs", "While it is down", "Last"]
         files = ServiceFiles(home.state_dir)
-        for name in ("order", "progress", "status"):
-            validate(read_json(getattr(files, name)), read_json(ROOT / f"schemas/service-{name}.schema.json"))
+        for name, path in (("order", files.marker), ("progress", files.progress), ("status", files.status)):
+            validate(read_json(path), read_json(ROOT / f"schemas/service-{name}.schema.json"))
 
 
 def test_the_node_and_the_import_agree_with_the_service_on_every_id(home, node, session, model):
@@ -128,7 +128,7 @@ def test_a_turn_whose_agent_was_killed_is_stored_as_failed(home, node, session):
     session.add(message_of("user", "Killed"))
     session.add(message_of("assistant", "Working.", stopReason="toolUse"))
     session.kill()
-    write(ServiceFiles(home.state_dir).order, {"since": "2020-01-01T00:00:00.000Z"})
+    write(ServiceFiles(home.state_dir).marker, {"since": "2020-01-01T00:00:00.000Z"})
     os.utime(session.transcript, (time.time() - 700,) * 2)
     with service(home):
         stored_until(node, "Killed")

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from dkg_command.service import failures
+from dkg_fleet.service import turn
 
 from tests.doubles.model import Answer
 from tests.support.agents import wait_for
@@ -146,15 +146,15 @@ def test_a_refused_prompt_is_classified_and_never_quoted(bridge, session, error,
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        *(({"errorMessage": text}, failures.UNAUTHORIZED) for text in ("Unauthorised", "invalid_api_key", "HTTP 401")),
-        ({"diagnostics": [7, {"details": {"kind": "auth"}}]}, failures.UNAUTHORIZED),
-        ({"errorMessage": "500 used 401 tokens, status 4012"}, failures.PROVIDER),
-        ({"errorMessage": " " * 4086 + "status 4012"}, failures.PROVIDER),
-        ({"errorMessage": None, "diagnostics": 7}, failures.PROVIDER),
+        *(({"errorMessage": text}, turn.UNAUTHORIZED) for text in ("Unauthorised", "invalid_api_key", "HTTP 401")),
+        ({"diagnostics": [7, {"details": {"kind": "auth"}}]}, turn.UNAUTHORIZED),
+        ({"errorMessage": "500 used 401 tokens, status 4012"}, turn.PROVIDER),
+        ({"errorMessage": " " * 4086 + "status 4012"}, turn.PROVIDER),
+        ({"errorMessage": None, "diagnostics": 7}, turn.PROVIDER),
     ],
 )
 def test_a_providers_error_is_classified(fields, expected):
-    assert failures.of_message({"stopReason": "error", **fields}) == expected
+    assert turn.of_message({"stopReason": "error", **fields}) == expected
 
 
 def test_an_answer_whose_end_the_daemon_dropped_is_read_from_the_conversation(bridge, session, model):

@@ -8,14 +8,10 @@ from functools import partial
 
 import pytest
 
-from plugins.module_utils._engine.account import Account
-from plugins.module_utils._engine.executor import converge
-from plugins.module_utils._engine.steps import Plan
-from plugins.module_utils._install.units.launchd import Launchd
-from plugins.module_utils._install.units.plan import InstalledUnit
-from plugins.module_utils._install.units.systemd import Systemd
-from plugins.module_utils._install.units.unit import Unit, UnitName
-from plugins.module_utils._runtime.errors import DkgError
+from plugins.module_utils._setup.account import Account
+from plugins.module_utils._setup.engine import Plan, converge
+from plugins.module_utils._setup.units import InstalledUnit, Launchd, Systemd, Unit, UnitName
+from plugins.module_utils._shared.errors import DkgError
 from tests.doubles.service_manager import ServiceManager
 from tests.support.homes import write
 

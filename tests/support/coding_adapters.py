@@ -4,7 +4,7 @@ import json
 import tomllib
 from dataclasses import dataclass
 
-from plugins.module_utils._runtime.coding_agents import CODING_AGENTS, HOOK_EVENTS, SERVER_NAME
+from plugins.module_utils._shared.connections import CODING_AGENTS, HOOK_EVENTS, SERVER_NAME
 from tests.support import modules
 from tests.support.homes import Home, read_json, write
 

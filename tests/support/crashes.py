@@ -20,9 +20,9 @@ def killed_runs(name, home, *, reset=lambda: None, **arguments):
         yield number
 
 
-def keep_the_command_out(home):
+def keep_the_release_installed(home):
     """Its steps are the same for every agent and journey, and tests/modules/account kills a run before each."""
-    (home.path / ".local").touch()
+    run_module("codex_adapter", home, config={"daemon_url": None, "dkg_home": "~/no-node"}).succeeded()
 
 
 def copy_of(home, label):

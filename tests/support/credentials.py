@@ -7,7 +7,7 @@ import random
 import re
 import string
 
-from plugins.module_utils._runtime.memory.secrets.bip39 import english
+from dkg_fleet.capture.secrets.bip39 import english
 
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {

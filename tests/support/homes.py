@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from plugins.module_utils._shared.disk import fingerprint
+
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 NO_DESKTOP = ROOT / "tests" / "doubles" / "no_desktop"
@@ -53,6 +55,31 @@ class Home:
     @property
     def entry(self):
         return self.state_dir / "adapter-prime-agent" / "index.ts"
+
+    @property
+    def undo(self):
+        return self.state_dir / "undo.json"
+
+    @property
+    def data(self):
+        fallback = self.path / ".dkg-fleet"
+        return fallback if fallback.is_dir() else self.path / ".local/share/dkg-fleet"
+
+    @property
+    def release(self):
+        return self.data / "releases" / (self.data / "current").read_text().strip()
+
+    def make_older_release(self):
+        """Turn the installation into one that an earlier collection made."""
+        digest, older = self.release.name, self.release.rename(self.release.with_name("0123456789abcdef"))
+        switch, older_switch = (fingerprint(f"{name}\n".encode()) for name in (digest, older.name))
+        for path in (
+            self.data / "current",
+            self.data / "installed.json",
+            *self.path.rglob(".dkg-adapter-*/installed.json"),
+        ):
+            write(path, path.read_text().replace(digest, older.name).replace(switch, older_switch))
+        return older
 
     @property
     def dkg_home(self):

@@ -10,11 +10,14 @@ import signal
 import socket
 import sys
 import traceback
+from contextlib import suppress
 from http.client import HTTPConnection
+from pathlib import Path
 
 from ansible.module_utils import basic
 from ansible.module_utils.common.json import Direction, get_module_decoder, get_module_encoder
 
+_UTILS = "ansible_collections.dkg.fleet.plugins.module_utils"
 _CHANGES = {"os.chmod", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink", "tempfile.mkstemp"}
 
 
@@ -34,7 +37,7 @@ def _die_before_change(number):
             return
         path = str(arguments[0])
         is_inside_rmtree = event in ("os.remove", "os.rmdir") and not os.path.isabs(path)
-        repeats = repeats + 1 if is_inside_rmtree or "/releases/" in path or "/skills/dkg/src/" in path else 0
+        repeats = repeats + 1 if is_inside_rmtree or "/releases/" in path or "/tmp/dkg-fleet-" in path else 0
         if repeats <= 6 or repeats % 40 == 0:
             number -= 1
             if number == 0:
@@ -50,7 +53,7 @@ def _die_before_change(number):
 
 def _forbid_io_in_plans():
     """Every module run of every test holds the rule that a plan is made from what was observed."""
-    executor = importlib.import_module("ansible_collections.dkg.fleet.plugins.module_utils._engine.executor")
+    engine = importlib.import_module(f"{_UTILS}._setup.engine")
     planning = []
 
     def refuse(event, arguments):
@@ -66,27 +69,30 @@ def _forbid_io_in_plans():
 
         return call
 
-    def guarded(folder, observe, make_plan, **options):
-        def plan(observed):
-            planning.append(True)
-            try:
-                return make_plan(observed)
-            finally:
-                planning.clear()
+    def look(observe, make_plan):
+        observed = observe()
+        planning.append(True)
+        try:
+            return make_plan(observed)
+        finally:
+            planning.clear()
 
-        return converge(folder, observe, plan, **options)
-
-    converge = executor.converge
-    for name, module in list(sys.modules.items()):
-        if name.startswith("ansible_collections.") and getattr(module, "converge", None) is converge:
-            module.converge = guarded
+    engine.look = look
     for name in ("stat", "lstat", "access"):
         setattr(os, name, audited(name, getattr(os, name)))
     sys.addaudithook(refuse)
 
 
+def _answer_in_this_process(_folder, request, _timeout):
+    """So that a kill reaches the runtime too. The playbooks' tests start it as a module does."""
+    answer = importlib.import_module("dkg_fleet.module_api").answer(json.loads(json.dumps(request)))
+    return json.loads(json.dumps(answer))
+
+
 def _run(module, request):
     _forbid_io_in_plans()
+    if not request["starts_runtime"]:
+        importlib.import_module(f"{_UTILS}._setup.runtime").exchange = _answer_in_this_process
     os.environ.clear()
     os.environ.update(request["environment"])
     os.umask(request["umask"])
@@ -106,9 +112,11 @@ def _answer(connection):
     with connection.makefile("rb") as stream:
         request = json.loads(stream.readline())
     module = importlib.import_module(f"ansible_collections.dkg.fleet.plugins.modules.{request['module']}")
-    if "_pyyaml" in request["arguments"]:  # compiled once, rather than in each fork
-        module.pyyaml.provide(request["arguments"]["_pyyaml"])
-        module.pyyaml.library()
+    if packed := request["arguments"].get("_libraries"):  # compiled once, rather than in each fork
+        libraries = importlib.import_module(f"{_UTILS}._setup.libraries")
+        libraries.provide(importlib.import_module(f"{_UTILS}._setup.module").unpack(packed))
+        for name in ("tomli", *(f"yaml.{name}" for name in libraries.PYYAML_MODULES)):
+            libraries.load(name)
     if os.fork():
         return
     os.dup2(connection.fileno(), 1)
@@ -126,8 +134,15 @@ def _answer(connection):
 def main():
     # A fork that has given up root may be unable to import, so what is loaded on first use is loaded now.
     "".encode("idna"), b"".decode("utf-8-sig")
-    for name in ("service_plan", "service_check"):
-        importlib.import_module(f"ansible_collections.dkg.fleet.plugins.module_utils._agents.prime.{name}")
+    collection = Path(os.environ["PYTHONPATH"], "ansible_collections/dkg/fleet")
+    sys.path.append(str(collection / "extension"))
+    for folder, package in (("plugins/module_utils", _UTILS), ("extension/dkg_fleet", "dkg_fleet")):
+        for path in (collection / folder).rglob("[!_]*.py"):
+            name = ".".join([package, *path.relative_to(collection / folder).with_suffix("").parts])
+            if not name.startswith(("dkg_fleet.hermes.", "dkg_fleet.prime.", "dkg_fleet.service.")):
+                importlib.import_module(name)
+    with suppress(ImportError):
+        importlib.import_module("psutil")
     get_module_decoder("legacy", Direction.CONTROLLER_TO_MODULE)
     get_module_encoder("legacy", Direction.MODULE_TO_CONTROLLER)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -8,15 +8,24 @@ message = refusal("prime_adapter", home)                         # also proves t
 import atexit
 import functools
 import json
+import os
+import re
 import socket
 import subprocess
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import ansible
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from plugins.module_utils._runtime.errors import DkgError
-from plugins.plugin_utils._action import action_of
+from plugins.module_utils._agents import modules as agents
+from plugins.module_utils._setup.module import pack
+from plugins.module_utils._shared.errors import DkgError
+from plugins.plugin_utils._action import action_of, without_nulls
+from plugins.plugin_utils._payload import VERSION, sources_in
+from tests.support.homes import ROOT
 from tests.support.playbooks import TARGET_PYTHON, link_collection
 
 
@@ -34,15 +43,37 @@ class Result(dict):
         return self
 
 
-def run_module(name, home, *, check=False, environment=None, umask=0o022, uid=None, kill_at=None, **arguments):
+class Sent:
+    """What goes with each call in place of today's release."""
+
+    payload = None
+
+
+def payload_of(files):
+    return pack({"version": VERSION, "files": files})
+
+
+@functools.cache
+def loaders_only():
+    """A release that takes a tenth of the time to install, for the tests that run none of its code."""
+    files = sources_in(ROOT / "extension")
+    is_code = re.compile(r"dkg_fleet/(?!__init__)|prime/(?!skill/|loader.ts|index.ts)").match
+    return payload_of({name: text for name, text in files.items() if not is_code(name)})
+
+
+def run_module(
+    module, home, *, check=False, environment=None, umask=0o022, uid=None, kill_at=None, starts_runtime=False, **given
+):
     """With `kill_at`, the module is killed just before its Nth change to a file or the node, and None comes back."""
-    action = action_of(name)
     try:
-        arguments = action.prepare({key: value for key, value in arguments.items() if value is not None})
+        arguments = action_of(module).prepare(module, without_nulls(given))
     except DkgError as error:
         return Result(failed=True, msg=str(error))
+    if Sent.payload and "_payload" in arguments:
+        arguments["_payload"] = Sent.payload
     request = {
-        "module": name,
+        "starts_runtime": starts_runtime,
+        "module": module,
         "arguments": {**arguments, "_ansible_check_mode": check, "_ansible_diff": True},
         "environment": home.environ(**(environment or {})),
         "umask": umask,
@@ -58,6 +89,15 @@ def run_module(name, home, *, check=False, environment=None, umask=0o022, uid=No
     result = Result(json.loads(output))
     assert "crash" not in result, result["crash"]
     return result
+
+
+def run_here(module, home, **given):
+    """An agent's adapter or health module in this process, for a test that patches its code. Returns the Outcome."""
+    name, _, kind = module.partition("_")
+    spec, work = (agents.adapter_spec, agents.converge) if kind == "adapter" else (agents.health_spec, agents.report)
+    params = ArgumentSpecValidator(spec(name)).validate(action_of(module).prepare(module, given)).validated_parameters
+    with mock.patch.dict(os.environ, home.environ(), clear=True):
+        return work(SimpleNamespace(params=params, check_mode=False), name)
 
 
 def converge(name, home, **arguments):

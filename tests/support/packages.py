@@ -11,7 +11,7 @@ def copy_checkout(destination):
     for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
         if (ROOT / name).is_file():
             (destination / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, destination / name)
+            shutil.copy(ROOT / name, destination / name, follow_symlinks=False)
     return destination
 
 

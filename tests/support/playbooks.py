@@ -12,7 +12,7 @@ from tests.support.homes import ROOT, Home, write
 
 # CI runs the tests again with the oldest Python as the target's, and with the newest ansible-core.
 TARGET_PYTHON = os.environ.get("TARGET_PYTHON", sys.executable)
-_SHIPPED = ("extension", "galaxy.yml", "meta", "playbooks", "plugins", "roles", "schemas")
+_SHIPPED = ("extension", "galaxy.yml", "meta", "playbooks", "plugins", "roles", "schemas", "vendor")
 
 
 def link_collection(collections: Path, source: Path = ROOT):

@@ -3,7 +3,6 @@
 import functools
 import os
 
-from plugins.module_utils._engine.tree import fingerprint
 from tests.support import modules
 from tests.support.homes import read_json, write
 
@@ -40,17 +39,6 @@ def round_trip(home, **arguments):
     converge(home, state="absent", **arguments)
     assert without_backups(home.snapshot()) == before
     return installed
-
-
-def make_older_release(home):
-    """Turn an installation into one that an earlier collection made."""
-    (release,) = (home.state_dir / "releases").iterdir()
-    older = release.rename(release.with_name("0123456789abcdef"))
-    receipt, loader = home.state_dir / "installed.json", home.entry.read_bytes()
-    write(home.entry, loader.replace(release.name.encode(), older.name.encode()))
-    text = receipt.read_text().replace(fingerprint(loader), fingerprint(home.entry.read_bytes()))
-    write(receipt, text.replace(release.name, older.name))
-    return older
 
 
 def write_descriptor(home, session_id, **fields):

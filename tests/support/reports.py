@@ -12,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from plugins.action._report import ActionModule
-from plugins.module_utils._runtime import clock
+from plugins.module_utils._shared import clock
 from plugins.plugin_utils._report import rollout
 from plugins.plugin_utils._report.run import make_report
 from tests.doubles.bridge import StubBridge
@@ -44,7 +44,7 @@ def _recorded():
 
         def record(state, **aim):
             for agent in ("prime", "hermes"):
-                result = run_module(f"{agent}_health", home, _aim=aim).succeeded()
+                result = run_module(f"{agent}_health", home, _expected=aim).succeeded()
                 text = json.dumps({**result, "user": "USER"})
                 results[agent, state] = functools.reduce(lambda text, pair: text.replace(*pair), places.items(), text)
 
@@ -89,14 +89,15 @@ def _recorded():
 
 
 def result(state, agent="prime", user="ada", host="laptop", wanted="present", **changes):
-    """One item of the health task's loop."""
+    """One item of the health task's loop, for an account that has this one agent."""
     if state == "offline":
         message = f"Failed to connect to the host via ssh: ssh: connect to host {host} port 22: Connection timed out"
         found = {"unreachable": True, "msg": f"Task failed: {message}"}
     else:
         session = str(uuid.uuid5(uuid.NAMESPACE_DNS, host))
         found = json.loads(_recorded()[agent, state].replace("USER", user).replace("SESSION", session))
-    return {**found, **changes, "__dkg_install": {"agent": agent, "state": wanted}}
+    account = {"user": None, "installs": [{"agent": agent, "state": wanted}]}
+    return {**({**found, **changes} if state == "offline" else {"agents": [found | changes]}), "__dkg_account": account}
 
 
 def host(*results, **variables):

@@ -8,8 +8,8 @@ import termios
 import threading
 import time
 
-from dkg_command.service import daemon
-from dkg_command.service.discovery import Workers
+from dkg_fleet.service import daemon
+from dkg_fleet.service.roster import Workers
 
 from tests.support.agents import launch, wait_for
 

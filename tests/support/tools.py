@@ -1,8 +1,9 @@
 """The tools under the skill's names, without its event loop: `Tools(home.config).memory("add", "A fact")`."""
 
-from dkg_runtime.memory.recall import as_item, recall
-from dkg_runtime.node import rdf
-from dkg_tools import TOOLS, Settings
+from dkg_fleet.recall.prompt import as_item, recall
+from dkg_fleet.settings import Settings
+from dkg_fleet.shared import rdf
+from dkg_fleet.tools.table import TOOLS
 
 from tests.support.homes import read_json, write
 

@@ -8,9 +8,8 @@ import subprocess
 import sys
 
 import pytest
+from dkg_fleet.desktop import notify
 
-from plugins.module_utils._runtime.system.linux import Linux
-from plugins.module_utils._runtime.system.macos import MacOS
 from tests.support.homes import NO_DESKTOP, write
 
 TEXT = """-it's "so" <b>&\\n $(id) `id` \u00e9\nnext"""
@@ -24,29 +23,29 @@ def programs(tmp_path, monkeypatch):
     return tmp_path
 
 
-def arguments_of(name, programs, system):
+def arguments_of(name, programs, platform):
     noted = programs / "arguments"
     script = f"#!{sys.executable}\nimport json, sys\njson.dump(sys.argv[1:], open({str(noted)!r}, 'w'))\n"
     write(programs / name, script, 0o755)
-    assert system.notify("Title", TEXT)
+    assert notify("Title", TEXT, platform)
     return json.loads(noted.read_text())
 
 
 def test_macos_gets_the_text_as_an_argument_of_the_script(programs):
-    assert arguments_of("osascript", programs, MacOS())[2:] == ["--", "Title", TEXT]
+    assert arguments_of("osascript", programs, "darwin")[2:] == ["--", "Title", TEXT]
 
 
 def test_wsl2_gets_the_text_encoded(programs):
-    script = base64.b64decode(arguments_of("powershell.exe", programs, Linux())[-1]).decode("utf-16-le")
+    script = base64.b64decode(arguments_of("powershell.exe", programs, "linux")[-1]).decode("utf-16-le")
     assert [base64.b64decode(one).decode() for one in re.search(r"@\('(.*)', '(.*)'\)", script).groups()] == [
         "Title",
         TEXT,
     ]
 
 
-@pytest.mark.parametrize("system", [Linux(), MacOS()], ids=["linux", "macos"])
-def test_no_test_has_a_desktop(system):
-    assert not system.notify("Title", TEXT)
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_no_test_has_a_desktop(platform):
+    assert not notify("Title", TEXT, platform)
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ("dbus-daemon", "busctl", "gdbus"))), reason="needs D-Bus")
@@ -62,7 +61,7 @@ def test_the_session_bus_gets_a_valid_call_and_one_that_nobody_takes_has_failed(
             watch = [busctl, "--user", "--json=short", "--match=member=Notify", "monitor"]
             with subprocess.Popen(watch, stderr=subprocess.PIPE, **pipes) as monitor:
                 monitor.stderr.readline()  # it has begun
-                is_shown = Linux().notify("Title", TEXT)
+                is_shown = notify("Title", TEXT, "linux")
                 call = json.loads(monitor.stdout.readline())["payload"]
                 monitor.terminate()
         finally:

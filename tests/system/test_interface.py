@@ -8,9 +8,9 @@ import sys
 import psutil
 import pytest
 
-from plugins.module_utils._engine import processes
-from plugins.module_utils._runtime.system.current import system as ours
-from plugins.module_utils._runtime.system.macos import MacOS
+from plugins.module_utils._setup import probes
+from plugins.module_utils._shared.macos import MacOS
+from plugins.module_utils._shared.system import system as ours
 from tests.support.homes import ROOT, write
 from tests.support.prime import run
 
@@ -30,24 +30,14 @@ def test_a_port_is_ours_while_we_listen_on_it(system):
 
 
 def test_a_wildcard_listener_takes_the_port(system, monkeypatch):
-    monkeypatch.setattr(processes, "system", system)
+    monkeypatch.setattr(probes, "system", system)
     with socket.socket() as holder:
         holder.bind(("0.0.0.0", 0))
         port = holder.getsockname()[1]
         holder.listen()
-        assert processes.is_port_taken("127.0.0.1", port)
+        assert probes.is_port_taken("127.0.0.1", port)
         assert system.is_our_port("127.0.0.1", port) is True
-    assert not processes.is_port_taken("127.0.0.1", port)
-
-
-def test_a_zombie_is_told_from_a_running_process(system):
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
-        assert not system.is_zombie(child.pid)
-        child.kill()
-        while psutil.Process(child.pid).status() != psutil.STATUS_ZOMBIE:
-            os.sched_yield()
-        assert system.is_zombie(child.pid)
-    assert not system.is_zombie(child.pid)
+    assert not probes.is_port_taken("127.0.0.1", port)
 
 
 def test_a_recycled_pid_is_told_by_the_start_that_hermes_records(system):
@@ -81,6 +71,6 @@ def test_an_edit_keeps_the_acl_and_the_extended_attributes(home):
 
 
 def test_the_other_systems_side_is_not_imported():
-    code = "import sys, dkg_runtime.disk; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-SBc", code], cwd=ROOT / ".build/import", text=True).split()
-    assert not {"ctypes", f"dkg_runtime.system.{'linux' if IS_MAC else 'macos'}"} & set(loaded)
+    code = "import sys, dkg_fleet.shared.disk; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-SBc", code], cwd=ROOT / "extension", text=True).split()
+    assert not {"ctypes", f"dkg_fleet.shared.{'linux' if IS_MAC else 'macos'}"} & set(loaded)

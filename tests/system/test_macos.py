@@ -7,8 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._runtime import disk
-from plugins.module_utils._runtime.system import macos
+from plugins.module_utils._shared import disk, macos
 from tests.support.homes import write
 
 mac = macos.MacOS()
@@ -46,12 +45,11 @@ def test_lsof_finding_nothing_is_told_from_lsof_failing(program, script, is_ours
     assert mac.is_our_port("127.0.0.1", 8642) is is_ours
 
 
-def test_ps_pads_its_columns_and_adds_flags_to_a_state(program):
-    program("ps", """case $2 in state=) echo 'Z+  ';; lstart=) echo 'Tue Mar  3 09:05:07 2026    ';; esac""")
-    assert mac.is_zombie(4711)
+def test_ps_pads_its_columns(program):
+    program("ps", """case $2 in lstart=) echo 'Tue Mar  3 09:05:07 2026    ';; esac""")
     assert [mac.is_recycled(4711, start) for start in (177252870781, 177252860000)] == [False, True]
     program("ps", "exit 1")
-    assert (mac.is_zombie(4711), mac.is_recycled(4711, 1)) == (False, False)
+    assert not mac.is_recycled(4711, 1)
 
 
 @pytest.fixture

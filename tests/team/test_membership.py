@@ -36,7 +36,7 @@ def test_a_dry_run_shows_the_members_and_changes_nothing(three):
     assert [home.snapshot() for home in three.homes.values()] == before
     assert {request.method for node in three.nodes.values() for request in node.requests} == {"GET"}
     [diff] = [one for _, result in dry.runs for one in result.get("diff", ()) if one.get("after_header") == WEB]
-    assert "".join(diff["after"].split()) == '{"members":["ann","bob","cid"]}'
+    assert "".join(diff["after"].split()) == '"members":["ann","bob","cid"]'
     real = three.converge(team("bob", "cid", expiry_days=90))
     assert (dry.changed, dry.teams) == (real.changed, real.teams)
 

@@ -1,6 +1,6 @@
 """Writes docs/tools.md from the table of tools."""
 
-from dkg_tools import TOOLS
+from dkg_fleet.tools.table import TOOLS
 
 from tests.support.homes import ROOT
 

@@ -4,8 +4,8 @@ import socket
 import time
 
 import pytest
-from dkg_runtime.node import client, rdf
-from dkg_tools import DkgError, NodeUnavailableError, OutcomeUnknownError
+from dkg_fleet.shared import client, rdf
+from dkg_fleet.shared.errors import DkgError, NodeUnavailableError, OutcomeUnknownError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from dkg_tools import DkgError
+from dkg_fleet.shared.errors import DkgError
 
 from tests.support.tools import TRIPLE, store_quads, store_turn, upstream_fact
 

@@ -1,7 +1,8 @@
 import os
 
 import pytest
-from dkg_tools import TOOLS, DkgError, GuardError
+from dkg_fleet.shared.errors import DkgError, GuardError
+from dkg_fleet.tools.table import TOOLS
 
 from tests.support.homes import write
 from tests.support.tools import TRIPLE

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from dkg_tools import TOOLS
+from dkg_fleet.tools.table import TOOLS
 from uv import find_uv_bin
 
 from tests.support.homes import ROOT, write
@@ -12,7 +12,7 @@ from tests.support.modules import run_module
 from tests.support.playbooks import TARGET_PYTHON
 from tests.tools import reference
 
-GUIDE = (ROOT / "extension" / "prime_skill" / "SKILL.md").read_text()
+GUIDE = (ROOT / "extension" / "prime" / "skill" / "SKILL.md").read_text()
 CELL = """
 import ast, asyncio, sys, dkg
 asyncio.run(eval(compile(sys.argv[1], "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)))

@@ -2,7 +2,8 @@
 
 import jsonschema
 import pytest
-from dkg_tools import TOOLS, DkgError
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.tools.table import TOOLS
 
 from tests.support.homes import write
 from tests.support.tools import TRIPLE

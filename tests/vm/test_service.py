@@ -41,7 +41,7 @@ def chat(guest):
 def test_the_service_from_install_to_removal(guest, tmp_path):
     current = controller_for(guest, tmp_path / "current", ROOT)
     changed = copy_checkout(tmp_path / "source")
-    with (changed / "extension/command/dkg_command/service/__init__.py").open("a") as source:
+    with (changed / "extension/dkg_fleet/service/__init__.py").open("a") as source:
         print("# A later release", file=source)
     later = controller_for(guest, tmp_path / "later", changed)
     doubles = ["tests/doubles", "tests/vm/chat.py"]

@@ -1,4 +1,4 @@
-"""Starts the Mode B server with the gateway, from the release that the plugin is on."""
+"""Starts the Mode B server with the gateway."""
 
 from __future__ import annotations
 
@@ -7,5 +7,5 @@ from pathlib import Path
 
 
 def handle(_event: str, _context: object) -> None:
-    loader = runpy.run_path(str(Path(__file__).parents[2] / "plugins" / "dkg" / "release.py"))
-    loader["load"]("mode_b.server").start()
+    loader = runpy.run_path(str(Path(__file__).parents[2] / "plugins" / "dkg" / "loader.py"))
+    loader["load"]("hermes.mode_b.server").start()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from .release import load
+from .loader import load
 
 
 def register_cli(parser: ArgumentParser) -> None:
-    load("command").declare(parser)
+    load("hermes.command").declare(parser)
 
 
 def dkg_command(arguments: Namespace) -> None:
-    load("command").run(arguments)
+    load("hermes.command").run(arguments)

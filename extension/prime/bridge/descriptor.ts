@@ -4,9 +4,9 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readObject, release, stateDir } from "../config.ts";
+import { adapter, readObject, release } from "../config.ts";
 
-const SESSIONS_DIR = join(stateDir, "sessions");
+const sessionsDir = () => join(adapter.stateDir, "sessions");
 const SESSION_ID = /^[A-Za-z0-9._:-]{1,200}$/;
 const TEMPORARY_NAME = /^\..+\.(?<pid>\d+)\.[^.]+\.tmp$/;
 /** A respawned session may have just renamed a live descriptor onto the path of a dead one. */
@@ -23,7 +23,7 @@ export class Descriptor {
     if (!SESSION_ID.test(sessionId)) throw new Error("the node does not accept this session's id");
     this.sessionId = sessionId;
     this.bridgeUrl = bridgeUrl;
-    this.path = join(SESSIONS_DIR, `${sessionId}.json`);
+    this.path = join(sessionsDir(), `${sessionId}.json`);
   }
 
   /** Unaddressed chat goes to the session with the latest stamp. It is published by the next `write`. */
@@ -36,7 +36,7 @@ export class Descriptor {
     const { pid } = process;
     const name = sessionName ? { sessionName } : {};
     const content = { sessionId, bridgeUrl, pid, startedAt, lastActiveAt, ...name, release };
-    const temporary = join(SESSIONS_DIR, `.${sessionId}.${pid}.${randomUUID()}.tmp`);
+    const temporary = join(sessionsDir(), `.${sessionId}.${pid}.${randomUUID()}.tmp`);
     try {
       writeFileSync(temporary, `${JSON.stringify(content, null, 2)}\n`, { mode: 0o600, flag: "wx" });
       renameSync(temporary, this.path);
@@ -53,8 +53,8 @@ export class Descriptor {
 
 /** Delete the descriptors and temporary files that dead processes left. */
 export function pruneDescriptors(): void {
-  for (const name of readdirSync(SESSIONS_DIR)) {
-    const path = join(SESSIONS_DIR, name);
+  for (const name of readdirSync(sessionsDir())) {
+    const path = join(sessionsDir(), name);
     const pid = name.endsWith(".json") ? readObject(path).pid : writerOf(name);
     if (typeof pid !== "number" || isAlive(pid)) continue;
     try {

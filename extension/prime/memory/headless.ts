@@ -2,11 +2,11 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readObject, stateDir } from "../config.ts";
+import { adapter, readObject } from "../config.ts";
 
 /** A worker that ends with the client that started it serves `-p` or RPC. That of a terminal outlives its client. */
 export function isHeadlessWorker(): boolean {
-  const root = join(dirname(stateDir), "daemon-workers");
+  const root = join(dirname(adapter.stateDir), "daemon-workers");
   if (!existsSync(root)) return false;
   return readdirSync(root, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())

@@ -4,9 +4,9 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
-import { parseObject, readObject, release, stateDir } from "../config.ts";
+import { adapter, parseObject, readText, releaseDir } from "../config.ts";
 
-const ENTRY = "memory_process.py";
+const ENTRY = "main.py";
 const PAUSE_AFTER_FAILED_START_MS = 60_000;
 const PYTHON_EXCEPTION = 1;
 
@@ -18,7 +18,7 @@ interface Request {
 
 /** For health, as the loader does. It can share no code with a release, which may be what fails. */
 function noteLoad(folder: string, failure?: string): void {
-  const file = join(folder, "failed-to-load.memory");
+  const file = join(folder, "failed-to-load.memory@prime");
   try {
     if (failure) writeFileSync(file, failure, { mode: 0o600 });
     else rmSync(file, { force: true });
@@ -38,7 +38,7 @@ export class MemoryProcess {
   private isClosed = false;
 
   constructor(cwd: string, transcript = "") {
-    this.session = [cwd, transcript];
+    this.session = [join(adapter.stateDir, "dkg.json"), cwd, transcript];
   }
 
   /** Undefined if no answer comes in time. The request is carried out all the same. */
@@ -63,13 +63,12 @@ export class MemoryProcess {
   /** The running process, if there can be one. */
   start(): ChildProcessWithoutNullStreams | undefined {
     if (this.child || this.isClosed || performance.now() < this.notBefore) return this.child;
-    // An upgrade deletes our release, and a removal every release.
-    const folder = [release, readObject(join(stateDir, "installed.json")).release]
-      .map((name) => join(stateDir, "releases", String(name)))
-      .find((path) => existsSync(join(path, ENTRY)));
-    if (!folder) return undefined;
+    // A second upgrade deletes our release, and a removal every release.
+    const current = join(releaseDir, "..", readText(join(releaseDir, "../../current")).trim());
+    const folder = [releaseDir, current].find((path) => existsSync(join(path, ENTRY)));
+    if (!folder || !existsSync(adapter.stateDir)) return undefined;
     // Detached, so that Ctrl-C in the terminal does not reach it. It ends when its input does.
-    const command = [join(folder, "run-python.sh"), join(folder, ENTRY), ...this.session];
+    const command = [join(folder, "run-python.sh"), join(folder, ENTRY), "_prime-session", ...this.session];
     const child = spawn("/bin/sh", command, { detached: true });
     this.child = child;
     this.watch(child, folder);

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from .._health.checks import Check, Skipped
-from .._runtime.errors import DkgError, Fault
-from .config import Config
+from .._setup.checks import Check, Skipped
+from .._shared.errors import DkgError, Fault
+from .config import NodeConfig
 from .funding import read_funded
 from .identity import Identity
 
@@ -16,7 +16,7 @@ def backup_check(dkg_home: Path) -> Iterator[Check | Skipped]:
     """Only for wallets that may hold something: on a mainnet, or funded through us."""
     try:
         identity = Identity.observe(dkg_home)
-        config = Config.observe(dkg_home) if identity.has_keys else None
+        config = NodeConfig.observe(dkg_home) if identity.has_keys else None
         network = (config and config.network) or ""
         is_funded = identity.has_keys and bool(read_funded(dkg_home))
     except DkgError as error:

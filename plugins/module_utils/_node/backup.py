@@ -8,17 +8,20 @@ which opens every backup of the fleet, never comes to a host.
 from __future__ import annotations
 
 import hashlib
+import os
+import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._engine import executor, file_steps
-from .._engine.steps import Plan, Step
-from .._runtime import disk
-from .._runtime.errors import DkgError, StalePlanError
-from . import encryption, wallets
-from .config import Config, Settings, leftovers_in
+from .._setup import engine, file_steps
+from .._setup.engine import Plan, Step
+from .._shared import disk
+from .._shared.errors import DkgError, StalePlanError
+from . import wallets
+from .config import NodeConfig, Settings, leftovers_in
 from .daemon import Daemon
 from .identity import RECORD_NAME, WALLETS_KEY, Identity
 
@@ -29,6 +32,9 @@ _NO_DATABASE = (
     f"A backup holds keys only. Without its old {_DATABASE} the node numbers its assets from 0 again, and "
     "what it shares can replace what it shared before. If it was in a team, copy that file in before it starts."
 )
+
+
+_SECONDS = 300  # making an RSA key takes a random time
 
 
 def save(dkg_home: Path, recipients: Sequence[str], stored: Sequence[str], *, check_mode: bool) -> Plan:
@@ -44,7 +50,7 @@ def save(dkg_home: Path, recipients: Sequence[str], stored: Sequence[str], *, ch
         fingerprint = hashlib.sha256("".join([identity.digest(), *sorted(recipients)]).encode()).hexdigest()
         backup = {"fingerprint": fingerprint}
         if identity.has_keys and fingerprint not in stored:
-            backup["message"] = encryption.encrypt(identity.pack(), recipients)
+            backup["message"] = encrypt(identity.pack(), recipients)
         return identity, identity.is_backed_up(dkg_home), backup
 
     def make_plan(observed: tuple[Identity, bool, dict[str, str]]) -> Plan:
@@ -58,7 +64,7 @@ def save(dkg_home: Path, recipients: Sequence[str], stored: Sequence[str], *, ch
             plan.steps.append(_record_step(dkg_home, identity))
         return plan
 
-    return executor.converge(dkg_home, observe, make_plan, check_mode=check_mode)
+    return engine.converge(dkg_home, observe, make_plan, check_mode=check_mode)
 
 
 class _Home(NamedTuple):
@@ -70,7 +76,7 @@ class _Home(NamedTuple):
 
     @classmethod
     def observe(cls, dkg_home: Path) -> _Home:
-        config = Config.observe(dkg_home) or Config.fresh(dkg_home, Settings())
+        config = NodeConfig.observe(dkg_home) or NodeConfig.fresh(dkg_home, Settings())
         missing = file_steps.folders_between(disk.nearest_existing(dkg_home), [config.path])
         is_running = config.exists and Daemon.observe(config).is_running
         has_database = (dkg_home / _DATABASE).exists()
@@ -83,7 +89,7 @@ def restore(dkg_home: Path, outline: Mapping[str, Any], message: str | None, *, 
     key = dkg_home / _ONE_TIME_KEY
 
     def offer_key() -> None:
-        result["_certificate"] = encryption.new_key(key)
+        result["_certificate"] = new_key(key)
 
     def make_plan(home: _Home) -> Plan:
         names = _missing_names(dkg_home, home, outline)
@@ -99,7 +105,7 @@ def restore(dkg_home: Path, outline: Mapping[str, Any], message: str | None, *, 
             steps += map(file_steps.remove, home.leftovers)
         return Plan(steps, notes=notes, result=result)
 
-    return executor.converge(dkg_home, partial(_Home.observe, dkg_home), make_plan, check_mode=check_mode)
+    return engine.converge(dkg_home, partial(_Home.observe, dkg_home), make_plan, check_mode=check_mode)
 
 
 def _missing_names(dkg_home: Path, home: _Home, outline: Mapping[str, Any]) -> list[str]:
@@ -124,7 +130,7 @@ def _missing_names(dkg_home: Path, home: _Home, outline: Mapping[str, Any]) -> l
 
 def _unpack_into(dkg_home: Path, names: Sequence[str], message: str) -> None:
     key, advice = dkg_home / _ONE_TIME_KEY, "Another run may have replaced the one-time key. Run again."
-    identity = Identity.unpack(encryption.decrypt(message, key, advice))
+    identity = Identity.unpack(decrypt(message, key, advice))
     if identity is None:
         raise DkgError(f"The keys did not arrive whole. {advice}")
     if not (dkg_home / RECORD_NAME).exists():
@@ -140,3 +146,61 @@ def _unpack_into(dkg_home: Path, names: Sequence[str], message: str) -> None:
 def _record_step(dkg_home: Path, identity: Identity) -> Step:
     path = dkg_home / RECORD_NAME
     return Step(f"record the backup in {path}", [partial(disk.write, path, disk.dump_json(identity.record))])
+
+
+def encrypt(content: bytes, certificates: Sequence[str]) -> str:
+    """RSA-OAEP and AES-256, as PEM. The private key of any one of the certificates opens it."""
+    with tempfile.TemporaryDirectory() as folder:
+        recipients = []
+        for number, certificate in enumerate(certificates):
+            path = Path(folder, f"{number}.pem")
+            path.write_text(f"{certificate}\n", encoding="utf-8")
+            recipients += ["-recip", str(path), "-keyopt", "rsa_padding_mode:oaep"]
+        advice = "Each recipient must be the PEM certificate of an RSA key, and openssl must have the cms command."
+        return _openssl(
+            ["cms", "-encrypt", "-binary", "-aes256", "-outform", "PEM", *recipients], advice, content
+        ).decode()
+
+
+def decrypt(message: str, private_key: Path, advice: str, passphrase: str = "") -> bytes:
+    arguments = [
+        "cms",
+        "-decrypt",
+        "-binary",
+        "-inform",
+        "PEM",
+        "-inkey",
+        str(private_key),
+        "-passin",
+        "env:PASSPHRASE",
+    ]
+    return _openssl(arguments, advice, message.encode(), {"PASSPHRASE": passphrase})
+
+
+def new_key(private_key: Path) -> str:
+    """Write a key, and return its certificate."""
+    arguments = ["req", "-x509", "-newkey", "rsa:3072", "-nodes", "-subj", "/CN=dkg.fleet", "-keyout", str(private_key)]
+    return _openssl(arguments, "Mend openssl on this host, and run again.").decode()
+
+
+def _openssl(
+    arguments: Sequence[str], advice: str, content: bytes = b"", variables: Mapping[str, str] | None = None
+) -> bytes:
+    try:
+        # The controller runs this too, and has no AnsibleModule.
+        done = subprocess.run(  # pylint: disable=ansible-bad-function
+            ["openssl", *arguments],
+            input=content,
+            capture_output=True,
+            env={**os.environ, **(variables or {})},
+            timeout=_SECONDS,
+            check=False,
+        )
+    except FileNotFoundError:
+        raise DkgError("The openssl command was not found. Install it, and run again.") from None
+    except subprocess.TimeoutExpired:
+        raise DkgError(f"`openssl {arguments[0]}` did not end within {_SECONDS} seconds. Run again.") from None
+    if done.returncode or not done.stdout:  # LibreSSL answers a command that it lacks with 0
+        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise DkgError(f"`openssl {arguments[0]}` failed: {cause!r}. {advice}")
+    return done.stdout

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._engine import redaction
-from .._engine.account import Account
-from .._runtime.node.tokens import read_tokens
+from .._setup import redaction
+from .._setup.account import Account
+from .._shared.address import read_tokens
 from .config import managed_home
 from .wallets import remember_keys
 

@@ -12,16 +12,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._edit import json_document
-from .._edit.json_member import with_member
-from .._edit.user_file import UserFile
-from .._engine import file_steps
-from .._engine.account import Account
-from .._engine.steps import Diff, Step
-from .._install.node_access import find_dkg_home
-from .._runtime import disk
-from .._runtime.errors import DkgError, StalePlanError
-from .._runtime.node.address import DEFAULT_PORT
+from .._setup import file_steps, json_splice
+from .._setup.account import Account
+from .._setup.engine import Diff, Step
+from .._setup.json_splice import with_member
+from .._setup.node import find_dkg_home
+from .._setup.user_file import UserFile
+from .._shared import disk
+from .._shared.address import DEFAULT_PORT
+from .._shared.errors import DkgError, StalePlanError
 
 TESTNET = "testnet"
 NETWORKS = ("mainnet-gnosis", "mainnet-base", TESTNET)
@@ -54,14 +53,14 @@ def leftovers_in(dkg_home: Path) -> list[Path]:
 
 
 @dataclass(frozen=True)
-class Config:
+class NodeConfig:
     path: Path
     values: dict[str, Any]
     exists: bool = True
     has_byte_order_mark: bool = False
 
     @classmethod
-    def observe(cls, dkg_home: Path) -> Config | None:
+    def observe(cls, dkg_home: Path) -> NodeConfig | None:
         for path in (dkg_home / "config.json", dkg_home / "config.yaml"):
             content = disk.read(path, _SIZE_LIMIT)
             if content is not None:
@@ -74,7 +73,7 @@ class Config:
         return None
 
     @classmethod
-    def fresh(cls, dkg_home: Path, asked: Settings) -> Config:
+    def fresh(cls, dkg_home: Path, asked: Settings) -> NodeConfig:
         values = {
             "name": asked.name or _anonymous_name(dkg_home),
             "networkConfig": asked.network or NETWORKS[0],
@@ -149,7 +148,7 @@ class Config:
             elif own is not None:
                 yield f"The existing node keeps its automatic updates {'on' if own else 'off'}, by {self.path}."
 
-    def following(self, asked: Settings) -> tuple[Config, list[Step]]:
+    def following(self, asked: Settings) -> tuple[NodeConfig, list[Step]]:
         """The config as it is to be, and the steps to it. Refuses a file that cannot be written."""
         if not self.exists:
             return self, [*map(file_steps.create_folder, self._missing_folders()), self._write_step()]
@@ -178,15 +177,15 @@ class Config:
         return [file.edit_step(f"set {names} in {self.path}", edit, shown=shown, by_hand=f"Set {names}")]
 
     def _edited(self, changes: dict[tuple[str, ...], Any], file: UserFile) -> bytes:
-        text = json_document.decode(file.content or b"")
+        text = json_splice.decode(file.content or b"")
         try:
             for keys, value in changes.items():
                 text = with_member(text, keys, value)
-        except json_document.DocumentError as error:
+        except json_splice.DocumentError as error:
             raise DkgError(f"{self.path}, {error}, and run again.") from None
-        return json_document.encode(text)
+        return json_splice.encode(text)
 
-    def _parse(self, content: bytes) -> Config:
+    def _parse(self, content: bytes) -> NodeConfig:
         return replace(self, values=_json_object(self.path, content.decode("utf-8-sig", "replace")))
 
     def _differences(self, asked: Settings) -> dict[str, Any]:
@@ -209,7 +208,7 @@ class Config:
 
 def _write_new(path: Path, content: bytes) -> None:
     with disk.staged(path, content) as temporary:
-        if Config.observe(path.parent):  # somebody has just run `dkg init`
+        if NodeConfig.observe(path.parent):  # somebody has just run `dkg init`
             raise StalePlanError
         disk.rename(temporary, path)
 

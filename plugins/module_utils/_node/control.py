@@ -7,10 +7,10 @@ import signal
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from .._install.personal_graphs import PersonalGraphs
-from .._runtime.errors import DkgError
+from .._setup.node import PersonalGraphs
+from .._shared.errors import DkgError
 from .commands import Commands
-from .config import Config
+from .config import NodeConfig
 from .daemon import Daemon
 
 # `dkg start` itself waits for up to 15 seconds.
@@ -35,7 +35,7 @@ class Control:
             raise self._no_answer(daemon, self._log)
         return daemon
 
-    def start_detached(self, config: Config) -> None:
+    def start_detached(self, config: NodeConfig) -> None:
         # Its status proves nothing: it is 0 once there is a worker, and 1 after 15 seconds of a boot that goes on.
         failure = self.commands.run("dkg", "start", timeout=_COMMAND_SECONDS + self.timeout).failure
         daemon = self.wait_for_boot(Daemon.observe(config))
@@ -43,14 +43,14 @@ class Control:
             raise DkgError(f"{failure or 'The node ended while it was starting.'} See {self._log}.")
         self._finish_start(daemon)
 
-    def confirm_service(self, config: Config, where_logs_are: str) -> None:
+    def confirm_service(self, config: NodeConfig, where_logs_are: str) -> None:
         """The manager tries again after each failure, so only the time limit ends the wait."""
         daemon = Daemon.observe(config).wait_until(lambda now: now.answers, self.timeout)
         if not daemon.answers:
             raise self._no_answer(daemon, f"{self._log} and {where_logs_are}")
         self._finish_start(daemon)
 
-    def stop(self, config: Config) -> None:
+    def stop(self, config: NodeConfig) -> None:
         """By SIGTERM, the node's clean shutdown. `dkg stop` reaches only a worker that answers, and no supervisor."""
         daemon, failure, signalled = Daemon.observe(config), None, set()
         if daemon.answers and not daemon.processes:

@@ -1,36 +1,87 @@
-"""Is the node of a DKG home running, and does it answer? That is judged by its public status, with no token."""
+"""The processes of a node: a supervisor, and the worker that it starts again after each crash.
+
+daemon.pid names only the worker, comes late in a boot and outlives a crash, so they are found by their command lines.
+"""
 
 from __future__ import annotations
 
+import os
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from .._runtime import disk
-from .._runtime.node import http
-from .._runtime.node.address import NodeAccess, read_announced_url
-from .._runtime.node.tokens import read_tokens
+from .._setup.units import REVISION_VARIABLE
+from .._shared import disk, http
+from .._shared.address import NodeAccess, read_announced_url, read_tokens
+from .._shared.system import system
 from . import wallets
-from .config import Config
-from .processes import Process, processes_of
+from .config import NodeConfig
+
+# ps puts spaces between arguments, and paths may hold some too.
+_COMMAND = re.compile(
+    r"(?:/(?:(?! /).)*/)?node(?:js)?(?: -\S+)* (?P<script>/.*/(?:dkg|cli\.js)) "
+    r"(?:(?P<worker>daemon-(?:foreground-)?worker)|daemon-supervisor|start(?: \S+)*? (?:-f|--foreground))(?= |$)"
+)
+PASSPHRASE_VARIABLE = "DKG_WALLETS_PASSPHRASE"
+
 
 _PROBE_SECONDS = 2
 _POLL_SECONDS = 0.2
 
 
+class Process(NamedTuple):
+    pid: int
+    is_worker: bool
+    is_of_service: bool
+    is_in_foreground: bool
+    has_passphrase: bool
+
+
+def processes_of(dkg_home: Path) -> list[Process]:
+    """Supervisors first."""
+    named = disk.read_text(dkg_home / "daemon.pid").strip()
+    found = []
+    for pid, command, variables in system.own_processes(_COMMAND):
+        home = _home_in(variables)
+        if home is None:
+            is_ours = str(pid) == named
+        else:
+            is_dkg = "dkg" in command["script"] or command["script"].startswith(f"{home}/")
+            is_ours = is_dkg and os.path.realpath(home) == os.path.realpath(dkg_home)
+        if is_ours:
+            process = Process(
+                pid,
+                is_worker=bool(command["worker"]),
+                is_of_service=REVISION_VARIABLE in variables,
+                is_in_foreground=command["worker"] == "daemon-foreground-worker",
+                has_passphrase=bool(variables.get(PASSPHRASE_VARIABLE)),
+            )
+            found.append(process)
+    return sorted(found, key=lambda process: process.is_worker)
+
+
+def _home_in(variables: Mapping[str, str]) -> str | None:
+    """None if it cannot be told. A node from a source checkout takes ~/.dkg-dev without any variable saying so."""
+    home = variables.get("DKG_HOME")
+    if not home and (account := variables.get("HOME")) and not os.path.exists(f"{account}/.dkg-dev"):
+        home = f"{account}/.dkg"
+    return home if home and os.path.isabs(home) else None
+
+
 @dataclass(frozen=True)
 class Daemon:
-    config: Config
+    config: NodeConfig
     processes: list[Process]  # none for a node in a container
     port: int
     status: dict[str, Any]  # empty unless this node answers
 
     @classmethod
-    def observe(cls, config: Config) -> Daemon:
+    def observe(cls, config: NodeConfig) -> Daemon:
         dkg_home = config.path.parent
         processes = processes_of(dkg_home)
         announced = urlsplit(read_announced_url(dkg_home) or "").port

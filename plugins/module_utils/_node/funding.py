@@ -9,12 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .._engine.steps import Step
-from .._runtime import disk
-from .._runtime.errors import DkgError
-from .._runtime.node import http
+from .._setup.engine import Step
+from .._shared import disk, http
+from .._shared.errors import DkgError
 from . import wallets
-from .config import Config
+from .config import NodeConfig
 
 DEFAULT_FAUCET_URL = "https://euphoria.origin-trail.network/faucet/fund"
 RECORD_NAME = "dkg-fleet-funding.json"
@@ -42,7 +41,7 @@ class Funding:
             return False
         return not self.was_tried and bool(_unfunded(addresses, read_funded(dkg_home)) or not addresses)
 
-    def step(self, config: Config) -> Step:
+    def step(self, config: NodeConfig) -> Step:
         """A new node has no wallets until it has started, so the step reads them for itself."""
         fund = partial(self._fund, config.path.parent, config.name or "dkg-node")
         return Step(f"fund the node's wallets through {self.faucet_url}", [fund], had_effect=lambda: bool(self.funded))

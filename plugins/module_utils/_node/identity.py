@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._runtime import disk
+from .._shared import disk
 from . import wallets
 
 FORMAT_VERSION = 1

@@ -6,15 +6,15 @@ from typing import Any
 
 from . import install, service, wallets
 from .commands import Commands
-from .config import Config, Settings
+from .config import NodeConfig, Settings
 from .daemon import Daemon
 from .identity import Identity
 
 
 def describe(commands: Commands) -> dict[str, Any]:
     dkg_home = commands.dkg_home
-    config = Config.observe(dkg_home)
-    daemon = Daemon.observe(config or Config.fresh(dkg_home, Settings()))
+    config = NodeConfig.observe(dkg_home)
+    daemon = Daemon.observe(config or NodeConfig.fresh(dkg_home, Settings()))
     identity, nodejs = Identity.observe(dkg_home), install.nodejs_version(commands)
     return {
         "changed": False,

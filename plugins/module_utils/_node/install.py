@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .._engine.account import refuse_root_in
-from .._engine.steps import Plan, Step
-from .._runtime import disk
-from .._runtime.errors import DkgError
+from .._setup.account import refuse_root_in
+from .._setup.engine import Plan, Step
+from .._shared import disk
+from .._shared.errors import DkgError
 from .commands import PACKAGE, Commands
 
 _FORMAT_VERSION = 1

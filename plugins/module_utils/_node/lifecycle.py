@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from .._engine import executor, file_steps
-from .._engine.steps import Plan, Step
-from .._install.units.unit import State
+from .._setup import engine, file_steps
+from .._setup.engine import Plan, Step
+from .._setup.units import UnitState
 from . import service
 from .commands import Commands
-from .config import Config
+from .config import NodeConfig
 from .control import Control
 from .funding import Funding
-from .observed import Observed, observe
-from .wanted import Wanted
+from .observed import Observed, Wanted, observe
 
-Edit = Callable[[Config], list[Step]]
+Edit = Callable[[NodeConfig], list[Step]]
 
 
 def reconfigure(edit: Edit, commands: Commands, *, timeout: float, check_mode: bool) -> Plan:
@@ -44,7 +43,7 @@ def converge(wanted: Wanted, commands: Commands, *, check_mode: bool, edit: Edit
         plans.append(_plan(wanted, control, funding, observed, is_restart_due=is_restart_due()))
         return plans[-1]
 
-    done = executor.converge(commands.dkg_home, look, make_plan, check_mode=check_mode)
+    done = engine.converge(commands.dkg_home, look, make_plan, check_mode=check_mode)
     # Only the last look saw which port the node took, and which version it runs.
     result = {**plans[-1].result, "funded_wallets": funding.funded}
     return replace(done, notes=[*done.notes, *filter(None, [funding.warning])], result=result)
@@ -104,7 +103,7 @@ def _stop(control: Control, observed: Observed) -> Iterator[Step]:
 def _add_unit(plan: Plan, control: Control, observed: Observed, *, is_stopped: bool) -> None:
     installed = observed.installed_unit
     if is_stopped and observed.is_unit_loaded:
-        installed = replace(installed, state=State.STOPPED)
+        installed = replace(installed, state=UnitState.STOPPED)
     if not observed.keeps_unit:
         plan.steps += installed.absent()
         plan.result["service"] = service.OFF

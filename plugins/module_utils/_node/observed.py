@@ -1,23 +1,67 @@
-"""All that dkg_node reads of a machine, and its refusals. They come before any write, and in check mode too."""
+"""The options of dkg_node, checked."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._engine.processes import is_port_taken
-from .._engine.steps import Step
-from .._install.units.plan import InstalledUnit
-from .._install.units.unit import State, Unit
-from .._runtime.errors import DkgError
+from .._setup.engine import Step
+from .._setup.probes import Deadline, is_port_taken
+from .._setup.units import InstalledUnit, Unit, UnitState
+from .._shared.errors import DkgError
 from . import service
 from .commands import Commands
-from .config import TESTNET, Config, leftovers_in
+from .config import TESTNET, NodeConfig, Settings, leftovers_in
 from .control import Control
 from .daemon import Daemon
 from .funding import Funding
 from .install import Package
-from .wanted import Wanted
+
+STATES = ("configured", "started", "restarted", "stopped", "absent")
+
+_EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    state: str
+    public_name: str | None
+    network: str | None
+    port: int | None
+    auto_update: bool | None
+    cli_version: str | None
+    service: bool | None
+    linger: bool
+    fund: bool
+    faucet_url: str
+    timeout: float
+    port_shared_with: Sequence[str]  # the other accounts that the role gives this port
+
+    def __post_init__(self) -> None:
+        Deadline(self.timeout)  # refuses a senseless one
+        if self.port is not None and not 0 < self.port < 65536:
+            raise DkgError(f"port is {self.port}. Give one from 1 to 65535.")
+        if self.public_name is not None and not (self.public_name.strip() and self.public_name.isprintable()):
+            raise DkgError("public_name must be one line of text. Give one, or leave it unset.")
+        # npm would also take a tag, a range, a folder or a URL, none of which pins anything.
+        if self.cli_version is not None and not _EXACT_VERSION.fullmatch(self.cli_version):
+            raise DkgError("cli_version must be an exact version, such as 10.0.18. Give one, or leave it unset.")
+        if self.cli_version and self.auto_update:
+            raise DkgError("auto_update would take the node away from cli_version. Unset one of them.")
+
+    @property
+    def must_run(self) -> bool:
+        return self.state in ("started", "restarted")
+
+    @property
+    def must_not_run(self) -> bool:
+        return self.state in ("stopped", "absent")
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.public_name, self.network, self.port, False if self.cli_version else self.auto_update)
 
 
 @dataclass(frozen=True)
@@ -25,7 +69,7 @@ class Observed:
     daemon: Daemon
     should_run: bool
     package: Package
-    config: Config  # as it is to be
+    config: NodeConfig  # as it is to be
     config_steps: list[Step]
     leftovers: list[Path]
     installed_unit: InstalledUnit
@@ -38,11 +82,11 @@ class Observed:
 
     @property
     def is_unit_loaded(self) -> bool:
-        return self.installed_unit.is_installed and self.installed_unit.state in (State.RUNNING, State.FAILING)
+        return self.installed_unit.is_installed and self.installed_unit.state in (UnitState.RUNNING, UnitState.FAILING)
 
     @property
     def can_use_manager(self) -> bool:
-        is_reachable = self.installed_unit.state not in (State.NEXT_LOGIN, State.NO_MANAGER)
+        is_reachable = self.installed_unit.state not in (UnitState.NEXT_LOGIN, UnitState.NO_MANAGER)
         return self.unit is not None and is_reachable and not self.installed_unit.is_masked
 
     @property
@@ -53,7 +97,7 @@ class Observed:
             return not self.is_unit_loaded
         is_by_hand = not all(process.is_of_service for process in self.daemon.processes)
         is_current = installed.content == installed.manager.render(self.unit)
-        return installed.state is State.RUNNING and is_current and not is_by_hand
+        return installed.state is UnitState.RUNNING and is_current and not is_by_hand
 
 
 def observe(wanted: Wanted, control: Control, funding: Funding, *, is_restart_due: bool) -> Observed:
@@ -93,17 +137,17 @@ def observe(wanted: Wanted, control: Control, funding: Funding, *, is_restart_du
     )
 
 
-def _find_config(wanted: Wanted, commands: Commands) -> Config:
+def _find_config(wanted: Wanted, commands: Commands) -> NodeConfig:
     try:
-        found = Config.observe(commands.dkg_home)
+        found = NodeConfig.observe(commands.dkg_home)
     except DkgError:
         if not wanted.must_not_run:
             raise
         found = None  # a damaged config must not keep a node from being stopped
-    return found or Config.fresh(commands.dkg_home, wanted.settings)
+    return found or NodeConfig.fresh(commands.dkg_home, wanted.settings)
 
 
-def _refuse_taken_port(wanted: Wanted, daemon: Daemon, config: Config, *, should_run: bool) -> None:
+def _refuse_taken_port(wanted: Wanted, daemon: Daemon, config: NodeConfig, *, should_run: bool) -> None:
     is_new_port = not daemon.config.exists or config.port != daemon.config.port
     if wanted.port_shared_with and is_new_port and not wanted.must_not_run:
         raise DkgError(

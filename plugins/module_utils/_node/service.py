@@ -11,16 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .._engine.account import Account
-from .._engine.steps import Step
-from .._install.units.plan import InstalledUnit, manager_for
-from .._install.units.systemd import Systemd
-from .._install.units.unit import Manager, State, Unit, UnitName, run
-from .._runtime.errors import DkgError
+from .._setup.account import Account
+from .._setup.engine import Step
+from .._setup.units import InstalledUnit, Manager, Systemd, Unit, UnitName, UnitState, manager_for, run
+from .._shared.errors import DkgError
 from .commands import Commands
-from .daemon import Daemon
+from .daemon import PASSPHRASE_VARIABLE, Daemon
 from .install import Package
-from .processes import PASSPHRASE_VARIABLE
 
 OFF = {"state": "off", "outlives_logout": False}
 
@@ -82,13 +79,15 @@ def unit_for(commands: Commands, dkg: Path) -> Unit:
 
 def can_linger(unit: InstalledUnit) -> bool:
     """Whether it is off, and there is a way to turn it on."""
-    has_systemd = isinstance(unit.manager, Systemd) and unit.state is not State.NO_MANAGER
+    has_systemd = isinstance(unit.manager, Systemd) and unit.state is not UnitState.NO_MANAGER
     return has_systemd and not unit.outlives_logout and bool(shutil.which("loginctl"))
 
 
 def lingering(unit: InstalledUnit) -> InstalledUnit:
     """As it will be after `linger_step`, which starts the manager."""
-    return replace(unit, outlives_logout=True, state=State.STOPPED if unit.state is State.NEXT_LOGIN else unit.state)
+    return replace(
+        unit, outlives_logout=True, state=UnitState.STOPPED if unit.state is UnitState.NEXT_LOGIN else unit.state
+    )
 
 
 def linger_step(manager: Manager) -> Step:
@@ -109,7 +108,7 @@ def _enable_linger(manager: Manager) -> None:
     command = ["loginctl", "enable-linger", manager.account.name]  # under sudo it is refused without the name
     run(command, advice="A host without polkit lets only root do that: run it as root, or turn linger off.")
     deadline = time.monotonic() + _MANAGER_SECONDS
-    while manager.state() is State.NEXT_LOGIN:  # loginctl returns before the manager is ready
+    while manager.state() is UnitState.NEXT_LOGIN:  # loginctl returns before the manager is ready
         if time.monotonic() > deadline:
             raise DkgError(f"Linger is on, but systemd did not answer within {_MANAGER_SECONDS} seconds. Run again.")
         time.sleep(0.2)

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .._engine import redaction
-from .._runtime import disk
-from .._runtime.errors import DkgError
+from .._setup import redaction
+from .._shared import disk
+from .._shared.errors import DkgError
 
 FILE_NAME = "wallets.json"
 

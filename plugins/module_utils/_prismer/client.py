@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from .._engine.module import Outcome
-from .._engine.parallel import Deadline
-from .._runtime.disk import MIB
-from .._runtime.errors import DkgError
-from .._runtime.node import http
+from .._setup.module import Outcome
+from .._setup.probes import Deadline
+from .._shared import http
+from .._shared.disk import MIB
+from .._shared.errors import DkgError
 
 DEFAULT_URL = "http://127.0.0.1:8765"
 

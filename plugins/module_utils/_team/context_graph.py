@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from .._engine import executor
-from .._engine.account import Account
-from .._engine.steps import Plan
-from .._install.node_access import find_node
-from .._install.team_record import TeamRecord
 from .._node.commands import Commands
-from .._runtime.errors import DkgError
-from .._runtime.node.client import Node
+from .._setup import engine
+from .._setup.account import Account
+from .._setup.engine import Diff, Plan, Step
+from .._setup.node import find_node
+from .._setup.release import Release
+from .._setup.runtime import Runtime
+from .._setup.teams import TeamRecord
+from .._shared.client import Node, part_of
+from .._shared.errors import DkgError
 from . import links
 from .curator import Curator
-from .expiry import Expiry
-from .member import Membership
+from .member import GraphMove, Membership
 from .wanted import Wanted
+
+_ROUTE = "/api/settings/shared-memory-ttl"
+_DAY_MS = 86_400_000
 
 
 class Part(Protocol):
@@ -32,10 +37,10 @@ def node_in(account: Account, dkg_home: Path, timeout: float, url: str | None = 
     return Node(access, timeout, token_fix=f"Check {dkg_home / 'auth.token'}.")
 
 
-def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
+def converge(wanted: Wanted, commands: Commands, release: Release, *, check_mode: bool) -> Plan:
     done = Plan()
     try:
-        for plan in _stages(wanted, commands, check_mode=check_mode):
+        for plan in _stages(wanted, commands, release, check_mode=check_mode):
             done.steps += plan.steps
             done.problems += [*plan.problems, *plan.notes]
             done.result.update(plan.result)
@@ -45,7 +50,7 @@ def converge(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Plan:
     return done
 
 
-def _stages(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Iterator[Plan]:
+def _stages(wanted: Wanted, commands: Commands, release: Release, *, check_mode: bool) -> Iterator[Plan]:
     """The restart comes first, since it would cut a sync short."""
     dkg_home, url = commands.dkg_home, None
 
@@ -53,7 +58,7 @@ def _stages(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Iterator
         def observe() -> Any:
             return part.observe(TeamRecord.observe(dkg_home))
 
-        return executor.converge(dkg_home, observe, part.plan, check_mode=check_mode)
+        return engine.converge(dkg_home, observe, part.plan, check_mode=check_mode)
 
     def own_part(node: Node) -> Part:
         return Membership(wanted, node, wanted.curator) if wanted.curator else Curator(wanted, node)
@@ -72,9 +77,8 @@ def _stages(wanted: Wanted, commands: Commands, *, check_mode: bool) -> Iterator
     if wanted.expiry_days is not None:
         yield run(Expiry(node, wanted.expiry_days))
     if wanted.moved_from and plan.result["joined"]:
-        from .moving import Move  # each import adds to the time of every run
-
-        yield run(Move(node, wanted.moved_from, wanted.graph, wanted.adopt))
+        runtime = Runtime(commands.account.home, release)
+        yield run(GraphMove(runtime, node.access, wanted.timeout, wanted.moved_from, wanted.graph, wanted.adopt))
 
 
 class _Forgetting:
@@ -86,3 +90,22 @@ class _Forgetting:
 
     def plan(self, observed: TeamRecord) -> Plan:
         return Plan(list(observed.steps_to(observed.with_members(self._graph, None))))
+
+
+@dataclass(frozen=True)
+class Expiry:
+    node: Node
+    days: int
+
+    def observe(self, _record: TeamRecord) -> float:
+        return float(part_of(self.node.call("GET", _ROUTE), "ttlMs")) / _DAY_MS
+
+    def plan(self, observed: float) -> Plan:
+        if observed == self.days:
+            return Plan()
+        diff = Diff("shared memory", {"expiry_days": round(observed)}, {"expiry_days": self.days})
+        how_long = f"for {self.days} days" if self.days else "for ever"
+        return Plan([Step(f"keep shared memory {how_long}", [self._set], diff)])
+
+    def _set(self) -> None:
+        self.node.call("PUT", _ROUTE, {"ttlDays": self.days})

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from .._engine.steps import Diff, Plan, Step
-from .._install.team_record import Member, TeamRecord
-from .._install.team_view import GRAPHS, GraphView, route_of
-from .._runtime.errors import DkgError
-from .._runtime.node.client import Node, part_of
+from .._setup.engine import Diff, Plan, Step
+from .._setup.teams import GRAPHS, GraphView, Member, TeamRecord, route_of
+from .._shared.client import Node, part_of
+from .._shared.errors import DkgError
 from .wanted import Wanted
 
 _PRIVATE = 1

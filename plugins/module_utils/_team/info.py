@@ -7,19 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .._engine.account import Account
-from .._install.team_record import TeamRecord
-from .._install.team_view import GraphView, listed_graphs
-from .._runtime.account_paths import AccountPaths
-from .._runtime.connections import connections_of
-from .._runtime.errors import DkgError, NodeUnavailableError
-from .._runtime.node.client import Node, part_of
+from .._setup.account import Account
+from .._setup.release import Release
+from .._setup.runtime import Runtime
+from .._setup.teams import GraphView, TeamRecord, listed_graphs
+from .._shared.client import Node, part_of
+from .._shared.config import Config
+from .._shared.connections import ConnectionFile
+from .._shared.errors import DkgError, NodeUnavailableError
+from .._shared.paths import AccountPaths
 from .context_graph import node_in
 
 _SECONDS = 20
 
 
-def describe(account: Account, dkg_home: Path, curated: Sequence[str], left: Sequence[str]) -> dict[str, Any]:
+def describe(
+    account: Account, release: Release, dkg_home: Path, curated: Sequence[str], left: Sequence[str]
+) -> dict[str, Any]:
     """`curated` are the graphs that this node is to curate, and `left` those that they are moved from."""
     node, record = node_in(account, dkg_home, _SECONDS), TeamRecord.observe(dkg_home)
     try:
@@ -32,22 +36,21 @@ def describe(account: Account, dkg_home: Path, curated: Sequence[str], left: Seq
             "recorded": {
                 graph: [member.as_json() for member in record.members.get(graph, ())] for graph in (*curated, *left)
             },
-            "authors": {graph: _authors(node, graph) for graph in left},
+            "authors": _authors(Runtime(account.home, release), node, left),
             "agents": _team_graphs_by_agent(account),
         }
     except NodeUnavailableError as error:
         return {"unavailable": str(error)}
 
 
-def _authors(node: Node, graph: str) -> list[str]:
-    from .._runtime.memory.team.moving import authors_in  # each import adds to the time of every run
-
-    return sorted(authors_in(node, graph))
+def _authors(runtime: Runtime, node: Node, graphs: Sequence[str]) -> Any:
+    arguments = {"node": node.access.as_json(), "seconds": _SECONDS, "graphs": graphs}
+    return runtime.call("team_authors", arguments) if graphs else {}
 
 
 def _team_graphs_by_agent(account: Account) -> dict[str, list[str]]:
     found = {}
-    for connection in connections_of(AccountPaths(account.home)):
+    for connection in ConnectionFile.all_of(AccountPaths(account.home)):
         with suppress(DkgError):  # health tells of a damaged dkg.json
-            found[connection.name] = connection.settings().team_graphs
+            found[connection.name] = Config.load(connection.config, connection.role, connection.state).team_graphs
     return found

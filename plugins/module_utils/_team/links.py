@@ -8,14 +8,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from .._engine import executor
-from .._engine.steps import Plan, Step
-from .._install.team_record import TeamRecord
 from .._node.commands import Commands
-from .._node.config import Config
+from .._node.config import NodeConfig
 from .._node.daemon import Daemon
-from .._runtime import disk
-from .._runtime.errors import DkgError
+from .._setup import engine
+from .._setup.engine import Plan, Step
+from .._setup.teams import TeamRecord
+from .._shared import disk
+from .._shared.errors import DkgError
 
 _DIRECT = re.compile(r"/ip[46]/[^/]+/tcp/(\d+)/p2p/\w+")
 
@@ -27,7 +27,7 @@ def listen_port(multiaddrs: Iterable[str]) -> int | None:
 def converge(commands: Commands, peers: Sequence[str], *, timeout: float, check_mode: bool) -> Plan:
     """The port that is fixed is the one in use, so that what the other nodes were told stays true."""
     dkg_home = commands.dkg_home
-    ours, config = TeamRecord.observe(dkg_home).peers, Config.observe(dkg_home)
+    ours, config = TeamRecord.observe(dkg_home).peers, NodeConfig.observe(dkg_home)
     daemon = Daemon.observe(config) if config else None
     port = listen_port(daemon.status.get("multiaddrs", ())) if daemon and peers else None
 
@@ -50,7 +50,7 @@ def converge(commands: Commands, peers: Sequence[str], *, timeout: float, check_
                 ]
             )
 
-        def edit(found: Config) -> list[Step]:
+        def edit(found: NodeConfig) -> list[Step]:
             return found.setting(changes_to(found.values))
 
         from .._node import lifecycle  # each import adds to the time of every run
@@ -60,11 +60,11 @@ def converge(commands: Commands, peers: Sequence[str], *, timeout: float, check_
     def note(record: TeamRecord) -> Plan:
         return Plan(list(record.steps_to(replace(record, peers=list(peers)))))
 
-    plan.steps += executor.converge(dkg_home, lambda: TeamRecord.observe(dkg_home), note, check_mode=check_mode).steps
+    plan.steps += engine.converge(dkg_home, lambda: TeamRecord.observe(dkg_home), note, check_mode=check_mode).steps
     return plan
 
 
-def _is_set_by_hand(config: Config | None, peers: Sequence[str]) -> bool:
+def _is_set_by_hand(config: NodeConfig | None, peers: Sequence[str]) -> bool:
     """A target need not have a YAML parser."""
     text = disk.read_text(config.path) if config and config.path.suffix == ".yaml" else ""
     return bool(text) and all(word in text for word in ("listenPort", *peers))

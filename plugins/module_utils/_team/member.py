@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .._engine.steps import Plan, Step
-from .._install.team_record import Member, TeamRecord
-from .._install.team_view import GraphView, linked_peers, route_of
-from .._runtime.errors import DkgError
-from .._runtime.node.client import Node, part_of
+from .._setup.engine import Plan, Step
+from .._setup.runtime import Runtime
+from .._setup.teams import GraphView, Member, TeamRecord, linked_peers, route_of
+from .._shared.address import NodeAccess
+from .._shared.client import Node, part_of
+from .._shared.errors import DkgError
 from .wanted import Wanted
 
 _POLL_SECONDS = 0.5
@@ -109,3 +110,37 @@ class Membership:
         if surplus := GraphView.observe(self.node, graph).members - listed:
             remedy = self.dial_failure or f"Run again. If that stays, give the team a new graph, moved_from: {graph}."
             raise DkgError(f"This node still shares {graph} with {', '.join(sorted(surplus))}. {remedy}")
+
+
+@dataclass(frozen=True)
+class GraphMove:
+    """A member's part in a move to a fresh graph."""
+
+    runtime: Runtime
+    node: NodeAccess
+    seconds: float
+    old: str
+    new: str
+    adopt: list[str] | None
+
+    def observe(self, record: TeamRecord) -> tuple[TeamRecord, int]:
+        return record, self._carry_over(record, check=True)
+
+    def plan(self, observed: tuple[TeamRecord, int]) -> Plan:
+        record, lacking = observed
+
+        def carry() -> None:
+            self._carry_over(record, check=False)
+
+        steps = [Step(f"carry {lacking} fact(s) over from {self.old} to {self.new}", [carry])] if lacking else []
+        if self.adopt is not None and self.new not in record.adopted_into:
+            steps += record.steps_to(replace(record, adopted_into=[*record.adopted_into, self.new]))
+        return Plan(steps)
+
+    def _carry_over(self, record: TeamRecord, *, check: bool) -> int:
+        move = {"old_graph": self.old, "new_graph": self.new, "adopt": self._adopted(record), "check": check}
+        return int(self.runtime.call("move_team_facts", {"node": self.node.as_json(), "seconds": self.seconds, **move}))
+
+    def _adopted(self, record: TeamRecord) -> list[str]:
+        """Only once, or a leaver could go on speaking to the team through the old graph."""
+        return [] if self.new in record.adopted_into else self.adopt or []

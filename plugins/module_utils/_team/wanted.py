@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .._engine.parallel import Deadline
-from .._install.team_record import Member
-from .._runtime.errors import DkgError
+from .._setup.probes import Deadline
+from .._setup.teams import Member
+from .._shared.errors import DkgError
 
 _GRAPH_ID = re.compile(r"[A-Za-z0-9_:/.@-]{1,256}")
 _NOT_FOR_TEAMS = ("agent-context", "agents", "ontology")  # personal memory, and the node's own

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...module_utils._runtime.ownership import FORMAT_VERSION
+from ...module_utils._shared.ownership import FORMAT_VERSION
 from . import history, triage
 from .gates import Gate
 from .pulled import LOCAL_NAMES

@@ -31,7 +31,7 @@ def failed_check(name: str, result: Mapping[str, Any]) -> dict[str, Any]:
 def task_failure(result: Mapping[str, Any]) -> str:
     """A loop's messages are in its failed items."""
     causes = [item for item in result.get("results", ()) if item.get("failed")] or [result]
-    return " ".join(map(_message, causes))
+    return " ".join(dict.fromkeys(map(_message, causes)))
 
 
 def _message(result: Mapping[str, Any]) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ...module_utils._runtime import disk
-from ...module_utils._runtime.errors import DkgError
+from ...module_utils._shared import disk
+from ...module_utils._shared.errors import DkgError
 from . import history, junit, page, prometheus
 from .document import Report
 from .rows import Row

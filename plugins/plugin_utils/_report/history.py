@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...module_utils._health.flags import NO_VERSIONS, outdated_reason
-from ...module_utils._runtime import clock, disk
-from ...module_utils._runtime.ownership import refuse_newer_format
+from ...module_utils._setup.flags import NO_VERSIONS, outdated_reason
+from ...module_utils._shared import clock, disk
+from ...module_utils._shared.ownership import refuse_newer_format
 from .rows import ROW_STATUSES, Row, is_offline, set_flag
 
 DAY = 24 * 3600

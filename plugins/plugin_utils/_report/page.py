@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from .._agents import AGENTS
+from ...module_utils._agents.table import AGENTS
 from .._payload import COLLECTION_ROOT
 from .document import Report
 from .rollout import VERDICTS

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ...module_utils._runtime.clock import unix_seconds
+from ...module_utils._shared.clock import unix_seconds
 from .document import Report
 from .rollout import VERDICTS
 from .rows import Row

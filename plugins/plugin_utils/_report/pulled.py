@@ -12,8 +12,8 @@ from typing import Any
 
 from ansible.module_utils.basic import missing_required_lib
 
-from ...module_utils._runtime import clock, disk
-from ...module_utils._runtime.errors import DkgError
+from ...module_utils._shared import clock, disk
+from ...module_utils._shared.errors import DkgError
 from .._payload import COLLECTION_ROOT
 from . import history
 from .rows import Row

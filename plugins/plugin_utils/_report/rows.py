@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ...module_utils._health.flags import NO_VERSIONS
-from ...module_utils._runtime.errors import DkgError
-from .._agents import AGENTS, DEFAULT_AGENT, chosen_agents
+from ...module_utils._agents.table import AGENTS, DEFAULT_AGENT
+from ...module_utils._setup.flags import NO_VERSIONS
+from ...module_utils._shared.errors import DkgError
+from .._action import without_nulls
+from .._variables import chosen_agents
 from .failures import failed_check, task_failure
 
 Row = dict[str, Any]
@@ -85,7 +88,11 @@ def _results(variables: Mapping[str, Any], agents: list[str]) -> Iterator[tuple[
         raise DkgError("No host has been examined, so there is nothing to judge. Run this without --start-at-task.")
     registered = variables["__dkg_health"]
     if "results" in registered:
-        yield from ((result["__dkg_install"], result) for result in registered["results"])
+        for result in registered["results"]:
+            account = without_nulls({"user": result["__dkg_account"]["user"]})
+            installs = [{**account, **install} for install in result["__dkg_account"]["installs"]] or [account]
+            # A run that failed as a whole is the result of all its agents.
+            yield from zip(installs, result.get("agents") or itertools.repeat(result))
     elif registered.get("failed") or registered.get("unreachable"):  # no loop ran
         yield from (({"agent": agent}, registered) for agent in agents)
 

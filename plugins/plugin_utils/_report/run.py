@@ -8,9 +8,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from ...module_utils._runtime import clock
-from ...module_utils._runtime.errors import DkgError
-from .._payload import ORIGIN
+from ...module_utils._shared import clock
+from ...module_utils._shared.errors import DkgError
+from .._payload import VERSION
 from . import document, folder, rollout, terminal
 from .gates import Gate
 from .pulled import pulled_rows
@@ -33,7 +33,7 @@ def make_report(
         earlier, now = folder.earlier_rows(place, warn, is_dry_run=is_dry_run), clock.iso_stamp(clock.now())
         rows = document.merged_rows(found, earlier, pulled, inventory=inventory, now=now)
         del earlier, pulled  # as large as the report itself
-        report = document.report_of(rows, now=now, release=ORIGIN["version"], stale_days=stale_days, gate=gate)
+        report = document.report_of(rows, now=now, release=VERSION, stale_days=stale_days, gate=gate)
         if halted is not None:
             report["rollout"] = rollout.summary(found, halted=halted)
         say(terminal.text(report))

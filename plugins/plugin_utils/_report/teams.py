@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...module_utils._health.checks import Check
-from ...module_utils._health.team import NAME, not_a_member, stale_list
-from ...module_utils._runtime.errors import Fault
+from ...module_utils._setup.checks import Check
+from ...module_utils._setup.teams import TEAM_CHECK, not_a_member, stale_list
+from ...module_utils._shared.errors import Fault
 from .rows import Row
 
 
@@ -22,8 +22,8 @@ def compare_with_curators(rows: Sequence[Row]) -> None:
     }
     for row, own in zip(rows, views):
         if faults := list(_faults(own, lists)):
-            failed = Check.of(NAME, faults, "").for_ansible()
-            row["checks"] = [failed if check["name"] == NAME else check for check in row["checks"]]
+            failed = Check.of(TEAM_CHECK, faults, "").for_ansible()
+            row["checks"] = [failed if check["name"] == TEAM_CHECK else check for check in row["checks"]]
             if row["status"] in ("ready", "idle"):
                 row["status"] = "degraded"
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ansible.inventory.manager import split_host_pattern
 
-from ...module_utils._runtime.errors import DkgError
+from ...module_utils._shared.errors import DkgError
 from ...module_utils._team.wanted import check_expiry, check_graph_id
 from .._from_text import as_dict, as_list, is_set
 from .._variables import Variables

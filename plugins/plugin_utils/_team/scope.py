@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ...module_utils._runtime.errors import DkgError
+from ...module_utils._shared.errors import DkgError
 from .. import _plays
 from .._variables import Variables
 from .inventory import accounts_of, teams_in

@@ -2,7 +2,7 @@
 - name: Converge the adapter
   tags: [claude_adapter, claude]
   block:
-    # plugins/action/claude_adapter.py reads and checks the role's variables.
+    # plugins/plugin_utils/_adapter_action.py checks the variables, and renders templates/dkg.json.j2.
     - name: Converge the adapter of each account
       dkg.fleet.claude_adapter:
         _role: true

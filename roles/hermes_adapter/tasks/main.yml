@@ -2,7 +2,7 @@
 - name: Converge the adapter
   tags: [hermes_adapter, hermes]
   block:
-    # plugins/action/hermes_adapter.py reads and checks the role's variables.
+    # plugins/plugin_utils/_adapter_action.py checks the variables, and renders templates/dkg.json.j2.
     - name: Converge each profile of each account
       dkg.fleet.hermes_adapter:
         _role: true

@@ -1,14 +1,13 @@
 ---
-# meta/argument_specs.yml describes each variable. Null leaves the choice to the host.
-prime_adapter_state: present
+# Made by `make docs` from the settings in _shared/config.py and the options in _agents/table.py.
+# meta/argument_specs.yml describes each variable. Null leaves the choice to the policy or the host.
+prime_adapter_state: "{{ dkg_adapter_state | default('present') }}"
 prime_adapter_users: []
 prime_adapter_agent_dir: null
 prime_adapter_preserve_settings: false
 prime_adapter_register_with_node: true
 prime_adapter_service: auto
 prime_adapter_import_history: false
-
-# dkg.json. A key that is null follows dkg_policy too.
 prime_adapter_config_template: null
 prime_adapter_config: {}
 prime_adapter_daemon_url: null
@@ -17,9 +16,12 @@ prime_adapter_bridge_token: null
 prime_adapter_context_graph: null
 prime_adapter_memory_assertion: null
 prime_adapter_memory_mode: null
-prime_adapter_allow_direct_publish: "{{ dkg_policy.allow_direct_publish | default(false) }}"
-prime_adapter_allow_context_graph_admin_tools: "{{ dkg_policy.allow_context_graph_admin_tools | default(false) }}"
-prime_adapter_import_roots: "{{ dkg_policy.import_roots | default([]) }}"
+prime_adapter_allow_direct_publish: >-
+  {{ dkg_agent_policy.prime.allow_direct_publish | default(dkg_policy.allow_direct_publish) | default(false) }}
+prime_adapter_allow_context_graph_admin_tools: >-
+  {{ dkg_agent_policy.prime.allow_context_graph_admin_tools | default(dkg_policy.allow_context_graph_admin_tools) | default(false) }}
+prime_adapter_import_roots: >-
+  {{ dkg_agent_policy.prime.import_roots | default(dkg_policy.import_roots) | default([]) }}
 prime_adapter_store_turns: null
 prime_adapter_exclude_paths: null
 prime_adapter_recall_from: null

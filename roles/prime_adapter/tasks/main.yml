@@ -6,7 +6,7 @@
     - prime
     - "{{ 'prime_adapter_history' if 'prime_adapter_history' in ansible_run_tags else 'prime' }}"
   block:
-    # plugins/action/prime_adapter.py reads and checks the role's variables.
+    # plugins/plugin_utils/_adapter_action.py checks the variables, and renders templates/dkg.json.j2.
     - name: Converge the adapter of each account
       dkg.fleet.prime_adapter:
         _role: true

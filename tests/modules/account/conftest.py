@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._runtime.account_paths import AccountPaths
+from plugins.module_utils._shared.paths import AccountPaths
 
 
 @pytest.fixture

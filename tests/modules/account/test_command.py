@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from plugins.action import hermes_adapter
-from plugins.module_utils._engine.packing import pack, unpack
 from tests.hermes import support as hermes
+from tests.release.releases import call_tool
 from tests.support import prime
 from tests.support.command import dkg_fleet
 from tests.support.crashes import killed_runs, litter
@@ -19,10 +18,6 @@ pytestmark = pytest.mark.slow
 
 def agents(home, **options):
     return [agent["agent"] for agent in json.loads(dkg_fleet(home, "status", "--json", **options).stdout)["agents"]]
-
-
-def releases(account):
-    return [path.name for path in account.releases.iterdir()]
 
 
 def test_the_first_agent_brings_the_command_and_the_last_takes_all_of_it(home, node, account):
@@ -65,24 +60,6 @@ def test_an_agent_whose_folder_was_deleted_does_not_count(home, node, account, s
     shutil.rmtree(hermes.Profile.of(home).path)
     prime.converge(home, state=state)
     assert agents(home) == ["prime"] if state == "present" else not (home.path / ".local").exists()
-
-
-def test_two_releases_take_turns_without_a_change(home, node, account, monkeypatch):
-    prime.run(home).succeeded()
-    (first,) = releases(account)
-    payload = unpack(hermes_adapter._PAYLOAD)
-    payload["command"]["main.py"] += "# A later release\n"
-    monkeypatch.setattr(hermes_adapter, "_PAYLOAD", pack(payload))
-    hermes.converge(home)
-    assert first not in releases(account)
-    assert not any(run(home)["changed"] for run in (prime.run, hermes.run))
-    assert prime.health(home).failing == {}
-    assert agents(home) == ["hermes/default", "prime"]
-
-    hermes.run(home, state="absent").succeeded()
-    assert agents(home) == ["prime"]
-    prime.converge(home)
-    assert releases(account) == [first]
 
 
 def test_runs_at_the_same_time_agree(home, node, account):
@@ -159,7 +136,8 @@ def test_health_notices_a_damaged_command_and_a_run_mends_it(home, node, account
     prime.run(home).succeeded()
     DAMAGE[damage](account)
     result = prime.health(home)
-    assert (result["status"], list(result.failing)) == ("drifted", ["command"])
+    check = "files" if damage.startswith("its ") else "command"
+    assert (result["status"], check in result.failing) == ("drifted", True)
     prime.converge(home)
     assert prime.health(home).failing == {}
 
@@ -191,6 +169,7 @@ def test_a_place_that_is_not_ours_gives_a_warning_and_is_left_alone(home, node, 
     assert not any(home.path.glob("dotfiles/*"))
     health = prime.health(home)
     assert health["status"] == "idle"
+    assert call_tool(home, "memory", "add", "It works all the same")["entries"] == 1
     assert cause in health.failing["command"]["detail"]
     prime.converge(home, state="absent")
     assert home.snapshot() == before

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from unittest.mock import ANY
 
 import pytest
-from dkg_runtime.settings import Settings
+import yaml
+from dkg_fleet.settings import Settings
 
 from tests.hermes import support as hermes
 from tests.support import prime
@@ -55,7 +56,7 @@ def test_a_limit_holds_while_it_is_set_and_a_run_that_opens_it_warns(agent):
     assert not agent.run(**DEFAULTS)["changed"]
 
     result = agent.run(**CLOSED)
-    assert CLOSED.items() <= json.loads(result["diff"][1]["after"]).items()
+    assert CLOSED.items() <= yaml.safe_load(result["diff"][1]["after"]).items()
     validate(read_json(agent.paths.config), f"{agent.name}-config")
     assert agent.health().failing == {}
     policy = json.loads(dkg_fleet(agent.home, "status", "--json").stdout)["agents"][0]["policy"]

@@ -12,13 +12,13 @@ from dataclasses import replace
 
 import pyoxigraph as ox
 import pytest
-from dkg_runtime.archive import erasing
-from dkg_runtime.archive.memories import memories_of
-from dkg_runtime.archive.wish import Wish
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.review import Review
-from dkg_runtime.memory.turns import Turn
-from dkg_runtime.transcripts.live import LiveSession
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.prime.session import LiveSession
+from dkg_fleet.store.archive import erasing
+from dkg_fleet.store.archive.memories import memories_of
+from dkg_fleet.store.archive.scope import EraseScope
+from dkg_fleet.store.review import Review
+from dkg_fleet.sync.outbox import Outbox
 from jsonschema import validate
 
 from tests.doubles.node import turns
@@ -195,7 +195,7 @@ def test_two_agents_and_the_ui_store_during_an_erase(home, node, dkg, monkeypatc
     for talker in talkers:
         talker.start()
     try:
-        erasing.erase(memory, Wish.of(None, 30, []), "developer", check_mode=False)
+        erasing.erase(memory, EraseScope.of(None, 30, []), "developer", check_mode=False)
     finally:
         done.set()
         for talker in talkers:

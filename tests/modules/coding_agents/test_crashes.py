@@ -11,6 +11,8 @@ from tests.support.crashes import age, killed_runs, litter
 from tests.support.homes import read_json, write
 from tests.support.modules import run_module
 
+pytestmark = pytest.mark.usefixtures("loaders_only")
+
 
 @pytest.mark.slow
 @pytest.mark.parametrize("state", ["present", "absent"])

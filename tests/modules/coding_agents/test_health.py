@@ -1,9 +1,9 @@
 import pytest
 
-from plugins.module_utils._agents.claude import host as claude_host
-from plugins.module_utils._agents.codex import host as codex_host
-from plugins.module_utils._engine.account import Account
+from plugins.module_utils._agents import claude as claude_host
+from plugins.module_utils._agents import codex as codex_host
 from tests.support.homes import read_json, write
+from tests.support.modules import run_here
 
 UPSTREAM = {
     "command": "/usr/bin/node",
@@ -47,10 +47,10 @@ def test_an_account_without_the_adapter_is_absent_until_its_files_come_back(adap
 
 def test_code_that_does_not_start_fails_the_hook_and_the_server(claude, home, node):
     claude.run().succeeded()
-    (settings,) = home.path.glob(".local/share/dkg-fleet/releases/*/dkg_runtime/settings.py")
+    (settings,) = home.path.glob(".local/share/dkg-fleet/releases/*/dkg_fleet/settings.py")
     write(settings, "raise ImportError('no zlib here')")
     failed = failing(claude)[1]
-    assert (set(failed), "no zlib here" in failed["server"]) == ({"command", "hook", "server"}, True)
+    assert (set(failed), "no zlib here" in failed["server"]) == ({"files", "hook", "server"}, True)
 
 
 def test_somebody_elses_command_is_not_started(claude, home, node):
@@ -110,8 +110,8 @@ def test_an_administrators_switch_is_named(home, tmp_path, monkeypatch, name):
     """In this process, since a test may not write in /etc."""
     monkeypatch.setattr(claude_host, "MANAGED_FOLDERS", [tmp_path])
     monkeypatch.setattr(codex_host, "REQUIREMENTS", tmp_path / "requirements.toml")
-    is_codex = name.endswith(".toml")
-    host = (codex_host.Codex if is_codex else claude_host.Claude)(Account("dev", home.path), home.path / "agent")
-    assert list(host.hooks_off({}, {})) == []
-    path = write(tmp_path / name, "allow_managed_hooks_only = true" if is_codex else {"allowManagedHooksOnly": True})
-    assert [str(path) in fault.detail for fault in host.hooks_off({}, {})] == [True]
+    agent = "codex" if name.endswith(".toml") else "claude"
+    assert "switches the hooks off" not in str(run_here(f"{agent}_adapter", home).warnings)
+    switch = "allow_managed_hooks_only = true" if agent == "codex" else {"allowManagedHooksOnly": True}
+    path = write(tmp_path / name, switch)
+    assert f"{path} switches the hooks off" in str(run_here(f"{agent}_adapter", home).warnings)

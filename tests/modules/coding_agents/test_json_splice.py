@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._edit.json_member import empty_containers, with_member, without_member
+from plugins.module_utils._setup.json_splice import empty_containers, with_member, without_member
 
 NAMES = st.sampled_from(["a", "b", '"\xe9'])
 SPACE = st.sampled_from(["", " ", "\n  ", "\r\n\t", "\n"])

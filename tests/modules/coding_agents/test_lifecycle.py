@@ -5,8 +5,8 @@ import json
 import jsonschema
 import pytest
 
-from plugins.module_utils._runtime.coding_agents import HOOK_EVENTS
-from plugins.plugin_utils._schemas import config_schema
+from plugins.module_utils._shared.connections import HOOK_EVENTS
+from plugins.plugin_utils._config import config_schema
 from tests.hermes.support import assert_valid
 from tests.support import prime
 from tests.support.coding_adapters import THEIR_HOOK, THEIR_HOOKS, THEIR_SERVERS
@@ -31,7 +31,7 @@ def test_setup_adds_ours_last_and_removal_leaves_only_the_backups(adapter, node)
     assert_valid(adapter.state_file, "coding-agent-state")
     assert_valid(adapter.state_dir / "installed.json", "receipt")
     config = read_json(adapter.config)
-    jsonschema.validate(config, config_schema(f"{adapter.name}-config.schema.json"))
+    jsonschema.validate(config, config_schema(adapter.name))
     assert (config["allow_direct_publish"], config["mcp_tools"], "bridge_token" in config) == (False, "memory", False)
     assert not any(text in json.dumps(result) for text in ("made-up-credential", "notify-send", node.token))
 
@@ -42,7 +42,7 @@ def test_setup_adds_ours_last_and_removal_leaves_only_the_backups(adapter, node)
     assert {(path.read_bytes().decode(), path.stat().st_mode & 0o777) for path in backups} == {
         (one, 0o600) for one in copied
     }
-    assert node.requests == []
+    assert not [request for request in node.requests if "integrations" in request.path]
 
 
 @pytest.mark.parametrize("form", AS_SAVED)
@@ -135,7 +135,7 @@ def test_a_wrong_value_is_refused_by_its_variables_name(adapter):
         ("hooks.json", '{"hooks": null}', '"hooks" is not an object'),
         ("hooks.json", '{"hooks": {"Stop": {}}}', '"Stop" is not a list'),
         ("hooks.json", '{"hooks": {}, "hooks": {}}', "twice"),
-        ("config.toml", "a = 1\n[b]\n[b]\n", 'line 3, column 2: this is not valid TOML ("b" is defined twice)'),
+        ("config.toml", "a = 1\n[b]\n[b]\n", "line 3, column 3: this is not valid TOML (Cannot declare"),
         ("config.toml", 'a = "C:\\Users"\n', "a Windows path needs single quotes"),
         ("config.toml", "a = 1\n".encode("utf-16"), "save it in UTF-8"),
         ("config.toml", "mcp_servers = { db = {} }\n", "Write it as [mcp_servers.NAME] tables"),

@@ -6,9 +6,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._edit.json_document import DocumentError
-from plugins.module_utils._edit.toml_document import TomlDocument
-from plugins.module_utils._edit.toml_table import with_table, without_table
+from plugins.module_utils._setup.json_splice import DocumentError
+from plugins.module_utils._setup.toml_splice import TomlDocument, with_table, without_table
 
 OURS, VALUES = ("s", "ours"), {"command": 'say "\\ \x7f\xe9\U0001f600\n', "args": ["-c", "'"]}
 EXAMPLES = settings(derandomize=True, max_examples=300, deadline=None, database=None)
@@ -35,10 +34,16 @@ TEXTS = st.builds(
 
 
 def outline(value):
-    """Less the numbers and dates, which we never evaluate."""
+    """Less the floats, which we never evaluate."""
     if isinstance(value, dict):
         return {key: outline(one) for key, one in value.items()}
-    return list(map(outline, value)) if isinstance(value, list) else value if isinstance(value, str | bool) else None
+    return (
+        list(map(outline, value))
+        if isinstance(value, list)
+        else value
+        if not isinstance(value, bytes | float)
+        else None
+    )
 
 
 def judged(text):

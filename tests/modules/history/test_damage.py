@@ -3,8 +3,8 @@ import os
 import random
 
 import pytest
+from dkg_fleet.capture.prime.transcript import LONGEST_LINE, backwards
 
-from plugins.module_utils._runtime.transcripts.lines import LONGEST_LINE, backwards
 from tests.modules.history.sessions import Session, history, info, stored
 from tests.support.homes import write
 

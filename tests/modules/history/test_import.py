@@ -4,8 +4,8 @@ import time
 
 import jsonschema
 import pytest
+from dkg_fleet.capture.prime.messages import prompt_id
 
-from plugins.module_utils._runtime.transcripts.turns import prompt_id
 from tests.doubles.node import DkgNode
 from tests.modules.history.sessions import (
     PERSIST,
@@ -46,7 +46,7 @@ def test_the_samples_are_stored_where_recall_finds_them(installed, node):
     ]
     assert stored(node)[0] == ("01a2ae34-b69b-7049-9969-109ae7994762", "RECALL Which database does staging use?")
     assert not any(text in json.dumps(bodies(node)) for text in ("Postgres 16", "Let me think", "from child"))
-    tools, question = Tools(installed.config), "What about the migration notes?"
+    tools, question = Tools(installed.config).configure(recall_from="all"), "What about the migration notes?"
     assert tools.recall(question)[0]["user"].startswith("Carry on with the migration notes")
 
 

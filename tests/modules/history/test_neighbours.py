@@ -33,7 +33,7 @@ def lifecycle(home, node):
     theirs = {path: entry for path, entry in home.snapshot().items() if not path.endswith("settings.json")}
 
     def upgrade():
-        prime.make_older_release(home)
+        home.make_older_release()
         return prime.run(home)
 
     steps = {

@@ -11,9 +11,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from plugins.module_utils._node import encryption
+from plugins.module_utils._node import backup
 from plugins.module_utils._node.identity import Identity
-from plugins.module_utils._runtime.errors import DkgError
+from plugins.module_utils._shared.errors import DkgError
 from plugins.plugin_utils._node_backup import Task
 from tests.support.crashes import litter
 from tests.support.examples import examples_play, tap_syslog
@@ -217,7 +217,7 @@ FLAWS = {
 def save_as_1_1_0(operator, files, name):
     """With no checksum, and whatever the files held."""
     identity = Identity({name: content for name, content in files.items() if content is not None})
-    message = encryption.encrypt(identity.pack(), [(operator.keys / "backup.crt").read_text()])
+    message = backup.encrypt(identity.pack(), [(operator.keys / "backup.crt").read_text()])
     document = {"formatVersion": 1, "agentAddress": identity.agent_address, "fingerprint": "0" * 64, "message": message}
     return write(operator.folder / name, document)
 

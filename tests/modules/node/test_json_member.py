@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._edit.json_document import DocumentError
-from plugins.module_utils._edit.json_member import with_member
+from plugins.module_utils._setup.json_splice import DocumentError, with_member
 
 KEYS = st.sampled_from(["a", "b", '"\xe9'])
 VALUES = st.recursive(st.none() | st.integers() | st.text('}",: a'), lambda inner: st.dictionaries(KEYS, inner))

@@ -1,8 +1,8 @@
 """No other node learns of the graph that holds a developer's memory, whoever comes to create it first."""
 
 import pytest
-from dkg_runtime.memory.outbox import Outbox
-from dkg_runtime.memory.turns import Turn
+from dkg_fleet.capture.turns import Turn
+from dkg_fleet.sync.outbox import Outbox
 
 from tests.doubles.node import DkgNode, graphs
 from tests.support.modules import converge, run_module
@@ -26,7 +26,7 @@ def memory_check(home):
 @pytest.mark.parametrize("agent", AGENTS)
 def test_setup_creates_both_graphs_before_anything_else(home, node, agent):
     result = converge(f"{agent}_adapter", home, config={"context_graph": "notes"})
-    assert result["steps"][:2] == [STEP, "create the private graph notes"]
+    assert [step for step in result["steps"] if " graph " in step] == [STEP, "create the private graph notes"]
     assert next(request.path for request in node.requests if request.method != "GET") == CREATE
     store_turn(node, "From the node's own chat", "Noted")
     assert announcements(node) == {"agent-context": None, "notes": None}

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from plugins.module_utils._node import processes
-from plugins.module_utils._runtime.system import linux
+from plugins.module_utils._node import daemon
+from plugins.module_utils._shared import linux
 from tests.support.homes import write
 
 FNM = "/Users/ada/Library/Application Support/fnm/v22/bin/node"
@@ -19,7 +19,7 @@ def is_found(home, tmp_path, monkeypatch):
     def look(command, **variables):
         write(tmp_path / "proc/7/cmdline", "\0".join([*command, ""]))
         write(tmp_path / "proc/7/environ", "".join(f"{name}={value}\0" for name, value in variables.items()))
-        return bool(processes.processes_of(home.dkg_home))
+        return bool(daemon.processes_of(home.dkg_home))
 
     return look
 

@@ -6,15 +6,14 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils._engine.account import Account
-from plugins.module_utils._install.units.launchd import Launchd
-from plugins.module_utils._install.units.systemd import Systemd
-from plugins.module_utils._node import processes, service
+from plugins.module_utils._node import daemon, service
 from plugins.module_utils._node.commands import Commands
 from plugins.module_utils._node.lifecycle import converge
-from plugins.module_utils._node.wanted import Wanted
-from plugins.module_utils._runtime.errors import DkgError
-from plugins.module_utils._runtime.system.macos import MacOS
+from plugins.module_utils._node.observed import Wanted
+from plugins.module_utils._setup.account import Account
+from plugins.module_utils._setup.units import Launchd, Systemd
+from plugins.module_utils._shared.errors import DkgError
+from plugins.module_utils._shared.macos import MacOS
 from tests.support.agents import wait_for
 from tests.support.homes import write
 
@@ -197,7 +196,7 @@ def test_linger_is_turned_on_only_if_asked_for(machine, manager, run_here, monke
 
 def test_launchd_and_ps_serve_as_on_a_mac(machine, manager, run_here, monkeypatch):
     monkeypatch.setattr(service, "manager_for", Launchd)
-    monkeypatch.setattr(processes, "system", MacOS())
+    monkeypatch.setattr(daemon, "system", MacOS())
     run_here("configured")
     assert machine.by_hand("start").returncode == 0
     assert "logs out of the desktop" in run_here(linger=True).problems[0]

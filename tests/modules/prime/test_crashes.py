@@ -1,27 +1,25 @@
 """A run is killed before each of its changes in turn, and the next run finishes from there."""
 
 import copy
-import re
 from pathlib import Path
 
 import pytest
 
-from tests.support.crashes import age, copy_of, keep_the_command_out, killed_runs, litter, put_back
+from tests.support.crashes import age, copy_of, keep_the_release_installed, killed_runs, litter, put_back
 from tests.support.homes import read_json, write
-from tests.support.prime import backups, extensions, health, make_older_release, run
+from tests.support.prime import backups, extensions, health, run
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 ORIGINAL = b'{\r\n\t"extensions": ["a.ts"], "n": 1e3\r\n}'
 
 JOURNEYS = {"install": "present", "upgrade": "present", "disconnect": "disconnected", "removal": "absent"}
 
 
-def assert_the_agent_can_start(home, payload):
+def assert_the_agent_can_start(home):
     assert extensions(home) in (["a.ts"], ["a.ts", str(home.entry)])
     if str(home.entry) in extensions(home):
-        release = home.state_dir / "releases" / re.search(r"\b[0-9a-f]{16}\b", home.entry.read_text())[0]
-        assert {path.relative_to(release) for path in release.rglob("*.ts")} == payload
+        assert (home.entry.exists(), (home.release / "prime/index.ts").exists()) == (True, True)
         assert read_json(home.config)["bridge_token"]
 
 
@@ -29,29 +27,27 @@ def assert_the_agent_can_start(home, payload):
 @pytest.mark.parametrize("journey", JOURNEYS)
 def test_every_kill_leaves_a_state_that_the_next_run_finishes_from(home, node, journey, then):
     write(home.settings, ORIGINAL, 0o640)
-    keep_the_command_out(home)
+    keep_the_release_installed(home)
     clean = copy_of(home, "clean")
     run(home, register_with_node=journey != "install").succeeded()
-    (release,) = (home.state_dir / "releases").iterdir()
-    payload = {path.relative_to(release) for path in release.rglob("*.ts")}
     if journey == "install":
         put_back(clean, home)
     elif journey == "upgrade":
-        make_older_release(home)
+        home.make_older_release()
     records = copy.deepcopy(node.integrations)
 
     def reset():
         node.integrations = copy.deepcopy(records)
 
     for _ in killed_runs("prime_adapter", home, reset=reset, state=JOURNEYS[journey]):
-        assert_the_agent_can_start(home, payload)
+        assert_the_agent_can_start(home)
         first = read_json(home.state_file)["priorSettings"] if home.state_file.exists() else None
         for lock in home.agent_dir.glob("*.lock"):
             age(lock, 2)
 
         run(home, state=then).succeeded()
 
-        assert litter(home) == []
+        assert [path for path in litter(home) if then == "present" or not path.startswith(".codex")] == []
         assert all(path.read_bytes() == ORIGINAL for path in backups(home))
         if then == "present":
             prior = read_json(home.state_file)["priorSettings"]

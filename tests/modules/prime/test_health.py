@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -9,6 +10,8 @@ from tests.support.crashes import age
 from tests.support.fleet import edit_json
 from tests.support.homes import TOKEN, write
 from tests.support.prime import converge, health, run
+
+pytestmark = pytest.mark.usefixtures("loaders_only")
 
 LATER = "2026-08-12T10:00:00.000Z"
 
@@ -142,3 +145,12 @@ def test_an_entry_that_came_back_after_a_removal_is_drift(installed, state):
 def test_half_a_surrogate_pair_spoils_no_result(installed, session):
     session("one", startedAt="\ud83d")
     assert health(installed, session_id="prime-agent:dkg-ui:one")["elected"]["started_at"] == "\ufffd"
+
+
+def test_a_python_without_sqlite_fails_the_recall_check(installed, tmp_path):
+    folder = write(tmp_path / "lib/_sqlite3.py", "raise ImportError('No module named _sqlite3')").parent
+    hiding = f"import sys; sys.path.insert(0, {str(folder)!r}); sys.modules.pop('_sqlite3', None); exec(sys.argv[-1])"
+    python = write(tmp_path / "python", f'#!/bin/sh\nexec {sys.executable} -c "{hiding}" "$@"\n', 0o755)
+    write(installed.release / "python.path", f"{python}\n")
+    result = health(installed)
+    assert (result["status"], "FTS5" in result.failing["recall"]["detail"]) == ("degraded", True)

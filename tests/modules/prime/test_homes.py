@@ -10,7 +10,7 @@ import pytest
 from tests.support.homes import TOKEN, Home, read_json, write
 from tests.support.prime import backups, converge, extensions, refusal, round_trip, run
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to act as two accounts")
 
@@ -100,7 +100,7 @@ def test_the_agents_folder_is_found_as_the_agent_finds_it(home, arguments, folde
 
 
 @pytest.mark.parametrize("state", ["present", "disconnected", "absent"])
-@pytest.mark.parametrize("name", ["dkg.json", "setup-state.json", "sessions", "releases", "adapter-prime-agent"])
+@pytest.mark.parametrize("name", ["dkg.json", "setup-state.json", "sessions", "undo.json", "adapter-prime-agent"])
 def test_a_link_in_our_folder_is_never_followed(installed, name, state):
     outside = Home(installed.path / "outside")
     write(outside.path / "index.ts", "Precious", 0o644)

@@ -8,11 +8,12 @@ from tests.support.prime import (
     backups,
     converge,
     extensions,
-    make_older_release,
     refusal,
     run,
     write_descriptor,
 )
+
+pytestmark = pytest.mark.usefixtures("loaders_only")
 
 
 def is_registered(node):
@@ -146,14 +147,12 @@ def test_a_lost_state_file_does_not_stop_removal(installed, damage):
     assert (extensions(installed), installed.state_dir.exists()) == (["a.ts"], False)
 
 
-def test_an_upgrade_clears_old_releases_and_names_the_sessions_to_reload(installed, session):
+def test_an_upgrade_names_the_sessions_to_reload(installed, session):
     session("current")
-    older = make_older_release(installed)
+    older = installed.make_older_release()
     write_descriptor(installed, "old", bridgeUrl=session("old").url, release=older.name)
     result = converge(installed)
-    (release,) = older.parent.iterdir()
-    assert release != older
-    assert release.name in installed.entry.read_text()
+    assert installed.release != older
     assert result["reload_needed"] == ["old"]
     assert "/reload" in result.warnings
 

@@ -12,6 +12,8 @@ from tests.support.crashes import age, litter
 from tests.support.homes import ROOT, read_json, write
 from tests.support.prime import backups, converge, extensions, run
 
+pytestmark = pytest.mark.usefixtures("loaders_only")
+
 # Saves as the agent does: under the real library's lock, after reading again, and in place.
 AGENT = """
 import { readFileSync, writeFileSync } from "node:fs";

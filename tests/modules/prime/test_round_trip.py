@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.support.homes import Home, write
 from tests.support.prime import run
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 space = st.sampled_from(["", " ", "\t", "\n", "\n  ", "\r\n\t", " \n\n    "])
 strings = st.builds(json.dumps, st.text(max_size=6), ensure_ascii=st.booleans())

@@ -1,14 +1,15 @@
 """Setup chooses the service, and health tells how it stands. The manager is a double; the service is the real one."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
 
 import pytest
 
-from plugins.module_utils._agents.prime.agent import find_agent
-from plugins.module_utils._runtime.service_files import ServiceFiles
+from plugins.module_utils._agents.prime.program import find_program
+from plugins.module_utils._shared.service_files import ServiceFiles
 from tests.doubles.prime_daemon import PrimeDaemon
 from tests.doubles.service_manager import ServiceManager
 from tests.support.agents import wait_for
@@ -144,11 +145,9 @@ def test_one_unit_serves_two_agent_folders_until_the_last_one_goes(home, node, m
 def test_a_service_whose_release_is_replaced_goes_over_to_the_new_one(home, node, manager, logged_in):
     """As when the setup of another agent, which knows nothing of the service, upgrades the command."""
     run(home, service=True, **logged_in).succeeded()
-    (release,) = (home.path / ".local/share/dkg-fleet/releases").iterdir()
-    command = home.path / ".local/bin/dkg-fleet"
-    write(command, command.read_text().replace(release.name, "f" * 16))
-    release.rename(release.with_name("f" * 16))
-    wait_for(lambda: ServiceFiles(home.state_dir).read_status().release == "f" * 16, "the new release")
+    other = shutil.copytree(home.release, home.release.with_name("f" * 16))
+    (write(home.data / "next", other.name + "\n")).rename(home.data / "current")
+    wait_for(lambda: ServiceFiles(home.state_dir).read_status().release == other.name, "the new release")
 
 
 def test_a_command_that_cannot_be_installed_is_a_problem_and_gets_no_unit(home, node, logged_in):
@@ -191,8 +190,8 @@ def test_the_agents_version_is_found_without_the_developers_path(home, monkeypat
     else:
         (root / "bin").mkdir()
         (root / "bin/prime-agent").symlink_to(write(package / "dist/cli.js", needs_node, 0o755))
-    assert find_agent(home.path, 60).version == "0.8.0"
+    assert find_program(home.path, 60).version == "0.8.0"
 
     monkeypatch.setenv("PATH", f"{root / 'bin'}:{os.defpath}")
     install_agent(home, "0.10.5")
-    assert find_agent(home.path, 60).version == "0.10.5"
+    assert find_program(home.path, 60).version == "0.10.5"

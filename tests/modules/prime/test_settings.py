@@ -7,7 +7,7 @@ import pytest
 from tests.support.homes import read_json, write
 from tests.support.prime import backups, converge, extensions, health, refusal, round_trip, run
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loaders_only")]
 
 MIB = 1024 * 1024
 

@@ -7,6 +7,8 @@ import pytest
 from tests.support.homes import FIXTURES, read_json, write
 from tests.support.prime import converge, extensions, health
 
+pytestmark = pytest.mark.usefixtures("loaders_only")
+
 
 @pytest.fixture
 def upstream(home, node):

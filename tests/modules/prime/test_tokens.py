@@ -9,6 +9,8 @@ from tests.support.homes import TOKEN, read_json, write
 from tests.support.modules import run_module
 from tests.support.prime import converge, health, refusal
 
+pytestmark = pytest.mark.usefixtures("loaders_only")
+
 OTHER = "another-token-0123456789abcdef"
 
 

@@ -1,4 +1,4 @@
-"""Our lines in the profile's .env, and the record by which removal takes back only those."""
+"""Our lines in a profile's .env, and the record by which removal takes back only those. Every other byte stays."""
 
 from __future__ import annotations
 
@@ -6,18 +6,17 @@ import os
 import re
 import secrets
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..._edit.env_file import EnvFile
-from ..._edit.json_document import encode
-from ..._edit.user_file import UserFile
-from ..._engine.steps import Step
-from ..._engine.tree import fingerprint
-from ..._install.displaced import Displaced
-from ..._runtime.disk import PRIVATE_FILE
-from ..._runtime.errors import DkgError, StalePlanError
-from ..._runtime.text import as_object
+from ..._setup.engine import Step
+from ..._setup.json_splice import BYTE_ORDER_MARK, decode, encode
+from ..._setup.user_file import UserFile
+from ..._shared.disk import PRIVATE_FILE, fingerprint
+from ..._shared.env_file import Line, lines_in, values_of
+from ..._shared.errors import DkgError, StalePlanError
+from ..._shared.text import as_object
 
 KEY, ENABLED, PORT = "API_SERVER_KEY", "API_SERVER_ENABLED", "API_SERVER_PORT"
 
@@ -27,6 +26,46 @@ KEY_MARK = "dkgfleet_"
 _LIMIT = 1024 * 1024
 
 Record = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class EnvFile:
+    lines: list[Line]
+
+    @classmethod
+    def parse(cls, content: bytes) -> EnvFile:
+        source = decode(content)
+        lines = [Line(None, "", BYTE_ORDER_MARK, "", "")] if source.startswith(BYTE_ORDER_MARK) else []
+        return cls([*lines, *lines_in(source[len(lines) :])])
+
+    @property
+    def content(self) -> bytes:
+        return encode("".join(line.before + line.text + line.end for line in self.lines))
+
+    @property
+    def values(self) -> dict[str, str]:
+        return values_of(self.lines)
+
+    def last(self, name: str) -> int | None:
+        return next((at for at in reversed(range(len(self.lines))) if self.lines[at].name == name), None)
+
+    def assigned(self, name: str, value: str) -> EnvFile:
+        """With the assignment in force changed, keeping its `export` and its comment, or with a new last line."""
+        at = self.last(name)
+        if at is not None:
+            old = self.lines[at].text
+            comment = re.search(r"(?<!\s)\s+#.*", re.split("[\"']", old)[-1], re.S)
+            head = re.split(r"=|(?<!\s)\s*#", old)[0]
+            return self.replaced(at, f"{head}={value}{comment[0] if comment else ''}")
+        newline = b"\r\n" if b"\r\n" in self.content else b"\n"
+        is_open = self.content[-1:] not in (b"", b"\n", b"\r")
+        return self.parse(self.content + newline * is_open + f"{name}={value}".encode() + newline)
+
+    def replaced(self, at: int, text: str | None) -> EnvFile:
+        """With another text in place of one line, or without that line."""
+        line = self.lines[at]
+        changed = line._replace(text="", end="") if text is None else line._replace(text=text)
+        return self.parse(EnvFile([*self.lines[:at], changed, *self.lines[at + 1 :]]).content)
 
 
 def parse(file: UserFile) -> EnvFile:
@@ -80,16 +119,16 @@ def reconstructed(file: UserFile, own: Record) -> dict[str, Any]:
     return {"original": None, "mode": None, **own, "added": {**added, **as_object(own.get("added")), KEY: added[KEY]}}
 
 
-def displaced_by(file: UserFile, changes: Collection[str], earlier: Record) -> Iterator[Displaced]:
+def displaced_by(file: UserFile, changes: Collection[str], earlier: Record) -> dict[str, str]:
+    """The developer's values that these changes replace."""
     env = parse(file)
     ours = _ours_in(env, earlier)
-    for name in changes:
-        if name != KEY and env.values.get(name) and env.last(name) not in ours.get(name, {}):
-            yield Displaced(file.path, name, env.values[name])
+    theirs = (name for name in changes if name != KEY and env.last(name) not in ours.get(name, {}))
+    return {name: env.values[name] for name in theirs if env.values.get(name)}
 
 
 def record_for(file: UserFile, changes: Mapping[str, str], earlier: Record) -> dict[str, Any]:
-    """For the state, before the edit. It knows a value only by its fingerprint, so it holds no key."""
+    """For undo.json, before the edit. It knows a value only by its fingerprint, so it holds no key."""
     env, added = parse(file), dict(as_object(earlier.get("added")))
     if not changes:
         return dict(earlier)

@@ -7,18 +7,18 @@ from functools import partial
 from typing import Union
 from urllib.parse import urlsplit
 
-from ..._engine.parallel import Deadline, Probe
-from ..._health.checks import Check, Skipped
-from ..._runtime.errors import Fault
-from ..._runtime.node import http
-from ..._runtime.system.current import system
-from ..._runtime.text import as_object
+from ..._setup.checks import Check, Skipped
+from ..._setup.probes import Deadline, Probe
+from ..._shared import http
+from ..._shared.errors import Fault
+from ..._shared.system import system
+from ..._shared.text import as_object
 from . import env, interpreter, ports
 from .api_server import REMOTE_ADVICE, ApiServer
-from .config import addresses_in, is_loopback
 from .env import KEY
 from .gateway import restart_advice
-from .machine import Machine
+from .layout import addresses_in, is_loopback
+from .profile import Profile
 
 Answer = Union[http.Reply, http.NoAnswerError]
 
@@ -26,10 +26,10 @@ Answer = Union[http.Reply, http.NoAnswerError]
 class GatewayChecks:
     """The probes start when this is made."""
 
-    def __init__(self, machine: Machine, deadline: Deadline) -> None:
-        self._machine, self._deadline, self._server = machine, deadline, ApiServer(machine)
+    def __init__(self, profile: Profile, deadline: Deadline) -> None:
+        self._profile, self._deadline, self._server = profile, deadline, ApiServer(profile)
         self.variables = self._server.variables
-        addresses = addresses_in(machine.installed.config_as_installed)
+        addresses = addresses_in(profile.installed.config_as_installed)
         self._url = addresses.get("gatewayUrl")
         self._is_local = self._url is not None and is_loopback(self._url)
         self._is_our_port = _is_our_port(self._url) if self._url and self._is_local else None
@@ -56,11 +56,11 @@ class GatewayChecks:
 
     @property
     def is_running(self) -> bool:
-        shared = self._machine.shared
-        return self.is_up or bool(shared and not shared.key and self._machine.gateway)
+        shared = self._profile.shared
+        return self.is_up or bool(shared and not shared.key and self._profile.gateway)
 
     def findings(self) -> Iterator[Check | Skipped]:
-        if shared := self._machine.shared:
+        if shared := self._profile.shared:
             yield self._served_check()
             if not (shared.key or self.is_up):
                 yield Skipped("gateway", "the shared gateway has no API server")
@@ -80,9 +80,9 @@ class GatewayChecks:
         yield self._profile_check()
 
     def _gateway_faults(self, answer: Answer) -> Iterator[Fault]:
-        layout, running = self._machine.gateway_layout, self._machine.gateway
+        layout, running = self._profile.gateway_layout, self._profile.gateway
         if isinstance(answer, http.Reply):
-            if answer.status == 404 and self._machine.shared:
+            if answer.status == 404 and self._profile.shared:
                 yield Fault(f"The shared gateway does not know {self._url}.", restart_advice(layout))
             elif answer.status != 200:
                 detail = f"The server at {self._url} answered /health with HTTP {answer.status}: it is not Hermes."
@@ -96,39 +96,37 @@ class GatewayChecks:
 
     def _served_check(self) -> Check:
         """Its API may answer for a profile whose bots it has skipped, so the gateway's own record is asked."""
-        machine, running = self._machine, self._machine.gateway
-        faults = list(self._server.skipping_faults(env.parse(machine.env).values))
-        if faults and env.holds_our_key(machine.env, machine.installed.state.part("env")):
-            return Check.of("served", [Fault(faults[0].detail, machine.installed.rerun)], "", means="drifted")
-        if running and machine.layout.profile not in running.served_profiles and not faults:
-            fix = f"{restart_advice(machine.gateway_layout)} If that does not help, its log says why."
+        profile, running = self._profile, self._profile.gateway
+        faults = list(self._server.skipping_faults(env.parse(profile.env).values))
+        if faults and env.holds_our_key(profile.env, profile.env_record):
+            return Check.of("served", [Fault(faults[0].detail, profile.layout.rerun)], "", means="drifted")
+        if running and profile.layout.profile not in running.served_profiles and not faults:
+            fix = f"{restart_advice(profile.gateway_layout)} If that does not help, its log says why."
             faults.append(Fault(f"The shared gateway, pid {running.pid}, does not serve this profile.", fix))
         well = "The shared gateway serves this profile." if running else "The shared gateway is not running."
         return Check.of("served", faults, well)
 
     def _settings_check(self) -> Check:
-        machine, faults = self._machine, []
-        is_ours = machine.installed.state.stored.get("apiServerKeyConfigured") is True
-        if machine.shared and self._url and ports.is_direct(self._url):
-            moved = Fault(
-                f"A shared gateway now serves this profile, at {machine.shared.url}.", machine.installed.rerun
-            )
+        profile, faults = self._profile, []
+        is_ours = profile.installed.state.stored.get("apiServerKeyConfigured") is True
+        if profile.shared and self._url and ports.is_direct(self._url):
+            moved = Fault(f"A shared gateway now serves this profile, at {profile.shared.url}.", profile.layout.rerun)
             return Check.of("env", [moved], "", means="drifted")
         if not self._server.may_have_key:
             return Check.of("env", [], "The API server is the default profile's.")
         if not self._server.setting("key"):
-            fix = machine.installed.rerun if is_ours else "Add one."
-            faults.append(Fault(f"{machine.env.path} has no {KEY}, so the API server stays off.", fix))
+            fix = profile.layout.rerun if is_ours else "Add one."
+            faults.append(Fault(f"{profile.env.path} has no {KEY}, so the API server stays off.", fix))
         elif self._url and ports.is_direct(self._url) and ports.port_of(self._url) != self._server.port:
-            detail = f"{machine.env.path} puts the API server on port {self._server.port}, not at {self._url}."
-            faults.append(Fault(detail, machine.installed.rerun))
+            detail = f"{profile.env.path} puts the API server on port {self._server.port}, not at {self._url}."
+            faults.append(Fault(detail, profile.layout.rerun))
         return Check.of("env", faults, ".env switches the API server on.", means="drifted" if is_ours else "degraded")
 
     def _aiohttp_check(self) -> Check | Skipped:
         if self.is_up:
             return Check.of("aiohttp", [], "The API server has aiohttp.")
         ask = partial(interpreter.lacks, package="aiohttp", timeout=self._deadline.left)
-        hermes = self._machine.hermes
+        hermes = self._profile.hermes
         is_missing = ask(hermes) if hermes else None
         if hermes is None or is_missing is None:
             return Skipped("aiohttp", "Hermes' own Python was not found; hermes_python can name it")
@@ -145,9 +143,9 @@ class GatewayChecks:
         if not isinstance(answer, http.Reply):
             return Skipped("api_key", "it needs a key, and a gateway of this account that answers")
         if answer.status in (401, 403):
-            source = self._machine.layout if self._server.may_have_key else self._machine.gateway_layout
+            source = self._profile.layout if self._server.may_have_key else self._profile.gateway_layout
             detail = f"Key rejected: the gateway at {self._url} does not accept {KEY} from {source.env}."
-            fix = f"It reads the key once, or is another profile's. {restart_advice(self._machine.gateway_layout)}"
+            fix = f"It reads the key once, or is another profile's. {restart_advice(self._profile.gateway_layout)}"
             faults = [Fault(detail, fix)]
         elif answer.status != 200:
             faults = [Fault(f"{self._url}/v1/models answered HTTP {answer.status}.", "See the gateway's log.")]
@@ -162,7 +160,7 @@ class GatewayChecks:
         listed = models.get("data")
         if not (self.is_up and isinstance(listed, list) and listed):
             return Skipped("profile", "it needs a gateway that accepts the key")
-        layout, running = self._machine.layout, self._machine.gateway
+        layout, running = self._profile.layout, self._profile.gateway
         found = as_object(listed[0]).get("id")
         faults = []
         if found != (self._server.setting("model_name") or layout.profile or "hermes-agent"):

@@ -1,195 +1,159 @@
-"""hermes_health: does Hermes have its memory, does the node's chat reach it, and if not, what mends it?"""
+"""The health checks that only Hermes has: its version, its gateway, Mode B, and what its .env tries to override."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING
 
-from ..._edit.json_document import DocumentError
-from ..._engine.parallel import Deadline
-from ..._engine.tree import Tree
-from ..._health import account, drift, node_checks, unsent
-from ..._health.checks import Check, Health, Skipped
-from ..._health.flags import Install
-from ..._health.installs import installed_in
-from ..._health.loading import load_check
-from ..._health.memory import MemoryCheck
-from ..._health.python import recall_check, try_python
-from ..._health.team import team_checks
-from ..._install.registration import contains
-from ..._node.advice import backup_check
-from ..._runtime.errors import DkgError, Fault
-from . import compatibility, env, interpreter, mode_b, registry, traces
-from .config import PRIMARY, addresses_in
+from ..._setup.checks import Check, Finding, Skipped, no_agent
+from ..._setup.flags import Install
+from ..._setup.health import try_python
+from ..._setup.installed import Installed
+from ..._setup.installs import installed_in
+from ..._shared import http
+from ..._shared.errors import DkgError, Fault
+from . import env, interpreter, ports
 from .gateway import restart_advice
-from .gateway_checks import GatewayChecks
-from .layout import DEFAULT_PROFILE, Layout
-from .machine import HermesAdapterFiles, Machine
-from .settings import NAME, PROVIDER
+from .gateway_checks import Answer, GatewayChecks
+from .interpreter import Installation
+from .layout import DEFAULT_PROFILE, TOOLS_ONLY, HermesLayout
+from .profile import Profile, may_carry_our_edits
+from .settings import PROVIDER
 
-_WELL_ROUTED = "The node sends its chat to a profile that is set up for it."
+if TYPE_CHECKING:
+    from ..._setup.health import Examination
+    from ..._setup.trial import Trial
+
+_NO_AGENT = no_agent(
+    "Hermes",
+    "https://github.com/NousResearch/hermes-agent says how to install it, and hermes_python can name its interpreter",
+)
+_OLDEST, _FIRST_UNKNOWN = (0, 18, 2), (0, 22)
+_LOAD_PLUGIN = """
+import runpy
+loader, is_provider, *sources = sys.argv[1:]
+sys.path[:0] = sources
+in_hermes = True
+from plugins.memory import load_memory_provider
+def load():
+    release = runpy.run_path(loader)
+    provider = load_memory_provider("dkg")
+    for part in ("plugin", "command", "mode_b.server"):
+        release["load"](f"hermes.{part}")
+    load_all(sys.modules["dkg_fleet"].__path__[0])
+    if is_provider and provider is None:
+        raise ImportError("Hermes got no memory provider from the plugin.")
+attempt(load)
+"""
 
 
-def examine(layout: Layout, *, timeout: float, hermes_python: str | None, load_release: bool) -> Health:
-    deadline = Deadline(timeout)
-    is_installed = drift.installed_check(HermesAdapterFiles.observe(layout))
-    result = {
-        "profile": layout.profile or DEFAULT_PROFILE,
-        "provider": None,
-        "restart_needed": False,
-        "installed_in": _installed_in(layout),
-        "unsent_turns": unsent.count(layout.unsent),
-    }
-    if not is_installed.ok:
-        leftovers = drift.leftover_checks(is_installed, "provider", _leftover_faults(layout, is_installed))
-        return Health([*leftovers, *_missing_agent(layout, hermes_python)], result=result)
-
-    machine = Machine.observe(layout)
-    installed = machine.installed
-    machine = machine.with_hermes(
-        interpreter.find(layout, hermes_python), addresses_in(installed.config_as_installed).get("gatewayUrl")
-    )
+def findings(exam: Examination, profile: Profile) -> Iterator[Finding]:
+    layout, hermes = profile.layout, profile.hermes or interpreter.find(profile.layout, exam.options["hermes_python"])
+    _describe(exam, layout)
+    yield _version_check(profile)
     try:
-        env.parse(machine.env)
-    except DkgError as error:
-        unreadable = Check.of("env", [Fault(str(error), f"Mend {layout.env}.")], "", means="drifted")
-        return Health(
-            [is_installed, unreadable, compatibility.version_check(machine)], result=result, install=Install(installed)
+        env.parse(profile.env)
+    except DkgError:  # the check on that file says so
+        return
+    gateway = GatewayChecks(profile, exam.deadline)
+    if hermes:
+        exam.python = exam.context.cache.get(
+            hermes.python, partial(try_python, [hermes.python, "-ES"], exam.deadline.left)
         )
-    node = node_checks.NodeChecks(installed.node(), registry.AGENT_ID, deadline)
-    memory = MemoryCheck(layout.account.home, installed.node(), deadline)
-    gateway = GatewayChecks(machine, deadline)
-    restart = _restart_check(machine)
-    of_account, flags = account.examine(installed)
-    trial = try_python([machine.hermes.python, "-ES"], deadline.left) if machine.hermes else None
-    findings: list[Check | Skipped] = [
-        is_installed,
-        *_file_checks(machine),
-        compatibility.version_check(machine),
-        *_provider_checks(machine),
-        *gateway.findings(),
-        *mode_b.checks(installed, gateway),
-        *node.findings({"enabled": True}, installed.playbook),
-        node.judge("routing", node.record, lambda answer: _routing_faults(installed, answer), _WELL_ROUTED),
-        unsent.rejected_check(installed),
-        *of_account,
-        memory.result(is_node_faulted=node.is_faulted),
-        *team_checks(installed, deadline),
-        restart,
-        recall_check(layout.account.home, layout.config, trial),
-        _override_check(machine, gateway.variables),
-        unsent.check(layout.unsent, f"The next turn sends them, as does `{layout.command} dkg sync`."),
-        *backup_check(installed.node().dkg_home),
-        *load_check(installed, _try_release(machine) if load_release else []),  # last, as it outlasts the deadline
-    ]
-    pinned = machine.overlay.get(*PROVIDER)
-    provider = machine.settings.get(*PROVIDER) if pinned is None else pinned
-    result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
-    install = Install(installed, machine.hermes.version if machine.hermes else None, node.version, gateway.variables)
-    return Health(findings, is_running=gateway.is_running, result=result, flags=flags, install=install)
+        exam.agent_version, exam.trials = hermes.version, lambda: [_trial_of(hermes, profile)]
+    yield from gateway.findings()
+    yield from _mode_b_checks(profile, gateway)
+    yield (restart := _restart_check(profile))
+    yield _override_check(profile, gateway.variables)
+    pinned = profile.overlay.get(*PROVIDER)
+    provider = profile.settings.get(*PROVIDER) if pinned is None else pinned
+    exam.result.update(provider=str(provider) if provider else None, restart_needed=not restart.ok)
+    exam.is_running, exam.variables = gateway.is_running, gateway.variables
 
 
-def _try_release(machine: Machine) -> list[Fault]:
-    if machine.hermes is None:
-        return []
-    from ..._health.trial import run_trials  # each import adds to the time of every run
-    from .trial import trial_of
-
-    is_provider = (machine.installed.config or {}).get("memory_mode") != "tools-only"
-    return run_trials(machine.installed, [trial_of(machine.hermes, machine.layout, is_provider=is_provider)])
-
-
-def _missing_agent(layout: Layout, hermes_python: str | None) -> list[Skipped]:
+def findings_when_unconnected(exam: Examination, layout: HermesLayout) -> list[Finding]:
+    _describe(exam, layout)
     with suppress(DkgError):  # a hermes_python that is not there must not stop a removal
-        if interpreter.find(layout, hermes_python):
+        if interpreter.find(layout, exam.options["hermes_python"]):
             return []
-    return [compatibility.NO_AGENT]
+    return [_NO_AGENT]
 
 
-def _leftover_faults(layout: Layout, is_installed: Check) -> list[Fault]:
-    """A clone, or files from a backup, carry our edits. A disconnected profile keeps its key."""
-    if is_installed.means == "drifted" or not traces.may_be_in(layout):
-        return []
-    machine = Machine.observe(layout)
-    is_hooked = is_installed.means == "disconnected" and machine.settings.get(*PROVIDER) == NAME
-    edited = [layout.settings] if is_hooked and not machine.overlay.manager else machine.stray_edits
-    return [Fault(f"{path} still carries our edit.", machine.installed.rerun) for path in edited]
-
-
-def _installed_in(layout: Layout) -> list[str]:
-    """A clone of a profile carries our edits, though none of our files."""
+def _describe(exam: Examination, layout: HermesLayout) -> None:
+    """A clone of a profile counts as installed: it carries our edits, though none of our files."""
     roots = (layout.root, layout.account.home / ".hermes")
     usual = [folder for root in roots for folder in (root, *sorted(root.glob("profiles/*")))]
     found = installed_in(layout, usual)
-    others = (Layout(layout.account, folder) for folder in dict.fromkeys(usual) if str(folder) not in found)
-    return found + [str(one.agent_dir) for one in others if traces.may_be_in(one) and Machine.observe(one).stray_edits]
+    others = (HermesLayout(layout.account, folder) for folder in dict.fromkeys(usual) if str(folder) not in found)
+    clones = [one for one in others if may_carry_our_edits(one) and Profile.observe(Installed.observe(one)).stray_edits]
+    exam.result = {
+        "profile": layout.profile or DEFAULT_PROFILE,
+        "provider": None,
+        "restart_needed": False,
+        "installed_in": [*found, *(str(one.agent_dir) for one in clones)],
+    }
 
 
-def _file_checks(machine: Machine) -> Iterator[Check]:
-    installed = machine.installed
-    tree = Tree(installed.tree)
-    for place in machine.places.values():
-        tree.update(place.tree)
-    if env.is_exposed(machine.env) and env.holds_our_key(machine.env, installed.state.part("env")):
-        exposed = [Fault(f"{machine.env.path} holds the gateway's key, and others can read it.", installed.rerun)]
-    else:
-        exposed = []
-    yield drift.config_check(installed)
-    yield drift.files_check(installed, tree)
-    yield drift.modes_check(installed, tree, more=exposed)
-    yield from drift.skill_check(installed, machine.layout.skill)
+def _trial_of(hermes: Installation, profile: Profile) -> Trial:
+    """Hermes loads our plugin, in its own Python and by its own loader, with no session."""
+    from ..._setup.trial import PYTHON_PRELUDE, Trial  # only a rollout's gate needs it
+
+    layout, is_provider = profile.layout, (profile.installed.config or {}).get("memory_mode") != TOOLS_ONLY
+    arguments = [layout.plugin / "loader.py", "yes" * is_provider, *filter(None, [hermes.code])]
+    command = [str(hermes.python), "-Bc", PYTHON_PRELUDE + _LOAD_PLUGIN, *map(str, arguments)]
+    return Trial(command, lambda _scratch: {"HERMES_HOME": str(layout.agent_dir)})
 
 
-def _provider_checks(machine: Machine) -> Iterator[Check]:
-    current, overlay, rerun = machine.settings, machine.overlay, machine.installed.rerun
-    mode = machine.installed.config_as_installed.get("memory_mode", PRIMARY)
-    path, provider = current.file.path, current.get(*PROVIDER)
-    outside = list(overlay.faults(current, mode))
-    if compatibility.is_strict(machine) and (repeat := compatibility.repeated_key(machine)):
-        outside.append(repeat)
+def _version_check(profile: Profile) -> Check | Skipped:
+    hermes = profile.hermes
+    if hermes is None:
+        return _NO_AGENT
+    if not (version := hermes.version):
+        return Skipped("agent_version", f"the Hermes on {hermes.python} does not state its version")
     faults = []
-    if isinstance(current.parsed, DocumentError):
-        faults.append(Fault(f"Hermes ignores all of {path}: {current.parsed}.", rerun))
-    elif not overlay.is_loaded(current, mode):
-        if overlay.manager:
-            outside.append(overlay.managed_fault(mode))
-        wrong = (
-            f"selects {provider or 'no memory provider'}, not dkg" if mode == PRIMARY else "does not enable the plugin"
-        )
-        faults.append(Fault(f"{path} {wrong}.", rerun))
-    well = "The provider in force is dkg." if mode == PRIMARY else "The plugin is enabled, for its tools alone."
-    if outside and not isinstance(current.parsed, DocumentError):  # no run of ours can mend these
-        yield Check.of("provider", outside, well)
-    else:
-        yield Check.of("provider", faults, well, means="drifted")
+    if hermes.is_at_least(_FIRST_UNKNOWN):
+        fix = "See that `hermes dkg status` works, and look for a newer dkg.fleet."
+        faults.append(Fault(f"Hermes {version} is newer than any that this release knows.", fix))
+    elif not hermes.is_at_least(_OLDEST):
+        faults.append(Fault(f"Hermes {version} is older than any that was tried, and may not load us.", "Update it."))
+    return Check.of("agent", faults, f"Hermes {version} runs on {hermes.python}.", means=None)
 
 
-def _routing_faults(installed: HermesAdapterFiles, answer: dict[str, Any]) -> Iterator[Fault]:
-    record, layout = answer.get("integration"), installed.layout
-    home = registry.home_in(record)
-    if not contains(record, {"enabled": True}):
-        return  # the registration check says so
-    if home == str(layout.agent_dir):
-        if not contains(record, {"transport": registry.transport(installed.config_as_installed)}):
-            yield Fault("The node has another address for this profile's gateway.", installed.rerun)
-    elif not (isinstance(home, str) and os.path.exists(Layout(layout.account, Path(home)).state)):
-        yield Fault("The node's Hermes record names no profile that is set up.", installed.rerun)
+def _mode_b_checks(profile: Profile, gateway: GatewayChecks) -> Iterator[Check]:
+    port = ports.as_port(profile.installed.state.part("modeB").get("port"))
+    if port and not gateway.is_up:
+        yield Check.of("mode_b", [], "The Mode B server starts with the gateway.")
+    elif port:
+        url = f"http://127.0.0.1:{port}"
+        faults = _mode_b_faults(profile.layout, url, gateway.get(f"{url}/health").result())
+        yield Check.of("mode_b", faults, f"The Mode B server at {url} is ready.")
 
 
-def _restart_check(machine: Machine) -> Check:
+def _mode_b_faults(layout: HermesLayout, url: str, answer: Answer) -> Iterator[Fault]:
+    if not isinstance(answer, http.Reply):
+        yield Fault(f"The Mode B server at {url} does not answer ({answer}).", restart_advice(layout))
+    elif answer.status == 503:
+        cause = str(answer.body.get("error")).removeprefix("hermes_agent_error:")
+        if cause != "too_many_tasks":  # which is no fault of the machine's
+            yield Fault(f"The Mode B server at {url} cannot run a task: {cause:.80}.", "See the gateway's log.")
+    elif (answer.body.get("server"), answer.body.get("profile")) != ("dkg.fleet", layout.profile or "default"):
+        detail = f"Another program, profile or account has the Mode B port, {url}."
+        yield Fault(detail, "Stop it or choose another mode_b.port, and restart the gateway.")
+
+
+def _restart_check(profile: Profile) -> Check:
     """Advice, so that an upgrade passes a rollout's gate. A gateway that cannot work fails its own checks."""
-    is_old = machine.gateway and machine.gateway.predates(machine.installed.state.text("restartAfter"))
-    fix = restart_advice(machine.gateway_layout)
+    is_old = profile.gateway and profile.gateway.predates(profile.installed.state.text("restartAfter"))
+    fix = restart_advice(profile.gateway_layout)
     fault = Fault("The gateway started before the last change to the plugin or .env.", fix)
     return Check.of("restart", [fault] if is_old else [], "No gateway needs a restart.", means=None)
 
 
-def _override_check(machine: Machine, variables: dict[str, str]) -> Check:
+def _override_check(profile: Profile, variables: dict[str, str]) -> Check:
     faults = [
-        Fault(f"{name} in {machine.env.path} cannot open {key}.", f"Delete that line, or set hermes_adapter_{key}.")
-        for name, key in Install(machine.installed, variables=variables).ignored_variables.items()
+        Fault(f"{name} in {profile.env.path} cannot open {key}.", f"Delete that line, or set hermes_adapter_{key}.")
+        for name, key in Install(profile.installed, variables=variables).ignored_variables.items()
     ]
     return Check.of("overrides", faults, "Nothing in .env tries to open a guard.", means=None)

@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._runtime import disk
-from ..._runtime.errors import DkgError
-from ..._runtime.text import as_object, as_text
-from .layout import Layout
+from ..._shared import disk
+from ..._shared.errors import DkgError
+from ..._shared.text import as_object, as_text
+from .layout import HermesLayout
 
 Version = tuple[int, ...]
 
@@ -62,7 +62,7 @@ class _Place(NamedTuple):
     manages_packages: bool = False  # as only the latest releases do
 
 
-def find(layout: Layout, hermes_python: str | None) -> Installation | None:
+def find(layout: HermesLayout, hermes_python: str | None) -> Installation | None:
     places = (one for one in _candidates(layout) if one.manages_packages or _is_program(one.python))
     if not hermes_python:
         return next(map(_examine, places), None)
@@ -102,7 +102,7 @@ def _examine(place: _Place) -> Installation:
     return found._replace(refuses_repeated_keys=True) if found.is_at_least((0, 22)) else found
 
 
-def _candidates(layout: Layout) -> Iterator[_Place]:
+def _candidates(layout: HermesLayout) -> Iterator[_Place]:
     home = layout.account.home
     folders = (str(home / folder.format(user=layout.account.name)) for folder in _COMMAND_FOLDERS)
     if command := shutil.which("hermes", path=os.pathsep.join([*os.get_exec_path(), *folders])):
@@ -112,7 +112,7 @@ def _candidates(layout: Layout) -> Iterator[_Place]:
     yield from (_Place(home / folder / "bin" / "python") for folder in _ENVIRONMENTS)
 
 
-def _behind(command: Path, layout: Layout) -> Iterator[_Place]:
+def _behind(command: Path, layout: HermesLayout) -> Iterator[_Place]:
     """Installers, Homebrew and Nix each put a launcher or two before the script that names the Python."""
     script = Path(os.path.realpath(command))
     shared = script.parent.parent / "share" / "hermes-agent"  # where Nix has the version
@@ -140,7 +140,7 @@ def _program_run_by(script: Path, home: Path) -> Path | None:
     return None
 
 
-def _in_checkout(checkout: Path, layout: Layout) -> Iterator[_Place]:
+def _in_checkout(checkout: Path, layout: HermesLayout) -> Iterator[_Place]:
     """Each update makes a new environment, and records it. A venv in the checkout is then a leftover."""
     key = hashlib.sha256(os.fsencode(os.path.realpath(checkout))).hexdigest()[:16]
     for installs in (layout.root / "installs", checkout.parent / "installs") if os.path.isdir(checkout) else ():

@@ -1,54 +1,52 @@
-"""Where everything lives in one Hermes profile."""
+"""Where everything lives in one Hermes profile, and the addresses by which the node's chat reaches it."""
 
 from __future__ import annotations
 
+import ipaddress
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
-from ..._engine.account import Account, refuse_root_in
-from ..._install.layout import AgentLayout
-from ..._runtime.connection_file import ConnectionFile
-from ..._runtime.disk import names_in
-from ..._runtime.errors import DkgError
+from ..._setup.account import Account, refuse_root_in
+from ..._setup.installed import Layout
+from ..._setup.policy import Policy
+from ..._shared.address import is_node_url
+from ..._shared.connections import ConnectionFile
+from ..._shared.disk import names_in
+from ..._shared.errors import DkgError
+from ..._shared.text import as_object
+from ..table import AGENTS
 
 DEFAULT_PROFILE = "default"
-PROFILE_OPTIONS = {
-    **{name: {"type": "str"} for name in ("profile", "hermes_home", "hermes_python")},
-    "_pyyaml": {"type": "str", "no_log": True},
-}
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _RESERVED = ("hermes", "test", "tmp", "root", "sudo")
 
 
-class Layout(AgentLayout):
+UPSTREAM = "@origintrail-official/dkg-adapter-hermes"
+PRIMARY, TOOLS_ONLY = "provider", "tools-only"
+_POLICY = Policy(AGENTS["hermes"].settings, UPSTREAM)
+
+_ADDRESSES = ("gatewayUrl", "url", "healthUrl")
+
+
+class HermesLayout(Layout):
     def __init__(self, account: Account, home: Path) -> None:
-        self.account = account
-        self.agent_dir = home
         self.profile = home.name if home.parent.name == "profiles" else None
         self.root = home.parents[1] if self.profile else home
-        self.settings = home / "config.yaml"
-        self.env = home / ".env"
-        self.config = home / "dkg.json"
-        self.plugin = home / "plugins" / "dkg"
-        self.skill = home / "skills" / "dkg-node"
-        self.hook = home / "hooks" / "dkg-mode-b"
-        self.unsent = home / "dkg-unsent"
-        self.state_dir = home / ".dkg-adapter-hermes"
-        self.state = self.state_dir / "setup-state.json"
-        self.parked_state = self.state_dir / "setup-state.parked.json"
-        self.receipt = self.state_dir / "installed.json"
-        self.releases = self.state_dir / "releases"
+        self.settings, self.env = home / "config.yaml", home / ".env"
+        self.plugin, self.skill, self.hook = home / "plugins/dkg", home / "skills/dkg-node", home / "hooks/dkg-mode-b"
+        state, name = home / ".dkg-adapter-hermes" / "setup-state.json", self.profile or DEFAULT_PROFILE
+        super().__init__(account, ConnectionFile("hermes_adapter", home / "dkg.json", state, name, self.env), _POLICY)
         self.dispatches = self.state_dir / "mode-b"
-        self.connection = ConnectionFile(
-            "hermes_adapter", self.config, self.state, self.profile or DEFAULT_PROFILE, self.env
-        )
+        self.edited, self.owned, self.unread = [self.settings], [self.hook, self.plugin, self.skill], [self.dispatches]
 
     @classmethod
-    def find(cls, hermes_home: str | None, profile: str | None, user: str | None) -> Layout:
+    def find(cls, account: Account, hermes_home: str | None, profile: str | None) -> HermesLayout:
         """As `HERMES_HOME=... hermes -p PROFILE` chooses. The active profile is a passing choice, and plays no part."""
-        account = Account.current(user)
         named = hermes_home or os.environ.get("HERMES_HOME") or "~/.hermes"
         layout = cls(account, account.expand(named, "hermes_home" if hermes_home else "HERMES_HOME"))
         if profile == DEFAULT_PROFILE:
@@ -63,15 +61,6 @@ class Layout(AgentLayout):
         refuse_root_in(layout.agent_dir)
         return layout
 
-    @property
-    def places(self) -> list[Path]:
-        """Our folders among the developer's."""
-        return [self.hook, self.plugin, self.skill]
-
-    @property
-    def written(self) -> list[Path]:
-        return [self.agent_dir, self.settings, *(place.parent for place in self.places)]
-
     def other_profiles(self) -> list[Path]:
         """Their folders, the default profile's first."""
         profiles = self.root / "profiles"
@@ -81,8 +70,35 @@ class Layout(AgentLayout):
 
     def may_hold_our_files(self) -> bool:
         """A quick look that reads no file, for a machine that may not have Hermes at all."""
-        return any(map(os.path.lexists, (self.state_dir, self.config, *self.places)))
+        return any(map(os.path.lexists, (self.state_dir, self.config, *self.owned)))
 
     @property
     def command(self) -> str:
         return f"hermes -p {self.profile}" if self.profile else "hermes"
+
+
+def addresses_in(config: Mapping[str, Any]) -> dict[str, str]:
+    bridge = as_object(config.get("bridge"))
+    return {key: bridge[key].rstrip("/") for key in _ADDRESSES if is_node_url(bridge.get(key))}
+
+
+def wanted_bridge(given: Mapping[str, str], on_host: Mapping[str, str], gateway_url: str | None) -> dict[str, str]:
+    """`gateway_url` is the address that was settled on, if chat goes through a gateway."""
+    bridge = {key: url for key, url in {**on_host, **given, "gatewayUrl": gateway_url}.items() if url}
+    if "url" in bridge and not is_loopback(bridge["url"]):
+        raise DkgError("bridge_url must be a loopback address. For a remote or WSL2 Hermes, set gateway_url instead.")
+    bases = [bridge[key] + "/" for key in ("url", "gatewayUrl") if key in bridge]
+    health = bridge.get("healthUrl")
+    if health and not ((health + "/").startswith(tuple(bases)) and ".." not in health.split("/")):
+        if "healthUrl" in given:
+            raise DkgError("bridge_health_url must belong to bridge_url or gateway_url: it has to start with one.")
+        del bridge["healthUrl"]  # it belonged to an address that has been replaced
+    return {"protocol": "hermes-channel" if "url" in bridge else "hermes-openai", **bridge}
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..._edit.env_file import EnvFile
-from .layout import Layout
-from .overlay import readable_part
+from ..._shared.disk import readable_part
+from .env import EnvFile
+from .layout import HermesLayout
 
 DEFAULT_PORT = 8642
 _SPREAD = 100
@@ -36,7 +36,7 @@ def is_true(value: str | None) -> bool:
     return (value or "").strip().lower() in ("1", "true", "yes", "on")
 
 
-def of_other_profiles(layout: Layout, is_served: Callable[[Path], bool]) -> dict[int, str]:
+def of_other_profiles(layout: HermesLayout, is_served: Callable[[Path], bool]) -> dict[int, str]:
     """The ports of those whose API server is on, with the folder of each. One that a shared gateway serves has none."""
     ports = {}
     for home in layout.other_profiles():
@@ -46,7 +46,7 @@ def of_other_profiles(layout: Layout, is_served: Callable[[Path], bool]) -> dict
     return ports
 
 
-def unused(layout: Layout, taken: Mapping[int, str], shares_machine: bool) -> int:
+def unused(layout: HermesLayout, taken: Mapping[int, str], shares_machine: bool) -> int:
     """Made from the name and the uid: check mode must predict it, and no account can see another's profiles."""
     base = _FIRST_SHARED_PORT + os.geteuid() % _SHARED_BLOCKS * (1 + _SPREAD) if shares_machine else DEFAULT_PORT
     if layout.profile is None and base not in taken:

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..._edit import yaml_splice
-from ..._edit.json_document import DocumentError
-from ..._edit.user_file import UserFile
-from ..._edit.yaml_document import YamlDocument
-from ..._runtime.errors import DkgError
+from ..._setup import yaml_splice
+from ..._setup.json_splice import DocumentError
+from ..._setup.user_file import UserFile
+from ..._setup.yaml_document import YamlDocument
+from ..._shared.errors import DkgError
 
 NAME = "dkg"
 PROVIDER = ("memory", "provider")
@@ -22,12 +22,12 @@ _UPSTREAM_MARKER = re.compile(rb"^[ \t]*# (?:BEGIN|END) DKG ADAPTER HERMES MANAG
 
 
 @dataclass(frozen=True)
-class Settings:
+class ConfigYaml:
     file: UserFile
     parsed: YamlDocument | DocumentError
 
     @classmethod
-    def of(cls, file: UserFile) -> Settings:
+    def of(cls, file: UserFile) -> ConfigYaml:
         return cls(file, parse(file.content or b""))
 
     @property

@@ -1,1 +1,0 @@
-"""`dkg-fleet serve`: chat and memory for a Prime Agent that loads no extensions, through its daemon's socket."""

@@ -1,0 +1,1 @@
+"""The memory of an account's agents: all that runs on the developer's machine."""

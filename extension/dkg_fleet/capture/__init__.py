@@ -1,0 +1,1 @@
+"""What may be stored of a conversation, and in which form."""

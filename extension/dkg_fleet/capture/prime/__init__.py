@@ -1,0 +1,1 @@
+"""Prime Agent's transcripts."""

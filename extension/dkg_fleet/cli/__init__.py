@@ -1,0 +1,1 @@
+"""`dkg-fleet`, the developer's own command."""

@@ -1,0 +1,150 @@
+"""The verbs that show what is stored, and forget it."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from ..shared.errors import DkgError
+from ..shared.text import Json, printable
+from .verb import Answer, Caller, Verb
+
+if TYPE_CHECKING:
+    from ..store.review import Memory, Review
+
+_USUAL_LIMIT = 20
+_MOST_FOUND = 100
+_HIDDEN = "the turns that are hidden because a fact was removed"
+
+
+def _search(caller: Caller, arguments: Namespace) -> Answer:
+    if arguments.limit > _MOST_FOUND:
+        raise DkgError(f"A search shows {_MOST_FOUND} at most. `{caller.command} list` has no such limit.")
+    review = _review(caller)
+    return _listing(review, review.search(" ".join(arguments.words), arguments.limit + 1), arguments.limit, "matches")
+
+
+def _list(caller: Caller, arguments: Namespace) -> Answer:
+    review = _review(caller)
+    found = review.newest(arguments.limit + 1, hidden=arguments.hidden)
+    return _listing(review, found, arguments.limit, "is hidden" if arguments.hidden else "yet")
+
+
+def _forget(caller: Caller, arguments: Namespace) -> Answer:
+    if sum(map(bool, (arguments.ids, arguments.matching, arguments.hidden))) != 1:
+        raise DkgError(f"Give either ids, which `{caller.command} search` shows, --matching WORDS or --hidden.")
+    review = _review(caller)
+    if arguments.hidden:
+        named = review.newest(None, hidden=True)
+    else:
+        named = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
+    memories = review.with_quotations(named)
+    if not memories:
+        return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
+    quoting = list(_lines(memories[len(named) :]))
+    quoting = ["These turns quote such a fact whole, and go with it:", *quoting] if quoting else []
+    shown = [*_lines(named), *quoting, *_reach(memories), *review.caveats]
+    if not arguments.yes:
+        if caller.confirm is None:
+            return Answer(
+                [*shown, f"Nothing was forgotten yet. To forget {_count(memories)}, add --yes."], is_well=False
+            )
+        if not caller.confirm("\n".join([*map(printable, shown), f"Forget {_count(memories)}?"])):
+            return Answer(["Nothing was forgotten."], is_well=False)
+    later = [] if review.forget(memories) else ["The node is down. A session tells it when it is back."]
+    done = f"Forgot {_count(memories)}: hidden from every agent. `{caller.command} erase --forgotten` removes the text."
+    if all(memory.team for memory in memories):
+        done = f"Forgot {_count(memories)}."
+    return Answer([done, *quoting, *_reach(memories), *later, *review.caveats])
+
+
+def _reach(memories: Sequence[Memory]) -> Iterator[str]:
+    if any(memory.is_shared_by_us for memory in memories):
+        yield "What you shared is withdrawn from every member's recall. Its text stays on their disks, and on yours."
+    if any(memory.team and not memory.is_shared_by_us for memory in memories):
+        yield "A teammate's fact is hidden on this machine only, and cannot be erased. Its author can withdraw it."
+
+
+def _review(caller: Caller) -> Review:
+    # Here, so that the other verbs start without the index and the masker.
+    from ..store.review import Review  # pylint: disable=import-outside-toplevel
+
+    return Review(caller.connected_agents())
+
+
+def _listing(review: Review, memories: Sequence[Memory], limit: int, otherwise: str) -> Answer:
+    shown, has_more = memories[:limit], len(memories) > limit
+    lines = list(_lines(shown)) or ([] if review.caveats else [f"Nothing in memory {otherwise}."])
+    lines += [f"These are the first {limit}. --limit shows more."] if has_more else []
+    data = {"items": list(map(_as_json, shown)), "more": has_more, "warnings": review.caveats}
+    return Answer([*lines, *review.caveats], data, is_well=bool(shown) or not review.caveats)
+
+
+def _lines(memories: Sequence[Memory]) -> Iterator[str]:
+    for memory in memories:
+        entry = memory.entry
+        agent = "/".join(filter(None, entry.origin[1:]))
+        kind = f"unsent {entry.kind}" if memory.file else entry.kind
+        about = _of_team(memory) if memory.team else [kind, agent, entry.origin.project]
+        yield "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
+        yield from [f"  {memory.text}"] if memory.is_fact else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
+
+
+def _of_team(memory: Memory) -> list[str]:
+    name = memory.team.get("unverified_name")
+    author = memory.team["author"] + (f", which calls itself {name}" if name else "")
+    return ["team fact", memory.team["team"], f"by {'you' if memory.is_shared_by_us else author}"]
+
+
+def _as_json(memory: Memory) -> Json:
+    entry = memory.entry
+    texts = {"text": entry.text} if memory.is_fact else {"prompt": entry.text, "reply": entry.reply}
+    origin = {name: value or None for name, value in entry.origin._asdict().items()}
+    return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **memory.team, **texts}
+
+
+def _count(memories: Sequence[Memory]) -> str:
+    facts = sum(memory.is_fact for memory in memories)
+    counts = {"fact": facts, "turn": len(memories) - facts}
+    return " and ".join(f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("give a number from 1 up")
+    return int(text)
+
+
+def _takes_limit(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit", type=_positive, default=_USUAL_LIMIT, metavar="N", help="show N (default: %(default)s)"
+    )
+
+
+def _takes_what_to_list(parser: ArgumentParser) -> None:
+    parser.add_argument("--hidden", action="store_true", help=f"only {_HIDDEN}")
+    _takes_limit(parser)
+
+
+def _takes_words(parser: ArgumentParser) -> None:
+    parser.add_argument("words", nargs="+", metavar="WORDS")
+    _takes_limit(parser)
+
+
+def _takes_what_to_forget(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="as `search` and `list` show it")
+    parser.add_argument(
+        "--matching", nargs="+", metavar="WORDS", help="every fact and turn that has all of these words"
+    )
+    parser.add_argument("--hidden", action="store_true", help=f"all {_HIDDEN}")
+    parser.add_argument("--yes", action="store_true", help="do not ask first")
+
+
+VERBS = [
+    Verb("search", "Find facts and turns, of every project and agent.", _search, _takes_words, reads=True),
+    Verb("list", "Show the newest facts and turns.", _list, _takes_what_to_list, reads=True),
+    Verb(
+        "forget", "Hide facts or turns from every agent. It shows them, and asks first.", _forget, _takes_what_to_forget
+    ),
+]

@@ -1,0 +1,94 @@
+"""What a session tells the developer unasked: what is kept, once for each policy, and of each new rejection."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from .. import desktop
+from ..settings import Settings
+from ..shared import disk
+from ..shared.disk import folder_lock
+from ..shared.errors import DkgError
+from ..shared.ownership import FORMAT_VERSION
+from ..sync.outbox import Outbox
+from .status import describe_rejections, policy_of
+
+_TITLE = "DKG memory"
+
+
+def take_notices(settings: Settings, command: str, *, names_agent: bool = False) -> list[str]:
+    """Each is given once, so call this only where the developer will see them. `command` is the session's own."""
+    path, outbox = _record_of(settings), Outbox(settings)
+    told = disk.read_object(path)
+    newest_rejection = max((one.name for one in outbox.rejected()), default=None)
+    now = {"formatVersion": FORMAT_VERSION, "policy": policy_of(settings), "rejection": newest_rejection}
+    if all(told.get(key) == value for key, value in now.items()):
+        return []
+    notices = _describe_policy(settings, command) if told.get("policy") != now["policy"] else []
+    if told.get("rejection") != newest_rejection and (rejections := describe_rejections(outbox)):
+        notices.append(rejections)
+    disk.write(path, disk.dump_json(now))
+    return [f"{_title_for(settings) if names_agent else _TITLE}: {notice}" for notice in notices]
+
+
+def notify_desktop(settings: Settings) -> None:
+    """For a session that has no place for the notice, which stays due for the next one that has.
+
+    It may take seconds, and never fails. A rejection may quote a conversation, so it is kept off a locked screen.
+    """
+    if settings.is_ephemeral:
+        return
+    path, policy = _record_of(settings), policy_of(settings)
+    with suppress(DkgError, OSError), folder_lock(settings.path, 0):  # sessions that start together raise only one
+        told = disk.read_object(path)
+        if policy in (told.get("policy"), told.get("desktop")):
+            return
+        text = "\n".join(_describe_policy(settings, settings.account.typed_command))
+        if desktop.notify(_title_for(settings), text[0].upper() + text[1:]):
+            record = {"formatVersion": FORMAT_VERSION, **disk.read_object(path), "desktop": policy}
+            disk.write(path, disk.dump_json(record))
+
+
+def notify_desktop_soon(settings: Settings) -> None:
+    """In the background, so that no prompt waits for the desktop."""
+    threading.Thread(target=notify_desktop, args=(settings,), name="dkg-notice", daemon=True).start()
+
+
+def _record_of(settings: Settings) -> Path:
+    return settings.state_path.with_name("notices.json")
+
+
+def _title_for(settings: Settings) -> str:
+    return f"{_TITLE} in {settings.name}"
+
+
+def _describe_policy(settings: Settings, command: str) -> list[str]:
+    return list(filter(None, [_what_is_kept(settings, command), _what_is_shared(settings, command)]))
+
+
+def _what_is_shared(settings: Settings, command: str) -> str | None:
+    if not settings.team_graphs:
+        return None
+    return (
+        f"this agent also recalls what members share in {', '.join(settings.team_graphs)}. They see only "
+        f"the facts that you share with `{command} share`, or that an agent saves for the team."
+    )
+
+
+def _what_is_kept(settings: Settings, command: str) -> str:
+    url = settings.access.url
+    is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+    where = "on this machine's DKG node" if is_local else f"on the DKG node at {url}"
+    more = f"`{settings.account.typed_command} status` shows the rules."
+    if not policy_of(settings)["store_turns"]:
+        return (
+            f"this agent stores no conversation, only the facts that it chooses to save, {where}.\n"
+            f"`{command} list` shows them, `{command} exclude` stops that for this project, and {more}"
+        )
+    return (
+        f"your prompts and the answers are kept, with secrets masked, {where}, where your agents can recall them.\n"
+        f"`{command} pause` stops that, `{command} exclude` stops it for this project, and {more}"
+    )

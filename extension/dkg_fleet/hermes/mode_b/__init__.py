@@ -1,0 +1,1 @@
+"""The server for Prismer's Mode B."""

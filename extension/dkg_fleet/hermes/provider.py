@@ -1,0 +1,131 @@
+"""The memory provider. It holds nothing that matters: the gateway makes one for each request and never ends it."""
+
+from __future__ import annotations
+
+import logging
+import operator
+import time
+from collections import deque
+from typing import Any, NamedTuple
+
+from agent.memory_provider import MemoryProvider
+
+from ..shared.errors import DkgError
+from ..shared.text import Json
+from ..sync.outbox import Outbox
+from ..tools.table import TOOLS
+from . import host, notices, tools, writes
+from .own_memory import Mirror
+from .profile import Profile
+from .recollection import Recollection, typed_text
+from .session import Session
+
+_MOST_UNFINISHED_TURNS = 16
+_INTRODUCTION = (
+    "# DKG memory\n"
+    "This machine's DKG node keeps lasting facts for every agent on it. Save one with dkg_memory, and look for others, "
+    "and for past conversations, with memory_search."
+)
+
+_log = logging.getLogger(__name__)
+
+
+class _Start(NamedTuple):
+    number: int = 0
+    message: str = ""
+    asked_at: float | None = None
+    is_stored_by_the_node: bool = False
+    session: Session | None = None
+
+
+class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
+    name = "dkg"
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile, self._session, self._mirror = profile, Session(profile), Mirror(profile.home)
+        self._told: Json | None = None
+        self._session_id = ""
+        self._recollection = Recollection()
+        # A turn is stored on another thread, by when the next may have started.
+        self._started: deque[_Start] = deque(maxlen=_MOST_UNFINISHED_TURNS)
+
+    def is_available(self) -> bool:
+        return self._profile.is_connected
+
+    def identity_signature(self) -> Json:
+        """Later releases make a chat's agent anew when this changes, and so with or without our tools."""
+        settings = Session(self._profile, chat=None).settings_if_admitted()
+        return {"dkg.chat_owners": settings.chat_owners if settings else []}
+
+    def initialize(self, session_id: str, **told: Any) -> None:
+        self._session_id, self._told = session_id, told
+        self._session = Session.current(self._profile, told)
+
+    def get_tool_schemas(self) -> list[Json]:
+        """Before `initialize`, Hermes asks in order to route calls. The model is offered what we answer after it."""
+        session = Session(self._profile, chat=None) if self._told is None else self._session
+        return [TOOLS[name].schema() for name in tools.offered(session)]
+
+    def handle_tool_call(self, tool_name: str, args: Json, **_: Any) -> str:
+        return tools.call(self._session, tool_name, args)
+
+    def system_prompt_block(self) -> str:
+        settings = self._session.settings_if_admitted()
+        return "\n".join([_INTRODUCTION, *self._recollection.for_system_prompt(settings)]) if settings else ""
+
+    def prefetch(self, query: str, **_: Any) -> str:
+        if not (settings := self._session.settings_if_admitted()):
+            return ""
+        has_history = bool(self._started) and self._started[-1].number > 1
+        session = writes.session_of(self._profile, self._session_id) if has_history else ""
+        return self._recollection.for_prompt(settings, typed_text(query), session)
+
+    def on_pre_compress(self, messages: list[Json], **_: Any) -> str:
+        self._recollection.context_was_compressed()
+        return ""
+
+    def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
+        told = self._told or {}
+        self._session, self._mirror = Session.current(self._profile, told), Mirror(self._profile.home)
+        self._started.append(_Start(turn_number, message, time.time(), host.is_asked_by_the_node(), self._session))
+        notices.show(self._session, told.get("platform"))
+
+    def sync_turn(self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any) -> None:
+        start = self._take_start(user_content)
+        if not (settings := (start.session or self._session).settings_if_admitted()):
+            return
+        try:
+            writes.adopt_upstream_queues(settings)
+            if (user_content or assistant_content) and not start.is_stored_by_the_node:
+                said = typed_text(user_content), assistant_content
+                turn = writes.turn_of(self._profile, session_id or self._session_id, start.number, *said)
+                Outbox(settings).put_turn(turn._replace(asked_at=start.asked_at))
+        finally:  # also when the queue is full: the node may be back
+            writes.send_soon(self._profile)
+
+    def on_memory_write(self, action: str, target: str, content: str, metadata: Json | None = None, **_: Any) -> None:
+        if settings := self._session.settings_if_admitted():
+            try:
+                self._mirror.queue(settings, action, target, content, metadata or {})
+            except (DkgError, OSError) as error:  # Hermes would log it at the debug level only
+                _log.warning("An edit of Hermes' memory will not reach the DKG node: %s", error)
+            writes.send_soon(self._profile)
+
+    def on_session_switch(self, new_session_id: str, **_: Any) -> None:
+        if new_session_id != self._session_id:
+            self._recollection = Recollection()
+        self._session_id = new_session_id
+
+    def shutdown(self) -> None:
+        writes.finish(self._profile)
+
+    def _take_start(self, prompt: str) -> _Start:
+        """The last that fits, as a failed turn is never finished. Hermes has cut a skill's prompt down since."""
+        started = list(self._started)[::-1]
+        same, within = (
+            [one for one in started if fits(one.message, prompt)] for fits in (operator.eq, operator.contains)
+        )
+        if not started:
+            return _Start()
+        self._started.remove(start := (same or within or started)[0])
+        return start

@@ -1,0 +1,1 @@
+"""What Claude Code and Codex start: the hook and the MCP server."""

@@ -1,0 +1,1 @@
+"""What runs for a Prime Agent session: its memory process and its kernel skill."""

@@ -1,0 +1,149 @@
+"""Which project a folder belongs to. Git's files are read directly, since a prompt must not wait for a process."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from .shared import disk
+from .shared.paths import is_under
+from .shared.text import well_formed
+
+_MOST_LOCAL_CLONES = 5  # in a chain, which may also be a circle
+_SECTION = re.compile(r'\s*\[\s*([\w.-]+)(?:\s+"(.*?)")?\s*\]')
+_URL_SETTING = re.compile(r'\s*url\s*=((?:"[^"]*"|[^"#;])*)', re.IGNORECASE)
+_URL = re.compile(r"[A-Za-z][\w+.-]*://(?:.*@)?(?P<host>\[.*?\]|[^/:]+)(?::\d*)?/(?P<path>[^?#]*)")
+_SCP_ADDRESS = re.compile(r"(?:[^/]*@)?(?P<host>\[.*?\]|[^/:]+):(?!//)(?P<path>.*)")
+
+
+class Worktree(NamedTuple):
+    root: Path
+    main: Path  # the main worktree or, where there is none, the bare repository
+    git_dir: Path  # the one that all worktrees of the repository share
+
+    @classmethod
+    def at(cls, root: Path) -> Worktree:
+        """In a linked worktree or a submodule, .git is a file that names the folder."""
+        own = _resolved(root / (_pointer(root / ".git").removeprefix("gitdir: ") or ".git"))
+        shared = _resolved(own / _pointer(own / "commondir"))
+        if shared == own:
+            return cls(root, root, shared)
+        return cls(root, shared.parent if shared.name in (".git", ".bare") else shared, shared)
+
+    @property
+    def project(self) -> str:
+        """A clone of a folder on this machine belongs to that folder's project."""
+        worktree = self
+        for _clone in range(_MOST_LOCAL_CLONES):
+            url = _remote_url(worktree.git_dir)
+            if found := not url.startswith("file://") and (_URL.match(url) or _SCP_ADDRESS.match(url)):
+                return f"{found['host'].lower()}/{found['path'].strip('/').removesuffix('.git').rstrip('/')}"
+            if not url:
+                break
+            source = _resolved(worktree.main / url.removeprefix("file://"))
+            source = source.parent if source.name == ".git" else source
+            worktree = Worktree.at(source) if os.path.exists(source / ".git") else Worktree(source, source, source)
+        return well_formed(str(worktree.main))
+
+
+def worktrees_around(folder: Path, home: Path) -> Iterator[Worktree]:
+    """The innermost first. A home that is a dotfiles repository does not count."""
+    folder, home = _resolved(folder), _resolved(home)
+    return (Worktree.at(one) for one in (folder, *folder.parents) if one != home and os.path.exists(one / ".git"))
+
+
+def repository_of(folder: Path, home: Path) -> str:
+    """The project of the repository that the folder lies in. Empty outside one."""
+    return next((worktree.project for worktree in worktrees_around(folder, home)), "")
+
+
+def project_of(folder: Path, home: Path) -> str:
+    return repository_of(folder, home) or well_formed(str(_resolved(folder)))
+
+
+def main_folder_of(folder: Path, home: Path) -> Path:
+    """The main worktree of its repository, else the folder itself."""
+    return next((worktree.main for worktree in worktrees_around(folder, home)), _resolved(folder))
+
+
+def is_in_project(stored: str, project: str, home: Path) -> bool:
+    """Whether what was stored under that name is the project's. A stored folder may have gained a remote since."""
+    return stored == project or (is_folder(stored) and project_of(Path(stored), home) == project)
+
+
+def is_folder(project: str) -> bool:
+    """Rather than a remote's address."""
+    return os.path.isabs(project) and "\0" not in project
+
+
+def _remote_url(git_dir: Path) -> str:
+    """Of `origin`, else of the first remote."""
+    urls: dict[str, str] = {}
+    remote = None
+    for line in disk.read_text(git_dir / "config").splitlines():
+        if section := _SECTION.match(line):
+            remote = section[2] if section[1].lower() == "remote" else None
+        if remote and (setting := _URL_SETTING.match(line, section.end() if section else 0)):
+            urls.setdefault(remote, re.sub('["\0]', "", setting[1].strip()))
+    return urls.get("origin") or next(iter(urls.values()), "")
+
+
+def _pointer(file: Path) -> str:
+    return disk.read_text(file).replace("\0", "").strip()
+
+
+def _resolved(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+class Exclusions:
+    def __init__(self, named: Iterable[str | Path], home: Path) -> None:
+        """Each is absolute, or relative to the home."""
+        self._home = home
+        paths = [home / f"{name}/".removeprefix("~/") for name in named]
+        self._patterns = [pattern for path in paths if (pattern := _pattern_in(path, home))]
+        # Expanded too, since a match may be a link, or a repository that has clones elsewhere.
+        self._folders = [*paths, *(Path(one) for pattern in self._patterns for one in glob.iglob(str(pattern)))]
+
+    def cover(self, folder: Path) -> bool:
+        if not self._folders:
+            return False
+        real = Path(os.path.realpath(folder))
+        worktrees = list(worktrees_around(real, self._home))
+        places = {folder, real, *(one.main / real.relative_to(one.root) for one in worktrees)}
+        return (
+            any(is_under(place, self._folders) for place in places)
+            or any(_starts_with(place.parts, pattern.parts) for place in places for pattern in self._patterns)
+            or any(self._name_repository(worktree.project) for worktree in worktrees)
+        )
+
+    def cover_project(self, project: str) -> bool:
+        return self.cover(Path(project)) if is_folder(project) else self._name_repository(project)
+
+    def _name_repository(self, project: str) -> bool:
+        roots = (folder for folder in self._folders if folder != self._home and os.path.exists(folder / ".git"))
+        return any(Worktree.at(Path(os.path.realpath(root))).project == project for root in roots)
+
+
+def is_pattern(path: Path) -> bool:
+    return glob.escape(str(path)) != str(path)
+
+
+def _pattern_in(path: Path, home: Path) -> Path | None:
+    """The home's own name is never a pattern. The fixed start is resolved, as a session's folder is."""
+    below = {one: one.relative_to(home) if one.is_relative_to(home) else one for one in (path, *path.parents)}
+    fixed = next(one for one, name in below.items() if not is_pattern(name))
+    return None if fixed == path else Path(glob.escape(os.path.realpath(fixed))) / path.relative_to(fixed)
+
+
+def _starts_with(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    if not pattern:
+        return True
+    if pattern[0] == "**":
+        return any(_starts_with(parts[skipped:], pattern[1:]) for skipped in range(len(parts) + 1))
+    return bool(parts) and fnmatchcase(parts[0], pattern[0]) and _starts_with(parts[1:], pattern[1:])

@@ -1,0 +1,1 @@
+"""What a model is shown of memory, unasked or on request."""

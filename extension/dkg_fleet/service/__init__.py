@@ -1,0 +1,1 @@
+"""Chat and memory for a Prime Agent that loads no extensions."""

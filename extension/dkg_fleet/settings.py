@@ -1,0 +1,101 @@
+"""An agent's dkg.json together with its session, and the agents that are connected."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .projects import project_of, repository_of
+from .shared import disk
+from .shared.address import DEFAULT_URL, NodeAccess, Token, is_node_url
+from .shared.client import Node
+from .shared.config import DAY_SECONDS, Config
+from .shared.connections import ConnectionFile, agent_name
+from .shared.env_file import lines_in, values_of
+from .shared.environment import overridden
+from .shared.errors import DkgError
+from .shared.paths import AccountPaths, working_directory
+
+
+@dataclass(frozen=True)
+class Settings(Config):
+    cwd: Path = field(default_factory=working_directory)
+    visited: tuple[Path, ...] = ()  # the folders that the agent has changed to in this turn, the latest last
+    profile: str = ""
+    is_ephemeral: bool = False  # a scheduled job, or a session that the agent itself does not keep
+    queues_facts: bool = False  # whether dkg_memory queues an edit while the node is down, rather than fail
+    until: float = math.inf  # on the monotonic clock: no call to the node lasts longer
+
+    @property
+    def account(self) -> AccountPaths:
+        return AccountPaths(self.home)
+
+    @cached_property
+    def repository(self) -> str:
+        """The project of the repository that the session began in or, failing that, went to. Empty if none."""
+        found = (repository_of(folder, self.home) for folder in (self.cwd, *reversed(self.visited)))
+        return next(filter(None, found), "")
+
+    @property
+    def project(self) -> str:
+        return self.repository or project_of(self.cwd, self.home)
+
+    @property
+    def agent(self) -> str:
+        return self.role.removesuffix("_adapter")
+
+    @property
+    def name(self) -> str:
+        return agent_name(self.agent, self.profile)
+
+    @property
+    def expiry(self) -> float:
+        """In Unix seconds. Earlier turns are past retention_days."""
+        return max(time.time() - self.retention_days * DAY_SECONDS, 0) if self.retention_days else 0
+
+    @property
+    def agent_dir(self) -> Path:
+        return self.state_path.parents[1]
+
+    @property
+    def is_disconnected(self) -> bool:
+        return self.state.get("status") == "disconnected"
+
+    @property
+    def has_hooks(self) -> bool:
+        """Whether the agent recalls and stores by itself, and not only through the tools."""
+        return self.memory_mode != "tools-only" and not self.is_disconnected
+
+    @cached_property
+    def access(self) -> NodeAccess:
+        # Without a DKG home nothing is read: the default one may belong to another node than daemon_url's.
+        dkg_home = Path(os.path.expanduser(self.dkg_home or os.devnull))
+        token = Token.found("dkg.json", self.bridge_token)
+        return NodeAccess.find(dkg_home, self.daemon_url or DEFAULT_URL, self.state if self.daemon_url else {}, token)
+
+    def node(self, timeout: float = 30, until: float = math.inf) -> Node:
+        if not is_node_url(self.access.url):
+            raise DkgError(f"The node's address is not usable. The operator can set {self.role}_daemon_url.")
+        tokens = {"prime": f"{self.role}_bridge_token", "hermes": "DKG_API_TOKEN in this agent's environment"}
+        other = tokens.get(self.agent, "the auth.token in it")
+        return Node(self.access, timeout, min(until, self.until), f"Check {self.role}_dkg_home and {other}.")
+
+
+class Connection(ConnectionFile):
+    @property
+    def variables(self) -> dict[str, str]:
+        return values_of(lines_in(disk.read_text(self.env_file))) if self.env_file else {}
+
+    def settings(self, **session: Any) -> Settings:
+        """By the agent's own files alone."""
+        stored = Settings.load(self.config, self.role, self.state, profile=self.profile, **session)
+        return overridden(stored, self.variables) if self.env_file else stored
+
+
+def connections_of(account: AccountPaths) -> list[Connection]:
+    return Connection.all_of(account)

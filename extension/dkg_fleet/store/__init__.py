@@ -1,0 +1,1 @@
+"""Facts and turns as they are stored, and the developer's view of them."""

@@ -1,0 +1,84 @@
+"""Reading an export: JSON Lines by schemas/memory-export.schema.json, which the machine has no library to check."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from ...shared import clock, disk, rdf
+from ...shared.errors import DkgError
+from ...shared.ownership import FORMAT_VERSION, refuse_newer_format
+from ...shared.text import Json, as_object
+from ..edits import TARGETS
+from ..turn_notes import MARKS, Origin
+from .chat import STATES
+
+HEADER = {"type": "header", "format": "dkg.fleet memory", "formatVersion": FORMAT_VERSION}
+
+_LONGEST_LINE = 4 * disk.MIB
+_TEXT = re.compile("[^\ud800-\udfff]*")
+_NAME = re.compile('[^\0- <>"{}|^`\\\\\ud800-\udfff]+')  # it becomes a part of an IRI
+_PLACE = {"graph": _NAME, "asset": _NAME, "subject": rdf.IRI}
+_REQUIRED = {
+    "header": {},
+    "fact": {**_PLACE, "target": re.compile("|".join(TARGETS)), "text": _TEXT},
+    "removal": {**_PLACE, "text": _TEXT},
+    "triple": {**_PLACE, "predicate": rdf.IRI, "object": _TEXT},
+    "turn": {
+        "session": _NAME,
+        "id": _NAME,
+        "date": re.compile(r"\d{4}-.*(Z|[+-]\d\d:\d\d)"),
+        "prompt": _TEXT,
+        "reply": _TEXT,
+    },
+}
+_OPTIONAL = {
+    "state": re.compile("|".join(STATES)),
+    **dict.fromkeys(("failure", *Origin._fields, *MARKS, "attachments"), _TEXT),
+}
+
+
+def is_export(path: Path) -> bool:
+    with path.open("rb") as stream:
+        first = disk.load_object(stream.readline(_LONGEST_LINE)) or {}
+    return first.get("format") == HEADER["format"]
+
+
+def read(path: Path) -> Iterator[Json]:
+    """Several exports may have been joined into one file."""
+    if not path.is_file():
+        raise DkgError(f"{path} is not a file, so nothing was imported. Check the path.")
+    if not is_export(path):
+        raise DkgError(f"{path} does not start with the header of an export, in UTF-8, so nothing was imported.")
+    with path.open("rb") as stream:
+        for number, line in enumerate(iter(partial(stream.readline, _LONGEST_LINE), b""), 1):
+            if line.strip():
+                record = disk.load_object(line)
+                refuse_newer_format(path, record or {})
+                if record is None or _flaw(record):
+                    flaw = _flaw(record) if record else "is not a whole JSON object of up to 4 MiB, in UTF-8"
+                    raise DkgError(f"Line {number} of {path} {flaw}. Mend or delete that line, and import again.")
+                if record["type"] != "header":
+                    yield record
+
+
+def _flaw(record: Json) -> str | None:
+    """It never quotes a value, which may be a part of a conversation."""
+    required = _REQUIRED.get(str(record.get("type")))
+    if required is None:
+        return f"has no type among {', '.join(_REQUIRED)}"
+    forms = {**required, **{name: form for name, form in _OPTIONAL.items() if name in record}}
+    for name, form in forms.items():
+        if not _fits(record.get(name), form) or (name == "date" and clock.unix_seconds(record[name]) is None):
+            return f"has no valid {name}"
+    tools = record.get("tools", [])
+    are_valid = isinstance(tools, list) and all(
+        _fits(as_object(tool).get(key), _TEXT) for tool in tools for key in ("name", "arguments")
+    )
+    return None if are_valid else "has no valid tools"
+
+
+def _fits(value: object, form: re.Pattern[str]) -> bool:
+    return isinstance(value, str) and bool(form.fullmatch(value))

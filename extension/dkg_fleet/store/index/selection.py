@@ -1,0 +1,110 @@
+"""From a ranking to the hits that are shown: nothing removed, nothing twice, and the own project's first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from .entries import DOCUMENT, FACTS, TURN, Entry, Hit, Scope
+from .forgetting import Forgotten
+from .ranking import Candidate, Question, Ranking, Relevance
+from .tables import Tables
+from .terms import fold, is_ideograph, terms
+
+TEXT_LENGTH, SIDE_LENGTH = 500, 250
+MOST_JUDGED = 6
+"""How many of the best hits are looked at for one that is relevant."""
+FOREIGN_WEIGHT = 0.5
+SAME_TEXT = 0.85
+"""The share of their terms that two passages have in common when they say the same."""
+
+
+def excerpts(entry: Entry, question: Question) -> tuple[str, str]:
+    length = SIDE_LENGTH if entry.kind == TURN else TEXT_LENGTH
+    return question.excerpt(entry.text, length), question.excerpt(entry.reply, length)
+
+
+class _Judged(NamedTuple):
+    hit: Hit
+    is_relevant: bool
+    share: float
+
+
+class Selection:
+    """The hits of one kind for one question."""
+
+    def __init__(self, tables: Tables, kind: str, question: Question, scope: Scope, deadline: float = math.inf) -> None:
+        self._tables, self._kind, self._question, self._scope = tables, kind, question, scope
+        ranking = Ranking(tables, kind, question, scope, deadline)
+        self.is_complete = ranking.is_complete
+        self._candidates = ranking.candidates()
+        self._relevance = Relevance(question, ranking.frequencies, ranking.size)
+        self._forgotten = Forgotten.of(tables, scope)
+        self._seen: list[tuple[Hit, set[str]]] = []
+
+    def relevant(self, limit: int) -> list[Hit]:
+        """Those that are worth showing unasked."""
+        hits = self._relevant_facts(limit) if self._kind in FACTS else self._relevant_passages(limit)
+        # Left out last, so that a repeated prompt does not bring up ever weaker hits.
+        return [hit for hit in hits if hit.entry.id not in self._scope.without_ids]
+
+    def best(self, limit: int) -> list[Hit]:
+        """With scores of at most 1, which compare with those of another kind."""
+        own, foreign = (list(islice(self._judged(foreign), limit)) for foreign in (False, True))
+        hits = [each.hit for each in own]
+        if foreign:
+            ceiling = min((each.hit.score for each in own if each.is_relevant), default=math.inf)
+            weight = min(FOREIGN_WEIGHT, 0.99 * ceiling / foreign[0].hit.score)
+            hits += [each.hit._replace(score=weight * each.hit.score) for each in foreign]
+        if not hits:
+            return []
+        share = max(0.1, *(each.share for each in own + foreign))
+        # Some turn always has a part of the question by chance, so there a part counts for less.
+        scale = (share**2 if self._kind == TURN else share) / self._candidates[0].score
+        return [hit._replace(score=scale * hit.score) for hit in hits]
+
+    def _relevant_facts(self, limit: int) -> list[Hit]:
+        """Once one fact shows that memory knows the subject, the runners-up cost only a line each."""
+        hits: list[Hit] = []
+        for foreign in (False, True):
+            judged = [each for each in islice(self._judged(foreign), MOST_JUDGED) if each.share][:limit]
+            hits += [each.hit for each in judged] if any(each.is_relevant for each in judged) else []
+        return hits[:limit]
+
+    def _relevant_passages(self, limit: int) -> list[Hit]:
+        judged = (each for foreign in (False, True) for each in islice(self._judged(foreign), MOST_JUDGED))
+        return list(islice((each.hit for each in judged if each.is_relevant), limit))
+
+    def _judged(self, foreign: bool) -> Iterator[_Judged]:
+        is_relevant = self._relevance.of_fact if self._kind in FACTS else self._relevance.of_passage
+        for candidate, entry in self._entries(foreign):
+            if self._kind == TURN and (entry.date < self._scope.since or entry.text in self._scope.without_prompts):
+                continue
+            text, reply = excerpts(entry, self._question)
+            hit, shown = Hit(entry, candidate.score, foreign, text, reply), set(terms(f"{text} {reply}"))
+            if self._forgotten.hides(entry) or self._repeats(hit, shown):
+                continue
+            self._seen.append((hit, shown))
+            held = shown | {term for term in self._question.key_terms if is_ideograph(term) and term in text + reply}
+            yield _Judged(hit, is_relevant(held), self._relevance.share(held))
+
+    def _entries(self, foreign: bool) -> Iterator[tuple[Candidate, Entry]]:
+        """Of equals, the newest first."""
+        candidates = (candidate for candidate in self._candidates if candidate.foreign == foreign)
+        for _score, group in groupby(candidates, key=lambda candidate: candidate.score):
+            equals = list(group)
+            entries = self._tables.numbered(candidate.number for candidate in equals)
+            found = [(candidate, entries[candidate.number]) for candidate in equals if candidate.number in entries]
+            yield from sorted(found, key=lambda pair: pair[1].date, reverse=True)
+
+    def _repeats(self, hit: Hit, shown: set[str]) -> bool:
+        if self._kind in FACTS:
+            return any(fold(hit.text) == fold(other.text) for other, _terms in self._seen)
+        # The same document in another layer is another hit, since the layer says how far to trust it.
+        rivals = (seen for other, seen in self._seen if self._kind != DOCUMENT or other.entry.place == hit.entry.place)
+        return any(
+            len(shown & seen) >= SAME_TEXT * len(shown | seen) and not any(map(str.isdigit, shown ^ seen))
+            for seen in rivals
+        )

@@ -1,0 +1,1 @@
+"""The way to the node and back."""

@@ -1,0 +1,1 @@
+"""Facts that are shared with a team."""

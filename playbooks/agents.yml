@@ -1,0 +1,11 @@
+---
+- name: Connect the agents in dkg_agents to the DKG node
+  hosts: "{{ lookup('dkg.fleet._derive', 'hosts') }}"
+  gather_facts: false
+  vars:
+    ansible_pipelining: "{{ dkg_pipelining | default(true) | bool }}"
+  tasks:
+    - name: Run the role, which checks its own variables
+      ansible.builtin.import_role:
+        name: dkg.fleet.dkg_adapter
+        rolespec_validate: false

@@ -1,0 +1,121 @@
+"""What is particular to Codex: its servers are in TOML, and it runs a hook only once the developer trusts it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .._setup.installed import Layout
+from .._setup.json_splice import BYTE_ORDER_MARK, DocumentError
+from .._setup.toml_splice import TomlDocument, with_table, without_table
+from .._shared import disk
+from .._shared.connections import CODEX, HOOK_EVENTS, SERVER_NAME
+from .._shared.errors import Fault
+from .._shared.text import Json, as_object
+from .hook_agent import HookAgent
+from .hook_entries import HookEntries, ServerEntry
+
+REQUIREMENTS = Path("/etc/codex/requirements.toml")
+
+_ASK = "That is the developer's choice: ask them"
+
+
+class TomlServer(ServerEntry):
+    table = "mcp_servers"
+    empty = b""
+
+    def parse(self, text: str) -> Json:
+        return TomlDocument.parse(text).value
+
+    def overwritten(self, text: str, earlier: Json | None) -> Json:
+        return {}
+
+    def added(self, text: str, value: Json) -> str:
+        return with_table(text, (self.table, SERVER_NAME), CODEX.server)
+
+    def removed(self, text: str, value: Json, record: Json, original: str | None) -> str:
+        return without_table(text, (self.table, SERVER_NAME))
+
+
+class Codex(HookAgent):
+    agent = CODEX
+    package = "@openai/codex"
+
+    @classmethod
+    def entries(cls, layout: Layout) -> tuple[HookEntries, ServerEntry]:
+        return HookEntries(CODEX, layout.agent_dir / "hooks.json"), TomlServer(CODEX, layout.agent_dir / "config.toml")
+
+    def hooks_off(self) -> Iterator[Fault]:
+        fix = f"{_ASK}, or set codex_adapter_memory_mode to tools-only."
+        if _lacks_hooks(self.server.found.value):
+            yield Fault(
+                f"[features] in {self.layout.server.path} switches hooks off, so nothing is recalled or stored.", fix
+            )
+        for event, state in self._hook_states().items():
+            if state.get("enabled") is False:
+                yield Fault(f"Our {event} hook is switched off in Codex's /hooks.", fix)
+        with suppress(DocumentError):
+            required = self.layout.server.parse(disk.read_text(REQUIREMENTS))
+            if _lacks_hooks(required) or required.get("allow_managed_hooks_only") is True:
+                key = "[features]" if _lacks_hooks(required) else "allow_managed_hooks_only"
+                yield self.switched_off_by_administrator(key, REQUIREMENTS)
+
+    def hooks_ignored(self) -> Iterator[str]:
+        if self.hooks.found.text.startswith(BYTE_ORDER_MARK):
+            yield "it starts with a byte order mark"
+        yield from (
+            f"it has the key {json.dumps(key)}" for key in self.hooks.found.value if key not in ("description", "hooks")
+        )
+        if any("type" not in hook for _place, hook in self.layout.hooks.every(self.hooks.found.value)):
+            yield 'a hook in it has no "type"'
+
+    def server_off(self) -> Iterator[Fault]:
+        if self.layout.server.own(self.server.found.value).get("enabled") is False:
+            yield Fault(
+                f"Our server is switched off in {self.layout.server.path}, so Codex has no memory tools.", f"{_ASK}."
+            )
+
+    def untrusted(self) -> list[Fault]:
+        states = self._hook_states()
+        if all(states.get(event, {}).get("trusted_hash") == _hash(event) for event in HOOK_EVENTS):
+            return []
+        detail = "Codex has not been told to trust our hooks, so it neither recalls nor stores by itself."
+        return [Fault(detail, "Only the developer can: type /hooks in Codex, and trust those that name dkg-fleet.")]
+
+    def unhooking_notes(self) -> Iterator[str]:
+        for event, group, place in self.layout.hooks.found(self.hooks.found.value):
+            groups = self.hooks.found.value["hooks"][event]
+            beside = len(groups[group]["hooks"]) - 1
+            if place < beside or (not beside and group < len(groups) - 1):
+                yield f"Later {event} hooks move up, so Codex skips them until /hooks trusts them again."
+
+    def _hook_states(self) -> dict[str, Json]:
+        """Codex resolves the links to its folder if CODEX_HOME names it, and not otherwise."""
+        stored = as_object(as_object(self.server.found.value.get("hooks")).get("state"))
+        folders, states = (os.path.realpath(self.layout.agent_dir), self.layout.agent_dir), {}
+        for event, (group, place) in self.layout.hooks.in_force(self.hooks.found.value).items():
+            keys = (f"{folder}/{self.layout.hooks.path.name}:{_label(event)}:{group}:{place}" for folder in folders)
+            states[event] = next((as_object(stored[key]) for key in keys if key in stored), {})
+        return states
+
+
+def _lacks_hooks(config: Json) -> bool:
+    features = as_object(config.get("features"))
+    return features.get("hooks", features.get("codex_hooks")) is False
+
+
+def _label(event: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+
+
+def _hash(event: str) -> str:
+    """As Codex computes it. Asking Codex would take a second, and it would write in its folder."""
+    definition = {"event_name": _label(event), "hooks": [{**CODEX.hook, "async": False}]}
+    return (
+        "sha256:" + hashlib.sha256(json.dumps(definition, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    )

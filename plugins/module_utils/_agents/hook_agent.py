@@ -1,0 +1,162 @@
+"""The declaration of an agent that takes hooks and an MCP server, both of which call the account's `dkg-fleet`."""
+
+from __future__ import annotations
+
+import os
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from .._setup.account import Account, find_programs, refuse_root_in
+from .._setup.checks import Check, Finding, no_agent
+from .._setup.installed import Layout
+from .._setup.policy import Policy
+from .._setup.resources import Adapter, Context, Part
+from .._setup.splice import Splice
+from .._shared import disk
+from .._shared.connections import SERVER_NAME, CodingAgent, prompts_folder
+from .._shared.errors import Fault
+from .._shared.text import Json, as_object, as_text
+from .hook_entries import HookEntries, ServerEntry
+from .table import AGENTS
+
+if TYPE_CHECKING:
+    from .._setup.health import Examination
+
+
+class HookLayout(Layout):
+    hooks: HookEntries
+    server: ServerEntry
+
+
+class HookAgent(Adapter):
+    needs_command = True
+    agent: ClassVar[CodingAgent]
+    package: ClassVar[str]  # on npm
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.layout = layout = cast("HookLayout", context.installed.layout)
+        self.has_hooks = context.config.get("memory_mode") != "tools-only"
+        self.server, self.hooks = (
+            Splice(context, layout.server),
+            Splice(context, layout.hooks, is_wanted=self.has_hooks),
+        )
+        self.resources = [self.server, self.hooks]
+        self.title = AGENTS[self.agent.name].title
+        self.switched_off = [*(self._hooks_off() if self.has_hooks else ()), *self.server_off()]
+        self.trust_faults = self.untrusted() if self.has_hooks else None
+
+    @classmethod
+    def locate(cls, account: Account, options: Json) -> HookLayout:
+        agent, given = cls.agent, options.get("agent_dir")
+        named = given or os.environ.get(agent.folder_variable) or f"~/{agent.folder}"
+        folder = account.expand(named, "agent_dir" if given else agent.folder_variable)
+        layout = HookLayout(account, agent.connection(folder), Policy(AGENTS[agent.name].settings))
+        layout.hooks, layout.server = cls.entries(layout)
+        layout.edited, layout.unread = [layout.hooks.path, layout.server.path], [prompts_folder(layout.config)]
+        for path in (folder, *layout.edited):
+            refuse_root_in(path)
+        return layout
+
+    @classmethod
+    @abstractmethod
+    def entries(cls, layout: Layout) -> tuple[HookEntries, ServerEntry]: ...
+
+    @abstractmethod
+    def hooks_off(self) -> Iterator[Fault]:
+        """The switches that keep our hooks from running. It may read the administrator's files."""
+
+    def hooks_ignored(self) -> Iterator[str]:
+        """Why the agent reads nothing of a file that is valid JSON."""
+        return iter(())
+
+    def server_off(self) -> Iterator[Fault]:
+        return iter(())
+
+    def untrusted(self) -> list[Fault] | None:
+        """None for an agent that runs hooks unasked."""
+        return None
+
+    def unhooking_notes(self) -> Iterator[str]:
+        return iter(())
+
+    def switched_off_by_administrator(self, key: str, path: Path) -> Fault:
+        return Fault(
+            f"{key} in {path} switches the hooks off, so nothing is recalled or stored.",
+            f"Change that policy, or set {self.agent.role}_memory_mode to tools-only.",
+        )
+
+    @property
+    def config(self) -> Json:
+        """The node's own token is read from its home for each use, so no copy of it is made."""
+        node = self.context.node
+        token = {"bridge_token": node.token.value} if node.token and node.token not in node.own_tokens else {}
+        return {**self.context.config, **token}
+
+    def review(self, whole: Part, state: str) -> None:
+        if state != "present" or not self.has_hooks:
+            whole.notes += self.unhooking_notes()
+        if state == "present":
+            whole.state["profile"] = {"agentDir": str(self.layout.agent_dir)}
+            whole.problems += map(" ".join, self.switched_off)
+            whole.notes_on_change += map(" ".join, [*(self.trust_faults or ()), *self._unguarded_servers()])
+
+    def examine(self, exam: Examination) -> Iterator[Finding]:
+        from .hook_trials import trial_checks  # each import adds to the time of every run
+
+        yield from self.examine_unconnected(exam)
+        if program := self._program:
+            yield Check.of("agent", [], f"{self.title} is at {program}.")
+            exam.agent_version = _version(program, self.package)
+        yield from trial_checks(exam, self.agent, has_hooks=self.has_hooks)
+        yield Check.of("switches", self.switched_off, "Nothing of ours is switched off.")
+        if self.trust_faults is not None:
+            yield Check.of("trust", self.trust_faults, "The developer trusts our hooks.", means=None)
+        yield Check.of("upstream", self._unguarded_servers(), "Upstream's server is not there.", means=None)
+        is_called = prompts_folder(self.layout.config) in exam.installed.tree if self.has_hooks else bool(program)
+        exam.is_running = is_called and not self.trust_faults
+
+    def examine_unconnected(self, exam: Examination) -> Iterator[Finding]:
+        exam.other_folders = [self.layout.account.home / self.agent.folder]
+        if not self._program:
+            yield no_agent(f"{self.agent.name} command", f"`npm install -g {self.package}` installs {self.title}")
+
+    @cached_property
+    def _program(self) -> Path | None:
+        own_folders = [f"{self.agent.folder}/local"]
+        return next(iter(find_programs(self.agent.name, self.layout.account.home, own_folders)), None)
+
+    def _hooks_off(self) -> Iterator[Fault]:
+        yield from self.hooks_off()
+        for cause in self.hooks_ignored():
+            detail = f"{self.title} ignores all of {self.layout.hooks.path}, because {cause}."
+            yield Fault(detail, "The developer can mend that.")
+
+    def _unguarded_servers(self) -> Iterator[Fault]:
+        """Upstream's setup names its server dkg. One that was added by hand may have any name."""
+        entry = self.layout.server
+        for name, server in entry.servers(self.server.found.value).items():
+            if name != SERVER_NAME and _is_upstreams(as_object(server)):
+                yield Fault(
+                    f"{entry.path} also has upstream's DKG server, {name}, which knows none of our guards.",
+                    f"It is the developer's. They can remove it with `{self.agent.name} mcp remove`.",
+                )
+
+
+def _is_upstreams(server: Json) -> bool:
+    arguments = server.get("args")
+    serves = server.get("enabled") is not False and isinstance(arguments, list) and arguments[-2:] == ["mcp", "serve"]
+    return serves and ("DKG_HOME" in as_object(server.get("env")) or "dkg" in f"{server.get('command')} {arguments}")
+
+
+def _version(program: Path, package: str) -> str | None:
+    """From npm's package, or the path that other installers use. Even for --version, Codex writes in its folder."""
+    path = program.resolve()
+    for folder in list(path.parents)[:3]:
+        if as_text((about := disk.read_object(folder / "package.json")).get("name")).startswith(package):
+            return as_text(about.get("version")) or None
+    return next((name for name in (path.name, path.parent.name) if re.fullmatch(r"\d+\.\d+\.\d+", name)), None)

@@ -1,0 +1,84 @@
+"""The work of dkg_adapter and dkg_health. An agent's own pair of modules are these for that agent alone."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .._setup import libraries
+from .._setup.account import Account
+from .._setup.module import COMMON_OPTIONS, Outcome, unpack
+from .._setup.release import Release
+from .._setup.resources import Adapter
+from .._shared.text import Json
+from . import options
+from .table import agent_named
+
+if TYPE_CHECKING:
+    from ansible.module_utils.basic import AnsibleModule
+
+
+def adapter_spec(name: str | None = None) -> Json:
+    return {**COMMON_OPTIONS, **options.argument_spec(options.adapter_options(name))}
+
+
+def health_spec(name: str | None = None) -> Json:
+    return {**COMMON_OPTIONS, **options.argument_spec(options.health_options(name))}
+
+
+def converge(module: AnsibleModule, name: str | None = None) -> Outcome:
+    from .._setup.installer import Run  # each import adds to the time of every run
+
+    agents = [
+        {**one, "state": one["state"] or module.params["state"], "config": _unpacked(one["config"])}
+        for one in _agents_in(module, name)
+    ]
+    run = Run(Account.current(module.params["user"]), Release.of(module.params["_payload"]), _adapter_of)
+    return _combined(agents, run.converge(agents, check_mode=module.check_mode), name)
+
+
+def report(module: AnsibleModule, name: str | None = None) -> Outcome:
+    from .._node.advice import backup_check
+    from .._setup.health import examine
+
+    params = module.params
+    agents = [{**one, "require": params["require"]} for one in _agents_in(module, name)]
+    outcomes = examine(
+        [(_adapter_of(one["name"]), one) for one in agents],
+        Account.current(params["user"]),
+        Release.of(params["_payload"]),
+        backup_check,
+        timeout=params["timeout"],
+        check_mode=module.check_mode,
+    )
+    return _combined(agents, outcomes, name)
+
+
+def _agents_in(module: AnsibleModule, name: str | None) -> list[Json]:
+    libraries.provide(unpack(module.params["_libraries"]) or {})
+    return [{**module.params, "name": name}] if name else list(module.params["agents"])
+
+
+def _adapter_of(name: str) -> type[Adapter]:
+    return agent_named(name).adapter()
+
+
+def _unpacked(config: Json) -> Json:
+    return {**config, "bridge_token": unpack(config.get("bridge_token"))}
+
+
+def _combined(agents: list[Json], outcomes: list[Outcome], name: str | None) -> Outcome:
+    if name:
+        return outcomes[0]
+    results, diffs = [], []
+    for one, outcome in zip(agents, outcomes):
+        diffs += outcome.result.pop("diff", ())
+        failure = {"failed": True, "msg": outcome.failure} if outcome.failure else {"failed": False}
+        results.append({"agent": one["name"], "changed": False, **outcome.result, **failure})
+    result = {
+        "changed": any(one["changed"] for one in results),
+        "agents": results,
+        **({"diff": diffs} if diffs else {}),
+    }
+    warnings = dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings)
+    failures = " ".join(dict.fromkeys(f"{one['agent']}: {one['msg']}" for one in results if one["failed"]))
+    return Outcome(result, list(warnings), failures or None)

@@ -1,0 +1,109 @@
+"""The agents of an account that are connected (schemas/connection.schema.json), and how hooks reach `dkg-fleet`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from . import disk
+from .paths import AccountPaths
+from .text import Json, as_text
+
+_STORED_KEYS = ("role", "config", "state", "profile", "envFile")
+
+Parsed = TypeVar("Parsed", bound="ConnectionFile")
+
+
+SERVER_NAME = "dkg-fleet"  # `dkg mcp setup` overwrites a server named dkg
+HOOK_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+PROBE_EVENT = "DkgFleetProbe"  # health's: the hook names its dkg.json, and writes nothing
+
+_HOOK_SECONDS = 10
+_COMMAND = '"$HOME/.local/bin/dkg-fleet"'
+_GUARD_VARIABLES = (
+    "DKG_ALLOW_DIRECT_PUBLISH",
+    "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS",
+    "DKG_ALLOW_SHARING",
+    "DKG_ALLOW_MESSAGING",
+    "DKG_IMPORT_ROOTS",
+)
+
+
+class ConnectionFile(NamedTuple):
+    role: str
+    config: Path
+    state: Path
+    profile: str = ""
+    env_file: Path | None = None  # of an agent whose variables override dkg.json
+
+    @classmethod
+    def parse(cls: type[Parsed], stored: Json, home: Path) -> Parsed | None:
+        role, config, state, profile, env_file = (as_text(stored.get(key)) for key in _STORED_KEYS)
+        if not (role and config and state):
+            return None
+        return cls(role, home / config, home / state, profile, home / env_file if env_file else None)
+
+    @classmethod
+    def all_of(cls: type[Parsed], account: AccountPaths) -> list[Parsed]:
+        """Less those whose folder has been deleted, which stay listed until the next run."""
+        names = (name for name in disk.names_in(account.connections) if name.endswith(".json"))
+        found = (cls.parse(disk.read_object(account.connections / name, disk.MIB), account.home) for name in names)
+        return [connection for connection in found if connection and os.path.lexists(connection.state.parent)]
+
+    @property
+    def agent(self) -> str:
+        return self.role.removesuffix("_adapter")
+
+    @property
+    def name(self) -> str:
+        return agent_name(self.agent, self.profile)
+
+    def stored(self, home: Path) -> Json:
+        """Paths in the home are relative to it, so that a home that was moved or copied never leads to the old one."""
+        values = (one.relative_to(home) if isinstance(one, Path) and one.is_relative_to(home) else one for one in self)
+        return {key: str(value) for key, value in zip(_STORED_KEYS, values) if value}
+
+
+def agent_name(agent: str, profile: str) -> str:
+    return "/".join(filter(None, (agent, profile)))
+
+
+class CodingAgent(NamedTuple):
+    name: str
+    folder: str  # in the home
+    folder_variable: str  # which moves it
+    hides_variables: bool = False  # from a server, unless its entry names them
+
+    @property
+    def role(self) -> str:
+        return f"{self.name}_adapter"
+
+    @property
+    def hook(self) -> Json:
+        """For each of HOOK_EVENTS. It must never change, or Codex asks every developer to trust it again.
+
+        Exit 2 would block the prompt, so it ends in 0 even with our files gone, and takes the input that they left.
+        """
+        line = f"{_COMMAND} hook {self.name} 2>/dev/null || cat >/dev/null; exit 0"
+        return {"type": "command", "command": f"/bin/sh -c '{line}'", "timeout": _HOOK_SECONDS}
+
+    @property
+    def server(self) -> Json:
+        """It names no home, so it holds when the home is moved."""
+        passed = {"env_vars": [self.folder_variable, *_GUARD_VARIABLES]} if self.hides_variables else {}
+        return {"command": "/bin/sh", "args": ["-c", f"exec {_COMMAND} mcp {self.name}"], **passed}
+
+    def connection(self, agent_dir: Path) -> ConnectionFile:
+        state_dir = agent_dir / f".dkg-adapter-{self.name}"
+        return ConnectionFile(self.role, state_dir / "dkg.json", state_dir / "setup-state.json")
+
+
+def prompts_folder(config: Path) -> Path:
+    """Beside an agent's dkg.json. The first hook makes it."""
+    return config.with_name("prompts")
+
+
+CLAUDE = CodingAgent("claude", ".claude", "CLAUDE_CONFIG_DIR")
+CODEX = CodingAgent("codex", ".codex", "CODEX_HOME", hides_variables=True)
+CODING_AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX)}

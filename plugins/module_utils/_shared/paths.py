@@ -1,0 +1,82 @@
+"""What an account has once for all its agents, and where a folder lies."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+COMMAND = "dkg-fleet"
+
+
+# The second is for a home whose ~/.local is linked or read-only. extension/dkg-fleet.sh names both too.
+DATA_FOLDER, FALLBACK_DATA_FOLDER = f".local/share/{COMMAND}", f".{COMMAND}"
+
+
+class AccountPaths:
+    def __init__(self, home: Path, data: Path | None = None) -> None:
+        fallback = home / FALLBACK_DATA_FOLDER
+        self.home = home
+        self.data = data or (fallback if os.path.isdir(fallback) else home / DATA_FOLDER)  # goes with the last agent
+
+    @property
+    def command(self) -> Path:
+        return self.home / ".local" / "bin" / COMMAND
+
+    @property
+    def connections(self) -> Path:
+        return self.data / "agents"
+
+    @property
+    def releases(self) -> Path:
+        return self.data / "releases"
+
+    @property
+    def current(self) -> Path:
+        """Holds the name of the release in force, so one rename switches every agent."""
+        return self.data / "current"
+
+    @property
+    def receipt(self) -> Path:
+        return self.data / "installed.json"
+
+    @property
+    def indexes(self) -> Path:
+        """Only a cache."""
+        return self.data / "index"
+
+    @property
+    def made_config_parent(self) -> Path:
+        """An empty file, which is there if we created ~/.config."""
+        return self.data / "made-config-parent"
+
+    @property
+    def config(self) -> Path:
+        """The developer's. It stays."""
+        return self.home / ".config" / COMMAND
+
+    @property
+    def typed_command(self) -> str:
+        """As the developer has to type it. Their PATH is theirs, so we do not add to it."""
+        return COMMAND if shutil.which(COMMAND) else shlex.quote(str(self.command))
+
+
+def is_under(path: Path, roots: Iterable[Path]) -> bool:
+    """By name, or by what the file system says, which on a Mac ignores case."""
+    above = [path, *path.parents]
+    return any(root in above or any(is_same(root, folder) for folder in above) for root in roots)
+
+
+def working_directory() -> Path:
+    with suppress(OSError):
+        return Path.cwd()
+    return Path(os.environ.get("PWD", os.sep))  # it has been deleted
+
+
+def is_same(one: Path, other: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return os.path.samefile(one, other)
+    return False

@@ -1,0 +1,99 @@
+"""The controller's half of dkg_adapter, and of every agent's role: one call of that module for each account."""
+
+from __future__ import annotations
+
+import itertools
+from functools import cached_property
+
+from ..module_utils._agents.options import own_setup_options
+from ..module_utils._agents.table import AGENTS
+from ..module_utils._setup.module import pack
+from ..module_utils._shared.text import Json
+from ._agent_arguments import agents_in, payloads_for, with_agents
+from ._config import checked_config, rendered_config
+from ._plays import AGENT_TAGS
+from ._role import Role, agent_role_options
+from ._role_action import AccountCalls, Call, RoleAction
+from ._variables import checked_policy
+
+_HISTORY_TAG = "prime_adapter_history"
+
+
+class AdapterAction(RoleAction):
+    MODULE = "dkg_adapter"
+
+    @staticmethod
+    def prepare(module: str, arguments: Json) -> Json:
+        agents = agents_in(module, arguments, own_setup_options)
+        shared = checked_policy(arguments.get("config"), "config", list(AGENTS)) if module == "dkg_adapter" else {}
+        for one in agents:
+            name, own = one["name"], one.get("config", {})
+            config = (
+                checked_config({key: shared[key] for key in AGENTS[name].keys if key in shared}, name) if shared else {}
+            )
+            one["config"] = config = config | checked_config(own, name)
+            if "bridge_token" in config:
+                config["bridge_token"] = pack(config["bridge_token"])
+        return {**with_agents(module, {**arguments, "config": {}}, agents), **payloads_for(agents)}
+
+    def plan_calls(self) -> list[AccountCalls]:
+        own = self._task.action.rpartition(".")[2].removesuffix("_adapter")
+        roles: dict[str | None, dict[str, Role]] = {}
+        for agent in [own] if own in AGENTS else filter(self._is_chosen_by_tags, self.variables.agents()):
+            for user in self.variables.accounts(f"{agent}_adapter"):
+                variables = self.variables_of(user).for_agent(agent)
+                roles.setdefault(user, {})[agent] = Role(f"{agent}_adapter", agent_role_options(agent), variables, user)
+        return [AccountCalls(user, self.variables_of(user), self._calls(own)) for user, own in roles.items()]
+
+    def published(self, results: list[tuple[Call, Json]]) -> Json:
+        """One for each account, agent and profile. A run that failed as a whole is the result of all its agents."""
+        each = [
+            {"agent": agent["name"], **({"user": result["user"]} if "user" in result else {}), **own}
+            for call, result in results
+            for agent, own in zip(call.arguments["agents"], result.get("agents") or itertools.repeat(result))
+        ]
+        names = dict.fromkeys(one["agent"] for one in each)
+        return {"results": each, "by_agent": {name: [one for one in each if one["agent"] == name] for name in names}}
+
+    def _calls(self, roles: dict[str, Role]) -> list[Call]:
+        configs = {agent: rendered_config(role.variables, agent) for agent, role in roles.items()}
+        for agent, config in configs.items():
+            checked_config(config, agent)
+        agents = [one for agent, role in roles.items() for one in _options(agent, role, configs[agent])]
+        if self._asked_tags == {_HISTORY_TAG}:
+            agents = []
+        calls = [Call("dkg_adapter", {"agents": agents})] if agents else []
+        prime = roles.get("prime")
+        if prime and prime["import_history"] and prime["state"] == "present" and _HISTORY_TAG not in self._skipped_tags:
+            calls.append(Call("prime_history", {"agent_dir": prime["agent_dir"], "_config": configs["prime"]}))
+        return calls
+
+    def _is_chosen_by_tags(self, agent: str) -> bool:
+        """All agents share one task, so Ansible cannot choose among them. It runs if any of their tags is asked."""
+        own = {agent, f"{agent}_adapter"}
+        is_asked = self._asked_tags - AGENT_TAGS or self._asked_tags & {*own, f"{agent}_adapter_history"}
+        return bool(is_asked) and own.isdisjoint(self._skipped_tags)
+
+    @cached_property
+    def _asked_tags(self) -> set[str]:
+        return set(self.variables.get("ansible_run_tags", ["all"])) & {"all", "tagged", *self._task.tags}
+
+    @property
+    def _skipped_tags(self) -> set[str]:
+        return set(self.variables.get("ansible_skip_tags", ()))
+
+
+def _options(name: str, role: Role, config: Json) -> list[Json]:
+    """The items of dkg_adapter's `agents` for one role: each variable as the option of its name."""
+    agent = AGENTS[name]
+    options = {key: role.values[key] for key in (*agent.location, *agent.setup_options) if key in role.values}
+    options |= {"name": name, "state": role.variables.state_of(name), "config": config}
+    if not agent.has_profiles:
+        return [options]
+    first, *others = role.variables.profiles(role.name)
+    options["shares_machine"] = len(role["users"]) > 1
+    # An address has one port, so it goes to the first profile, as Mode B does.
+    later = {**options, "config": {**config, "bridge": {}, **dict.fromkeys(agent.shorthands)}, "mode_b": {}}
+    # A node has one Hermes record. Any profile may turn out to hold it, so each gets to give it up.
+    later["register_with_node"] &= options["state"] != "present"
+    return [{**options, "profile": first}, *({**later, "profile": profile} for profile in others)]

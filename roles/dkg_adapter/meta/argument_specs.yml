@@ -1,0 +1,27 @@
+---
+argument_specs:
+  main:
+    short_description: Connect an account's agents to its memory and its DKG node
+    description:
+      - Runs M(dkg.fleet.dkg_adapter) once for each account, for all of O(dkg_agents).
+      - The variables of each agent's own role hold here too, and win.
+      - Sets C(dkg_adapter_result), a list with a result for each account, agent and profile, and each agent's own
+        C(ROLE_result).
+    options:
+      dkg_agents:
+        description: The agents, of V(prime), V(hermes), V(claude) and V(codex). Unset, V(prime).
+        type: raw
+      dkg_adapter_state:
+        description: For every agent. V(disconnected) keeps our files, and V(absent) removes those too.
+        type: str
+        choices: [present, disconnected, absent]
+        default: present
+      dkg_users:
+        description: The accounts to act for, each through C(become). Unset, the account that the task runs as.
+        type: raw
+      dkg_policy:
+        description: Keys of C(dkg.json) for every agent that has them.
+        type: raw
+      dkg_agent_policy:
+        description: Keys of C(dkg.json) by agent, over O(dkg_policy).
+        type: raw
