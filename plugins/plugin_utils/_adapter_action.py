@@ -52,8 +52,7 @@ class AdapterAction(RoleAction):
             for call, result in results
             for agent, own in zip(call.arguments["agents"], result.get("agents") or itertools.repeat(result))
         ]
-        names = dict.fromkeys(one["agent"] for one in each)
-        return {"results": each, "by_agent": {name: [one for one in each if one["agent"] == name] for name in names}}
+        return {"results": each}
 
     def _calls(self, roles: dict[str, Role]) -> list[Call]:
         configs = {agent: rendered_config(role.variables, agent) for agent, role in roles.items()}

@@ -108,6 +108,8 @@ def _values(variables: Variables, agent: str) -> Json:
         {key: variables.get(f"{agent}_adapter_{key}") for key in AGENTS[agent].keys},
     )
     values = {key: value if is_set(value) else policy.get(key) for key, value in own.items()}
+    stated = {key: one.default for key, one in AGENTS[agent].keys.items() if one.states_default}
+    values |= {key: default for key, default in stated.items() if values[key] is None}
     if values["team_graphs"] is None:
         values["team_graphs"] = team_graphs(variables)
     return dict(json.loads(json.dumps(values, default=str)))  # YAML reads an unquoted 2026-12-25 as a date

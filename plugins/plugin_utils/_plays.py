@@ -17,6 +17,7 @@ _ROLE_TAGS = {*AGENT_TAGS, "dkg_adapter", "agents", "node", "dkg_node"}
 
 def hosts(variables: Variables, default: str = "all") -> str:
     """dkg_hosts, as one pattern."""
+    variables.evaluate("true | bool")  # loads Ansible's filters here, once, or each host's fork would load them
     given = variables.get("dkg_hosts", default)
     is_pattern = isinstance(given, str) and not (given.startswith("[") and given.endswith("]"))
     return given if is_pattern else ",".join(map(str, variables.get_list("dkg_hosts")))

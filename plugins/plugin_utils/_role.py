@@ -46,7 +46,7 @@ class Role:
         given = {
             key: as_type(variables.get(key), one.get("type"), key)
             for key, one in options.items()
-            if key in variables.raw
+            if variables.get(key) is not None
         }
         result = ArgumentSpecValidator(options).validate(given)
         if result.error_messages:

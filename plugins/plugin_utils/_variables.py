@@ -66,12 +66,11 @@ class Variables:
     def for_agent(self, agent: str) -> Variables:
         """With the defaults of the agent's own role, which are not in scope outside it.
 
-        Those refer to the two policies, and need them as dictionaries even if they were given as text.
+        Inside it some refer to the two policies, and need them as dictionaries even if they were given as text.
         """
-        path = ROLES / f"{agent}_adapter" / "defaults" / "main.yml"
-        defaults = (
-            self._loader.load_from_file(str(path), trusted_as_template=True, unsafe=True) if path.exists() else {}
-        )
+        own = AGENTS[agent]
+        options = {**own.location, **own.setup_options, **{key: {} for key in own.keys}}
+        defaults = {f"{agent}_adapter_{key}": one.get("default") for key, one in options.items()}
         by_agent = {name: self._agent_policies.get(name, {}) for name in AGENTS}
         return self._over({**defaults, **self.raw, "dkg_policy": self.policy, "dkg_agent_policy": by_agent})
 

@@ -19,9 +19,9 @@ def connected(home):
 def test_one_run_sets_up_all_and_one_examines_all(fleet, syslog):
     policies = {"dkg_policy": {"store_turns": False}, "dkg_agent_policy": {"codex": {"store_turns": True}}}
     home = fleet.add("laptop", dkg_agents=AGENTS, environment=syslog.environment, **policies)
-    results = play(show("[dkg_adapter_result | map(attribute='agent'), codex_adapter_result[0].status]"))
+    results = play(show("dkg_adapter_result.results | map(attribute='agent')"))
     run = fleet.playbook([{"import_playbook": "dkg.fleet.agents"}, results], "--diff").succeeded()
-    assert (shown(run), syslog.runs()) == ({"laptop": [AGENTS, "configured"]}, 1)
+    assert (shown(run), syslog.runs()) == ({"laptop": AGENTS}, 1)
     assert [read_json(Adapter(name, home).config)["store_turns"] for name in AGENTS[2:]] == [False, True]
     assert len(run.output.splitlines()) < 150, run.output
 

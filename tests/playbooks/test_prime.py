@@ -85,10 +85,10 @@ def test_a_template_can_build_on_the_roles_own(fleet):
     assert read_json(home.config).items() >= {"context_graph": "team", "memory_mode": "tools-only"}.items()
 
 
-def test_a_null_guard_is_refused_rather_than_left_to_a_default_that_is_open(fleet):
-    fleet.add("laptop", hermes_adapter_allow_direct_publish=None)
-    run = fleet.playbook("dkg.fleet.hermes")
-    assert (run.status, "hermes_adapter_allow_direct_publish" in run.output) == (2, True)
+def test_a_null_guard_is_closed(fleet):
+    home = fleet.add("laptop", prime_adapter_allow_direct_publish=None)
+    fleet.playbook("dkg.fleet.prime").succeeded()
+    assert read_json(home.config)["allow_direct_publish"] is False
 
 
 def test_history_has_a_tag_of_its_own(fleet):

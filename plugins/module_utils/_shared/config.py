@@ -37,7 +37,7 @@ class Setting(NamedTuple):
     if_unset: str = DEFAULT
     strictest: Any = None  # for a key whose default allows something: what a value that cannot be understood means
     agents: tuple[str, ...] = ()  # those that have it, if not all
-    states_default: bool = False  # in argument specs, so that null is refused
+    states_default: bool = False  # in argument specs and role defaults
     version_added: str = "1.0.0"
 
 

@@ -5,8 +5,7 @@ argument_specs:
     description:
       - Runs M(dkg.fleet.dkg_adapter) once for each account, for all of O(dkg_agents).
       - The variables of each agent's own role hold here too, and win.
-      - Sets C(dkg_adapter_result), a list with a result for each account, agent and profile, and each agent's own
-        C(ROLE_result).
+      - Registers C(dkg_adapter_result), whose C(results) has an item for each account, agent and profile.
     options:
       dkg_agents:
         description: The agents, of V(prime), V(hermes), V(claude) and V(codex). Unset, V(prime).
