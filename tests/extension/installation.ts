@@ -49,7 +49,10 @@ export function installRuntime(): void {
 
 beforeEach(() => {
   rmSync(scratch, { recursive: true });
-  cpSync(join(source, "prime"), join(paths.release, "prime"), { recursive: true, filter: (path) => !path.endsWith("skill") });
+  cpSync(join(source, "prime"), join(paths.release, "prime"), {
+    recursive: true,
+    filter: (path) => !path.endsWith("skill"),
+  });
   write(join(data, "current"), `${RELEASE}\n`);
   write(paths.entry, readFileSync(join(source, "prime/loader.ts"), "utf8").replace("__DATA__", "../../data"));
   write(paths.config, { bridge_token: TOKEN, dkg_home: paths.dkgHome });
