@@ -149,7 +149,7 @@ test("a session has one process, which starts again if it dies and ends with the
 test("a session that starts after an upgrade uses the new release's runtime", async (t) => {
   const { node, host } = await start(t);
   renameSync(paths.release, join(paths.release, "../newer"));
-  write(join(paths.state, "installed.json"), { release: "newer" });
+  write(join(paths.release, "../../current"), "newer\n");
   await (await startSession(t, host, "next")).run("Hello", "Hi");
   await until(() => node.turns.length > 0);
 });

@@ -46,7 +46,7 @@ export class StubNode {
 
   private answer(body: Turn): object {
     if (body.turnId) this.turns.push(body);
-    return { ok: true, agentAddress: "0xAb", result: { bindings: [] } };
+    return { ok: true, exists: true, agentAddress: "0xAb", result: { bindings: [] } };
   }
 }
 
