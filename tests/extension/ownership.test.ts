@@ -132,7 +132,7 @@ test("a sub-agent that shares the instance neither publishes, speaks, takes prom
 });
 
 test("other hooks can tell that the running prompt is the bridge's", async (t) => {
-  const { registerBridge } = await import(pathToFileURL(join(paths.release, "bridge/index.ts")).href);
+  const { registerBridge } = await import(pathToFileURL(join(paths.release, "prime/bridge/index.ts")).href);
   const host = new StubHost();
   const bridge = registerBridge(host);
   const { session, post } = await startBridge(t, host);
