@@ -23,6 +23,7 @@ from .shared.paths import AccountPaths
 from .shared.text import Json
 
 _ARCHIVE_COUNTS = ("turns", "facts", "queued", "already_present", "left_out")
+_VERDICT_SECONDS = 0.5  # for a probe to say that its call has run out of time
 
 
 def main() -> None:
@@ -64,7 +65,7 @@ def health(account: AccountPaths, agents: list[Json], seconds: float) -> Json:
     for thread in threads:
         thread.start()
     for thread in threads:
-        thread.join(deadline - time.monotonic())
+        thread.join(deadline + _VERDICT_SECONDS - time.monotonic())
 
     found: Json = {
         "unfinished_erase": unfinished_erase(account),

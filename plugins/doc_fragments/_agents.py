@@ -28,11 +28,15 @@ def _documented(options: Json, module_added: str) -> Json:
 
 class ModuleDocFragment:
     DOCUMENTATION = "options: {}"
-    ADAPTER = _fragment(adapter_options(None), "2.0.0")
-    HEALTH = _fragment(health_options(None), "2.0.0")
-    PRIME = _fragment(AGENTS["prime"].location, "1.0.0")
+    ADAPTER: str
+    HEALTH: str
+    PRIME: str
 
 
+# Set from outside, since ansible-test reads each attribute in the class as a literal.
+ModuleDocFragment.ADAPTER = _fragment(adapter_options(None), "2.0.0")
+ModuleDocFragment.HEALTH = _fragment(health_options(None), "2.0.0")
+ModuleDocFragment.PRIME = _fragment(AGENTS["prime"].location, "1.0.0")
 for _name, _agent in AGENTS.items():
     setattr(ModuleDocFragment, f"{_name.upper()}_ADAPTER", _fragment(adapter_options(_name), _agent.version_added))
     setattr(ModuleDocFragment, f"{_name.upper()}_HEALTH", _fragment(health_options(_name), _agent.version_added))

@@ -32,6 +32,10 @@ def is_allowed(owner, name, is_relative):
     return name[1] == "module_utils" and LEVELS[name[2]] <= LEVELS[owner[0]]
 
 
+def holds_lock(statement):
+    return ast.unparse(statement.items[0]) == "IMPORT_LOCK"
+
+
 def test_every_file_is_in_a_layer():
     assert {path.relative_to(UTILS).parts[0] for path in UTILS.rglob("*.py")} == set(LEVELS)
 
@@ -47,6 +51,16 @@ def test_imports_point_one_way(package):
     assert wrong == []
 
 
+def test_health_imports_under_a_lock_since_it_runs_in_threads():
+    on_the_main_thread = {UTILS / "_agents/modules.py", UTILS / "_agents/table.py"}
+    for path in {*UTILS.glob("_agents/**/*.py"), *UTILS.glob("_setup/*.py")} - on_the_main_thread:
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        locked = [one for node in nodes if isinstance(node, ast.With) for one in node.body if holds_lock(node)]
+        lazy = [one for node in nodes if isinstance(node, ast.FunctionDef) for one in ast.walk(node)]
+        unlocked = [one.lineno for one in lazy if isinstance(one, ast.ImportFrom) and one.level and one not in locked]
+        assert unlocked == [], path
+
+
 def test_the_runtime_needs_only_itself_and_the_standard_library():
     hermes = ("agent", "gateway", "hermes_constants", "tools")
     for path in (ROOT / "extension/dkg_fleet").rglob("*.py"):
@@ -57,4 +71,4 @@ def test_the_runtime_needs_only_itself_and_the_standard_library():
 
 def test_every_shared_file_is_linked_into_the_runtime():
     links = {path.resolve() for path in (ROOT / "extension/dkg_fleet/shared").glob("[!_]*.py") if path.is_symlink()}
-    assert links == set((UTILS / "_shared").glob("*.py"))
+    assert links == set((UTILS / "_shared").glob("[!_]*.py"))

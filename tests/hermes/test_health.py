@@ -43,10 +43,9 @@ def test_all_is_well_and_nothing_is_written_or_given_away(home, node, gateway):
     before = home.snapshot()
     result = health(home, require=["ready"]).succeeded()
     assert (result["provider"], result["profile"], result["skipped_checks"]) == ("dkg", "default", [])
-    assert " ".join(check["name"] for check in result["checks"]) == (
-        "installed config files modes skill agent provider gateway env aiohttp api_key profile "
-        "node token registration routing "
-        "rejected command choices memory restart recall overrides queue load"
+    assert " ".join(sorted(check["name"] for check in result["checks"])) == (
+        "agent aiohttp api_key choices command config env files gateway installed load memory modes node overrides "
+        "profile provider queue recall registration rejected restart routing skill token"
     )
     assert home.snapshot() == before
     assert gateway.key not in json.dumps(result)

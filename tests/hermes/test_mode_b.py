@@ -109,8 +109,8 @@ def test_an_option_that_cannot_work_is_refused(home, port, config, cause):
 def test_where_peers_cannot_be_seen_it_takes_the_operators_word(home, profile, monkeypatch):
     monkeypatch.setattr(mode_b, "system", MacOS())
     monkeypatch.setattr("dkg_fleet.hermes.mode_b.server.system", MacOS())
-    machine = SimpleNamespace(can_see_peers=mode_b.can_see_peers(), shared=None)
-    api_server = SimpleNamespace(url="http://127.0.0.1:8642", is_local=True, machine=machine)
+    observed = SimpleNamespace(can_see_peers=mode_b.can_see_peers(), shared=None)
+    api_server = SimpleNamespace(url="http://127.0.0.1:8642", is_local=True, profile=observed)
     option = {"enabled": True, "port": 8765, "allow_unverified_peers": False}
     with pytest.raises(DkgError, match="allow_unverified_peers"):
         mode_b.wanted_settings(option, api_server)

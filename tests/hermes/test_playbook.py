@@ -40,14 +40,14 @@ def save(expression):
     return {"copy": {"content": f"{{{{ {expression} | to_json }}}}", "dest": "{{ inventory_hostname }}.json"}}
 
 
-def role(**options):
-    return {"include_role": {"name": "dkg.fleet.hermes_adapter", **options}}
+def role():
+    return {"include_role": {"name": "dkg.fleet.hermes_adapter"}}
 
 
 def test_the_modules_need_neither_hermes_nor_a_package_on_the_target(fleet, bare_python, closed_url):
     home = fleet.add("laptop", python=bare_python)
     write(Profile.of(home).settings, MEM0)
-    tasks = role(), role(tasks_from="health"), save("__hermes_adapter_own_health.results[0].status")
+    tasks = role(), {"dkg.fleet.hermes_health": {}, "register": "health"}, save("health.status")
     fleet.playbook(play(*tasks), hermes_adapter_gateway_url=closed_url).succeeded()
     assert read_json(fleet.controller.path / "laptop.json") == "idle"
     fleet.playbook("dkg.fleet.hermes", hermes_adapter_state="absent").succeeded()
@@ -68,13 +68,13 @@ def test_the_modules_work_under_mitogen(fleet, bare_python, closed_url):
     assert Profile.of(home).settings.read_text() == MEM0
 
 
-def test_one_module_run_for_each_profile_and_only_the_first_registers(fleet, tmp_path):
+def test_one_module_run_for_all_profiles_and_only_the_first_registers(fleet, tmp_path):
     environment, log = tap_syslog(tmp_path / "log")
     home = fleet.add("laptop", python=sys.executable, environment=environment)
     variables = {"hermes_adapter_profiles": ["work", "default"], "hermes_adapter_allow_direct_publish": "no"}
     variables["hermes_adapter_config"] = '{"context_graph": "team"}'
     fleet.playbook("dkg.fleet.hermes", **variables).succeeded()
-    assert log.read_text().count("Invoked with") == 2
+    assert log.read_text().count("Invoked with") == 1
     assert fleet.nodes["laptop"].integration("hermes")["metadata"]["profileName"] == "work"
     config = read_json(Profile.of(home).config)
     assert config.items() >= {"allow_direct_publish": False, "context_graph": "team"}.items()
@@ -99,7 +99,7 @@ def test_no_secret_reaches_the_output_or_the_syslog(fleet, tmp_path):
     secrets = [NEIGHBOURS, profiles["well"].variables["API_SERVER_KEY"], fleet.nodes["well"].token]
     removal = fleet.playbook("dkg.fleet.hermes", "-vvvv", "--diff", hermes_adapter_state="absent").succeeded()
 
-    assert '+  "API_SERVER_KEY": "(hidden)"' in setup.output
+    assert '+"API_SERVER_KEY": "(hidden)"' in setup.output
     assert "this is not valid YAML" in setup.output
     everything = json.dumps([setup.output, removal.output, log.read_text()])
     assert [secret for secret in secrets if secret in everything] == []

@@ -99,7 +99,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
     assert node.turns[-1].assistant == "Offline"
     assert Tools(home.config).found("Ada tea ledger Thursdays") == ["Ada likes tea."]
     status = hermes.run("dkg", "status")
-    assert (status.returncode, node.peer_id in status.stdout, "1 fact(s)" in status.stdout) == (0, True, True)
+    assert (status.returncode, f"{node.url} works" in status.stdout) == (0, True)
 
     assert hermes.run("config", "set", "display.skin", "mono").returncode == 0
     assert "# mine" not in profile.settings.read_text()
@@ -139,7 +139,7 @@ def test_tools_only_gives_the_tools_and_nothing_else(home, profile, node, model,
     assert {"dkg_status", PUBLISH, "fact_store"} <= offered(model.requests[0])
     assert "dkg_participant_add" not in offered(model.requests[0])
     assert ("team" in node.graphs, node.turns, profile.provider) == (True, [], "holographic")
-    assert "tools only" in hermes.run("dkg", "status").stdout
+    assert "turns    not stored" in hermes.run("dkg", "status").stdout
 
 
 def test_a_named_profile_delivers_upstreams_queued_writes_with_its_first_turn(home, node, model, closed_url):

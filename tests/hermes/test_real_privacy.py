@@ -291,4 +291,4 @@ def test_at_the_developers_terminal(home, profile, node, model, hermes):
         assert facts_of(profile) == []
 
     status = hermes.run("dkg", "status")
-    assert (status.returncode, "were rejected" in status.stdout, "Unsent:  0" in status.stdout) == (0, True, True)
+    assert (status.returncode, "were rejected" in status.stdout, "0 waiting" in status.stdout) == (1, True, True)

@@ -63,9 +63,8 @@ def test_a_day_with_the_controls(connected, node, model):
         wait_for(lambda: notices(agent, "were rejected"), "word of the rejection")
         assert len(notices(agent, "/dkg pause")) == 1
 
-    origins = {
-        quad["object"] for quad in Tools(connected.config).knowledge_asset_query("agent-context", "turn-notes")["quads"]
-    }
+    notes = Tools(connected.config).configure(recall_from="all").knowledge_asset_query("agent-context", "turn-notes")
+    origins = {quad["object"] for quad in notes["quads"]}
     assert {'"prime"', f'"{connected.path}"'} <= origins
     node.faults.clear()
     run_module("prime_history", connected).succeeded()

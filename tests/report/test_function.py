@@ -72,10 +72,14 @@ def test_a_node_that_is_down_is_one_fault(agent, node):
 
 @pytest.mark.parametrize("has_adapter", [True, False])
 def test_a_host_without_the_agent_says_so_in_its_row(agent, home, tmp_path, has_adapter):
+    def installs_of(state):
+        return [{"agent": agent.name, "state": state}]
+
     def advice(state="present"):
-        result = {**agent.health(), "__dkg_install": {"agent": agent.name, "state": state}}
+        result = {"agents": [agent.health()], "__dkg_account": {"user": None, "installs": installs_of(state)}}
         output = reports.report(tmp_path / "report", {"laptop": reports.host(result)}).output
-        return [check["name"] for check in result["skipped_checks"]].count("agent"), "agent (advice)" in output
+        skipped = result["agents"][0]["skipped_checks"]
+        return [check["name"] for check in skipped].count("agent"), "agent (advice)" in output
 
     if has_adapter:
         agent.install()

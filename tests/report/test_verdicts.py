@@ -74,12 +74,13 @@ def test_an_install_that_the_inventory_does_not_name_flags_its_host(tmp_path):
     def found(*installs):
         return [dict(zip(("user", "agent", "profile"), install, strict=True)) for install in installs]
 
-    as_root = {"__dkg_install": {"user": "root"}, "installs": found(("ada", "prime", None), ("bob", "prime", None))}
+    root = {"__dkg_account": {"user": "root", "installs": []}}
+    as_root = {**root, "installs": found(("ada", "prime", None), ("bob", "prime", None))}
     fleet = {
         "shared": host(result("idle"), as_root),
         "profile": host(result("idle", "hermes", installs=found(("ada", "hermes", "work")))),
         "listed": host(result("idle", "hermes", installs=found(("ada", "hermes", "default")))),
-        "no_root": host(result("idle"), {"__dkg_install": {"user": "root"}, "failed": True, "msg": "No sudo."}),
+        "no_root": host(result("idle"), {**root, "failed": True, "msg": "No sudo."}),
     }
     done = report(tmp_path, fleet, forbid=["unlisted"])
     assert (set(done.culprits), len(done.stored["rows"])) == ({"shared", "profile"}, 4)

@@ -14,6 +14,7 @@ from .._setup.account import Account, find_programs, refuse_root_in
 from .._setup.checks import Check, Finding, no_agent
 from .._setup.installed import Layout
 from .._setup.policy import Policy
+from .._setup.probes import IMPORT_LOCK
 from .._setup.resources import Adapter, Context, Part
 from .._setup.splice import Splice
 from .._shared import disk
@@ -106,7 +107,8 @@ class HookAgent(Adapter):
             whole.notes_on_change += map(" ".join, [*(self.trust_faults or ()), *self._unguarded_servers()])
 
     def examine(self, exam: Examination) -> Iterator[Finding]:
-        from .hook_trials import trial_checks  # each import adds to the time of every run
+        with IMPORT_LOCK:  # each import adds to the time of every run
+            from .hook_trials import trial_checks
 
         yield from self.examine_unconnected(exam)
         if program := self._program:

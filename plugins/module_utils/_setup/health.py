@@ -22,7 +22,7 @@ from .installed import Installed
 from .installs import find_installs, installed_in
 from .module import Outcome
 from .node_checks import NodeChecks
-from .probes import LONGEST_TIMEOUT_SECONDS, Cache, Deadline, Probe
+from .probes import IMPORT_LOCK, LONGEST_TIMEOUT_SECONDS, Cache, Deadline, Probe
 from .release import LAUNCHER, LOAD_FAILURE, AccountFiles, Release
 from .resources import Adapter, Context
 from .runtime import Runtime
@@ -158,7 +158,8 @@ class Examination:
     def _team_checks(self, graphs: list[str] | None) -> list[Finding]:
         if not graphs:
             return []
-        from .teams import team_checks  # each import adds to the time of every run
+        with IMPORT_LOCK:  # each import adds to the time of every run
+            from .teams import team_checks
 
         return team_checks(self.context.node, graphs, self.deadline)
 
@@ -182,7 +183,8 @@ class Examination:
             return
         obstacles = []  # to a trial, which say nothing against the release
         if self.trials and self.options.get("load_release") and not (self.check_mode or self.installed.has_own_release):
-            from .trial import run_trials
+            with IMPORT_LOCK:
+                from .trial import run_trials
 
             obstacles = run_trials(folder, agent, self.trials(), self.context.cache)
         names = (name for name in disk.names_in(folder) if name.startswith(LOAD_FAILURE))

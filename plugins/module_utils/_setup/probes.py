@@ -38,6 +38,10 @@ class Deadline:
         return max(self.at - time.monotonic(), 0.001)
 
 
+IMPORT_LOCK = threading.RLock()
+"""For an import in a thread. Before Python 3.10, zipimport hands a second thread the module that is half loaded."""
+
+
 class Probe(Generic[T]):
     """Starts at once. Its thread is a daemon, so that even a name lookup that hangs cannot hold the module up."""
 

@@ -67,8 +67,9 @@ _GRAPH = text_like(r"^[A-Za-z0-9_:/.@-]{1,256}$", "up to 256 letters, digits and
 def _setting(default: Any, kind: Kind, description: str, **more: Any) -> Any:
     metadata = {"setting": Setting(default, kind, description, **more)}
     if isinstance(default, list):
-        return field(default_factory=list, metadata=metadata)
-    return field(default=default, repr=not kind.option.get("no_log"), metadata=metadata)
+        return field(default_factory=list, metadata=metadata)  # pylint: disable=invalid-field-call
+    is_shown = not kind.option.get("no_log")
+    return field(default=default, repr=is_shown, metadata=metadata)  # pylint: disable=invalid-field-call
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from .system import LONGEST_COMMAND, Address, Running, System
+from .system_interface import LONGEST_COMMAND, Address, Running, System
 
 PROC = Path("/proc")
 

@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .errors import DkgError
-from .system import LONGEST_COMMAND, Address, Running, System
+from .system_interface import LONGEST_COMMAND, Address, Running, System
 
 LIBRARY = "/usr/lib/libSystem.B.dylib"
 PROGRAMS = "/usr/sbin:/usr/bin:/bin"

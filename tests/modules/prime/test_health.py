@@ -153,4 +153,4 @@ def test_a_python_without_sqlite_fails_the_recall_check(installed, tmp_path):
     python = write(tmp_path / "python", f'#!/bin/sh\nexec {sys.executable} -c "{hiding}" "$@"\n', 0o755)
     write(installed.release / "python.path", f"{python}\n")
     result = health(installed)
-    assert (result["status"], "FTS5" in result.failing["recall"]["detail"]) == ("degraded", True)
+    assert (set(result.failing), "FTS5" in result.failing["recall"]["detail"]) == ({"recall", "files"}, True)

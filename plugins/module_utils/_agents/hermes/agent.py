@@ -14,6 +14,7 @@ from ..._setup import redaction
 from ..._setup.account import Account
 from ..._setup.checks import Finding
 from ..._setup.node import Registration, contains
+from ..._setup.probes import IMPORT_LOCK
 from ..._setup.resources import Adapter, Context, MarkedFolder, NodeRecord, OwnedFolder, Part, Resource
 from ..._shared.clock import iso_stamp
 from ..._shared.errors import DkgError, Fault
@@ -99,12 +100,14 @@ class Hermes(Adapter):
             whole.notes_on_change.append(_restart_note(profile.gateway_layout))
 
     def examine(self, exam: Examination) -> Iterable[Finding]:
-        from . import health  # each import adds to the time of every run
+        with IMPORT_LOCK:  # each import adds to the time of every run
+            from . import health
 
         return health.findings(exam, self.profile) if self.profile else ()
 
     def examine_unconnected(self, exam: Examination) -> Iterable[Finding]:
-        from . import health
+        with IMPORT_LOCK:
+            from . import health
 
         return health.findings_when_unconnected(exam, self.layout)
 

@@ -12,6 +12,7 @@ from ..._setup.flags import Install
 from ..._setup.health import try_python
 from ..._setup.installed import Installed
 from ..._setup.installs import installed_in
+from ..._setup.probes import IMPORT_LOCK
 from ..._shared import http
 from ..._shared.errors import DkgError, Fault
 from . import env, interpreter, ports
@@ -98,7 +99,8 @@ def _describe(exam: Examination, layout: HermesLayout) -> None:
 
 def _trial_of(hermes: Installation, profile: Profile) -> Trial:
     """Hermes loads our plugin, in its own Python and by its own loader, with no session."""
-    from ..._setup.trial import PYTHON_PRELUDE, Trial  # only a rollout's gate needs it
+    with IMPORT_LOCK:  # only a rollout's gate needs it
+        from ..._setup.trial import PYTHON_PRELUDE, Trial
 
     layout, is_provider = profile.layout, (profile.installed.config or {}).get("memory_mode") != TOOLS_ONLY
     arguments = [layout.plugin / "loader.py", "yes" * is_provider, *filter(None, [hermes.code])]

@@ -12,6 +12,7 @@ from ..._setup.account import Account
 from ..._setup.checks import Check, Finding
 from ..._setup.engine import Step
 from ..._setup.node import Registration, contains
+from ..._setup.probes import IMPORT_LOCK
 from ..._setup.resources import Adapter, Context, MarkedFolder, NodeRecord, OwnedFolder, Part, Resource
 from ..._shared import disk, sessions
 from ..._shared.address import changed_since_start
@@ -74,7 +75,8 @@ class Prime(Adapter):
             )
 
     def examine(self, exam: Examination) -> Iterable[Finding]:
-        from .health import PrimeHealth  # each import adds to the time of every run
+        with IMPORT_LOCK:  # each import adds to the time of every run
+            from .health import PrimeHealth
 
         return PrimeHealth(exam, self.layout).findings()
 
@@ -169,6 +171,7 @@ def _has_service(context: Context) -> bool:
 def _service(context: Context, is_wanted: bool) -> list[Resource]:
     if not (is_wanted or _has_service(context) or context.state in ("absent", "disconnected")):
         return []
-    from .service import Service  # most runs have no use for it, and each import adds to their time
+    with IMPORT_LOCK:  # most runs have no use for it, and each import adds to their time
+        from .service import Service
 
     return [Service(context, is_wanted=is_wanted and context.state in ("present", "examined"))]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..._setup.account import command_folders, find_programs
+from ..._setup.probes import IMPORT_LOCK
 from ..._shared import disk
 from ..._shared.errors import DkgError, Fault
 from .layout import AGENT_DIR_VARIABLE, PrimeLayout
@@ -126,7 +127,8 @@ def _ask(program: Path, option: str, timeout: float) -> str:
 
 def trial_of(agent: Program, layout: PrimeLayout) -> Trial:
     """It ends before it has a session, a daemon or a model."""
-    from ..._setup.trial import Trial  # only a rollout's gate needs it
+    with IMPORT_LOCK:  # only a rollout's gate needs it
+        from ..._setup.trial import Trial
 
     def prepare(scratch: Path) -> dict[str, str]:
         places = {"VERDICT": scratch / "verdict", "LOADER": layout.loader}
