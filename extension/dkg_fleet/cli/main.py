@@ -72,7 +72,9 @@ def main() -> int:
     table.declare(parser, [*table.VERBS, _SERVE, _MCP])
     arguments = parser.parse_args()
     confirm = _confirm if sys.stdin.isatty() else None
-    caller = Caller(account.typed_command, account, working_directory(), connections_of(account), confirm)
+    caller = Caller(
+        account.typed_command, account, working_directory(), connections_of(account), confirm, is_standalone=True
+    )
     try:
         if confirm and sys.stderr.isatty():
             _show_notices(caller)

@@ -191,3 +191,11 @@ def test_an_empty_config_folder_goes_only_if_we_made_it(home, node, account, was
     assert [dkg_fleet(home, verb).returncode for verb in ("exclude", "include")] == [0, 0]
     prime.converge(home, state="absent")
     assert account.config.parent.exists() == was_there
+
+
+def test_the_command_runs_a_deep_erase(home, node):
+    prime.run(home).succeeded()
+    node.stop()
+    log = write(home.dkg_home / "daemon.log", "A query")
+    done = dkg_fleet(home, "erase", "--deep", "--yes")
+    assert (done.returncode, log.exists()) == (0, False), done.stderr
