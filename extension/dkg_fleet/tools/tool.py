@@ -11,7 +11,7 @@ from urllib.parse import quote
 from ..capture.remember import MASKED_NOTE, require_consent
 from ..settings import Settings
 from ..shared import rdf
-from ..shared.client import Node
+from ..shared.client import Node, request_body
 from ..shared.environment import IMPORT
 from ..shared.errors import DkgError
 from ..shared.text import Json
@@ -121,6 +121,7 @@ class Tool:
                 parameter.check(arguments[parameter.name])
             elif parameter.required:
                 raise DkgError(f"{self.name} needs {parameter.name}: {parameter.about}")
+        request_body(arguments)  # masking megabytes takes seconds, so too much is refused first
 
 
 @dataclass(frozen=True)

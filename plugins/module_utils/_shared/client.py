@@ -76,9 +76,7 @@ class Node:
                 {key: str(item).lower() if isinstance(item, bool) else item for key, item in values.items()}
             )
             return self.send(Request(method, f"{path}?{query}" if query else path))
-        content = json.dumps(values).encode()
-        if len(content) > JSON_LIMIT:
-            raise DkgError(f"The request is {len(content)} bytes and the node takes {JSON_LIMIT}. Send it in parts.")
+        content = request_body(values)
         try:
             return self.send(Request(method, path, content, slow=slow))
         except DkgError as error:
@@ -152,6 +150,13 @@ class Node:
             body=request.content,
         ) as response:
             return http.read_reply(response, REPLY_LIMIT)
+
+
+def request_body(values: Json) -> bytes:
+    content = json.dumps(values).encode()
+    if len(content) > JSON_LIMIT:
+        raise DkgError(f"The request is {len(content)} bytes and the node takes {JSON_LIMIT}. Send it in parts.")
+    return content
 
 
 def part_of(answer: Json, *path: str) -> Any:
