@@ -77,7 +77,7 @@ def store_unrecorded_turn(node):
 def replay(calls, folder):
     answers, etag = {}, ""
     with DkgNode(folder / "dkg", folder / "agent") as node:
-        node.checks_read_authority = False
+        node.is_rc_10 = True
         if calls[0]["seq"] == FIRST_OF_ERASURE:
             node.agent_address = ERASURE_ADDRESS
             store_unrecorded_turn(node)

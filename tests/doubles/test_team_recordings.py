@@ -115,7 +115,7 @@ def answers(tmp_path_factory):
             folder = tmp_path_factory.mktemp(who)
             (folder / "config.json").write_text(json.dumps({"listenPort": port}))
             node = DkgNode(folder, folder / "agent", network=network, name=identity["name"])
-            node.checks_read_authority = False  # as the recorded node
+            node.is_rc_10 = True  # as the recorded node
             node.peer_id, node.agent_address = identity["peerId"], identity["agentAddress"]
             nodes[who] = running.enter_context(node)
         run = Run(nodes)

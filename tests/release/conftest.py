@@ -7,7 +7,7 @@ from tests.release.releases import TODAY, released
 @pytest.fixture
 def node(node):
     """As the node was when these were released. Release 1.0.0 cannot store its first fact on a later one."""
-    node.checks_read_authority = False
+    node.is_rc_10 = True
     return node
 
 

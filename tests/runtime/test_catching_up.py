@@ -47,7 +47,9 @@ def large(monkeypatch):
     monkeypatch.setattr(catch_up, "MOST_LISTED", 3)
 
 
-def test_what_others_write_arrives_whatever_its_date(dkg, node):
+@pytest.mark.parametrize("is_rc_10", [False, True])
+def test_what_others_write_arrives_whatever_its_date(dkg, node, is_rc_10):
+    node.is_rc_10 = is_rc_10
     store_turn(node, "Is the ledger up?", "Yes.")
     assert replies(dkg) == ["Yes."]
     store_turn(node, "Who wrote the ledger?", "Ada.", "imported")
@@ -148,7 +150,7 @@ def test_own_writes_to_a_large_memory_cost_the_node_only_a_count(dkg, node, larg
     Outbox(dkg.settings).deliver()
     node.requests.clear()
     assert dkg.memory_search("ledger")["count"] == 4
-    assert [b"MD5" in request.raw for request in node.requests if b"chat-turns" in request.raw] == [False]
+    assert [b"MD5" in request.raw for request in node.requests if b"chat-turns" in request.raw] == [False, False]
     store_turn(node, "Ledger question from the node's UI", "Done.")
     assert dkg.memory_search("ledger")["count"] == 5
 

@@ -37,7 +37,8 @@ class DkgNode:
     name = "example-node"
     peer_id = "12D3KooWPVCp7nbEYf7PYZMRkWvHXLBLy2Mf1vfDreid7hzBL7LU"
     agent_address = "0xE2a12803C7b52Cb24942e5BfA0723474472b825a"
-    checks_read_authority = True  # 10.0.0-rc.10 does not, and answers a query of an unknown graph with no rows
+    is_rc_10 = False  # unlike later nodes, that one answers a query of an unknown graph, and a UNION with a modifier
+    most_rows = None  # at which it silently cuts an answer
 
     def __init__(self, dkg_home, agent_dir, token=None, *, network=None, name=None):
         self.network = network or peers.Network()

@@ -23,7 +23,7 @@ from ...store.index.entries import Entry, Removal
 from ...store.index.index import Index
 from ...store.index.tables import Tables
 from .own_writes import CHECKED
-from .sources import Postponed, Record, Source
+from .sources import Postponed, Record, Row, Source
 
 MOST_LISTED = 10_000
 PAGE = 100
@@ -111,19 +111,23 @@ class CatchUp:
     def _read_count(self) -> int | None:
         if not self._source.counted:
             return None
-        return sum(
-            int(row["count"]) for row in self._source.select(self._node, "(COUNT(*) AS ?count)", self._source.counted)
-        )
+        return sum(int(row["count"]) for row in self._select_each("(COUNT(*) AS ?count)", self._source.counted))
+
+    def _select_each(self, variables: str, patterns: Sequence[str], more: str = "", tail: str = "") -> Iterator[Row]:
+        for pattern in patterns:
+            yield from self._source.select(self._node, variables, f"{pattern} {more}", tail)
 
     def _is_noted(self, tables: Tables) -> bool:
         return was_checked_lately(tables, self._place)
 
     def _read_sums(self) -> None:
         sums = '?bucket (COUNT(DISTINCT ?hash) AS ?size) (MD5(GROUP_CONCAT(?hash; separator="")) AS ?sum)'
-        pattern = f"{self._source.pattern} BIND({_BUCKET} AS ?bucket)"
-        rows = [row for row in self._source.select(self._node, sums, pattern, "GROUP BY ?bucket") if "bucket" in row]
-        self._sizes = {row["bucket"]: int(row["size"]) for row in rows}
-        self._sums = {row["bucket"]: [int(row["size"]), row["sum"][:_HASH_DIGITS]] for row in rows}
+        rows = self._select_each(sums, self._source.branches, f"BIND({_BUCKET} AS ?bucket)", "GROUP BY ?bucket")
+        for row in (row for row in rows if "bucket" in row):
+            bucket = row["bucket"]
+            self._sizes[bucket] = self._sizes.get(bucket, 0) + int(row["size"])
+            of_earlier_branches = self._sums.get(bucket, [0, ""])[1]
+            self._sums[bucket] = [self._sizes[bucket], f"{of_earlier_branches}{row['sum'][:_HASH_DIGITS]}"]
 
     def _pages(self, buckets: list[str]) -> Iterator[list[str]]:
         page: list[str] = []
@@ -141,9 +145,7 @@ class CatchUp:
 
     def _list(self, buckets: Sequence[str]) -> dict[int, _Item]:
         in_page = f"FILTER(CONTAINS({rdf.literal(' '.join(buckets))}, {_BUCKET}))"
-        rows = self._source.select(
-            self._node, "?s ?hash ?order", f"{self._source.pattern} {self._source.order} {in_page}"
-        )
+        rows = self._select_each("?s ?hash ?order", self._source.branches, f"{self._source.order} {in_page}")
         return {_number(row["hash"]): _Item(padded(row["order"]), row["hash"], row["s"]) for row in rows}
 
     def _fetch(self, page: Sequence[_Item]) -> None:

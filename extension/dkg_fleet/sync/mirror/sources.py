@@ -41,12 +41,17 @@ class Source(ABC):
     pattern: str
     order = "BIND(STR(?s) AS ?order)"
     """Binds ?order, by which the items are added."""
-    counted = ""
-    """A pattern that is far cheaper to count than the items are to sum up, if there is one."""
+    counted: tuple[str, ...] = ()
+    """Patterns that are far cheaper to count than the items are to sum up, if there are any."""
     counted_for_a_write = 1
 
     def __init__(self, place: str, graph: str, asset: str | None, view: str = "working-memory") -> None:
         self.place, self.graph, self._asset, self._view = place, graph, asset, view
+
+    @property
+    def branches(self) -> tuple[str, ...]:
+        """The patterns that together give every item. Later nodes refuse a UNION with an aggregate."""
+        return (self.pattern,)
 
     def select(self, node: Node, variables: str, pattern: str, tail: str = "") -> list[Row]:
         return node.select(f"SELECT {variables} WHERE {{ {pattern} }} {tail}", self.graph, self._asset, self._view)
@@ -95,7 +100,7 @@ class ForgottenTurnsSource(RemovalsSource):
 
 class FactsSource(_Triples):
     pattern = f"?s ?p ?text FILTER(?p IN ({', '.join(f'<{predicate}>' for predicate in PREDICATES)})) {TRIPLE_HASH}"
-    counted = " UNION ".join(f"{{ ?s <{predicate}> ?text }}" for predicate in PREDICATES)
+    counted = tuple(f"?s <{predicate}> ?text" for predicate in PREDICATES)
 
     def __init__(self, asset: Asset) -> None:
         super().__init__(facts_place(asset), *asset)
@@ -135,15 +140,18 @@ class DocumentsSource(_Triples):
 class TurnsSource(Source):
     """A message that answers no other is an item, and so is each later change of its reply."""
 
-    pattern = f"""{{ ?s <{SCHEMA}author> ?by FILTER NOT EXISTS {{ ?s <{DKG}replyTo> ?prompt }} BIND(?s AS ?item) }}
-UNION {{ ?item <{DKG}updatesTurn> ?turn . ?turn <{DKG}hasUserMessage> ?s }}
-BIND(MD5(CONCAT(STR(?item), STR(?s))) AS ?hash)"""
+    pattern = f"?s <{SCHEMA}author> ?by FILTER NOT EXISTS {{ ?s <{DKG}replyTo> ?prompt }} BIND(?s AS ?item)"
     order = f"?s <{SCHEMA}dateCreated> ?order"
-    counted = f"{{ ?s <{SCHEMA}author> ?by }} UNION {{ ?s <{DKG}updatesTurn> ?turn }}"
+    counted = (f"?s <{SCHEMA}author> ?by", f"?s <{DKG}updatesTurn> ?turn")
     counted_for_a_write = 2
 
     def __init__(self) -> None:
         super().__init__(TURNS_PLACE, *TURNS)
+
+    @property
+    def branches(self) -> tuple[str, ...]:
+        changes = f"?item <{DKG}updatesTurn> ?turn . ?turn <{DKG}hasUserMessage> ?s"
+        return tuple(f"{{ {one} }} BIND(MD5(CONCAT(STR(?item), STR(?s))) AS ?hash)" for one in (self.pattern, changes))
 
     def fetch(self, node: Node, items: Mapping[str, str]) -> Iterator[tuple[str, Record]]:
         # In several queries: with OPTIONAL, the node would read every turn for each page.

@@ -17,7 +17,7 @@ from .sources import TRIPLE_HASH, Postponed, Record, Source, subjects_of
 class TeamSource(Source):
     pattern = f"{TRIPLES} {TRIPLE_HASH}"
     order = f'BIND(CONCAT(IF(?p = <{WITHDRAWN}>, "0", "1"), STR(?s)) AS ?order)'  # what hides comes first
-    counted = f"{{ ?s <{FACT}> ?text }} UNION {{ ?s <{WITHDRAWN}> ?text }}"
+    counted = (f"?s <{FACT}> ?text", f"?s <{WITHDRAWN}> ?text")
 
     def __init__(self, graph: str) -> None:
         super().__init__(team_place(graph), graph, None, VIEW)
