@@ -43,7 +43,7 @@ options:
   force:
     description:
       - Replace an earlier export that differs, rather than fail.
-      - An empty memory never replaces one, and a file that is no export is never replaced.
+      - None is replaced while memory is empty or the node has lost some. Nor is a file that is no export.
     type: bool
     default: false
   what:
@@ -124,7 +124,7 @@ already_present:
   returned: success
   type: int
 left_out:
-  description: Turns and facts of an import that the policy forbids, or that were forgotten and erased.
+  description: Turns and facts of an import that the policy forbids, that were erased, or whose id has another text.
   returned: success
   type: int
 not_cleared:

@@ -222,9 +222,11 @@ def test_vanished_memory_fails_the_check_although_more_is_stored(home, node, dkg
     node.triples.store.clear()
     say(dkg.settings, "2", "after")
     assert "testnet reset" in memory_check(home)["detail"]
-    assert "set force" in refusal(NAME, home, state="exported", path="~/a.jsonl")
+    assert "was kept" in refusal(NAME, home, state="exported", path="~/a.jsonl", force=True)
     run_module(NAME, home, state="imported", path="~/a.jsonl").succeeded()
     assert memory_check(home)["ok"]
+    assert "set force" in refusal(NAME, home, state="exported", path="~/a.jsonl")
+    assert run_module(NAME, home, state="exported", path="~/a.jsonl", force=True)["turns"] == 2
 
 
 HEADER = '{"type": "header", "format": "dkg.fleet memory", "formatVersion": 1}'
@@ -242,6 +244,40 @@ def test_a_damaged_export_is_refused_whole(home, node, dkg, line):
     write(home.path / "a.jsonl", f"{HEADER}\n{json.dumps(TURN)}\n{line}")
     assert "Line 3" in refusal(NAME, home, state="imported", path="~/a.jsonl")
     assert node.turns == []
+
+
+def test_an_export_that_was_cut_after_any_line_is_refused(home, node, dkg):
+    say(dkg.settings, "1", "before")
+    dkg.memory("add", "Tea is green.")
+    path = home.path / "a.jsonl"
+    run_module(NAME, home, state="exported", path=str(path)).succeeded()
+    lines = path.read_text().splitlines(keepends=True)
+    for kept in (*(lines[:count] for count in range(1, len(lines))), lines[:-1] + lines):
+        write(path, "".join(kept))
+        assert "is incomplete" in refusal(NAME, home, state="imported", path=str(path))
+    write(path, "".join(lines * 2))
+    assert run_module(NAME, home, state="imported", path=str(path))["already_present"] == 4
+
+    write(path, "".join([f"{HEADER}\n", *lines[1:-1]]))  # as release 1.1.0 wrote it
+    assert not run_module(NAME, home, state="exported", path=str(path)).succeeded()["changed"]
+
+
+def test_a_node_that_caps_its_answers_gives_a_whole_export_or_none(home, node, dkg):
+    for number in range(40):
+        say_long_ago(node, f"question-{number}")
+    node.most_rows = 50
+    assert run_module(NAME, home, state="exported", path="~/a.jsonl")["turns"] == 40
+    node.most_rows = 3
+    assert "only a part" in refusal(NAME, home, state="exported", path="~/b.jsonl")
+
+
+def test_a_facts_id_with_another_text_is_left_out_with_a_warning(home, node, dkg):
+    dkg.memory("add", "Tea is green.")
+    path = home.path / "a.jsonl"
+    run_module(NAME, home, state="exported", path=str(path)).succeeded()
+    write(path, path.read_text().replace("green", "black"))
+    result = converge(NAME, home, state="imported", path=str(path))
+    assert (result["changed"], result["left_out"], "another text" in result.warnings) == (False, 1, True)
 
 
 def test_no_other_file_is_replaced(home, dkg):

@@ -7,9 +7,9 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
-from functools import partial
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ... import access_log
 from ...shared import disk, queue_files, rdf
@@ -32,23 +32,15 @@ def export(memory: Memory, path: Path, by: str, *, force: bool, check_mode: bool
     path = Path(os.path.realpath(path))
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or records.is_export(path))):
         raise DkgError(f"{path} exists and is not an export, so it was left alone. Name another file.")
-    if not check_mode:
-        memory.deliver()
-    report = Report()
-    # A nameless table sorts the lines, so that they need not fit in memory.
-    with between_erases(memory.account), Contents.read(memory) as contents, closing(sqlite3.connect("")) as table:
-        table.execute("CREATE TABLE lines (position, line)")
-        for record in _records(contents):
-            report.counts[f"{record['type']}s"] += 1
-            table.execute("INSERT INTO lines VALUES (?, ?)", (record.get("date", ""), _line(record)))
-        is_empty = not report.counts
-        _add_warnings(memory, report)
+    with _exporting(memory, check_mode=check_mode) as (table, report):
         is_taken = path.exists() and path.stat().st_size > 0
-        if is_taken and _digest(_lines(table)) == _digest(_chunks(path)):
+        if is_taken and _digest(_body(table)) == _digest(_body_in(path)):
             return report
-        if is_taken and is_empty:
+        if is_taken and not any(_body(table)):
             report.warnings.append(f"Memory is empty, so the earlier export {path} was kept.")
             return report
+        if is_taken and (loss := _loss(memory)):
+            raise DkgError(f"{path} is an earlier export, and was kept. {loss} Or name another file.")
         if is_taken and not force:
             raise WouldReplaceError(f"{path} is an earlier export that differs.")
         report.steps.append(f"write {path}")
@@ -59,12 +51,40 @@ def export(memory: Memory, path: Path, by: str, *, force: bool, check_mode: bool
     return report
 
 
+def export_to_pipe(memory: Memory, pipe: BinaryIO, by: str) -> Report:
+    with _exporting(memory, check_mode=False) as (table, report):
+        access_log.record(memory.account, by, "export", f"{report.amount} to a pipe")
+        pipe.writelines(_lines(table))
+        pipe.flush()
+    return report
+
+
+@contextmanager
+def _exporting(memory: Memory, *, check_mode: bool) -> Iterator[tuple[sqlite3.Connection, Report]]:
+    """A nameless table sorts the lines, so that they need not fit in memory."""
+    if not check_mode:
+        memory.deliver()
+    report = Report()
+    with closing(sqlite3.connect("")) as table:
+        table.execute("CREATE TABLE lines (position, line)")
+        with between_erases(memory.account), Contents.read(memory) as contents:
+            for record in _records(contents):
+                report.counts[f"{record['type']}s"] += 1
+                table.execute("INSERT INTO lines VALUES (?, ?)", (record.get("date", ""), _line(record)))
+            _add_warnings(memory, report)
+        yield table, report
+
+
+def _loss(memory: Memory) -> str:
+    return " ".join(canary.loss(memory.account, memory.node) or ()) if memory.has_node else ""
+
+
 def _add_warnings(memory: Memory, report: Report) -> None:
     report.counts["queued"] = waiting = sum(len(queue_files.waiting(folder)) for folder in memory.queues)
     if waiting:
         report.warnings.append(f"{waiting} write(s) still wait for the node, and are not in the export.")
-    if memory.has_node and (loss := canary.loss(memory.account, memory.node)):
-        report.warnings.append(" ".join(loss))
+    if loss := _loss(memory):
+        report.warnings.append(loss)
 
 
 def _records(contents: Contents) -> Iterator[Json]:
@@ -86,12 +106,20 @@ def _line(record: Json) -> bytes:
 
 def _lines(table: sqlite3.Connection) -> Iterator[bytes]:
     yield _line(records.HEADER)
-    yield from (line for (line,) in table.execute("SELECT line FROM lines ORDER BY position, line"))
+    yield from _body(table)
+    yield _line(records.END)
 
 
-def _chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as stream:
-        yield from iter(partial(stream.read, disk.MIB), b"")
+def _body(table: sqlite3.Connection) -> Iterator[bytes]:
+    return (line for (line,) in table.execute("SELECT line FROM lines ORDER BY position, line"))
+
+
+def _body_in(path: Path) -> Iterator[bytes]:
+    """One that cannot be imported equals no memory."""
+    try:
+        yield from map(_line, records.read(path))
+    except DkgError:
+        yield b"damaged"
 
 
 def _digest(chunks: Iterator[bytes]) -> bytes:

@@ -20,7 +20,7 @@ from ...shared.connections import agent_name
 from ...shared.text import Json
 from .. import canary
 from ..erased import Erased, between_erases
-from ..facts import NEVER, REMOVALS, REMOVED, UPSTREAM, project_in, reach_quad
+from ..facts import NEVER, PREDICATES, REMOVALS, REMOVED, UPSTREAM, project_in, reach_quad
 from ..index.entries import Removal, short_id
 from ..index.overlap import Overlap
 from ..namespace import NAMESPACE
@@ -35,7 +35,7 @@ from .snapshot import Quad
 _LEFT_OUT = "are past retention_days, from an excluded folder, forbidden by store_turns, or were forgotten and erased"
 
 
-def import_from(memory: Memory, path: Path, by: str, *, check_mode: bool) -> Report:
+def import_from(memory: Memory, path: Path, by: str, *, check_mode: bool, source: str = "") -> Report:
     """The whole file is checked before anything is written. A run that was interrupted is finished by the next."""
     named = {Asset(record["graph"], record["asset"]) for record in records.read(path) if record["type"] != "turn"}
     unused = named.difference(memory.fact_assets)
@@ -46,8 +46,14 @@ def import_from(memory: Memory, path: Path, by: str, *, check_mode: bool) -> Rep
         report.warnings += (f"No agent here reads the facts in {asset.graph}/{asset.name}." for asset in sorted(unused))
         if left_out := report.counts["left_out"]:
             report.warnings.append(f"{left_out} turn(s) or fact(s) were left out. They {_LEFT_OUT}.")
+        if conflicts := report.counts["conflicting"]:
+            report.counts["left_out"] += conflicts
+            report.warnings.append(
+                f"{conflicts} fact(s) were left out, since memory has their ids with another text. "
+                "To change a fact, forget it and add the new text."
+            )
         if report.steps and not check_mode:
-            access_log.record(memory.account, by, "import", f"{report.amount} from {path}")
+            access_log.record(memory.account, by, "import", f"{report.amount} from {source or path}")
             # Whatever hides something goes first.
             for asset in reversed(memory.assets):
                 _write(memory, asset, plan.groups(asset))
@@ -154,6 +160,8 @@ class _Plan:
             (one[1], rdf.text_of(one[2])) in known for one in (as_it_was, quad)
         ):
             return "already_present"
+        if record["type"] == "fact" and subject.startswith(NAMESPACE) and dict(known).keys() & PREDICATES:
+            return "conflicting"
         self._quads[asset][quad] = None
         return "facts"
 

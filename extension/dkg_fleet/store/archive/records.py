@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -15,7 +16,9 @@ from ..edits import TARGETS
 from ..turn_notes import MARKS, Origin
 from .chat import STATES
 
-HEADER = {"type": "header", "format": "dkg.fleet memory", "formatVersion": FORMAT_VERSION}
+HEADER = {"type": "header", "format": "dkg.fleet memory", "formatVersion": FORMAT_VERSION, "hasEnd": True}
+END = {"type": "end"}
+FRAME = ("header", "end")
 
 _LONGEST_LINE = 4 * disk.MIB
 _TEXT = re.compile("[^\ud800-\udfff]*")
@@ -23,6 +26,7 @@ _NAME = re.compile('[^\0- <>"{}|^`\\\\\ud800-\udfff]+')  # it becomes a part of 
 _PLACE = {"graph": _NAME, "asset": _NAME, "subject": rdf.IRI}
 _REQUIRED = {
     "header": {},
+    "end": {},
     "fact": {**_PLACE, "target": re.compile("|".join(TARGETS)), "text": _TEXT},
     "removal": {**_PLACE, "text": _TEXT},
     "triple": {**_PLACE, "predicate": rdf.IRI, "object": _TEXT},
@@ -52,6 +56,22 @@ def read(path: Path) -> Iterator[Json]:
         raise DkgError(f"{path} is not a file, so nothing was imported. Check the path.")
     if not is_export(path):
         raise DkgError(f"{path} does not start with the header of an export, in UTF-8, so nothing was imported.")
+    awaits_end = False  # the exports of releases up to 1.1.0 have none
+    for record in _checked_lines(path):
+        if record["type"] == "header" and awaits_end:
+            break
+        if record["type"] in FRAME:
+            awaits_end = bool(record.get("hasEnd"))
+        else:
+            yield record
+    if awaits_end:
+        raise DkgError(
+            f"{path} is incomplete, so nothing was imported. Copy or export it again. "
+            f"To import the part that is there, end it with the line {json.dumps(END)}."
+        )
+
+
+def _checked_lines(path: Path) -> Iterator[Json]:
     with path.open("rb") as stream:
         for number, line in enumerate(iter(partial(stream.readline, _LONGEST_LINE), b""), 1):
             if line.strip():
@@ -60,8 +80,7 @@ def read(path: Path) -> Iterator[Json]:
                 if record is None or _flaw(record):
                     flaw = _flaw(record) if record else "is not a whole JSON object of up to 4 MiB, in UTF-8"
                     raise DkgError(f"Line {number} of {path} {flaw}. Mend or delete that line, and import again.")
-                if record["type"] != "header":
-                    yield record
+                yield record
 
 
 def _flaw(record: Json) -> str | None:

@@ -55,7 +55,7 @@ class Snapshot:
 
     def catch_up(self) -> Iterator[Quad]:
         """Reads what is new, and gives it."""
-        changed = (subject for subject, size in self._listing() if size != self._size_of(subject))
+        changed = ((subject, size) for subject, size in self._listing() if size != self._size_of(subject))
         for page in batches(changed, _SUBJECTS_IN_A_PAGE):
             for subject, properties in self._fetch(page).items():
                 known = self.properties(subject)
@@ -104,15 +104,18 @@ FILTER(isIRI(?s) && STRSTARTS(MD5(STR(?s)), "{prefix}")) }}"""
         else:
             yield from ((found[1], int(found[2])) for found in re.finditer("([^ ]+) ([0-9]+)", listing))
 
-    def _fetch(self, subjects: list[str]) -> dict[str, set[tuple[str, str]]]:
-        """The subjects are IRIs from the node's own store, so they hold nothing that could end the brackets."""
-        names = " ".join(f"<{subject}>" for subject in subjects)
+    def _fetch(self, page: list[tuple[str, int]]) -> dict[str, set[tuple[str, str]]]:
+        """`page` has each subject with its size. A node may refuse a large answer, or silently cut it."""
+        # The subjects are IRIs from the node's own store, so they hold nothing that could end the brackets.
+        names = " ".join(f"<{subject}>" for subject, _size in page)
         try:
             rows = self._node.select_terms(f"SELECT ?s ?p ?o WHERE {{ VALUES ?s {{ {names} }} ?s ?p ?o }}", *self.asset)
+            if len(rows) < sum(size for _subject, size in page):
+                raise DkgError(f"The node gives only a part of {self.asset.name}. Raise its limit on rows.", 413)
         except DkgError as error:
-            if error.status != 413 or len(subjects) == 1:
+            if error.status != 413 or len(page) == 1:
                 raise
-            return self._fetch(subjects[::2]) | self._fetch(subjects[1::2])
+            return self._fetch(page[::2]) | self._fetch(page[1::2])
         found = defaultdict(set)
         for row in rows:
             found[row["s"]].add((row["p"], row["o"]))
