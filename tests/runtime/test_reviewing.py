@@ -192,3 +192,46 @@ def test_forgetting_a_secret_from_an_earlier_release_queues_no_copy_and_holds(dk
     assert ([secret in path.read_text() for path in outbox.waiting()], listed()) == ([False], [])
     node.start()
     assert (outbox.deliver(), outbox.waiting(), listed()) == (None, [], [])
+
+
+def test_add_saves_a_masked_fact_also_while_the_node_is_down(dkg, node, typed):
+    assert typed(f"add The ledger takes {node.token}").splitlines()[0] == "Saved, for every project."
+    assert dkg.found("ledger") == ["The ledger takes [masked]"]
+    assert "Nothing was saved" in typed("add Ada's tea is green")
+    assert "stands for a pipe" in typed("add -")
+    node.stop()
+    assert "reaches the node later" in typed("add Tea is green")
+    node.start()
+    Outbox(dkg.settings).deliver()
+    assert dkg.found("tea") == ["Tea is green"]
+
+
+def test_show_prints_a_whole_turn_or_session(dkg, typed, listed):
+    say(dkg.settings, "First", "filler " * 200 + "\nThe fix")
+    say(dkg.settings, "Second")
+    store = {item["prompt"]: item for item in listed()}
+    assert "\n  The fix\n" in typed(f"show {store['First']['id']}")
+    assert [item["prompt"] for item in listed(f"show {store['First']['session']}")] == ["First", "Second"]
+    assert typed("show 0123") == "Nothing in memory has the id 0123."
+
+
+@pytest.mark.parametrize("verb", ["list", "search ledger"])
+def test_filters(dkg, node, typed, listed, verb):
+    for number in range(130):  # more than a search shortlists, and each a better match
+        node_turns.store(
+            node, node_turns.Turn("old", f"{number}", f"ledger {number}", "", "stored", "2020-01-02T03:04:05Z")
+        )
+    dkg.memory("add", "ledger fact")
+    say(within(dkg, "a"), "ledger of apples, which are stored somewhere")
+    say(within(dkg, "b", role="hermes_adapter", profile="work"), "ledger of berries, picked by hand this summer")
+
+    def found(options):
+        return sorted((item.get("text") or item["prompt"]).split(",")[0] for item in listed(f"{verb} {options}"))
+
+    assert found("--project a") == found("--agent prime") == ["ledger of apples"]
+    assert found("--agent hermes") == found("--agent hermes/work") == ["ledger of berries"]
+    assert found("--kind fact") == ["ledger fact"]
+    assert found("--since 2d --kind turn") == ["ledger of apples", "ledger of berries"]
+    assert found("--since 2020-02-01") == ["ledger fact", "ledger of apples", "ledger of berries"]
+    assert typed(f"{verb} --project a --agent hermes") == "Nothing in memory matches."
+    assert "Give a date" in typed(f"{verb} --since soon")

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
+import sys
+import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -12,17 +15,21 @@ from .. import access_log
 from ..access_log import DEVELOPER
 from ..shared.errors import DkgError
 from ..store.erased import unfinished_erase
-from .verb import Answer, Caller, Verb
+from .verb import PIPE, Answer, Caller, Verb
 
 if TYPE_CHECKING:
     from ..store.archive.memories import Memory
 
 
 def _export(caller: Caller, arguments: Namespace) -> Answer:
-    from ..store.archive.exporting import WouldReplaceError, export
+    from ..store.archive.exporting import WouldReplaceError, export, export_to_pipe
     from ..store.archive.memories import the_only
 
     memory, path = the_only(_memories(caller, arguments)), _file(caller, arguments)
+    if arguments.file == PIPE:
+        for warning in export_to_pipe(memory, caller.pipe(writing=True), DEVELOPER).warnings:
+            print(warning, file=sys.stderr)
+        return Answer([])
     try:
         report = export(memory, path, DEVELOPER, force=arguments.yes, check_mode=False)
     except WouldReplaceError as error:
@@ -36,7 +43,18 @@ def _import(caller: Caller, arguments: Namespace) -> Answer:
     from ..store.archive.importing import import_from
     from ..store.archive.memories import the_only
 
-    report = import_from(the_only(_memories(caller, arguments)), _file(caller, arguments), DEVELOPER, check_mode=False)
+    memory = the_only(_memories(caller, arguments))
+    if arguments.file == PIPE:
+        # An import reads its file more than once.
+        with tempfile.NamedTemporaryFile(prefix="dkg-fleet-") as copy:
+            shutil.copyfileobj(caller.pipe(), copy)
+            copy.flush()
+            try:
+                report = import_from(memory, Path(copy.name), DEVELOPER, check_mode=False, source="a pipe")
+            except DkgError as error:
+                raise DkgError(str(error).replace(copy.name, "the input")) from None
+    else:
+        report = import_from(memory, _file(caller, arguments), DEVELOPER, check_mode=False)
     return Answer(
         [f"Imported {report.amount}; {report.counts['already_present']} were there already.", *report.warnings]
     )
@@ -95,7 +113,7 @@ def _require_consent(caller: Caller, lines: list[str], question: str) -> None:
 def _takes(*, file: bool, yes: bool) -> Callable[[ArgumentParser], None]:
     def declare(parser: ArgumentParser) -> None:
         if file:
-            parser.add_argument("file", metavar="FILE")
+            parser.add_argument("file", metavar="FILE", help=f"or {PIPE} for a pipe")
         if yes:
             parser.add_argument("--yes", action="store_true", help="do not ask first")
         parser.add_argument("--agent", metavar="NAME", help="if your agents use different nodes: this one's")

@@ -6,15 +6,18 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from ..hooks.callers import connection_of
 from ..settings import connections_of
+from ..shared import disk
 from ..shared.errors import DkgError
 from ..shared.paths import COMMAND, AccountPaths, working_directory
 from ..shared.text import printable
-from . import table
+from . import completion, table
+from .progress import ProgressLine
 from .verb import Answer, Caller, Verb
 
 _RELEASE = Path(__file__).parents[2]
@@ -31,8 +34,8 @@ examples:
   %(prog)s search staging database
   %(prog)s forget --matching salary
 
-All but serve and mcp also work as `/dkg VERB` in Prime Agent and as
-`hermes dkg VERB`. Claude Code and Codex run `%(prog)s hook AGENT`."""
+All but serve, mcp and completion also work as `/dkg VERB` in Prime Agent and
+as `hermes dkg VERB`. Claude Code and Codex run `%(prog)s hook AGENT`."""
 
 
 def _serve(caller: Caller, _arguments: Namespace) -> Answer:
@@ -66,20 +69,42 @@ _MCP = Verb(
 )
 
 
+def _complete(_caller: Caller, arguments: Namespace) -> Answer:
+    return Answer(list(completion.script(arguments.shell, _VERBS)))
+
+
+_COMPLETION = Verb(
+    "completion",
+    "Print a script with which your shell completes this command. Source it from the shell's startup file.",
+    _complete,
+    lambda parser: parser.add_argument("shell", choices=completion.SHELLS),
+)
+_VERBS = (*table.VERBS, _SERVE, _MCP, _COMPLETION)
+
+
 def main() -> int:
     account = AccountPaths(Path.home())
     parser = ArgumentParser(COMMAND, description=_ABOUT, epilog=_EXAMPLES, formatter_class=RawDescriptionHelpFormatter)
-    table.declare(parser, [*table.VERBS, _SERVE, _MCP])
+    version = f"{COMMAND} {disk.read_object(account.receipt).get('version', '')} (release {_RELEASE.name})"
+    parser.add_argument("--version", action="version", version=version)
+    table.declare(parser, _VERBS)
     arguments = parser.parse_args()
-    confirm = _confirm if sys.stdin.isatty() else None
+    progress = ProgressLine(arguments.dkg_verb or "status")
+    confirm = partial(_confirm, progress) if sys.stdin.isatty() else None
     caller = Caller(
         account.typed_command, account, working_directory(), connections_of(account), confirm, is_standalone=True
     )
     try:
-        if confirm and sys.stderr.isatty():
-            _show_notices(caller)
-        text, is_well = table.run(caller, arguments)
-        print(text.encode(errors="replace").decode(), flush=True)
+        if sys.stderr.isatty() and arguments.dkg_verb not in (_SERVE.name, _MCP.name, _COMPLETION.name):
+            if confirm:
+                _show_notices(caller)
+            progress.start()
+        try:
+            text, is_well = table.run(caller, arguments)
+        finally:
+            progress.stop()
+        if text:
+            print(text.encode(errors="replace").decode(), flush=True)
     except DkgError as error:
         print(error, file=sys.stderr)
         return 1
@@ -100,6 +125,7 @@ def _show_notices(caller: Caller) -> None:
                 print(*map(printable, notice.splitlines()), sep="\n", end="\n\n", file=sys.stderr)
 
 
-def _confirm(question: str) -> bool:
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+def _confirm(progress: ProgressLine, question: str) -> bool:
+    with progress.paused():
+        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")

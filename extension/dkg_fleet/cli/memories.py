@@ -1,14 +1,17 @@
-"""The verbs that show what is stored, and forget it."""
+"""The verbs that add to memory, show it, and forget a part."""
 
 from __future__ import annotations
 
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..shared.errors import DkgError
 from ..shared.text import Json, printable
-from .verb import Answer, Caller, Verb
+from . import filters
+from .verb import PIPE, Answer, Caller, Verb
 
 if TYPE_CHECKING:
     from ..store.review import Memory, Review
@@ -18,17 +21,52 @@ _MOST_FOUND = 100
 _HIDDEN = "the turns that are hidden because a fact was removed"
 
 
+def _add(caller: Caller, arguments: Namespace) -> Answer:
+    from ..capture.remember import remember  # which no other verb should wait for
+    from ..sync.mirror.location import index_folder
+    from ..sync.mirror.view import asset_of
+
+    text = (
+        caller.pipe().read().decode("utf-8-sig", "replace") if arguments.words == [PIPE] else " ".join(arguments.words)
+    )
+    edit = {"action": "add", "content": text, "everywhere": arguments.everywhere}
+    memories = {(index_folder(agent), asset_of(agent)): agent for agent in reversed(caller.connected_agents())}
+    results = [remember(replace(agent, queues_facts=True), edit) for agent in memories.values()]
+    notes = (result[key] for result in results for key in ("masked", "note") if key in result)
+    repository = "" if arguments.everywhere else next(iter(memories.values())).repository
+    return Answer([f"Saved, for {repository or 'every project'}.", *dict.fromkeys(notes)])
+
+
+def _show(caller: Caller, arguments: Namespace) -> Answer:
+    review = _review(caller)
+    if not (found := review.with_ids([arguments.id]) or review.session(arguments.id)):
+        raise DkgError(" ".join([f"Nothing in memory has the id {arguments.id}.", *review.caveats]))
+    lines = []
+    for memory in found:
+        entry = memory.entry
+        parts = {"": entry.text} if memory.is_fact else {"you: ": entry.text, "agent: ": entry.reply}
+        lines += [_heading(memory), *(f"  {line}" for who, text in parts.items() for line in (who + text).splitlines())]
+    if not found[0].is_fact and found[0].entry.id == arguments.id:
+        lines.append(f"`{caller.command} show {shlex.quote(found[0].entry.session)}` shows its session.")
+    return Answer([*lines, *review.caveats], {"items": list(map(_as_json, found)), "warnings": review.caveats})
+
+
 def _search(caller: Caller, arguments: Namespace) -> Answer:
     if arguments.limit > _MOST_FOUND:
         raise DkgError(f"A search shows {_MOST_FOUND} at most. `{caller.command} list` has no such limit.")
-    review = _review(caller)
-    return _listing(review, review.search(" ".join(arguments.words), arguments.limit + 1), arguments.limit, "matches")
+    only, review = filters.filter_in(caller, arguments), _review(caller)
+    return _listing(
+        review, review.search(" ".join(arguments.words), arguments.limit + 1, only), arguments.limit, "matches"
+    )
 
 
 def _list(caller: Caller, arguments: Namespace) -> Answer:
-    review = _review(caller)
-    found = review.newest(arguments.limit + 1, hidden=arguments.hidden)
-    return _listing(review, found, arguments.limit, "is hidden" if arguments.hidden else "yet")
+    only, review = filters.filter_in(caller, arguments), _review(caller)
+    found = review.newest(arguments.limit + 1, only, hidden=arguments.hidden)
+    is_filtered = arguments.project or arguments.agent or arguments.since or arguments.kind
+    return _listing(
+        review, found, arguments.limit, "is hidden" if arguments.hidden else "matches" if is_filtered else "yet"
+    )
 
 
 def _forget(caller: Caller, arguments: Namespace) -> Answer:
@@ -36,9 +74,12 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
         raise DkgError(f"Give either ids, which `{caller.command} search` shows, --matching WORDS or --hidden.")
     review = _review(caller)
     if arguments.hidden:
-        named = review.newest(None, hidden=True)
+        named = review.hidden()
     else:
         named = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
+    if unknown := set(arguments.ids) - {memory.entry.id for memory in named}:
+        missing = f"Nothing in memory has the id {', '.join(sorted(unknown))}, so nothing was forgotten."
+        raise DkgError(" ".join([missing, *review.caveats]))
     memories = review.with_quotations(named)
     if not memories:
         return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
@@ -83,12 +124,16 @@ def _listing(review: Review, memories: Sequence[Memory], limit: int, otherwise: 
 
 def _lines(memories: Sequence[Memory]) -> Iterator[str]:
     for memory in memories:
-        entry = memory.entry
-        agent = "/".join(filter(None, entry.origin[1:]))
-        kind = f"unsent {entry.kind}" if memory.file else entry.kind
-        about = _of_team(memory) if memory.team else [kind, agent, entry.origin.project]
-        yield "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
+        yield _heading(memory)
         yield from [f"  {memory.text}"] if memory.is_fact else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
+
+
+def _heading(memory: Memory) -> str:
+    entry = memory.entry
+    agent = "/".join(filter(None, entry.origin[1:]))
+    kind = f"unsent {entry.kind}" if memory.file else entry.kind
+    about = _of_team(memory) if memory.team else [kind, agent, entry.origin.project]
+    return "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
 
 
 def _of_team(memory: Memory) -> list[str]:
@@ -99,7 +144,11 @@ def _of_team(memory: Memory) -> list[str]:
 
 def _as_json(memory: Memory) -> Json:
     entry = memory.entry
-    texts = {"text": entry.text} if memory.is_fact else {"prompt": entry.text, "reply": entry.reply}
+    texts = (
+        {"text": entry.text}
+        if memory.is_fact
+        else {"session": entry.session, "prompt": entry.text, "reply": entry.reply}
+    )
     origin = {name: value or None for name, value in entry.origin._asdict().items()}
     return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **memory.team, **texts}
 
@@ -116,7 +165,8 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _takes_limit(parser: ArgumentParser) -> None:
+def _takes_limit_and_filters(parser: ArgumentParser) -> None:
+    filters.declare(parser)
     parser.add_argument(
         "--limit", type=_positive, default=_USUAL_LIMIT, metavar="N", help="show N (default: %(default)s)"
     )
@@ -124,12 +174,12 @@ def _takes_limit(parser: ArgumentParser) -> None:
 
 def _takes_what_to_list(parser: ArgumentParser) -> None:
     parser.add_argument("--hidden", action="store_true", help=f"only {_HIDDEN}")
-    _takes_limit(parser)
+    _takes_limit_and_filters(parser)
 
 
 def _takes_words(parser: ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="WORDS")
-    _takes_limit(parser)
+    _takes_limit_and_filters(parser)
 
 
 def _takes_what_to_forget(parser: ArgumentParser) -> None:
@@ -141,7 +191,18 @@ def _takes_what_to_forget(parser: ArgumentParser) -> None:
     parser.add_argument("--yes", action="store_true", help="do not ask first")
 
 
+def _takes_a_fact(parser: ArgumentParser) -> None:
+    parser.add_argument("words", nargs="+", metavar="TEXT", help=f"the fact, or {PIPE} to read it from a pipe")
+    parser.add_argument("--everywhere", action="store_true", help="for every project, and not only this repository")
+
+
+def _takes_id(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="of a fact or turn, as `search` and `list` show it, or of a session")
+
+
 VERBS = [
+    Verb("add", "Save a fact for every agent, with secrets masked.", _add, _takes_a_fact),
+    Verb("show", "Print a whole fact, turn or session.", _show, _takes_id, reads=True),
     Verb("search", "Find facts and turns, of every project and agent.", _search, _takes_words, reads=True),
     Verb("list", "Show the newest facts and turns.", _list, _takes_what_to_list, reads=True),
     Verb(

@@ -77,12 +77,16 @@ def _ended_by(now: float, pauses: list[Pause]) -> list[Pause]:
 def _seconds(duration: str) -> float:
     if not duration:
         return math.inf
-    parts = re.findall(_PART, duration.lower()) if re.fullmatch(f"(?:{_PART})+", duration.lower()) else []
-    units = [next((seconds for names, seconds in _UNITS.items() if unit in names), 0) for _number, unit in parts]
-    seconds = sum(float(number) * unit for (number, _name), unit in zip(parts, units))
-    if not (seconds and all(units)):
+    if not (seconds := seconds_in(duration)):
         raise DkgError(f"{duration!r} is not a duration, so nothing was paused. Give one such as 30m, 2h or 1d.")
     return seconds
+
+
+def seconds_in(duration: str) -> float:
+    """0 if it is no duration."""
+    parts = re.findall(_PART, duration.lower()) if re.fullmatch(f"(?:{_PART})+", duration.lower()) else []
+    units = [next((seconds for names, seconds in _UNITS.items() if unit in names), 0) for _number, unit in parts]
+    return sum(float(number) * unit for (number, _name), unit in zip(parts, units)) if all(units) else 0
 
 
 def _folder(caller: Caller, named: str | None) -> Path:

@@ -19,6 +19,7 @@ VERBS = (*status.VERBS, *memories.VERBS, *sharing.VERBS, *pausing.VERBS, *archiv
 _NEVER_SEARCHED = {
     "pause": "Nothing was paused ({error}). Type `{command} pause`, or give a time such as 2h.",
     "exclude": "Nothing was excluded ({error}). Type `{command} exclude`, or give one folder in double quotes.",
+    "add": "Nothing was saved ({error}). Type `{command} add`, and the fact in double quotes.",
     "share": "Nothing was shared ({error}). Type `{command} share`, and the fact in double quotes.",
 }
 
@@ -27,10 +28,14 @@ def declare(parser: ArgumentParser, verbs: Iterable[Verb] = VERBS) -> None:
     parsers = parser.add_subparsers(dest="dkg_verb", metavar="VERB")
     for verb in verbs:
         own = parsers.add_parser(verb.name, help=verb.about.partition(". ")[0].rstrip("."), description=verb.about)
-        verb.declare(own)
-        if verb.reads:
-            own.add_argument("--json", action="store_true", help="print JSON, for a script")
+        declare_options(own, verb)
         own.set_defaults(dkg_run=verb.run)
+
+
+def declare_options(parser: ArgumentParser, verb: Verb) -> None:
+    verb.declare(parser)
+    if verb.reads:
+        parser.add_argument("--json", action="store_true", help="print JSON, for a script")
 
 
 def run(caller: Caller, arguments: Namespace) -> tuple[str, bool]:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from ..settings import Connection, Settings
 from ..shared.errors import DkgError
 from ..shared.paths import AccountPaths
+
+PIPE = "-"  # in place of a file
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,12 @@ class Caller:
     confirm: Callable[[str], bool] | None = None  # asks the developer; None where nobody can be asked
     session: Settings | None = None  # inside an agent: those in force there
     is_standalone: bool = False  # run as dkg-fleet, and not inside an agent
+
+    def pipe(self, *, writing: bool = False) -> BinaryIO:
+        """An agent's own input and output are not ours to use."""
+        if not self.is_standalone:
+            raise DkgError(f"{PIPE} stands for a pipe, which only `{self.account.typed_command}` has.")
+        return sys.stdout.buffer if writing else sys.stdin.buffer
 
     def settings_of(self, connection: Connection) -> Settings:
         if self.session and self.session.path == connection.config:

@@ -28,7 +28,7 @@ from ..sync.team.sharing import withdraw
 from .edits import Edit, loosely
 from .erased import between_erases
 from .facts import Fact, Facts, recalled_in
-from .index.entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Origin, Scope, short_id
+from .index.entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Filter, Origin, Scope, short_id
 from .index.forgetting import Forgotten, is_quoting, quotation
 from .index.ranking import Question
 from .index.selection import excerpts
@@ -78,26 +78,35 @@ class Review:
                 caveat = f"The node's memory could not be read. {error}"
             self.caveats += [caveat] if caveat and caveat not in self.caveats else []
 
-    def search(self, words: str, limit: int) -> list[Memory]:
+    def search(self, words: str, limit: int, only: Filter) -> list[Memory]:
         found = []
         for settings in self._distinct:
             index = index_of(settings)
-            hits = index.search(words, index.read(partial(_whole_scope, settings)), limit)
+            hits = index.search(words, index.read(partial(_whole_scope, settings))._replace(only=only), limit)
             found += [Memory(hit.entry, hit.text, hit.reply, settings, hit.score) for hit in hits]
         return sorted(_once(found), key=lambda memory: -memory.score)[:limit]
 
-    def newest(self, limit: int | None, *, hidden: bool = False) -> list[Memory]:
+    def newest(self, limit: int | None, only: Filter, *, hidden: bool = False) -> list[Memory]:
         """With `hidden`, only the turns that a removed fact hides and that nobody has named."""
-        found = self._find("", lambda tables, _kind, place: tables.newest(place), limit, (hidden,))
+
+        def select(tables: Tables, kind: str, place: str) -> Iterable[Entry]:
+            return filter(only.admits, tables.newest(place)) if kind in only.kinds else ()
+
+        found = self._find("", select, limit, (hidden,))
         return sorted(found, key=lambda memory: memory.entry.date, reverse=True)[:limit]
 
+    def hidden(self) -> list[Memory]:
+        return self.newest(None, Filter(), hidden=True)
+
     def with_ids(self, ids: Sequence[str]) -> list[Memory]:
+        """Those that there are."""
         found = self._find("", lambda tables, _kind, place: filter(None, (tables.get(place, each) for each in ids)))
-        found = _once([*self._queued("", lambda entry: entry.id in ids), *found])
-        if unknown := set(ids) - {memory.entry.id for memory in found}:
-            missing = f"Nothing in memory has the id {', '.join(sorted(unknown))}, so nothing was forgotten."
-            raise DkgError(" ".join([missing, *self.caveats]))
-        return found
+        return _once([*self._queued("", lambda entry: entry.id in ids), *found])
+
+    def session(self, name: str) -> list[Memory]:
+        """Its turns, oldest first."""
+        turns = self.newest(None, Filter((TURN,)))
+        return [turn for turn in reversed(turns) if turn.entry.session == name]
 
     def matching(self, words: str) -> list[Memory]:
         """Whatever has all of the words, in any of their forms."""

@@ -216,7 +216,7 @@ class AccountFiles:
         yield from (file_steps.create_folder(path) for path in self.missing_folders if path in paths.data.parents)
         yield from file_steps.ensure_folder(tree, paths.data)
         yield from file_steps.ensure_file(tree, paths.data / disk.GITIGNORE, disk.IGNORE_ALL)
-        yield from file_steps.ensure_json(tree, paths.receipt, self._new_receipt(recorded, previous))
+        yield from file_steps.ensure_json(tree, paths.receipt, self._new_receipt(release.version, recorded, previous))
         strays = (file_steps.remove(path) for name, path in _files_in(folder, tree) if name not in release.files)
         if writes := [*strays, *file_steps.ensure_files(tree, paths.data, files)]:
             # What failed to load were other files than those that are written now.
@@ -231,12 +231,13 @@ class AccountFiles:
         kept = (release.digest, previous, disk.FINDER_FILE)
         yield from (file_steps.remove(path) for path in tree.children(paths.releases) if path.name not in kept)
 
-    def _new_receipt(self, files: Mapping[Path, bytes], previous: object) -> Json:
+    def _new_receipt(self, version: str, files: Mapping[Path, bytes], previous: object) -> Json:
         home = os.path.join(self.paths.home, "")
         created = {str(path) for path in (*self.created_folders, *self.missing_folders)}
         return {
             **MARK,
             "createdFolders": sorted(path.removeprefix(home) for path in created if path.startswith(home)),
+            "version": version,
             "previous": previous,
             "files": {str(path).removeprefix(home): fingerprint(content) for path, content in files.items()},
         }

@@ -75,6 +75,17 @@ class Removal(NamedTuple):
         return cls(entry_id, text, kind)
 
 
+class Filter(NamedTuple):
+    """What the developer narrows a search or a list to. By default it admits everything."""
+
+    kinds: tuple[str, ...] = KINDS
+    has_origin: Callable[[Origin], bool] = lambda _origin: True
+    since: str = ""
+
+    def admits(self, entry: Entry) -> bool:
+        return entry.kind in self.kinds and self.has_origin(entry.origin) and entry.date >= self.since
+
+
 class Scope(NamedTuple):
     places: frozenset[str]
     """Whose entries are searched, and whose removals hold."""
@@ -94,6 +105,7 @@ class Scope(NamedTuple):
     """The places whose withdrawn facts also hide the turns that repeated them."""
     is_alias: Callable[[str], bool] = lambda _project: False
     """Whether a stored project is the session's under another name."""
+    only: Filter = Filter()
 
     def is_foreign(self, origin: Origin) -> bool:
         """Whether that is another project's."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from .database import Database, TemporaryDatabase
-from .entries import FACT, KINDS, TEAM_FACT, TURN, Hit, Scope
+from .entries import FACT, TEAM_FACT, TURN, Hit, Scope
 from .fts5 import require_fts5
 from .ranking import Question
 from .selection import Selection
@@ -75,7 +75,8 @@ class Index:
             return hit._replace(score=weight * hit.score)
 
         def work(tables: Tables) -> list[Hit]:
-            return [weighed(hit) for kind in KINDS for hit in Selection(tables, kind, question, scope).best(limit)]
+            selections = (Selection(tables, kind, question, scope) for kind in scope.only.kinds)
+            return [weighed(hit) for selection in selections for hit in selection.best(limit)]
 
         return sorted(self.read(work), key=lambda hit: -hit.score)[:limit]
 

@@ -165,8 +165,11 @@ class Ranking:
 
     def _in_scope(self, scores: dict[int, float]) -> dict[int, float]:
         scope, known = self._scope, self._is_foreign
+        if scope.only.since:
+            scores = {number: scores[number] for number in self._tables.dated_since(scope.only.since, scores)}
         for thread in self._tables.threads({number >> POSITION_BITS for number in scores} - known.keys()):
             allowed = thread.place in scope.places and scope.allows(thread.origin)
+            allowed = allowed and scope.only.has_origin(thread.origin)
             left_out = bool(thread.session) and thread.session == scope.without_session
             known[thread.number] = scope.is_foreign(thread.origin) if allowed and not left_out else None
         return {number: score for number, score in scores.items() if known.get(number >> POSITION_BITS) is not None}

@@ -167,6 +167,10 @@ class Tables:
         rows = self._execute(f"SELECT {columns} FROM threads WHERE number IN ({_listed(numbers)})")
         return [Thread(row[0], row[1], row[2], Origin(*row[3:])) for row in rows]
 
+    def dated_since(self, date: str, numbers: Iterable[int]) -> list[int]:
+        query = f"SELECT number FROM entries WHERE number IN ({_listed(numbers)}) AND date >= ?"
+        return [number for (number,) in self._execute(query, (date,))]
+
     def numbered(self, numbers: Iterable[int]) -> dict[int, Entry]:
         return dict(self._entries(f"entries.number IN ({_listed(numbers)})"))
 
