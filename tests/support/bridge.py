@@ -42,7 +42,7 @@ class Bridge:
         return http.client.HTTPConnection(urlsplit(self.descriptor["bridgeUrl"]).netloc, timeout=PATIENCE)
 
     def is_listening(self):
-        with contextlib.suppress(ConnectionRefusedError):
+        with contextlib.suppress(ConnectionError):  # a reset, if it closes just then
             return bool(self.health())
         return False
 
