@@ -89,7 +89,7 @@ def long_prompts() -> list[str]:
 @contextmanager
 def agent(dkg: Tools, root: Path, node_cpu: Callable[[], float]) -> Iterator[Callable[..., dict]]:
     """Calls a release's recall in a process of its own. Each answer has the CPU time of that and of the node."""
-    environment = Home(dkg.settings.home).environ(PYTHONPATH=f"{root / '.build' / 'import'}:{root / 'extension'}")
+    environment = Home(dkg.settings.home).environ(PYTHONPATH=str(root / "extension"))
     command = [sys.executable, Path(__file__).with_name("recall_agent.py"), dkg.config]
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
 

@@ -10,20 +10,23 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from dkg_fleet.settings import Settings
-from dkg_fleet.tools.table import TOOLS
+if IS_TODAYS := bool(find_spec("dkg_fleet")):
+    from dkg_fleet.settings import Settings
+    from dkg_fleet.tools.table import TOOLS
+else:
+    from dkg_tools import TOOLS, Settings
 
 settings = Settings.load(Path(sys.argv[1]), "prime_adapter")
 
 
 def recall(prompt: str) -> list[str]:
     """With no deadline, so that all of the work is counted."""
-    if find_spec("dkg_fleet"):
+    if IS_TODAYS:
         from dkg_fleet.recall import prompt as today
 
         return [hit.text for hit in today.recall(settings, prompt, 600)]
-    from dkg_fleet.shared.errors import client
-    from dkg_fleet.shared.errors import recall as released
+    from dkg_tools import client
+    from dkg_tools import recall as released
 
     return [item.get("fact", "") for item in released.recall(client.Node(settings), prompt)]
 

@@ -2,8 +2,8 @@
 
     python -m benchmarks.transcripts [--megabytes 200 2000] [--session-megabytes N] [--rounds 3]
 
-Each figure is of a whole process, its start included: the least CPU time of the rounds, the peak resident memory, and
-the bytes that it read. The node is the tests' double. The data is written to TMPDIR, and deleted afterwards.
+Each figure is of a module and the runtime that it starts: the least CPU time of the rounds, the peak resident memory of
+the larger process, and the bytes read. The node is the tests' double. The data goes to TMPDIR, and is deleted after.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.transcripts_corpus import START, Corpus, stamp
+from plugins.plugin_utils._action import action_of
 from tests.doubles.node import DkgNode
 from tests.support.homes import Home
 from tests.support.modules import run_module
@@ -29,16 +30,17 @@ IMPORTED_MEGABYTES = 20
 
 # getrusage would report the parent's peak memory, which a child inherits.
 _METER = """
-import atexit, json, sys, time
+import atexit, json, os, resource, sys
 def field(name, key):
     return int(next(line for line in open(f"/proc/self/{name}") if line.startswith(key)).split()[1])
-atexit.register(
-    lambda: print(json.dumps([time.process_time(), field("status", "VmHWM") * 1024, field("io", "rchar")]))
-)
+def report():
+    peak = max(field("status", "VmHWM"), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+    print(json.dumps([sum(os.times()[:4]), peak * 1024, field("io", "rchar")]))
+atexit.register(report)
 """
 _BARE_LOOP = """
 import pathlib
-for path in pathlib.Path(sys.argv[1]).iterdir():
+for path in pathlib.Path(sys.stdin.read()).iterdir():
     with path.open("rb") as lines:
         for line in lines:
             json.loads(line)
@@ -47,7 +49,7 @@ print("{}")
 _MODULE = """
 import importlib
 from ansible.module_utils import basic
-basic._ANSIBLE_ARGS, basic._ANSIBLE_PROFILE = sys.argv[2].encode(), "legacy"
+basic._ANSIBLE_ARGS, basic._ANSIBLE_PROFILE = sys.stdin.buffer.read(), "legacy"
 basic.HAS_SYSLOG = basic.has_journal = False
 importlib.import_module("ansible_collections.dkg.fleet.plugins.modules." + sys.argv[1]).main()
 """
@@ -69,6 +71,7 @@ class Bench:
         home = Home(self._scratch / "reading")
         corpus = Corpus(home.agent_dir / "sessions")
         with DkgNode(home.dkg_home, home.agent_dir):
+            run_module("prime_adapter", home).succeeded()
             for size in sorted(sizes):
                 corpus.grow_to(size, session_size)
                 last_hundredth = stamp(corpus.clock - (corpus.clock - START) / 100)
@@ -103,14 +106,17 @@ class Bench:
             print(f"{name:20}{seconds:8.2f}{ratio:8.2f}{peak / MB:9.0f}{read / MB:9.0f}  {found or ''}", flush=True)
 
     def _measure(self, home: Home, program: str, *arguments: str) -> Measure:
+        """The last argument goes to stdin, since the payload is too long for a command line."""
         environment = home.environ(PYTHONPATH=str(self._collections), PYTHONDONTWRITEBYTECODE="1")
-        command = [sys.executable, "-c", _METER + program, *arguments]
-        *_, result, meter = subprocess.check_output(command, env=environment, cwd="/").splitlines()
+        command = [sys.executable, "-c", _METER + program, *arguments[:-1]]
+        options = {"env": environment, "cwd": "/", "input": arguments[-1].encode()}
+        *_, result, meter = subprocess.check_output(command, **options).splitlines()
         return Measure(*json.loads(meter), json.loads(result))
 
 
 def _module(name: str, **arguments: Any) -> list[str]:
-    return [_MODULE, name, json.dumps({"ANSIBLE_MODULE_ARGS": arguments})]
+    prepared = action_of(name).prepare(name, arguments)
+    return [_MODULE, name, json.dumps({"ANSIBLE_MODULE_ARGS": prepared})]
 
 
 def main() -> None:
