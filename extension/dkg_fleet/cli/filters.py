@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 from argparse import ArgumentParser, Namespace
-from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -45,7 +44,6 @@ def filter_in(caller: Caller, arguments: Namespace) -> Filter:
 def _moment(text: str) -> float:
     if ago := seconds_in(text):
         return time.time() - ago
-    try:
-        return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
-    except (ValueError, OverflowError):
-        raise DkgError(f"--since is {text!r}. Give a date such as 2026-11-01, or a time ago such as 7d.") from None
+    if (moment := clock.unix_seconds(text)) is None:
+        raise DkgError(f"--since is {text!r}. Give a date such as 2026-11-01, or a time ago such as 7d.")
+    return moment
