@@ -56,7 +56,7 @@ lint: setup
 	biome ci .
 
 bench: setup
-	$(VENV)/bin/python -m benchmarks.fleet $(ARGS)
+	PYTHONPATH=extension $(VENV)/bin/python -m benchmarks.fleet $(ARGS)
 
 docs: setup
 	$(VENV)/bin/python -m scripts.generate

@@ -6,6 +6,11 @@ import sys
 from importlib import import_module
 
 # These skip the command line's parser: a prompt waits for a hook, and argparse's exit 2 would block one.
-_ENTRIES = {"hook": "hooks.process", "_prime-session": "prime.process", "_module": "module_api"}
+_ENTRIES = {
+    "hook": "hooks.process",
+    "_prime-session": "prime.process",
+    "_module": "module_api",
+    "_worker": "sync.worker",
+}
 
 sys.exit(import_module(f"dkg_fleet.{_ENTRIES.get(''.join(sys.argv[1:2]), 'cli.main')}").main())

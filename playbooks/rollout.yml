@@ -19,6 +19,7 @@
           vars:
             __dkg_steps: requirements.yml
             __dkg_users: "{{ lookup('dkg.fleet._derive', 'users', 'dkg_node') }}"
+          when: lookup('dkg.fleet._derive', 'uses_node')
 
         - name: Say how to get an agent that is missing
           ansible.builtin.debug:

@@ -7,6 +7,7 @@ from plugins.plugin_utils._payload import library_sources
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.support.homes import NO_DESKTOP, Home, Snapshot
+from tests.support.workers import stop_workers
 
 pytest.register_assert_rewrite(
     "tests.support.modules", "tests.support.coding_adapters", "tests.support.prime", "tests.modules.history.sessions"
@@ -25,6 +26,14 @@ def _never_the_real_home(tmp_path, monkeypatch):
     """The runtime finds the developer's choices and the index through HOME, and the project by its folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def _no_stray_worker(tmp_path, monkeypatch):
+    """Code in the test's own process starts none: such a test makes each pass itself, at a moment that it knows."""
+    monkeypatch.setattr("dkg_fleet.sync.waking._start", lambda *_arguments: None)
+    yield
+    stop_workers(tmp_path)
 
 
 @pytest.fixture(autouse=True, scope="session")

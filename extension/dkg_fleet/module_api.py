@@ -13,14 +13,20 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from .shared import disk
 from .shared.address import NodeAccess
 from .shared.client import Node
 from .shared.errors import DkgError, NodeUnavailableError
 from .shared.paths import AccountPaths
 from .shared.text import Json
+
+if TYPE_CHECKING:
+    from .memory import Memory
 
 _ARCHIVE_COUNTS = ("turns", "facts", "queued", "already_present", "left_out")
 _VERDICT_SECONDS = 0.5  # for a probe to say that its call has run out of time
@@ -43,76 +49,109 @@ def answer(request: Json) -> Json:
 
 
 def health(account: AccountPaths, agents: list[Json], seconds: float) -> Json:
-    """For each of `agents`, by its dkg.json: whether its node can recall and store, and how its recall is doing."""
+    """For each of `agents`, by its dkg.json: how the store is doing, and whether its node keeps a copy."""
     from .choices import Choices
-    from .store.erased import unfinished_erase
-    from .sync.channel import Channel
-    from .sync.mirror.status import RecallStatus
-    from .sync.probe import fault_in_memory
+    from .condition import Condition, examine_node
+    from .settings import Connection, Settings
 
-    deadline, faults = time.monotonic() + seconds, dict[str, Any]()
+    deadline, answers = time.monotonic() + seconds, dict[str, Any]()
+
+    def settings_of(agent: Json) -> Settings:
+        """As installed, since a damaged dkg.json is for another check to report."""
+        files = Connection.parse(agent["connection"], account.home)
+        assert files
+        state = disk.read_object(files.state)
+        return Settings(
+            files.role, files.config, files.state, state, account.home, profile=files.profile, **agent["keys"]
+        )
 
     def key_of(agent: Json) -> str:
-        return json.dumps([agent["node"], Channel.of(agent["name"])])
+        return json.dumps([agent["node"], settings_of(agent).memory_asset])
 
     def probe(agent: Json) -> None:
         with suppress(DkgError):
-            node = Node(NodeAccess.from_json(agent["node"]), seconds, deadline)
-            faults[key_of(agent)] = fault_in_memory(account, node, agent["name"])
+            answers[key_of(agent)] = examine_node(
+                settings_of(agent), Node(NodeAccess.from_json(agent["node"]), seconds, deadline)
+            )
 
-    distinct = {key_of(agent): agent for agent in agents}.values()
+    distinct = {key_of(agent): agent for agent in agents if settings_of(agent).use_node}.values()
     threads = [threading.Thread(target=probe, args=(agent,), daemon=True) for agent in distinct]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join(deadline + _VERDICT_SECONDS - time.monotonic())
-
-    found: Json = {
-        "unfinished_erase": unfinished_erase(account),
-        "is_paused": False,
-        "choices_error": None,
-        "agents": {},
-    }
+    found: Json = {"is_paused": False, "choices_error": None, "agents": {}}
     try:
         found["is_paused"] = bool(Choices.read(account).current_pause)
     except DkgError as error:
         found["choices_error"] = str(error)
     for agent in agents:
-        status, key = RecallStatus(account, Path(agent["config"])), key_of(agent)
-        recall = {"obstacles": list(status.obstacles()), "troubles": list(status.troubles())}
-        found["agents"][agent["config"]] = {"has_answered": key in faults, "fault": faults.get(key), **recall}
+        condition, answer = Condition.of(settings := settings_of(agent)), answers.get(key_of(agent))
+        (fault, lost), backlog = answer or (None, 0), condition.backlog
+        # The node's reasons may quote a conversation, so they are for the developer alone.
+        behind = {"waiting": backlog.waiting, "lost": lost, "deletions": backlog.deletions, "refusal": backlog.refusal}
+        node = {"has_answered": bool(answer), "fault": fault, "has_trouble": bool(backlog.trouble)}
+        found["agents"][str(settings.path)] = {**condition._asdict(), "backlog": behind, **node}
     return found
+
+
+def migrate_memory(account: AccountPaths) -> None:
+    from .memory import Memory
+    from .sync.passes import gather
+
+    gather(Memory.of(account))
 
 
 def archive(account: AccountPaths, dkg_home: str, options: Json, check_mode: bool) -> Json:
     """`options` are those of dkg_memory_archive, with its paths made absolute."""
     from .access_log import OPERATOR
+    from .memory import Memory
     from .store.archive.exporting import WouldReplaceError, export
     from .store.archive.importing import import_from
-    from .store.archive.memories import memories_of, the_only
     from .store.archive.request import EraseRequest
 
-    memories = memories_of(account, Path(dkg_home), options["agent"], list(map(Path, options["agent_dirs"])))
+    memory = Memory.of(account, agent_dirs=map(Path, options["agent_dirs"])).with_standby(Path(dkg_home))
+    memory = memory.narrowed_to(options["agent"])
     if options["state"] == "erased":
         request = EraseRequest(options["what"], options["older_than"], options["deep"])
-        report = request.carry_out(memories, OPERATOR, check_mode=check_mode)
+        report = request.carry_out(memory, OPERATOR, check_mode=check_mode)
     elif options["state"] == "imported":
-        report = import_from(the_only(memories), Path(options["path"]), OPERATOR, check_mode=check_mode)
+        report = import_from(memory, Path(options["path"]), OPERATOR, erased=options["erased"], check_mode=check_mode)
+        report.warnings += _fill_nodes(memory) if report.steps and not check_mode else []
     else:
         try:
-            memory, path = the_only(memories), Path(options["path"])
-            report = export(memory, path, OPERATOR, force=options["force"], check_mode=check_mode)
+            report = export(memory, Path(options["path"]), OPERATOR, force=options["force"], check_mode=check_mode)
         except WouldReplaceError as error:
             raise DkgError(f"{error} Name another file, or set force.") from None
     result = {"changed": bool(report.steps), "steps": report.steps, "not_cleared": report.not_cleared}
     return {"result": result | {name: report.counts[name] for name in _ARCHIVE_COUNTS}, "warnings": report.warnings}
 
 
-def import_history(account: AccountPaths, sessions: Json, may_wait: bool, check_mode: bool) -> Json:
+def import_history(account: AccountPaths, sessions: Json, check_mode: bool) -> Json:
     from .capture.prime.history import Importer
+    from .memory import Memory
+    from .sync.passes import gathered
 
-    settings, node, places, selection, damage = _prime_sessions(account, **sessions)
-    return Importer(settings, node, selection, damage, check_mode).run(places, may_wait=may_wait)
+    settings, places, selection, damage = _prime_sessions(account, **sessions)
+    with gathered(Memory.of(account, settings), check_mode=check_mode) as memory:
+        outcome = Importer(settings, memory.store, selection, damage, check_mode).run(places)
+    outcome["warnings"] += _fill_nodes(memory) if outcome["result"]["changed"] and not check_mode else []
+    return outcome
+
+
+def _fill_nodes(memory: Memory) -> list[str]:
+    """At once, since no session may come to wake the worker. Returns a warning if they are not filled."""
+    from .sync.backlog import backlogs_of
+    from .sync.passes import run_pass
+    from .sync.waking import wake
+
+    memory = replace(memory, agents=memory.connected)
+    with suppress(DkgError):
+        run_pass(memory)
+    behind = sum(one.waiting + len(one.refused) for one in memory.store.read(partial(backlogs_of, memory)))
+    if behind:
+        wake(memory.account)
+    return [f"{behind} turn(s) or fact(s) are stored, and still wait for the node. Health says why."] if behind else []
 
 
 def list_transcripts(account: AccountPaths, sessions: Json, options: Json) -> Json:
@@ -122,29 +161,15 @@ def list_transcripts(account: AccountPaths, sessions: Json, options: Json) -> Js
     from .capture.prime.selection import Consent
     from .choices import Choices
 
-    settings, node, places, selection, damage = _prime_sessions(account, **sessions)
+    settings, places, selection, damage = _prime_sessions(account, **sessions)
     choices = Choices.read(account) if options["include_text"] or options["search"] else Choices()
     consent = Consent(places, choices, settings.exclude_paths, account.home)
-    quotation = Quotation(known_secrets(settings, node)) if options["include_text"] else None
+    quotation = Quotation(known_secrets(settings)) if options["include_text"] else None
     listing = Listing(places, selection, options["subagents"], damage, consent)
     transcripts = listing.find(options["search"], options["limit"], quotation)
     if quoted := sum(bool(one.get("messages") or one.get("changes")) for one in transcripts):
         access_log.record(account, access_log.OPERATOR, "read", f"the text of {quoted} of Prime Agent's transcripts")
     return {"result": {"changed": False, "transcripts": transcripts}, "warnings": damage.warnings()}
-
-
-def sweep_dispatches(account: AccountPaths, connection: Json, check_mode: bool) -> bool:
-    """Whether any of Mode B's results had expired, or was not masked yet."""
-    from .settings import Connection
-    from .store.dispatch_records import DispatchRecords
-
-    profile = Connection.parse(connection, account.home)
-    records = profile and DispatchRecords(profile.settings(home=account.home))
-    if not (records and records.needs_sweep()):
-        return False
-    if not check_mode:
-        records.sweep()
-    return True
 
 
 def team_authors(_account: AccountPaths, node: Json, seconds: float, graphs: list[str]) -> Json:
@@ -178,12 +203,19 @@ def _prime_sessions(
     damage, path = Damage(), Path(config)
     for flaw in flaws:
         damage.note(*flaw)
-    settings = Settings("prime_adapter", path, path.with_name("setup-state.json"), {}, account.home, **keys)
+    state_path, access = path.with_name("setup-state.json"), NodeAccess.from_json(node)
+    state = {**disk.read_object(state_path), "daemonUrl": access.url, "daemonUrlGuessed": access.guessed}
+    keys |= {
+        "daemon_url": access.url,
+        "dkg_home": str(access.dkg_home),
+        "bridge_token": access.token.value if access.token else "",
+    }
+    settings = Settings("prime_adapter", path, state_path, state, account.home, **keys)
     places = Places(Path(root), settings.agent_dir, account.home, damage)
-    return settings, NodeAccess.from_json(node), places, Selection.of(since, Path(cwd) if cwd else None), damage
+    return settings, places, Selection.of(since, Path(cwd) if cwd else None), damage
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (health, archive, import_history, list_transcripts, sweep_dispatches, team_authors, move_team_facts)
+    for function in (health, archive, import_history, list_transcripts, migrate_memory, team_authors, move_team_facts)
 }

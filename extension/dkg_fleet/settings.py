@@ -9,17 +9,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from .projects import project_of, repository_of
 from .shared import disk
 from .shared.address import DEFAULT_URL, NodeAccess, Token, is_node_url
-from .shared.client import Node
+from .shared.client import Asset, Node
 from .shared.config import DAY_SECONDS, Config
 from .shared.connections import ConnectionFile, agent_name
 from .shared.env_file import lines_in, values_of
 from .shared.environment import overridden
-from .shared.errors import DkgError
+from .shared.errors import DkgError, GuardError
 from .shared.paths import AccountPaths, working_directory
+
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,10 @@ class Settings(Config):
     visited: tuple[Path, ...] = ()  # the folders that the agent has changed to in this turn, the latest last
     profile: str = ""
     is_ephemeral: bool = False  # a scheduled job, or a session that the agent itself does not keep
-    queues_facts: bool = False  # whether dkg_memory queues an edit while the node is down, rather than fail
-    until: float = math.inf  # on the monotonic clock: no call to the node lasts longer
+
+    @classmethod
+    def of_no_agent(cls, home: Path, role: str = "standby", **keys: Any) -> Settings:
+        return cls(role, Path(os.devnull), Path(os.devnull), {}, home, **keys)
 
     @property
     def account(self) -> AccountPaths:
@@ -52,6 +57,18 @@ class Settings(Config):
     @property
     def name(self) -> str:
         return agent_name(self.agent, self.profile)
+
+    @property
+    def memory_asset(self) -> Asset:
+        return Asset(self.context_graph, self.memory_assertion)
+
+    @property
+    def node_key(self) -> str:
+        """The store's name for this agent's node, or empty. It holds when a port changes or the home is moved."""
+        is_local = urlsplit(self.daemon_url or DEFAULT_URL).hostname in LOOPBACK_HOSTS
+        folder = os.path.realpath(os.path.expanduser(self.dkg_home)).removeprefix(os.path.realpath(self.home))
+        name = folder if is_local and self.dkg_home else self.daemon_url.rstrip("/")
+        return disk.fingerprint(os.fsencode(name))[:8] if self.use_node else ""
 
     @property
     def expiry(self) -> float:
@@ -78,12 +95,18 @@ class Settings(Config):
         token = Token.found("dkg.json", self.bridge_token)
         return NodeAccess.find(dkg_home, self.daemon_url or DEFAULT_URL, self.state if self.daemon_url else {}, token)
 
+    def note_name(self, topic: str) -> str:
+        """In the store, which outlives the agent. An agent that is installed again starts afresh."""
+        return f"{topic} {self.name} {self.state.get('installedAt')}"
+
     def node(self, timeout: float = 30, until: float = math.inf) -> Node:
+        if not self.use_node:
+            raise GuardError(f"This agent uses no DKG node. The operator can set {self.role}_use_node: true.")
         if not is_node_url(self.access.url):
             raise DkgError(f"The node's address is not usable. The operator can set {self.role}_daemon_url.")
         tokens = {"prime": f"{self.role}_bridge_token", "hermes": "DKG_API_TOKEN in this agent's environment"}
         other = tokens.get(self.agent, "the auth.token in it")
-        return Node(self.access, timeout, min(until, self.until), f"Check {self.role}_dkg_home and {other}.")
+        return Node(self.access, timeout, until, f"Check {self.role}_dkg_home and {other}.")
 
 
 class Connection(ConnectionFile):

@@ -15,6 +15,8 @@
           - "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_NAME') }}"
           - "{{ molecule_ephemeral_directory }}"
         chdir: "{{ playbook_dir }}/../.."
+      environment:
+        PYTHONPATH: extension
       async: 1200
       poll: 0
       changed_when: true

@@ -5,7 +5,9 @@
       ansible.builtin.include_role:
         name: dkg.fleet.{{ __dkg_role }}
         rolespec_validate: false # each role checks its own variables
-      loop: "{{ ['dkg_node', 'dkg_adapter'] if __dkg_is_site is defined else ['dkg_adapter'] }}"
+      loop: "{{ ['dkg_node', 'dkg_adapter'] if __dkg_has_node else ['dkg_adapter'] }}"
+      vars:
+        __dkg_has_node: "{{ __dkg_is_site is defined and lookup('dkg.fleet._derive', 'uses_node') }}"
       loop_control:
         loop_var: __dkg_role
       tags: [always]

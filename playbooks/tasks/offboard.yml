@@ -33,6 +33,13 @@
     what: all
   vars: *account
   when: dkg_offboard_memory | default('present') == 'absent' and __dkg_installs | length > 0
+  register: __dkg_erasure
+
+# With the agents goes the worker, which would tell the node later.
+- name: Fail if the node still has the memory
+  ansible.builtin.fail:
+    msg: "{{ __dkg_erasure.not_cleared | last }}"
+  when: __dkg_erasure.queued | default(0) > 0
 
 - name: Remove each adapter
   dkg.fleet.dkg_adapter:

@@ -31,6 +31,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "all_agents": _offboarding.all_agents,
     "agent_tags": _plays.agent_tags,
     "agent_users": _installs.agent_users,
+    "uses_node": _installs.uses_node,
     "examinations": _installs.examinations,
     "health_arguments": _installs.health_arguments,
     "is_online": _installs.is_online,

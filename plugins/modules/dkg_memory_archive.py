@@ -12,8 +12,8 @@ author: The dkg.fleet maintainers (!UNKNOWN)
 description:
   - Does what C(dkg-fleet export), C(import) and C(erase) do, for all agents of the account. No stored text reaches the
     controller, and each change is entered in a log that the developer sees with C(dkg-fleet log).
-  - An erase removes facts and turns from the node, the recall index and the queues, and no history import brings them
-    back. Agents may go on working meanwhile. An erase that was interrupted is finished by the next.
+  - An erase removes facts and turns from the account's store at once, and from the node if that answers. Otherwise the
+    task warns, and the node drops them when it is back. No import brings them back unasked.
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
@@ -21,7 +21,7 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: Asks the node, and counts exactly, but for writes that are still queued.
+    details: Counts exactly, with what only the node has, if that answers.
   diff_mode:
     support: none
     details: A diff would show the conversations.
@@ -31,9 +31,10 @@ attributes:
 options:
   state:
     description:
-      - V(exported) writes every fact, removal and turn to O(path), as JSON Lines with mode 0600.
-      - V(imported) adds what O(path) has and the node lacks, with its dates and projects, and with secrets masked.
-      - V(erased) removes what O(what), O(older_than) or O(deep) names. With none, it finishes an interrupted erase.
+      - V(exported) writes every fact and turn to O(path), as JSON Lines with mode 0600.
+      - V(imported) adds what O(path) has and memory lacks, with its dates and projects, and with secrets masked.
+      - V(erased) removes what O(what), O(older_than) or O(deep) names. The node also drops what is
+        deleted already.
     type: str
     required: true
     choices: [exported, imported, erased]
@@ -43,18 +44,24 @@ options:
   force:
     description:
       - Replace an earlier export that differs, rather than fail.
-      - None is replaced while memory is empty or the node has lost some. Nor is a file that is no export.
+      - None is replaced while memory is empty, or lacks something of it that nobody has erased. Nor is a file that is
+        no export.
     type: bool
     default: false
+  erased:
+    description: Also import what was erased in this account. What was forgotten never comes back.
+    type: bool
+    default: false
+    version_added: 2.0.0
   what:
     description:
       - V(all) is every fact and turn.
-      - V(forgotten) is the removed facts and the forgotten turns. A turn that a removed fact hides stays hidden.
+      - V(forgotten) has the node drop what was forgotten or removed, which the store no longer has.
       - V(expired) is the turns that are past their agent's C(retention_days). If no agent has one, nothing is done.
     type: str
     choices: [all, forgotten, expired]
   older_than:
-    description: Erase the turns that were stored more than this many days ago.
+    description: Erase the turns that were said more than this many days ago.
     type: int
   deep:
     description:
@@ -66,7 +73,7 @@ options:
     type: bool
     default: false
   agent:
-    description: If the agents use different nodes, the one whose node is meant, such as V(prime) or V(hermes/work).
+    description: If the agents use different nodes, only what is on this one's, such as V(prime) or V(hermes/work).
     type: str
   agent_dirs:
     description: Folders of agents at release 1.0.0, or of removed ones, that are not in the usual places.
@@ -77,8 +84,7 @@ options:
     description: The DKG home, for an account with no agent. The default is E(DKG_HOME), else C(~/.dkg).
     type: str
 notes:
-  - Except for O(deep), the node has to be running. This module neither stops nor starts it.
-  - Erase before removing an agent that has a C(context_graph) or C(memory_assertion) of its own.
+  - This module neither stops nor starts the node.
 seealso:
   - module: dkg.fleet.dkg_node
   - module: dkg.fleet.prime_history
@@ -95,7 +101,7 @@ EXAMPLES = r"""
     state: erased
     what: expired
 
-- name: Bring the copy back
+- name: Bring the copy back, as on a new laptop
   dkg.fleet.dkg_memory_archive:
     state: imported
     path: ~/memory.jsonl
@@ -116,11 +122,11 @@ facts:
   returned: success
   type: int
 queued:
-  description: Writes that an erase took out of the queues, or that still wait and so are not in an export.
+  description: After an erase, the turns and facts that the node is still to drop.
   returned: success
   type: int
 already_present:
-  description: Turns and facts of an import that the node had.
+  description: Turns and facts of an import that memory had.
   returned: success
   type: int
 left_out:
@@ -153,6 +159,7 @@ ARGUMENT_SPEC = {
     "state": {"type": "str", "required": True, "choices": ["exported", "imported", "erased"]},
     "path": {"type": "str"},
     "force": {"type": "bool", "default": False},
+    "erased": {"type": "bool", "default": False},
     "what": {"type": "str", "choices": ["all", "forgotten", "expired"]},
     "older_than": {"type": "int"},
     "deep": {"type": "bool", "default": False},
@@ -169,7 +176,7 @@ def archive(module: AnsibleModule) -> Outcome:
     if params["path"] is not None if params["state"] == "erased" else has_scope:
         raise DkgError("what, older_than and deep go with state: erased, and path with the other states.")
     place = {} if params["path"] is None else {"path": str(account.expand(params["path"], "path"))}
-    options = {name: params[name] for name in ("state", "force", "what", "older_than", "deep", "agent")}
+    options = {name: params[name] for name in ("state", "force", "erased", "what", "older_than", "deep", "agent")}
     options |= {**place, "agent_dirs": [str(account.expand(one, "An agent's folder")) for one in params["agent_dirs"]]}
     arguments = {
         "dkg_home": str(find_dkg_home(account, params["dkg_home"])),

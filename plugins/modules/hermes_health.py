@@ -102,7 +102,7 @@ teams:
   type: dict
   version_added: 1.1.0
 unsent_turns:
-  description: How many turns and facts wait on disk for the node.
+  description: How many turns and facts wait in the store for the node.
   returned: success, or a failure of O(require)
   type: int
 """

@@ -6,14 +6,14 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: prime_history
-short_description: Store Prime Agent's past turns in the developer's own DKG node
+short_description: Store Prime Agent's past turns in the developer's memory
 version_added: 1.0.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
-  - Stores each past prompt with its answer in the node's Working Memory, where recall finds it, as the adapter's hooks
-    would have. The text goes from the transcript to the node, and never to the controller.
-  - A turn that the node has already, from the hooks, its UI, a fork or an earlier run, is not stored again. So a run
-    that was interrupted is finished by the next.
+  - Stores each past prompt with its answer and its true date, where recall finds it, as the adapter's hooks would have.
+    The text goes from the transcript to the account's store, and never to the controller.
+  - A turn that memory has already, from the hooks, the node's UI, a fork or an earlier run, is not stored again. So a
+    run that was interrupted is finished by the next.
   - Obvious credentials are masked. Thinking, tool calls, their output and the transcripts of sub-agents are left out.
 extends_documentation_fragment:
   - dkg.fleet._common
@@ -24,7 +24,7 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: Asks the node, and counts exactly.
+    details: Counts exactly.
   diff_mode:
     support: none
     details: A diff would show the conversations.
@@ -35,9 +35,8 @@ options:
     description: Private. The role passes its config, which a dry run has not written yet.
     type: str
 notes:
-  - The node and its token are those that M(dkg.fleet.prime_adapter) installed, or else those of the account's DKG home.
-    The node has to be running, unless there are no transcripts.
-  - Removing the adapter leaves the turns on the node. M(dkg.fleet.dkg_memory_archive) erases them, and no later run
+  - The node need not be running. It gets the turns in the background.
+  - Removing the adapter leaves the turns in memory. M(dkg.fleet.dkg_memory_archive) erases them, and no later run
     brings those back, nor any that are past C(retention_days).
 seealso:
   - module: dkg.fleet.prime_transcripts_info
@@ -57,11 +56,11 @@ EXAMPLES = r"""
 RETURN = r"""
 imported:
   description: How many turns were stored, or would be. One that forks repeat counts once.
-  returned: success, or a failure of the node
+  returned: success
   type: int
 already_present:
-  description: How many of the selected turns the node had already.
-  returned: success, or a failure of the node
+  description: How many of the selected turns memory had already.
+  returned: success
   type: int
 """
 
@@ -75,7 +74,7 @@ ARGUMENT_SPEC = {**COMMON_OPTIONS, **PAYLOAD_OPTION, **SELECTION_OPTIONS, "_conf
 
 def bring_in(module: AnsibleModule) -> Outcome:
     config = unpack(module.params["_config"])
-    arguments = {"may_wait": config is not None, "check_mode": module.check_mode}
+    arguments = {"check_mode": module.check_mode}
     return ask_about_sessions(module.params, "import_history", arguments, config)
 
 

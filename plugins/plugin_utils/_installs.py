@@ -7,12 +7,25 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ..module_utils._agents.table import AGENTS
 from ..module_utils._shared.text import Json
 from ._action import without_nulls
+from ._from_text import as_dict, is_set
 from ._report import rows
 from ._variables import Variables
 
 
 def agent_users(variables: Variables) -> list[str]:
     return list(dict.fromkeys(user for agent in variables.agents() for user in variables.users(f"{agent}_adapter")))
+
+
+def uses_node(variables: Variables) -> bool:
+    """Whether any agent does. No template is rendered for this, since one may need the results of the node's role."""
+
+    def by(agent: str) -> bool:
+        own, role = variables.for_agent(agent), f"{agent}_adapter"
+        config = as_dict(own.get(f"{role}_config"), f"{role}_config")
+        given = (config.get("use_node"), own.get(f"{role}_use_node"), own.policy_of(agent).get("use_node"))
+        return bool(boolean(next(filter(is_set, given), True), strict=False))
+
+    return any(map(by, variables.agents()))
 
 
 def examinations(variables: Variables) -> list[Json]:

@@ -34,7 +34,7 @@ _PROFILES = option(
 )
 _IMPORT_HISTORY = option(
     "bool",
-    "Also run M(dkg.fleet.prime_history), which stores past turns in the node. That cannot be undone.",
+    "Also run M(dkg.fleet.prime_history), which stores past turns in the developer's memory.",
     default=False,
 )
 

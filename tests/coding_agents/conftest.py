@@ -10,6 +10,7 @@ def connected(home, node):
 
     def session_of(name, **config):
         connect(home, name, **config)
+        settle(home)
         return Host(home, name)
 
     yield session_of

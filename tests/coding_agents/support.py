@@ -12,6 +12,8 @@ from dkg_fleet.shared.connections import CODING_AGENTS
 from tests.support.agents import PATIENCE, wait_for
 from tests.support.homes import read_json, write
 from tests.support.modules import run_module
+from tests.support.tools import notes_in
+from tests.support.workers import await_worker
 
 
 def connect(home, name, **config):
@@ -26,6 +28,7 @@ def settle(home):
             return "hook" in process.cmdline() and process.environ().get("HOME") == str(home.path)
 
     wait_for(lambda: not any(map(is_ours, psutil.process_iter())), "the hooks to end")
+    await_worker(home)
 
 
 class Host:
@@ -44,7 +47,7 @@ class Host:
 
     @property
     def waiting_prompts(self):
-        return [read_json(path)["prompt"] for path in self.config.with_name("prompts").glob("*")]
+        return [note["prompt"] for note in notes_in(self.home, "prompt ").values()]
 
     def send(self, content):
         """The hook's answer, as soon as the host has it."""

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.coding_agents.support import Host
+from tests.coding_agents.support import Host, settle
 from tests.support.command import dkg_fleet, remembered
 
 pytestmark = pytest.mark.slow
@@ -31,7 +31,6 @@ def test_an_ambiguous_removal_is_answered_with_the_matches(memory, home, node, i
     answer = memory("remove", "the")
     assert [fact in answer for fact in FACTS] == [True] * 3
     assert "nothing was changed" in answer
-    assert not list(home.path.glob(".claude/dkg-unsent/*.json*"))
     if not is_up:
         node.start()
     assert sorted(remembered(home)) == sorted(FACTS)
@@ -61,7 +60,7 @@ def test_a_correction_hides_nothing_else_and_forget_takes_only_whole_quotations(
     assert ("Remember: Ada" in shown, "To forget 1 fact and 1 turn" in shown) == (True, True)
     assert len(remembered(home)) == 7
     assert dkg_fleet(home, "forget", fact["id"], "--yes").returncode == 0
-    assert "Erased 1 turn(s) and 2 fact(s)" in dkg_fleet(home, "erase", "--forgotten", "--yes").stdout
+    settle(home)
     assert (sorted(remembered(home)), prompts(node)) == (sorted([*staying, "Port 9090"]), staying)
     assert "Port the parser" in Host(home, "claude").prompt("port the parser")
 
@@ -80,5 +79,5 @@ def test_a_models_removal_destroys_no_turn_and_does_not_come_back_through_one(me
 
     assert "Note that Ada" in dkg_fleet(home, "forget", "--hidden").stdout
     dkg_fleet(home, "forget", "--hidden", "--yes")
-    dkg_fleet(home, "erase", "--forgotten", "--yes")
-    assert "Oslo" not in str(list(node.triples.store))
+    settle(home)
+    assert "Oslo" not in node.held()

@@ -1,16 +1,18 @@
 """`dkg-fleet hook`, with made-up events. test_real_programs.py shows that the hosts give such ones."""
 
 import json
-import os
 import shutil
 import stat
 
 import pytest
+from dkg_fleet.shared.paths import AccountPaths
+from dkg_fleet.store.database import store_of
 
 from tests.coding_agents.support import Host, settle
+from tests.support.agents import wait_for
 from tests.support.command import dkg_fleet
 from tests.support.homes import read_json, write
-from tests.support.tools import store_turn
+from tests.support.tools import stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -27,8 +29,7 @@ def test_a_turn_is_stored_once_and_masked_and_recalled_elsewhere(host, home, nod
     settle(home)
     said = f"{FACT} Its token is [masked]\n\nTyped meanwhile"
     assert host.waiting_prompts == [said]
-    prompts = host.config.with_name("prompts")
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (prompts, *prompts.iterdir())] == [0o700, 0o600]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (home.store.parent, home.store)] == [0o700, 0o600]
 
     assert host.stop("Noted.") == host.stop("Noted again.", stop_hook_active=True) == {}
     assert (stored(node), host.waiting_prompts) == ([(said, "Noted.")], [])
@@ -54,16 +55,14 @@ def test_with_the_node_down_recall_goes_on_and_the_turn_waits(claude, node, dkg)
     node.stop()
     assert "heron" in claude.turn(QUESTION)
     node.start()
-    claude.event("SessionStart")
-    settle(claude.home)
-    assert stored(node) == [(QUESTION, "Done.")]
+    wait_for(lambda: stored(node) == [(QUESTION, "Done.")], "the worker")
 
 
 def test_the_host_does_not_wait_for_a_node_that_hangs(claude, node):
     node.inject("/api/*", delay=600)
     claude.prompt("Hello")
     assert claude.event("Stop", last_assistant_message="Hi") == {}
-    assert len(list((claude.folder / "dkg-unsent").glob("*.json"))) == 1
+    assert [turn.text for turn in stored_turns(claude.home)] == ["Hello"]
     node.stop()
 
 
@@ -118,7 +117,7 @@ def test_what_is_left_alone(claude, home, node, dkg, fields):
     assert claude.event("SessionStart", **fields) == {}
     assert claude.turn(QUESTION, **fields) == ""
     assert node.requests == []
-    assert not claude.config.with_name("prompts").exists()
+    assert claude.waiting_prompts == []
 
 
 def test_recall_from_widens_recall(claude, home):
@@ -145,16 +144,17 @@ def test_an_interrupted_prompt_does_not_stay(claude, home, node):
 
     claude.prompt("Left yesterday")
     settle(home)
-    os.utime(*claude.config.with_name("prompts").iterdir(), (0, 0))
-    claude.prompt("Left today")
+    store_of(AccountPaths(home.path)).write(lambda tables: tables.execute("UPDATE notes SET written = 0").close())
+    Host(home, "claude").prompt("Left today")
     settle(home)
+    dkg_fleet(home, "sync")
     assert claude.waiting_prompts == ["Left today"]
     assert dkg_fleet(home, "erase", "--all", "--yes").returncode == 0
     assert claude.waiting_prompts == []
 
 
 def test_the_developer_is_told_why_a_turn_is_not_stored(claude, home, node):
-    store_turn(node, FACT, "Noted.")
+    dkg_fleet(home, "add", FACT)
     choices = write(home.path / ".config/dkg-fleet/choices.json", "{")
     assert "heron" in claude.prompt(QUESTION)
     assert f"{choices} is damaged" in claude.answer["systemMessage"]

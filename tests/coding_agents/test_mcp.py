@@ -76,13 +76,13 @@ def test_a_fact_is_masked_and_none_comes_from_an_excluded_folder(claude, home, n
     assert dkg.found("node staging") == ["The node takes [masked]"]
 
 
-def test_a_fact_waits_for_a_node_that_is_down(claude, node, dkg):
+def test_a_fact_waits_for_a_node_that_is_down(claude, node):
     with claude.server() as client:
         node.stop()
-        assert client.call("dkg_memory", action="add", content=FACT)["queued"]
-        node.start()
-        wait_for(lambda: not list((claude.folder / "dkg-unsent").glob("*.json")), "an empty queue")
-    assert dkg.found("staging") == [FACT]
+        assert client.call("dkg_memory", action="add", content=FACT)["success"]
+        assert FACT in str(client.call("memory_search", query="staging"))
+    node.start()
+    wait_for(lambda: FACT in node.held(), "the worker")
 
 
 def test_bad_requests_get_errors_and_a_slow_call_holds_up_no_other(claude, node):
@@ -98,10 +98,9 @@ def test_bad_requests_get_errors_and_a_slow_call_holds_up_no_other(claude, node)
         assert client.request("tools/call", name="dkg_memory", arguments=[1])["error"]["code"] == -32602
         assert "needs query" in client.call("memory_search")
 
+        claude.configure(mcp_tools="all")
         node.inject("/api/*", delay=600)
-        client.write(
-            {"id": "slow", "method": "tools/call", "params": {"name": "memory_search", "arguments": {"query": "a"}}}
-        )
+        client.write({"id": "slow", "method": "tools/call", "params": {"name": "dkg_status"}})
         assert client.request("ping")["result"] == {}
         node.stop()
         assert client.read()["id"] == "slow"

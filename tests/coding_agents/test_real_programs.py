@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from dkg_fleet.store.notes import TOLD
 
 from tests.coding_agents.support import connect, settle
 from tests.doubles.model import Answer
@@ -14,6 +15,7 @@ from tests.support.coding_agents import Claude, Codex, closed_url
 from tests.support.command import dkg_fleet, remembered
 from tests.support.modules import run_module
 from tests.support.repositories import repository
+from tests.support.tools import notes_in, stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -75,7 +77,7 @@ def test_a_turn_is_stored_and_recalled_and_prompts_go_through_whatever_is_gone(p
     program.run(DATABASE)
     settle(home)
     assert [(turn.user, turn.assistant) for turn in node.turns] == [(DATABASE, "Noted.")]
-    assert not list(home.path.rglob("notices.json"))  # nobody could have seen it
+    assert not notes_in(home, TOLD)  # nobody could have seen it
 
     def ask(*arguments):
         model.script(Answer("It went through."))
@@ -84,9 +86,9 @@ def test_a_turn_is_stored_and_recalled_and_prompts_go_through_whatever_is_gone(p
 
     node.stop()
     assert "heron" in sent(model, lambda: ask(program.not_kept))
-    assert not list(home.path.glob(".*/dkg-unsent/*.json"))
+    assert len(stored_turns(home)) == 1
     ask()
-    assert len(list(home.path.glob(".*/dkg-unsent/*.json"))) == 1
+    assert len(stored_turns(home)) == 2
 
     shutil.rmtree(home.path / ".local")
     assert "heron" not in sent(model, ask)

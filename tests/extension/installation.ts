@@ -25,7 +25,7 @@ export const paths = {
   dkgHome: join(scratch, ".dkg"),
   config: join(state, "dkg.json"),
   sessions: join(state, "sessions"),
-  unsent: join(dirname(state), "dkg-unsent"),
+  store: join(scratch, ".local/share/dkg-fleet/store/memory.sqlite"),
   entry: join(state, "adapter-prime-agent", "index.ts"),
   release: join(data, "releases", RELEASE),
 };

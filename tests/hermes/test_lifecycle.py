@@ -43,6 +43,7 @@ def test_an_empty_home_is_set_up_privately_and_left_empty(home, profile, node, u
         "context_graph": "agent-context",
         "memory_assertion": "memory",
         "memory_mode": "provider",
+        "use_node": True,
         "publish_tool": "direct",
         "allow_direct_publish": False,
         "allow_context_graph_admin_tools": False,
@@ -218,9 +219,8 @@ def test_removal_keeps_the_developers_things_and_takes_pythons_caches(home, prof
     converge(home)
     kept = [write(profile.path / name, "{}") for name in ("sessions/a.json", "logs/agent.log", "dkg-unsent/1.json")]
     write(profile.plugin / "__pycache__" / "cli.pyc", "")
-    assert converge(home)["steps"] == [f"keep {profile.unsent} out of git"]
     kept.append(profile.unsent / ".gitignore")
-    assert "1 unsent turn(s) are kept" in converge(home, state="absent").warnings
+    assert "1 unsent write(s) of an earlier release are kept" in converge(home, state="absent").warnings
     assert sorted(path for path in profile.path.rglob("*") if path.is_file()) == sorted(kept)
 
 

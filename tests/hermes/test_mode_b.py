@@ -1,6 +1,7 @@
 """The Mode B server: its option, its guards, and tasks through the real Hermes."""
 
 import contextlib
+import json
 import os
 import secrets
 import sys
@@ -10,12 +11,15 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from dkg_fleet.capture.remember import remember_turn
 from dkg_fleet.hermes import writes
 from dkg_fleet.hermes.mode_b.dispatcher import MOST_IN_FLIGHT, Dispatcher, GatewayApi
 from dkg_fleet.hermes.mode_b.server import BODY_LIMIT, DispatchServer
 from dkg_fleet.hermes.profile import Profile
-from dkg_fleet.store.review import Review
-from dkg_fleet.sync.outbox import Outbox
+from dkg_fleet.shared.paths import AccountPaths
+from dkg_fleet.store.database import store_of
+from dkg_fleet.store.dispatch_records import DISPATCH
+from dkg_fleet.sync.waking import _start as start_worker
 
 from plugins.module_utils._agents.hermes import mode_b, ports
 from plugins.module_utils._shared.errors import DkgError
@@ -23,13 +27,14 @@ from plugins.module_utils._shared.macos import MacOS
 from tests.doubles.model import Answer
 from tests.hermes import gateway_double
 from tests.hermes.real import answers, fetch, free_url
-from tests.hermes.support import assert_valid, converge, health, refusal, round_trip, run
+from tests.hermes.support import converge, health, refusal, round_trip, run
 from tests.support.agents import wait_for
 from tests.support.command import dkg_fleet
 from tests.support.crashes import age
 from tests.support.homes import read_json, write
 from tests.support.modules import run_module
 from tests.support.playbooks import Controller
+from tests.support.tools import holds, notes_in
 
 pytestmark = [
     pytest.mark.slow,
@@ -169,24 +174,22 @@ def test_another_prompt_with_the_same_ids_never_gets_the_first_answer(front, pro
     assert front.gateway.ran == ["First", "Second"]
 
 
-def test_odd_ids_make_safe_sessions_and_old_results_are_forgotten(front, profile):
+def test_odd_ids_make_safe_sessions_and_old_results_are_forgotten(front, home):
     sessions = {front.send(taskId=name)[1]["metadata"]["sessionId"] for name in ("../a", "..\\a", "a\r\nb", "a" * 999)}
     assert (len(sessions), {len(session) for session in sessions}) == (4, {41})
-    for record in (profile.state_dir / "mode-b").iterdir():
-        assert_valid(record, "hermes-dispatch")
-        age(record, 8 * DAY)
+    age_results(home, 8 * DAY)
     front.send()
-    assert len(list((profile.state_dir / "mode-b").iterdir())) == 1
+    assert len(notes_in(home, DISPATCH)) == 1
 
 
-def kept(profile):
-    return "".join(path.read_text() for path in profile.state_dir.glob("mode-b/*"))
+def kept(home):
+    return json.dumps(notes_in(home, DISPATCH))
 
 
-def test_the_caller_gets_a_token_but_the_record_and_a_repeat_do_not(node, front, profile):
+def test_the_caller_gets_a_token_but_the_record_and_a_repeat_do_not(home, node, front):
     answers = [front.send(prompt=f"Use {KEY} or {node.token}")[1]["output"] for _again in range(2)]
     assert answers == [f"Use {KEY} or {node.token}", "Use [masked] or [masked]"]
-    assert [secret in kept(profile) for secret in (KEY, node.token)] == [False, False]
+    assert [secret in kept(home) for secret in (KEY, node.token)] == [False, False]
 
 
 @pytest.mark.parametrize("choice", ["pause", "exclude", "store_turns"])
@@ -198,36 +201,39 @@ def test_without_consent_no_answer_is_kept_and_still_nothing_runs_twice(home, fr
         assert dkg_fleet(home, choice).returncode == 0
     assert front.send(prompt="quagga")[1]["output"] == "quagga"
     assert front.send(prompt="quagga")[1]["error"] == "hermes_agent_error:result_not_kept"
-    assert (front.gateway.ran, "quagga" in kept(profile)) == (["quagga"], False)
+    assert (front.gateway.ran, "quagga" in kept(home)) == (["quagga"], False)
 
 
 @pytest.mark.parametrize(
-    ("scope", "left"), [(["--all"], []), (["--older-than=2"], ["new", "hidden"]), (["--forgotten"], ["old", "new"])]
+    ("words", "left"),
+    [
+        (["erase", "--all"], []),
+        (["erase", "--older-than=2"], ["new", "hidden"]),
+        (["forget", "--matching", "hidden"], ["old", "new"]),
+    ],
 )
-def test_answers_are_erased_with_the_rest(home, node, front, profile, scope, left):
+def test_answers_are_erased_with_the_rest(home, node, front, profile, words, left):
     inside = Profile(profile.path)
     front.send(taskId="old", prompt="old quagga")
-    age(next(profile.state_dir.glob("mode-b/*")), 3 * DAY)
+    age_results(home, 3 * DAY)
     for name in ("new", "hidden"):
         front.send(taskId=name, prompt=f"{name} quagga")
-        Outbox(inside.settings()).put_turn(writes.turn_of(inside, f"dispatch-{name}", 1, "Go", f"{name} quagga"))
-    writes.deliver(inside.settings())
-    review = Review([inside.settings()])
-    review.forget(review.matching("hidden"))
-    assert dkg_fleet(home, "erase", *scope, "--yes").returncode == 0
-    assert [name for name in ("old", "new", "hidden") if f"{name} quagga" in kept(profile)] == left
+        remember_turn(inside.settings(), writes.turn_of(inside, f"dispatch-{name}", 1, "Go", f"{name} quagga"))
+    assert dkg_fleet(home, *words, "--yes").returncode == 0
+    assert [name for name in ("old", "new", "hidden") if holds(home.store.parent, f"{name} quagga")] == left
 
 
 @pytest.mark.parametrize(("retention", "days"), [({}, 8), ({"retention_days": 2}, 3)])
-def test_an_answer_expires_although_no_task_comes(front, profile, monkeypatch, retention, days):
+def test_an_answer_expires_although_no_task_comes(home, front, profile, monkeypatch, retention, days):
     write(profile.config, read_json(profile.config) | retention)
     front.send(taskId="old", prompt="quagga")
-    (record,) = profile.state_dir.glob("mode-b/*")
+    age_results(home, (days - 1.5) * DAY)
     front.send()
-    age(record, days * DAY)
+    age_results(home, 1.5 * DAY)
     monkeypatch.setattr("dkg_fleet.hermes.mode_b.server.SWEEP_SECONDS", 0)
-    wait_for(lambda: not record.exists(), "the record to go")
-    assert "Hello" in kept(profile)
+    monkeypatch.setattr("dkg_fleet.sync.waking._start", start_worker)
+    wait_for(lambda: not holds(home.store.parent, "quagga"), "the record to go")
+    assert "Hello" in kept(home)
 
 
 def test_a_run_sweeps_what_an_earlier_release_left_in_clear(home, profile, node):
@@ -237,9 +243,8 @@ def test_a_run_sweeps_what_an_earlier_release_left_in_clear(home, profile, node)
     age(recent, 6 * DAY)
     age(old, 8 * DAY)
     converge(home)
-    assert (old.exists(), read_json(recent)["result"]["output"]) == (False, "Use [masked]")
-    assert time.time() - recent.stat().st_mtime >= 6 * DAY
-    assert_valid(recent, "hermes-dispatch")
+    assert [record["result"]["output"] for record in notes_in(home, DISPATCH).values()] == ["Use [masked]"]
+    assert not holds(home.path, KEY)
 
 
 def test_health_is_red_and_no_task_is_spent_while_the_gateway_cannot_work(home, profile, closed_url):
@@ -254,7 +259,7 @@ def test_health_is_red_and_no_task_is_spent_while_the_gateway_cannot_work(home, 
                 refused = (503, {"ok": False, "error": f"hermes_agent_error:{cause}"})
                 assert fetch(f"{front}/dispatch", TASK) == refused
                 assert fetch(f"{front}/health")[0] == 503
-    assert not (profile.state_dir / "mode-b").exists()
+    assert notes_in(home, DISPATCH) == {}
 
 
 def test_hermes_health_names_a_server_that_is_missing_or_not_ours(home, profile, node, closed_url):
@@ -324,8 +329,8 @@ def test_tasks_through_the_real_hermes(home, profile, node, model, hermes, tmp_p
         assert dispatch("one", "Is the node up?", step_idx=0)["output"] == "The node is up."
 
         # Release 1.0.0 did not note which prompt a result answers, but Hermes' session tells.
-        for record in (profile.state_dir / "mode-b").iterdir():
-            write(record, {"formatVersion": 1, "result": read_json(record)["result"]})
+        query = "UPDATE notes SET value = json_remove(value, '$.promptDigest') WHERE name LIKE 'dispatch %'"
+        store_of(AccountPaths(home.path)).write(lambda tables: tables.execute(query).close())
         assert dispatch("one", "Is the node up?", step_idx=0)["metadata"]["replayed"]
         assert dispatch("three")["error"] == "hermes_agent_error:interrupted"
         for prompt in ("Something else", "And now?"):
@@ -337,3 +342,8 @@ def test_tasks_through_the_real_hermes(home, profile, node, model, hermes, tmp_p
         assert "deadline_exceeded" in fetch(f"{url}/dispatch", TASK | {"deadlineAt": in_ms(3)})[1]["error"]
         slow.release()
         wait_for(lambda: "interrupted agent task" in hermes.log + hermes.gateway_log, "the interrupt")
+
+
+def age_results(home, seconds):
+    query = "UPDATE notes SET written = written - ? WHERE name LIKE 'dispatch %'"
+    store_of(AccountPaths(home.path)).write(lambda tables: tables.execute(query, [seconds]).close())

@@ -7,12 +7,12 @@ import pytest
 
 from tests.doubles.model import Answer
 from tests.hermes.real import Hermes, fetch, offered, tool_results
-from tests.hermes.support import UPSTREAM, Profile, assert_valid, converge, health, run
+from tests.hermes.support import UPSTREAM, Profile, converge, health, run
 from tests.support.agents import wait_for
 from tests.support.homes import read_json, write
 from tests.support.modules import run_module
 from tests.support.playbooks import Controller
-from tests.support.tools import Tools
+from tests.support.tools import Tools, stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -21,8 +21,8 @@ QUESTION = "When does the ledger service deploy?"
 PUBLISH = "dkg_knowledge_asset_publish"
 
 
-def wait_for_turns(node, profile, count):
-    wait_for(lambda: len(node.turns) >= count and not list(profile.unsent.glob("*.json")), f"{count} stored turns")
+def wait_for_turns(node, count):
+    wait_for(lambda: len(node.turns) >= count, f"{count} stored turns")
     assert len(node.turns) == count
 
 
@@ -47,7 +47,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         assert (status["peerId"], saved["success"]) == (node.peer_id, True)
         assert "Memory provider 'dkg' registered (25 tools)" in hermes.log
         assert "dkg-node: Lasting memory" in model.requests[0].texts("system")[0]
-        wait_for_turns(node, profile, 1)
+        wait_for_turns(node, 1)
         assert node.turns[0].user == "Keep this. Mine are [masked], [masked], [masked]"
 
         # In another session, and for Prime Agent.
@@ -62,12 +62,12 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         model.script(Answer("Same"), Answer("Same"), Answer(status=400, error="Refused"))
         for _ in range(3):
             hermes.ask("Again", "second")
-        wait_for_turns(node, profile, 4)
+        wait_for_turns(node, 4)
 
         # Each request starts with the whole of the one before, so the model provider's cache holds.
         requests = [request.body["messages"] for request in model.requests[first : first + 3]]
         assert [later[: len(earlier)] for earlier, later in pairwise(requests)] == requests[:-1]
-        assert str(model.requests[first + 2].texts("user")).count("Recalled from the DKG node") == 1
+        assert str(model.requests[first + 2].texts("user")).count("Recalled from DKG memory") == 1
 
         # A guard shows or hides its tool with no restart.
         run(home, config={"allow_direct_publish": True}).succeeded()
@@ -77,7 +77,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         assert (closed["changed"], closed["restart_needed"]) == (True, False)
         hermes.ask("Publish", "third")
         assert PUBLISH not in offered(model.requests[-1])
-        wait_for_turns(node, profile, 6)
+        wait_for_turns(node, 6)
 
         # With the node down, the turn goes on, and its writes are on disk before the gateway is killed.
         node.stop(clean=False)
@@ -85,9 +85,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         forget = ("dkg_memory", {"action": "remove", "content": FACT})
         model.script(Answer(tool=remember), Answer(tool=forget), Answer("Offline"))
         assert hermes.ask("While it is down", "fourth") == "Offline"
-        wait_for(lambda: len(list(profile.unsent.glob("*.json"))) == 3, "three queued writes")
-        for path in profile.unsent.glob("*.json"):
-            assert_valid(path, "hermes-unsent")
+        wait_for(lambda: stored_turns(home)[-1].reply == "Offline", "the turn")
 
         home.make_older_release()
         assert run(home)["restart_needed"]
@@ -109,7 +107,7 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
     controller.playbook("dkg.fleet.hermes", hermes_adapter_state="absent").succeeded()
     assert hermes.run("config", "get", "memory.provider").stdout.strip() == "holographic"
     assert profile.values["display"] == {"skin": "mono"}
-    assert not any(path.exists() for path in (profile.plugin, profile.state_dir, profile.unsent))
+    assert not any(path.exists() for path in (profile.plugin, profile.state_dir))
 
 
 def test_with_no_variable_set_nothing_leaves_the_machine_whatever_env_says(home, profile, node, model, hermes):
@@ -151,12 +149,10 @@ def test_a_named_profile_delivers_upstreams_queued_writes_with_its_first_turn(ho
     with hermes.gateway():
         assert health(home, profile="research")["status"] == "ready"
         hermes.ask("Hello again", "first")
-        wait_for_turns(node, profile, 2)
-    assert node.turns[1].session_id.startswith("hermes:dkg:profile-research:")
-    assert [(turn.user, turn.turn_id == "example-turn-1") for turn in node.turns] == [
-        ("Hello", True),
-        ("Hello again", False),
-    ]
+        wait_for_turns(node, 2)
+    adopted, own = sorted(node.turns, key=lambda turn: turn.user)
+    assert (adopted.user, adopted.turn_id, own.user) == ("Hello", "example-turn-1", "Hello again")
+    assert own.session_id.startswith("hermes:dkg:profile-research:")
     assert Tools(profile.config).found("staging host") == ["The staging host is called birch."]
     assert read_json(cache) == {**before, "queued_writes": []}
 

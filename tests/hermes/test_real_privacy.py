@@ -1,19 +1,21 @@
 """Who is shown what, and what is stored, in the real Hermes. Each test follows one process a long way."""
 
 import json
-import os
 import re
 from dataclasses import replace
 
 import pytest
-from dkg_fleet.store.facts import Facts
+from dkg_fleet.store.database import store_of
+from dkg_fleet.store.entries import FACT
+from dkg_fleet.store.places import facts_place
 
 from tests.doubles.model import Answer
 from tests.hermes.real import Hermes, offered, tool_results
 from tests.hermes.support import Profile, converge
 from tests.support.agents import wait_for
+from tests.support.command import dkg_fleet
 from tests.support.homes import ROOT, read_json, write
-from tests.support.tools import Tools
+from tests.support.tools import Tools, holds, stored_turns
 from tests.support.vectors import joined
 
 pytestmark = pytest.mark.slow
@@ -31,7 +33,10 @@ def configure(profile, **keys):
 
 def facts_of(profile, **place):
     settings = replace(Tools(profile.config).settings, **place)
-    return sorted(fact.text for fact in Facts(settings, settings.node()).read()[0])
+    facts = store_of(settings.account).read(
+        lambda tables: list(tables.newest(FACT, facts_place(settings.memory_asset)))
+    )
+    return sorted(fact.text for fact in facts)
 
 
 def has_our_tools(request):
@@ -42,11 +47,14 @@ def is_kept_out(request):
     return not has_our_tools(request) and not re.search("91,000|DKG memory", json.dumps(request.body["messages"]))
 
 
-def stored_through(node, profile, last):
-    """The prompts on the node, once this one has arrived. A profile's writes arrive in order."""
-    wait_for(lambda: last in [turn.user for turn in node.turns], f"the turn {last!r}")
-    wait_for(lambda: not list(profile.unsent.glob("*.json")), "an empty queue")
-    return [turn.user for turn in node.turns]
+def stored_through(node, last):
+    """The prompts on the node, once this one has arrived."""
+
+    def prompts():
+        found = [turn.user for turn in node.turns]
+        return last in found and found
+
+    return wait_for(prompts, f"the turn {last!r}")
 
 
 def call_tools(hermes, model, *calls, session, **options):
@@ -86,7 +94,7 @@ def each_profile_goes_by_its_own_files(hermes, work, node, model):
     assert (PUBLISH in offered(model.requests[-1]), SALARY in system) == (False, False)
     assert facts_of(hermes.profile, context_graph="private") == [SALARY]
     assert facts_of(work.profile, memory_assertion="work-facts") == ["Work starts at nine."]
-    assert stored_through(node, work.profile, "work") == ["default", "work"]
+    assert stored_through(node, "work") == ["default", "work"]
 
 
 def only_an_owners_direct_chat_has_memory(hermes, work, node, model):
@@ -114,14 +122,14 @@ def only_an_owners_direct_chat_has_memory(hermes, work, node, model):
     hermes.chat("1001", "dm", "Search again")
     assert "91,000" not in model.requests[-1].texts("tool")[-1]
     hermes.ask("After the chats", "api")
-    assert stored_through(node, hermes.profile, "After the chats")[2:] == [QUESTION, "After the chats"]
+    assert stored_through(node, "After the chats")[2:] == [QUESTION, "After the chats"]
     assert not [request for request in node.requests if "stranger" in str(request.body)]
 
 
 def a_turn_from_the_nodes_ui_is_left_to_the_node(hermes, node):
     hermes.ask("From the UI", "ui", system=NODE_UI)
     hermes.ask("From a script", "script", system="Be brief.")
-    assert "From the UI" not in stored_through(node, hermes.profile, "From a script")
+    assert "From the UI" not in stored_through(node, "From a script")
 
 
 def closed_guards_refuse(hermes, node, model):
@@ -157,12 +165,11 @@ def hermes_own_tool_touches_one_fact(hermes, node, model):
     forget = ("dkg_memory", {"action": "remove", "content": "Ada has a cat."})
     results = call_tools(hermes, model, *(("memory", edit) for edit in edits), forget, session="editing")
     assert "memories/MEMORY.md" in results[-1]["still_in"]
-    stored_through(node, hermes.profile, "editing")
+    stored_through(node, "editing")
     assert facts_of(hermes.profile, context_graph="private") == sorted([*before, *others, "Ada walks."])
 
 
 def nothing_waits_behind_a_bad_write(hermes, node, model):
-    os.mkfifo(hermes.profile.unsent / "1.json")
     node.stop(clean=False)
     fact = ("dkg_memory", {"action": "add", "content": "many words " * 5700})
     (result,) = call_tools(hermes, model, fact, session="A long fact")
@@ -172,17 +179,16 @@ def nothing_waits_behind_a_bad_write(hermes, node, model):
     prompts = ["One", "Two", "Three"]
     for prompt in prompts:
         hermes.ask(prompt, "afterwards")
-    assert stored_through(node, hermes.profile, "Three")[-4:] == ["A long fact", *prompts]
-    assert [path.name for path in hermes.profile.unsent.glob("*.rejected")] == ["1.json.rejected"]
+    assert stored_through(node, "Three")[-4:] == ["A long fact", *prompts]
 
 
 def a_node_that_hangs_holds_nothing_up(hermes, node, model):
     node.inject("/api/*", delay=3600)
     fact = ("dkg_memory", {"action": "add", "content": f"It still takes {node.token}"})
     (result,) = call_tools(hermes, model, fact, session="hanging")
-    assert (result["queued"], "masked" in result) == (True, True)
-    wait_for(lambda: len(list(hermes.profile.unsent.glob("*.json"))) == 2, "the fact and the turn on disk")
-    assert not any(node.token in path.read_text() for path in hermes.profile.unsent.glob("*.json"))
+    assert (result["success"], "masked" in result) == (True, True)
+    wait_for(lambda: stored_turns(hermes.home)[-1].text == "hanging", "the turn on disk")
+    assert not holds(hermes.home.store.parent, node.token)
 
 
 def test_tools_only_keeps_the_same_audience(home, profile, node, model, hermes):
@@ -204,9 +210,9 @@ def test_tools_only_keeps_the_same_audience(home, profile, node, model, hermes):
         node.stop()
         model.script(Answer(tool=("dkg_memory", {"action": "add", "content": "Work starts at nine."})), Answer("Ok"))
         hermes.chat("1001", "dm", "Keep this too")
-        assert tool_results(model.requests[-1])[-1]["queued"]
+        assert tool_results(model.requests[-1])[-1]["success"]
         node.start()
-        wait_for(lambda: "Work starts at nine." in facts_of(profile), "the queued fact")
+        wait_for(lambda: "Work starts at nine." in node.held(), "the fact")
 
     # Scheduled jobs: one that delivers nowhere may read, and one that delivers to a chat gets nothing.
     model.script(Answer(tool=search), add, Answer("Ok"), Answer(tool=search), Answer("No"))
@@ -271,7 +277,7 @@ def test_at_the_developers_terminal(home, profile, node, model, hermes):
         assert terminal.shown.count("`hermes dkg pause` stops that") == 1
         turn(terminal, "Read @file:notes.txt closely", Answer(tool=("memory", {"action": "add", "content": "Old."})))
         assert "attached file" in model.requests[-1].prompt
-        assert stored_through(node, profile, "Read closely") == ["the invoice parser", "Read closely"]
+        assert stored_through(node, "Read closely") == ["the invoice parser", "Read closely"]
         assert any(f'"{project}' in str(request.body) for request in node.requests)
 
         assert "paused" in hermes.run("dkg", "pause").stdout
@@ -282,13 +288,13 @@ def test_at_the_developers_terminal(home, profile, node, model, hermes):
         )
         assert hermes.run("dkg", "resume").returncode == 0
 
-        node.inject("/api/hermes-channel/persist-turn", 400, times=1)
+        node.inject("*/wm/write", 400, holding="is refused")
         turn(terminal, "This one is refused")
-        wait_for(lambda: list(profile.unsent.glob("*.rejected")), "the rejection")
+        wait_for(lambda: "refused 1" in dkg_fleet(home, "status").stdout, "the rejection")
         turn(terminal, "The last words")
-        assert terminal.shown.count("1 write(s) were rejected") == terminal.shown.count("stops that") == 1
-        assert stored_through(node, profile, "The last words")[2:] == ["The last words"]
+        assert terminal.shown.count("The node refused 1 write(s)") == terminal.shown.count("stops that") == 1
+        assert stored_through(node, "The last words")[2:] == ["The last words"]
         assert facts_of(profile) == []
 
     status = hermes.run("dkg", "status")
-    assert (status.returncode, "were rejected" in status.stdout, "0 waiting" in status.stdout) == (1, True, True)
+    assert (status.returncode, "refused 1" in status.stdout, "0 waiting" in status.stdout) == (1, True, True)

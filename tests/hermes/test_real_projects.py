@@ -27,4 +27,4 @@ def test_hermes_changes_folder(home, profile, node, model, hermes):
     request = save_in(ledger, "This repo costs 900 euros")
     assert ("you have excluded this folder" in request, "pnpm" in request) == (True, False)
     items = json.loads(dkg_fleet(home, "list", "--json").stdout)["items"]
-    assert [(item["kind"], item["project"]) for item in items] == [("turn", str(shop)), ("fact", str(shop))]
+    assert [(item["kind"], item["project"]) for item in items] == [("fact", str(shop)), ("turn", str(shop))]

@@ -1,4 +1,4 @@
-"""The parts of the plugin that need no Hermes: guards, overrides, and the queue of writes."""
+"""The parts of the plugin that need no Hermes: guards, overrides, and upstream's queue."""
 
 import json
 import sys
@@ -10,11 +10,10 @@ from dkg_fleet.hermes import tools, writes
 from dkg_fleet.hermes.profile import Profile
 from dkg_fleet.hermes.recollection import Recollection, typed_text
 from dkg_fleet.hermes.session import Chat, Session
-from dkg_fleet.sync.outbox import Outbox
 
-from tests.hermes.support import assert_valid, run
+from tests.hermes.support import run
 from tests.support.homes import read_json, write
-from tests.support.tools import Tools
+from tests.support.tools import Tools, stored_turns
 
 PUBLISH, ADMIN = "dkg_knowledge_asset_publish", "dkg_participant_add"
 ARGUMENTS = {PUBLISH: {"name": "x"}, ADMIN: {"agent_address": "0x1"}}
@@ -66,7 +65,7 @@ def test_only_the_owner_shares_with_a_team_and_it_is_never_queued(home, inside, 
         assert "cannot be used from this chat" in tools.call(group, name, arguments)
     assert '"claims":"Deploys freeze' in Recollection().for_prompt(owner.settings(), "when do deploys freeze?", "")
     node.stop()
-    assert ("error" in call(inside, "dkg_memory", **wish), Outbox(owner.settings()).waiting()) == (True, [])
+    assert "error" in call(inside, "dkg_memory", **wish)
 
 
 def test_the_environment_sets_the_address_and_token_but_adds_no_root(home, inside, node, monkeypatch, closed_url):
@@ -106,43 +105,29 @@ def test_a_guessed_address_gets_no_token(inside, profile, node):
 
 
 @pytest.mark.parametrize("state", ["disconnected", "absent"])
-def test_code_that_is_still_loaded_stops_using_the_node(home, inside, node, profile, state):
+def test_code_that_is_still_loaded_stops_using_the_node(home, inside, node, state):
     run(home, state=state).succeeded()
     node.requests.clear()
     assert "error" in call(inside, "dkg_memory", action="add", content="x")
-    assert (tools.offered(Session(inside, chat=None)), node.requests, profile.unsent.exists()) == ([], [], False)
-
-
-def test_facts_that_waited_arrive_in_order(inside, node, profile):
-    node.stop(clean=False)
-    assert call(inside, "dkg_memory", action="add", content="Staging runs Postgres 16.")["queued"]
-    call(inside, "dkg_memory", action="replace", content="Staging runs Postgres 17.", old_text="postgres 16")
-    node.start()
-    assert call(inside, "dkg_memory", action="add", content="Staging is in Oslo.")["entries"] == 2
-    assert sorted(Tools(profile.config).found("staging")) == ["Staging is in Oslo.", "Staging runs Postgres 17."]
+    assert (tools.offered(Session(inside, chat=None)), node.requests, home.store.exists()) == ([], [], False)
 
 
 def test_upstreams_queue_is_taken_over_even_while_the_node_is_down(inside, node, profile):
     queued = [{"type": "memory", "action": "add", "target": "user", "content": "Ada likes tea."}, "junk"]
     cache = write(profile.path / "dkg_cache.json", {"user": ["kept"], "queued_writes": queued})
     node.stop(clean=False)
-    assert "is down" in str(writes.deliver(inside.settings()))
-    assert read_json(cache) == {"user": ["kept"], "queued_writes": []}
-    node.start()
-    assert writes.deliver(inside.settings()) is None
+    writes.adopt_upstream_queues(inside.settings())
+    assert read_json(cache) == {"user": ["kept"], "queued_writes": ["junk"]}
     assert Tools(profile.config).found("tea") == ["Ada likes tea."]
-    (rejected,) = profile.unsent.glob("*.json*")
-    assert_valid(rejected, "hermes-unsent")
-    assert (rejected.suffix, read_json(rejected)["fact"]["content"]) == (".rejected", "junk")
 
 
-def test_upstreams_queued_turn_stays_in_its_file_while_it_may_not_be_stored(inside, node, profile):
+def test_upstreams_queued_turn_stays_in_its_file_while_it_may_not_be_stored(inside, home, profile):
     queued = {"queued_writes": [{"type": "turn", "user": "Hello", "assistant": "Hi"}]}
     cache = write(profile.path / "dkg_cache.json", queued)
-    writes.deliver(inside.settings(is_ephemeral=True))
-    assert (read_json(cache), node.turns) == (queued, [])
-    writes.deliver(inside.settings())
-    assert [turn.user for turn in node.turns] == ["Hello"]
+    writes.adopt_upstream_queues(inside.settings(is_ephemeral=True))
+    assert (read_json(cache), stored_turns(home)) == (queued, [])
+    writes.adopt_upstream_queues(inside.settings())
+    assert [turn.text for turn in stored_turns(home)] == ["Hello"]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +149,6 @@ def test_a_turn_is_stored_by_the_session_that_it_started_in(home, inside, monkey
     monkeypatch.setitem(sys.modules, "agent.memory_provider", SimpleNamespace(MemoryProvider=object))
     provider = import_module("dkg_fleet.hermes.provider").DkgMemoryProvider(inside)
     run(home, config={"exclude_paths": ["~/secret"]}).succeeded()
-    monkeypatch.setattr(writes, "send_soon", lambda _profile: None)
     monkeypatch.setattr("dkg_fleet.hermes.host.session_variable", lambda _name: None)
     monkeypatch.setattr("dkg_fleet.hermes.host.terminal_key", lambda: "")
     folders = ("secret", "open")
@@ -174,4 +158,4 @@ def test_a_turn_is_stored_by_the_session_that_it_started_in(home, inside, monkey
         provider.on_turn_start(number, folder)
     for folder in folders:
         provider.sync_turn(folder, "Done")
-    assert [read_json(path)["turn"]["userMessage"] for path in inside.home.glob("dkg-unsent/*.json*")] == ["open"]
+    assert [turn.text for turn in stored_turns(home)] == ["open"]

@@ -1,18 +1,15 @@
 """The memory hooks in a real agent, against the node's double."""
 
-import stat
 from pathlib import Path
 
-import jsonschema
 import psutil
 import pytest
 
 from tests.doubles.model import Answer
 from tests.support.agents import Agent, run_once, tool_call, wait_for
 from tests.support.bridge import Bridge
-from tests.support.homes import ROOT, read_json
 from tests.support.modules import run_module
-from tests.support.tools import Tools
+from tests.support.tools import Tools, stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -20,13 +17,9 @@ FACT, OTHER_FACT = "Staging runs on Postgres 16", "Staging is rebuilt on Sundays
 QUESTION = "which database does staging use?"
 
 
-def unsent(home):
-    return sorted((home.agent_dir / "dkg-unsent").glob("[!.]*.json"))
-
-
-def stored(home, node, count):
-    """The node's turns, once it has that many and nothing is left to send."""
-    wait_for(lambda: len(node.turns) >= count and not unsent(home), f"{count} turn(s)")
+def stored(node, count):
+    """The node's turns, once it has that many."""
+    wait_for(lambda: len(node.turns) >= count, f"{count} turn(s)")
     return [(turn.user, turn.assistant, turn.state) for turn in node.turns]
 
 
@@ -61,7 +54,7 @@ def test_a_fact_reaches_the_next_session_until_it_is_removed(connected, node, mo
         assert "Postgres" not in ask_with_recall(agent, model, "I do not know.")
         agent.call("new_session")
         assert "Postgres" not in ask_with_recall(agent, model, "I do not know.")
-        assert {user for user, *_ in stored(connected, node, 4)} == {f"Remember: {FACT}", QUESTION}
+        assert {user for user, *_ in stored(node, 4)} == {f"Remember: {FACT}", QUESTION}
 
 
 def test_each_prompt_is_stored_once(connected, node, model):
@@ -71,11 +64,11 @@ def test_each_prompt_is_stored_once(connected, node, model):
             Answer("Looking.", tool=tool_call("true")), Answer(status=500, error="Overloaded"), Answer("Done.")
         )
         agent.prompt("Tool and retry")
-        stored(connected, node, 1)
+        stored(node, 1)
         bridge.wait_until_free()
         model.script(Answer(status=400, error="prompt is too long: 9 tokens > 1 maximum"), Answer("Compacted."))
         agent.prompt("Overflow")
-        stored(connected, node, 2)
+        stored(node, 2)
         assert model.side_requests, "It did not compact"
 
         bridge.wait_until_free()
@@ -87,49 +80,42 @@ def test_each_prompt_is_stored_once(connected, node, model):
         agent.ask("Forked")
         agent.call("switch_session", sessionPath=first)
         agent.ask("Resumed")
-        assert stored(connected, node, 5) == [
+        assert stored(node, 5) == [
             ("Tool and retry", "Looking.\n\nDone.", "stored"),
             ("Overflow", "Compacted.", "stored"),
             *((prompt, f"Echo: {prompt}", "stored") for prompt in ("From the UI", "Forked", "Resumed")),
         ]
 
 
-def test_a_turn_made_while_the_node_is_down_survives_a_kill_and_arrives_once(connected, node, model):
-    node.stop()
-    with Agent(connected, model.url) as agent:
-        agent.ask("While it was down")
-        (path,) = wait_for(lambda: unsent(connected), "the turn to be queued")
-        psutil.Process(Bridge(connected, agent.session_id).descriptor["pid"]).kill()
-    jsonschema.validate(read_json(path), read_json(ROOT / "schemas" / "prime-unsent-turn.schema.json"))
-    assert [stat.S_IMODE(each.stat().st_mode) for each in (path.parent, path)] == [0o700, 0o600]
-    assert run_module("prime_health", connected)["unsent_turns"] == 1
-    assert "1 unsent turn" in run_module("prime_adapter", connected, state="absent").succeeded().warnings
-    assert unsent(connected) == [path]
-
-    node.start()
-    run_module("prime_adapter", connected).succeeded()
-    node.stop()
-    with Agent(connected, model.url) as agent:
-        agent.ask("Still down")
-        node.inject("*/persist-turn", drop=True, handled=True, times=1)
-        node.start()
-        assert [user for user, *_ in stored(connected, node, 2)] == ["While it was down", "Still down"]
-    assert run_module("prime_health", connected)["unsent_turns"] == 0
-    assert not run_module("prime_adapter", connected, state="absent").succeeded().warnings
-    assert not path.parent.exists()
-
-
 def test_a_hanging_node_does_not_hold_up_a_prompt(connected, node, model):
     node.inject("/api/*", delay=3600)
     result = run_once(connected, model.url, QUESTION)
     assert (result.returncode, result.stdout, result.stderr) == (0, f"Echo: {QUESTION}\n", "")
-    assert len(unsent(connected)) == 1
+    assert len(stored_turns(connected)) == 1
 
 
 def test_tools_only_neither_recalls_nor_stores_nor_advertises_memory(connected, node, model):
     assert node.integration("prime-agent")["capabilities"]["dkgPrimaryMemory"] is True
     run_module("prime_adapter", connected, config={"memory_mode": "tools-only"}).succeeded()
     assert node.integration("prime-agent")["capabilities"]["dkgPrimaryMemory"] is False
-    node.requests.clear()
+    Tools(connected.config).memory("add", FACT)
     assert run_once(connected, model.url, QUESTION).returncode == 0
-    assert (node.requests, unsent(connected)) == ([], [])
+    assert (model.requests[-1].texts("user"), stored_turns(connected)) == ([QUESTION], [])
+
+
+def test_a_turn_made_while_the_node_is_down_survives_a_kill_and_a_removal_and_arrives_once(connected, node, model):
+    node.stop()
+    with Agent(connected, model.url) as agent:
+        agent.ask("While it was down")
+        wait_for(lambda: stored_turns(connected), "the turn")
+        psutil.Process(Bridge(connected, agent.session_id).descriptor["pid"]).kill()
+    assert run_module("prime_health", connected)["unsent_turns"] == 1
+    assert str(connected.store.parent) in run_module("prime_adapter", connected, state="absent").succeeded().warnings
+
+    node.inject("*/chat-turns/wm/write", drop=True, handled=True, times=1)
+    node.start()
+    run_module("prime_adapter", connected).succeeded()
+    with Agent(connected, model.url) as agent:
+        agent.ask("It is back")
+        assert [user for user, *_ in stored(node, 2)] == ["While it was down", "It is back"]
+    wait_for(lambda: run_module("prime_health", connected)["unsent_turns"] == 0, "an empty queue")

@@ -7,9 +7,10 @@ import pytest
 from tests.doubles.model import Answer
 from tests.support.agents import Agent, wait_for
 from tests.support.bridge import Bridge
+from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.modules import run_module
-from tests.support.tools import Tools
+from tests.support.tools import Tools, stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -55,12 +56,12 @@ def test_a_day_with_the_controls(connected, node, model):
         assert prompts(node, 5) == expected
         assert key not in node.turns[2].assistant
 
-        node.inject("*/persist-turn", 400)
+        node.inject("*/wm/write", 400, holding="Refused")
         agent.ask("Refused")
-        wait_for(lambda: list(connected.agent_dir.glob("dkg-unsent/*.rejected")), "the rejection")
+        wait_for(lambda: "refused 1" in dkg_fleet(connected, "status").stdout, "the rejection")
         agent.call("new_session")
         agent.ask("Refused again")
-        wait_for(lambda: notices(agent, "were rejected"), "word of the rejection")
+        wait_for(lambda: notices(agent, "The node refused"), "word of the rejection")
         assert len(notices(agent, "/dkg pause")) == 1
 
     notes = Tools(connected.config).configure(recall_from="all").knowledge_asset_query("agent-context", "turn-notes")
@@ -75,4 +76,4 @@ def test_a_session_that_is_not_kept_stores_nothing(connected, node, model):
     with Agent(connected, model.url, "--no-session") as agent:
         agent.ask("Off the record")
         assert "not kept" in command(agent, "status")
-    assert (node.turns, list(connected.agent_dir.glob("dkg-unsent/*"))) == ([], [])
+    assert stored_turns(connected) == []

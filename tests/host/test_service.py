@@ -8,12 +8,15 @@ import subprocess
 import psutil
 import pytest
 from dkg_fleet.shared.service_files import ServiceFiles
+from dkg_fleet.store.notes import SERVICE_PROGRESS
 
 from tests.doubles.model import Answer
 from tests.support.agents import run_once, wait_for
 from tests.support.bridge import Bridge, descriptors
 from tests.support.service import service
 from tests.support.terminal import terminal
+from tests.support.tools import notes_in
+from tests.support.workers import await_worker
 
 pytestmark = pytest.mark.slow
 
@@ -109,6 +112,6 @@ def test_with_the_extension_loaded_there_is_one_descriptor_and_each_turn_once(or
         assert node.call("POST", "/api/prime-agent-channel/send", {"text": "Sent", "correlationId": "c1"})[0] == 200
         assert [one["pid"] for one in descriptors(ordered).values()] == [session.listed.worker_pid]
         assert run_once(ordered, model.url, "Printed").returncode == 0
-        progress = ServiceFiles(ordered.state_dir).progress
-        wait_for(lambda: progress.exists() and progress.read_text().count('"promptId": "1') == 2, "both transcripts")
+        wait_for(lambda: str(notes_in(ordered, SERVICE_PROGRESS)).count("'promptId': '1") == 2, "both transcripts")
+    await_worker(ordered)
     assert prompts(node) == ["Typed", "Sent", "Printed"]

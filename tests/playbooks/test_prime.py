@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.support.homes import FIXTURES, read_json, write
+from tests.support.tools import stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -52,13 +53,13 @@ def test_a_wrong_value_fails_its_own_host_and_is_named(fleet):
     assert [home.agent_dir.exists() for home in (*homes, well)] == [False, False, False, True]
 
 
-def test_history_is_imported_only_when_asked_and_waits_for_a_node_that_is_down(fleet):
+def test_history_is_imported_only_when_asked_and_also_while_the_node_is_down(fleet):
     for name in ("default", "asked", "down"):
         home = fleet.add(name, **({} if name == "default" else {"prime_adapter_import_history": True}))
         shutil.copytree(FIXTURES / "prime-transcripts", home.agent_dir)
     fleet.nodes["down"].stop()
-    assert "waits for a later run" in fleet.playbook("dkg.fleet.prime").succeeded().output
-    assert [bool(node.turns) for node in fleet.nodes.values()] == [False, True, False]
+    fleet.playbook("dkg.fleet.prime").succeeded()
+    assert [bool(stored_turns(home)) for home in fleet.homes.values()] == [False, True, True]
 
 
 def test_a_dry_run_of_the_import_asks_the_node_that_setup_would(fleet):

@@ -4,16 +4,14 @@ import shutil
 import subprocess
 
 import pytest
-from dkg_fleet.store.archive import erasing, writing
-from dkg_fleet.store.archive.memories import memories_of
-from dkg_fleet.store.archive.scope import EraseScope
 
 from tests.coding_agents.support import Host, connect, settle
 from tests.support.coding_adapters import Adapter
 from tests.support.coding_agents import Claude
+from tests.support.command import dkg_fleet
 from tests.support.homes import write
-from tests.support.modules import converge, run_module
-from tests.support.tools import Tools
+from tests.support.modules import converge
+from tests.support.tools import holds
 
 pytestmark = pytest.mark.slow
 
@@ -34,38 +32,15 @@ def staged(home, folder, word="quagga"):
     return git(home, folder, "grep", "--cached", "-l", word, "--", ":!*.jsonl")
 
 
-def test_claudes_folder_while_the_node_is_down(home, node, model):
+def test_the_whole_home_with_turns_facts_and_a_waiting_prompt_also_after_a_removal(home, node, model):
     connect(home, "claude")
-    node.stop(clean=False)
     Claude(home, model).run(SAID)
+    dkg_fleet(home, "add", SAID)
+    Host(home, "claude").prompt(SAID)
     settle(home)
-    assert len(list(home.path.glob(".claude/dkg-unsent/*.json"))) == 1
-    assert staged(home, home.path / ".claude") == []
-    assert ".claude/dkg-unsent" in converge("claude_adapter", home, state="absent").warnings
-    assert staged(home, home.path / ".claude") == []
-
-
-def test_the_whole_home_with_an_index_a_waiting_prompt_and_an_interrupted_erase(home, node, monkeypatch):
-    connect(home, "claude")
-    host = Host(home, "claude")
-    host.turn(SAID)
-    dkg = Tools(host.config)
-    dkg.memory("add", "Tea is green.")
-    dkg.memory("remove", "Tea is green.")
-    dkg.memory("add", SAID)
-    host.prompt(SAID)
-    settle(home)
-
-    def cut_off(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(writing, "discard", cut_off)
-    [memory] = memories_of(dkg.settings.account, home.dkg_home)
-    with pytest.raises(KeyboardInterrupt):
-        erasing.erase(memory, EraseScope.of("forgotten", None, []), "operator", check_mode=False)
-    for folder in (".config/dkg-fleet/erasing", ".local/share/dkg-fleet/index", ".claude/.dkg-adapter-claude/prompts"):
-        assert any(b"quagga" in path.read_bytes() for path in (home.path / folder).rglob("*") if path.is_file())
     assert staged(home, home.path) == []
+    assert str(home.store.parent) in converge("claude_adapter", home, state="absent").warnings
+    assert (holds(home.store.parent, "quagga"), staged(home, home.path)) == (True, [])
 
 
 @pytest.mark.parametrize("state", ["present", "absent"])
@@ -75,16 +50,6 @@ def test_a_queue_that_an_earlier_release_left(v1_1_0, home, node, agent, folder,
     write(home.path / folder / "dkg-unsent/1.json", {"formatVersion": 1, "turn": {"userMessage": SAID}})
     converge(f"{agent}_adapter", home, state=state)
     assert staged(home, home.path) == []
-
-
-def test_a_queue_that_has_drained_goes_on_removal_but_the_developers_gitignore_stays(home, node):
-    connect(home, "claude")
-    host = Host(home, "claude")
-    host.turn(SAID)
-    assert [path.name for path in (host.folder / "dkg-unsent").iterdir()] == [".gitignore"]
-    theirs = write(host.folder / ".gitignore", "*\n")
-    run_module("claude_adapter", home, state="absent").succeeded()
-    assert list(host.folder.iterdir()) == [theirs]
 
 
 @pytest.mark.parametrize("repository", ["before", "after", "worktree"])

@@ -5,7 +5,7 @@ import pty
 import subprocess
 
 import pytest
-from jsonschema import validate
+from dkg_fleet.store.notes import TOLD
 
 from tests.coding_agents.support import Host, connect, settle
 from tests.doubles.prime_daemon import PrimeDaemon
@@ -13,9 +13,9 @@ from tests.hermes.support import run as set_up_hermes
 from tests.support.agents import NODE_DIR, Agent, run_once, wait_for
 from tests.support.coding_agents import Claude, Codex
 from tests.support.command import dkg_fleet
-from tests.support.homes import ROOT, read_json
 from tests.support.modules import run_module
 from tests.support.service import order_service, service
+from tests.support.tools import notes_in
 
 pytestmark = pytest.mark.slow
 
@@ -39,8 +39,6 @@ def by_hand(home):
 def assert_raised_once_and_kept(home, desktop, agent):
     (shown,) = desktop.shown
     assert all(text in shown for text in (f"DKG memory in {agent}", KEPT, "dkg-fleet pause"))
-    (record,) = home.path.rglob("notices.json")
-    validate(read_json(record), read_json(ROOT / "schemas/notices.schema.json"))
     assert KEPT not in dkg_fleet(home, "status").stderr  # a script's
     assert [KEPT in by_hand(home) for _again in range(2)] == [True, False]
 
@@ -84,7 +82,7 @@ def test_the_service_tries_again_with_a_turn_if_the_desktop_was_not_up(home, nod
         wait_for(desktop.failures.exists, "the first try")
         desktop.fails.unlink()
         daemon.open_session().type("Hello")
-        wait_for((home.state_dir / "notices.json").exists, "the notification")
+        wait_for(lambda: notes_in(home, TOLD), "the notification")
     assert_raised_once_and_kept(home, desktop, "prime")
 
 

@@ -43,7 +43,7 @@ def test_what_a_removal_hid_is_marked_once_and_never_erased_unseen(new, home, no
         new.run("dkg_memory_archive", home, state="erased", what="forgotten")
     elif first == "import":
         dkg_fleet(home, "erase", "--all", "--yes")
-        new.run("dkg_memory_archive", home, state="imported", path="~/old.jsonl")
+        new.run("dkg_memory_archive", home, state="imported", path="~/old.jsonl", erased=True)
     session = Host(home, "claude", ledger)
     session.event("SessionStart")
     settle(home)

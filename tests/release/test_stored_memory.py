@@ -3,9 +3,11 @@
 import pytest
 
 from tests.doubles.model import Answer
-from tests.modules.history.sessions import Session, spoil_unnoticed
+from tests.modules.history.sessions import Session
 from tests.release.releases import call_tool
 from tests.support.agents import Agent, wait_for
+from tests.support.tools import stored_turns
+from tests.support.workers import await_worker
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +44,7 @@ def test_prime_agent(old, new, home, node, model):
         wait_for(lambda: contents(queue, "*.json"), "a queued turn")
 
     def wait_until_stored(prompt):
-        wait_for(lambda: prompt in prompts(node) and not contents(queue, "*.json"), "an empty queue")
+        wait_for(lambda: prompt in prompts(node), "the turn")
 
     def recalled(agent):
         for _ in range(TRIES):
@@ -57,23 +59,20 @@ def test_prime_agent(old, new, home, node, model):
     with Agent(home, model.url) as agent:
         node.inject(PERSIST, status=400, times=1)
         agent.ask("Rejected")
-        rejected = wait_for(lambda: contents(queue, "*.rejected"), "a rejected turn")
+        wait_for(lambda: contents(queue, "*.rejected"), "a rejected turn")
         queue_a_turn(agent, "Queued by 1.0.0")
-    queued = contents(queue, "*")
     node.faults.clear()
+    assert new.run("prime_health", home)["unsent_turns"] == 2
 
     new.run("prime_adapter", home)
-    assert contents(queue, "*") == queued
-    assert new.run("prime_health", home)["unsent_turns"] == 1
+    assert not queue.exists()
+    await_worker(home)
     assert facts(home) == {KEPT}
     with Agent(home, model.url) as agent:
         wait_until_stored("Queued by 1.0.0")
         assert REMOVED not in recalled(agent)
         wait_until_stored(QUESTION)
-    assert [prompt for prompt in prompts(node) if prompt != QUESTION] == ["Queued by 1.0.0"]
-
-    new.run("prime_adapter", home, state="absent")
-    assert contents(queue, "*") == rejected
+    assert [prompt for prompt in prompts(node) if prompt != QUESTION] == ["Rejected", "Queued by 1.0.0"]
 
 
 def test_hermes(old, new, home, profile, node, model, hermes):
@@ -105,42 +104,29 @@ def test_hermes(old, new, home, profile, node, model, hermes):
     assert (len(rejected), len(queued)) == (1, 2)
 
     install(new)
-    assert contents(profile.unsent, "*") == rejected | queued
-    assert new.run("hermes_health", home)["unsent_turns"] == 2
+    assert not profile.unsent.exists()
     sync()
-    assert (prompts(node), facts(home)) == (["Queued by 1.0.0"], {KEPT, LATER})
+    assert (prompts(node), facts(home)) == (["Rejected", "Queued by 1.0.0"], {KEPT, LATER})
     chat(QUESTION, 503, edit("remove", LATER), Answer("Forgotten"))
     request = str(model.requests[-1].body)
     assert (KEPT in request, REMOVED in request) == (True, False)
-    assert len(contents(profile.unsent, "*.json")) == 2
-
     sync()
-    assert (prompts(node), facts(home)) == (["Queued by 1.0.0", QUESTION], {KEPT})
-
-    new.run("hermes_adapter", home, state="absent")
-    assert contents(profile.unsent, "*") == rejected
+    assert (prompts(node), facts(home)) == (["Rejected", "Queued by 1.0.0", QUESTION], {KEPT})
 
 
-def test_the_history_ledger_and_the_ids_of_imported_turns(old, new, home, node):
+def test_imported_turns_keep_their_ids_and_get_their_true_dates(old, new, home, node):
     def imported(release):
         result = release.run("prime_history", home)
         assert not result.warnings
         return result["imported"], result["already_present"]
 
-    sessions, ledger = home.agent_dir / "sessions", home.state_dir / "history.json"
+    sessions = home.agent_dir / "sessions"
     old.run("prime_adapter", home)
-    first = Session("first").turn("One").turn("Two").save(sessions)
+    Session("first").turn("One").turn("Two").save(sessions)
     assert imported(old) == (2, 0)
-    recorded = ledger.read_bytes()
-
     new.run("prime_adapter", home)
-    assert ledger.read_bytes() == recorded
-    ledger.unlink()
     assert imported(new) == (0, 2)
-
-    # From here on, only a release that trusts the earlier ledger gets by without a warning.
-    ledger.write_bytes(recorded)
-    spoil_unnoticed(first)
     Session("second", day=1).turn("Three").save(sessions)
     assert imported(new) == (1, 2)
     assert prompts(node) == ["One", "Two", "Three"]
+    assert [turn.date[:10] for turn in stored_turns(home)] == ["2026-01-01", "2026-01-01", "2026-01-02"]

@@ -26,19 +26,23 @@ def test_memory_is_proved_without_a_write(agent, home, node):
     assert (result["status"], "memory" in [check["name"] for check in result["checks"]]) == ("idle", True)
     sent = {request.path: request.body for request in node.requests if request.method != "GET"}
     assert sent.pop("/api/query")
-    channel = {"prime": "prime-agent", "hermes": "hermes"}[agent.name]
-    assert sent == {f"/api/{channel}-channel/persist-turn": {}, "/api/knowledge-assets/turn-notes/wm/write": {}}
+    assert sent == {"/api/knowledge-assets/turn-notes/wm/write": {}}
     assert (node.assets, home.snapshot()) == ({}, before)
 
 
 def test_a_dead_store_or_a_missing_route_is_degraded_and_the_command_agrees(agent, home, node, monkeypatch):
     agent.install()
     for path, fault, version, words in (
-        ("/api/query", {"status": 500}, "10.0.18", "HTTP 500, so nothing can be recalled. Its store may be down"),
+        (
+            "/api/query",
+            {"status": 500},
+            "10.0.18",
+            "HTTP 500, so it cannot be compared with the store. Its store may be down",
+        ),
         ("/api/query", {"status": 503, "headers": {"Retry-After": "60"}}, "10.0.18", "HTTP 503"),
         ("/api/query", {"status": 200, "body": {"result": None}}, "10.0.18", "no usable answer"),
-        ("*/persist-turn", {"status": 500}, "10.0.18", "memory cannot be stored"),
-        ("*/persist-turn", {"status": 404}, "10.0.4", "Upgrade the node to 10.0.18 or later"),
+        ("*/wm/write", {"status": 500}, "10.0.18", "it gets no copy of memory"),
+        ("*/wm/write", {"status": 404}, "10.0.4", "Upgrade the node to 10.0.18 or later"),
         ("/api/knowledge-assets*", {"status": 404}, "10.0.0-rc.10", "node 10.0.0-rc.10 does not serve"),
         ("/api/knowledge-assets*", {"status": 404}, "11.0.0", "a newer dkg.fleet"),
     ):

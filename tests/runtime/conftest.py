@@ -17,7 +17,7 @@ def dkg(home, node):
 
 @pytest.fixture
 def account(home):
-    """The folder that setup makes for the account, and so an index on disk."""
+    """The folder that setup makes for the account."""
     folder = home.path / ".local" / "share" / "dkg-fleet"
     folder.mkdir(parents=True, exist_ok=True)
     return folder

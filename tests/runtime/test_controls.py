@@ -6,14 +6,15 @@ import sys
 import time
 
 import pytest
+from dkg_fleet.capture.remember import remember_turn
 from dkg_fleet.capture.turns import Turn
 from dkg_fleet.prime.session import LiveSession
 from dkg_fleet.settings import Connection, Settings
 from dkg_fleet.shared.errors import DkgError, GuardError
-from dkg_fleet.sync.outbox import Outbox
 from jsonschema import validate
 
 from tests.support.homes import ROOT, read_json, write
+from tests.support.tools import say, stored_turns, sync
 
 
 @pytest.fixture
@@ -28,9 +29,7 @@ def settings(dkg, home, project):
 
 @pytest.fixture
 def session(settings):
-    session = LiveSession(settings)
-    yield session
-    session.close()
+    return LiveSession(settings)
 
 
 @pytest.fixture
@@ -54,7 +53,7 @@ def choices(home):
 
 
 def is_stored(settings, **times):
-    return Outbox(settings).put_turn(Turn("s", "t", "Hello", "Hi", **times))
+    return say(settings, "Hello", **times)
 
 
 def test_a_pause_covers_each_turn_that_it_overlaps_for_good(session, settings, choices):
@@ -141,13 +140,12 @@ def test_other_words_are_searched_for(dkg, session):
 def test_the_notice_comes_once_for_each_policy(dkg, home, session):
     (notice,) = session.notices()
     kept, how = notice.split("\n")
-    assert "on this machine's DKG node" in kept
+    assert "on this machine, where" in kept
     assert "`/dkg pause`" in how
     assert f"{home.path}/.local/bin/dkg-fleet" in how
     assert session.notices() == []
     dkg.configure(store_turns=False)
     assert "stores no conversation" in session.notices()[0]
-    validate(read_json(home.state_dir / "notices.json"), read_json(ROOT / "schemas/notices.schema.json"))
 
 
 def test_status_shows_the_rules_and_exits_1_when_memory_does_not_work(dkg, node, settings, command):
@@ -164,21 +162,21 @@ def test_status_shows_the_rules_and_exits_1_when_memory_does_not_work(dkg, node,
 
 def test_a_rejected_write_is_told_once_and_stays_in_status(node, session, settings, command):
     session.notices()
-    node.inject("*/persist-turn", 400, {"error": "No room for you"})
+    node.inject("*/wm/write", 400, {"error": "No room for you"})
     is_stored(settings())
-    Outbox(settings()).deliver()
+    sync(settings())
     assert "No room for you" in session.notices()[0]
     assert session.notices() == []
     shown = command("status")
-    assert (shown.returncode, "1 write(s) were rejected" in shown.stdout) == (1, True)
+    assert (shown.returncode, "The node refused 1 write(s)" in shown.stdout) == (1, True)
     assert "playbook" not in shown.stdout
 
 
-def test_a_pause_during_a_retry_takes_the_held_turn_too(session, settings):
-    outbox, turn = Outbox(settings()), Turn("s", "t", "Hello", "", "error")
-    outbox.put_turn(turn, "name", hold=True)
+def test_a_pause_during_a_retry_takes_the_held_turn_too(home, session, settings):
+    turn = Turn("s", "t", "Hello", "", "error")
+    assert remember_turn(settings(), turn, hold=True)
     session.command("pause")
-    assert (outbox.put_turn(turn._replace(reply="Hi", failure=None), "name"), outbox.waiting()) == (False, [])
+    assert (remember_turn(settings(), turn._replace(reply="Hi", failure=None)), stored_turns(home)) == (False, [])
 
 
 @pytest.mark.parametrize("typed", ["exclude ~/my clients", "exclude Ada's", "Exclude", "Pause", "Pause 2h"])
@@ -198,4 +196,4 @@ def test_the_command_starts_without_the_index_and_the_masker(home):
     program = [sys.executable, "-X", "importtime", ROOT / "extension/main.py", "--help"]
     environment = home.environ(PYTHONPATH=str(ROOT / "extension"))
     imported = subprocess.run(program, env=environment, capture_output=True, text=True, check=True).stderr
-    assert [name in imported for name in ("cli.status", "index.tables", "masking")] == [True, False, False]
+    assert [name in imported for name in ("cli.status", "store.tables", "masking")] == [True, False, False]

@@ -1,33 +1,21 @@
 """The full-text index, without a node."""
 
 import math
-import sqlite3
-import stat
-import subprocess
-import sys
 import time
 import unicodedata
 
 import pytest
-from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.store.database import Store
+from dkg_fleet.store.entries import FACT, TURN, Entry, Origin, Scope
 from dkg_fleet.store.index import ranking
-from dkg_fleet.store.index.entries import FACT, TURN, Entry, Origin, Removal, Scope
-from dkg_fleet.store.index.fts5 import require_fts5
-from dkg_fleet.store.index.index import Index
-
-from tests.support.homes import ROOT
+from dkg_fleet.store.index.search import best_for, relevant_to
 
 HERE = Scope(frozenset({"facts", "turns"}))
 
 
 @pytest.fixture
 def index(tmp_path):
-    return Index(tmp_path / "index")
-
-
-@pytest.fixture
-def file(tmp_path):
-    return tmp_path / "index" / "index-3.sqlite"
+    return Store(tmp_path / "store")
 
 
 def fact(text):
@@ -42,12 +30,20 @@ def put(index, *entries):
     index.write(lambda tables: [tables.put(entry) for entry in entries])
 
 
+def recall(index, *arguments):
+    return index.read(lambda tables: relevant_to(tables, *arguments))
+
+
+def search(index, *arguments):
+    return index.read(lambda tables: best_for(tables, *arguments))
+
+
 def recalled(index, prompt, **scope):
-    return [hit.entry.text for hit in index.recall(prompt, HERE._replace(**scope), time.monotonic() + 600).hits]
+    return [hit.entry.text for hit in recall(index, prompt, HERE._replace(**scope), time.monotonic() + 600).hits]
 
 
 def found(index, query, **scope):
-    return [hit.entry.text for hit in index.search(query, HERE._replace(**scope), 20)]
+    return [hit.entry.text for hit in search(index, query, HERE._replace(**scope), 20)]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +137,7 @@ def test_recall_from(index):
 
     assert seen("all")[3:] == ["foreign"]
     assert (set(seen("project")), set(seen("profile"))) == ({"own", "old", "hermes"}, {"own", "old"})
-    hits = index.recall("reset the database", HERE._replace(origin=own, without_session=turns["old"].text), math.inf)
+    hits = recall(index, "reset the database", HERE._replace(origin=own, without_session=turns["old"].text), math.inf)
     assert [hit.foreign for hit in hits.hits] == [False, False, True]
 
 
@@ -150,12 +146,6 @@ def test_a_scope_leaves_out_other_places_old_turns_and_what_was_shown(index):
     assert recalled(index, "ledger") == ["Ledger fact", "Ledger turn"]
     assert recalled(index, "ledger", since="2026-07") == ["Ledger fact"]
     assert recalled(index, "ledger", without_ids={"id of Ledger fact"}, without_prompts={"Ledger turn"}) == []
-
-
-def test_a_turn_is_forgotten_by_its_id(index):
-    put(index, turn("Ledger turn")._replace(id="a1"), turn("Ledger news today"))
-    index.write(lambda tables: tables.add_removal("facts", Removal("a1")))
-    assert found(index, "ledger") == ["Ledger news today"]
 
 
 def test_a_rare_word_is_found_among_more_matches_than_are_read(index, monkeypatch):
@@ -168,68 +158,12 @@ def test_a_rare_word_is_found_among_more_matches_than_are_read(index, monkeypatc
 
 def test_past_the_deadline_the_facts_that_are_ready_are_used(index):
     put(index, fact("Ledger fact"), turn("Ledger turn"))
-    hits, is_complete = index.recall("ledger", HERE, time.monotonic() - 1)
+    hits, is_complete = recall(index, "ledger", HERE, time.monotonic() - 1)
     assert ([hit.text for hit in hits], is_complete) == (["Ledger fact"], False)
 
 
 def test_an_excerpt_is_where_the_question_is_answered(index):
     put(index, turn("Read this", f"The ledger is big. {'Filler. ' * 99}The ledger port is 7070. {'Filler. ' * 99}"))
     put(index, turn("读", f"{'很多别的内容。' * 99}数据库在上海。{'很多别的内容。' * 99}"))
-    assert "port is 7070" in index.search("ledger port", HERE, 1)[0].reply
-    assert "数据库在上海" in index.search("数据库", HERE, 1)[0].reply
-
-
-def another_format(file):
-    connection = sqlite3.connect(file)
-    connection.execute("PRAGMA user_version = 99")
-    connection.close()
-
-
-DAMAGE = {
-    "lost": lambda file: file.unlink(),
-    "empty": lambda file: file.write_bytes(b""),
-    "garbage": lambda file: file.write_bytes(b"garbage" * 999),
-    "cut short": lambda file: file.write_bytes(file.read_bytes()[:10_000]),
-    "overwritten": lambda file: file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xff")),
-    "a folder": lambda file: (file.unlink(), file.mkdir()),
-    "readable by others": lambda file: file.chmod(0o644),
-    "another format": another_format,
-}
-
-
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_a_file_that_cannot_be_used_is_made_anew_and_private(index, file, damage):
-    put(index, fact("Ledger one"))
-    DAMAGE[damage](file)
-    assert found(index, "ledger") == []
-    put(index, fact("Ledger two"))
-    assert found(index, "ledger") == ["Ledger two"]
-    modes = index.read(lambda _: {stat.S_IMODE(path.stat().st_mode) for path in file.parent.iterdir()})
-    assert (modes, stat.S_IMODE(file.parent.stat().st_mode)) == ({0o600}, 0o700)
-
-
-def test_without_fts5_the_error_says_so(tmp_path, monkeypatch):
-    class WithoutFts5(sqlite3.Connection):
-        def execute(self, statement, *values):
-            return super().execute(statement.replace("fts5", "missing"), *values)
-
-    connect = sqlite3.connect
-    monkeypatch.setattr(sqlite3, "connect", lambda *given, **named: connect(*given, factory=WithoutFts5, **named))
-    require_fts5.cache_clear()
-    with pytest.raises(DkgError, match="built without FTS5"):
-        Index(tmp_path)
-
-
-def test_several_processes_make_and_fill_it_at_once(index, file):
-    code = """import sys, pathlib
-from dkg_fleet.store.index.fts5 import require_fts5
-from dkg_fleet.store.index.index import Index
-from dkg_fleet.store.index.entries import Entry
-for number in range(15):
-    name = f"Ledger {sys.argv[2]} {number}"
-    Index(pathlib.Path(sys.argv[1])).write(lambda tables: tables.put(Entry("fact", "facts", name, name)))"""
-    writers = [
-        subprocess.Popen([sys.executable, "-c", code, file.parent, name], cwd=ROOT / "extension") for name in "xyz"
-    ]
-    assert [writer.wait() for writer in writers] == [0, 0, 0]
-    assert len(index.search("ledger", HERE, 100)) == 45
+    assert "port is 7070" in search(index, "ledger port", HERE, 1)[0].reply
+    assert "数据库在上海" in search(index, "数据库", HERE, 1)[0].reply

@@ -1,34 +1,27 @@
 """A session's memory, as Prime Agent's extension calls it."""
 
 import json
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
-from dkg_fleet.capture.turns import Turn
 from dkg_fleet.prime.session import LiveSession
 from dkg_fleet.recall import reminder
-from dkg_fleet.sync.outbox import Outbox, Sender
 
 from tests.doubles.node import DkgNode
-from tests.support.agents import wait_for
 from tests.support.homes import ROOT, TOKEN, write
-from tests.support.vectors import cases_of, joined
+from tests.support.tools import holds
+from tests.support.vectors import assert_turns, cases_of, joined
 
 FACT = "Staging runs on Postgres 16"
 QUESTION = "which database does staging use?"
-PERSIST = "/api/prime-agent-channel/persist-turn"
 
 
 @pytest.fixture
 def session(dkg, monkeypatch):
     monkeypatch.setattr(reminder, "DEADLINE_SECONDS", 60)
-    monkeypatch.setattr("dkg_fleet.sync.outbox.FIRST_RETRY_SECONDS", 0.01)
-    session = LiveSession(lambda: dkg.settings)
-    yield session
-    session.close()
+    return LiveSession(lambda: dkg.settings)
 
 
 def entry(role, text, **fields):
@@ -43,10 +36,6 @@ def recalled(session, timestamp=1):
     return session.recall([{"role": "user", "content": QUESTION, "timestamp": timestamp}])[-1] or ""
 
 
-def persisted(node):
-    return [request.json() for request in node.requests if request.path == PERSIST]
-
-
 @cases_of("turns")
 def test_turns(case, dkg, node, session):
     dkg.configure(bridge_token=TOKEN)
@@ -57,10 +46,8 @@ def test_turns(case, dkg, node, session):
         turns[-1].append(entry(**message | {"text": joined(message["text"])}))
     for entries in turns:
         session.store("session-1", entries, "turn")
-    wait_for(lambda: len(node.turns) >= len(case["turns"]), "the turns")
-    expected = [{name: joined(text) for name, text in turn.items()} for turn in case["turns"]]
-    sent = {body["turnId"]: body for body in persisted(node)}
-    assert sent == {turn["turnId"]: turn | {"sessionId": "session-1"} for turn in expected}
+    assert dkg.sync() == []
+    assert_turns(node, case)
 
 
 def test_a_fact_is_marked_as_data_is_cut_short_and_cannot_end_its_block(dkg, session):
@@ -92,7 +79,6 @@ def test_a_block_keeps_its_place_and_its_text_until_a_removal(dkg, account, sess
 
     resumed = LiveSession(lambda: dkg.settings)
     assert resumed.recall([*asked, {"role": "user", "content": "Thanks"}])[:3] == blocks
-    resumed.close()
     dkg.memory("remove", FACT)
     assert session.recall(asked) == [None, None, blocks[2]]
 
@@ -100,34 +86,21 @@ def test_a_block_keeps_its_place_and_its_text_until_a_removal(dkg, account, sess
 def test_a_sessions_own_turn_is_recalled_only_once_it_has_left_the_context(dkg, node, session):
     said = f"The staging database takes {node.token}"
     say(session, said)
-    wait_for(lambda: node.turns, "the turn")
     assert session.recall(prompts(said, QUESTION)) == [None, None]
     assert "takes [masked]" in session.recall(prompts(QUESTION))[0]
 
 
-def test_a_session_that_stores_nothing_leaves_no_note_in_the_index(dkg, account):
+def test_a_session_that_stores_nothing_leaves_no_note_in_the_store(dkg, account):
     dkg.memory("add", FACT)
     session = LiveSession(lambda: replace(dkg.settings, is_ephemeral=True))
     assert FACT in recalled(session)
-    session.close()
-    assert b"block 1-" not in b"".join(path.read_bytes() for path in account.rglob("index-*"))
+    assert not holds(account, "block 1-")
 
 
 def test_tools_only_gets_no_recall(dkg, node, session):
     dkg.configure(memory_mode="tools-only")
-    dkg.recall("")  # what the session asked at its start is over
-    node.requests.clear()
-    assert (session.recall([{"role": "user", "content": QUESTION}]), node.requests) == ([], [])
-
-
-def test_tools_only_sends_what_is_queued(dkg, node, account, session):
-    dkg.configure(memory_mode="tools-only").memory("add", FACT)
-    node.stop()
-    assert "The node is down" in session.command("forget --matching staging --yes")
-    node.start()
-    wait_for(lambda: not Outbox(dkg.settings).waiting(), "an empty queue")
-    shutil.rmtree(account / "index")
-    assert dkg.found("staging") == []
+    dkg.memory("add", FACT)
+    assert session.recall([{"role": "user", "content": QUESTION}]) == []
 
 
 def test_a_guessed_port_sees_nothing(dkg, home, node, session, tmp_path):
@@ -135,45 +108,16 @@ def test_a_guessed_port_sees_nothing(dkg, home, node, session, tmp_path):
         dkg.configure(daemon_url=stranger.url)
         write(home.state_file, {"daemonUrl": stranger.url, "daemonUrlGuessed": True})
         say(session, "Hello")
-        wait_for(lambda: node.turns, "the turn")
-        assert stranger.requests == []
+        dkg.sync()
+        assert (len(node.turns), stranger.requests) == (1, [])
 
 
-def test_the_command_shows_hits_as_plain_text_or_says_why_there_are_none(dkg, node, session):
+def test_the_command_shows_hits_as_plain_text_whatever_the_node_does(dkg, node, session):
     dkg.memory("add", f"{FACT}\x1b[2J")
     assert f"{FACT} [2J" in session.command(QUESTION)
     assert "Nothing in memory" in session.command("tulips")
     node.inject("/api/*", 401)
-    assert "accepts no token" in session.command(QUESTION)
-
-
-def test_the_queue_drains_by_itself(node, session):
-    node.inject(PERSIST, 503, times=2)
-    say(session, "Hello")
-    wait_for(lambda: node.turns, "the turn")
-
-
-def test_new_turns_do_not_cut_short_the_wait_that_the_node_asked_for(dkg, home, node, session):
-    node.inject(PERSIST, 429, headers={"Retry-After": "60"})
-    say(session, "First")
-    wait_for(lambda: persisted(node), "the first try")
-    say(session, "Second")
-    session.close()
-    assert (len(persisted(node)), len(list((home.agent_dir / "dkg-unsent").glob("*.json*")))) == (1, 2)
-
-
-def test_the_sender_outlives_a_queue_that_it_cannot_list(dkg, node, monkeypatch, caplog):
-    monkeypatch.setattr("dkg_fleet.sync.outbox.FIRST_RETRY_SECONDS", 0.01)
-    outbox = Outbox(dkg.settings)
-    outbox.folder.symlink_to(outbox.folder)
-    sending = Sender(lambda: dkg.settings)
-    try:
-        wait_for(lambda: str(outbox.folder) in caplog.text, "the warning")
-        outbox.folder.unlink()
-        outbox.put_turn(Turn("s", "t", "Hello", "Hi"))
-        wait_for(lambda: node.turns, "the turn")
-    finally:
-        sending.close(5)
+    assert FACT in session.command(QUESTION)
 
 
 def test_the_memory_process_answers_a_request_that_it_trips_over_and_goes_on(home):

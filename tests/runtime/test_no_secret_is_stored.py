@@ -3,13 +3,11 @@
 import secrets
 
 import pytest
-from dkg_fleet.capture.remember import remember
-from dkg_fleet.settings import Connection, Settings
+from dkg_fleet.settings import Connection
 from dkg_fleet.shared.errors import DkgError
-from dkg_fleet.sync.outbox import Outbox
 
 from tests.support.homes import write
-from tests.support.tools import TRIPLE, store_quads, upstream_fact
+from tests.support.tools import TRIPLE, holds, store_quads, upstream_fact
 
 KEY = "ghp_" + secrets.token_hex(18)
 
@@ -25,22 +23,14 @@ def test_a_fact_is_masked_and_the_reply_says_so(dkg, node):
     assert dkg.memory("remove", f"The node takes {node.token}")["removed"] == ["The node takes [masked]"]
 
 
-def test_a_queued_fact_is_masked_before_it_is_on_disk(dkg, home, node):
-    node.stop(clean=False)
-    settings = Settings.load(home.config, "prime_adapter", queues_facts=True)
-    reply = remember(settings, {"action": "replace", "content": f"Now {node.token}", "old_text": f"Was {KEY}"})
-    assert reply.keys() >= {"queued", "masked"}
-    (path,) = Outbox(settings).waiting()
-    assert not any(secret in path.read_text() for secret in (node.token, KEY))
-
-
-def test_what_an_earlier_release_queued_is_masked_on_its_way(dkg, node):
-    outbox = Outbox(dkg.settings)
+def test_what_an_earlier_release_queued_is_masked_on_its_way(dkg, home, node):
     turn = {"sessionId": "s", "turnId": "t", "userMessage": KEY, "assistantReply": KEY}
-    write(outbox.folder / "1.json", {"formatVersion": 1, "turn": turn})
-    write(outbox.folder / "2.json", {"formatVersion": 1, "fact": {"action": "add", "content": f"Use {KEY}"}})
-    assert (outbox.deliver(), outbox.waiting(), outbox.rejected(), len(node.turns)) == (None, [], [], 1)
-    assert KEY not in sent(node)
+    write(home.agent_dir / "dkg-unsent/1.json", {"formatVersion": 1, "turn": turn})
+    write(
+        home.agent_dir / "dkg-unsent/2.json", {"formatVersion": 1, "fact": {"action": "add", "content": f"Use {KEY}"}}
+    )
+    assert (len(dkg.listed()), len(node.turns)) == (2, 1)
+    assert (KEY in sent(node), holds(home.path, KEY)) == (False, False)
 
 
 def test_a_fact_that_was_stored_in_clear_can_still_be_removed(dkg, node):
@@ -109,3 +99,8 @@ def test_another_agents_facts_cannot_be_shared(dkg, home, node):
     write(home.path / ".local/share/dkg-fleet/agents/hermes.json", hermes.stored(home.path))
     with pytest.raises(DkgError, match="holds the agents' memory"):
         dkg.configure(allow_sharing=True).knowledge_asset_share("own", "facts")
+
+
+def test_a_fact_is_masked_before_it_is_on_disk(dkg, home, node):
+    dkg.memory("replace", f"Now {node.token}", old_text=f"Was {KEY}")
+    assert [holds(home.data, text) for text in ("Now [masked]", node.token, KEY)] == [True, False, False]

@@ -2,16 +2,10 @@
 
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
-from dkg_fleet.capture.turns import Turn
-from dkg_fleet.prime.session import LiveSession
 from dkg_fleet.recall.prompt import newest_facts
-from dkg_fleet.shared import clock
 from dkg_fleet.shared.errors import GuardError
-from dkg_fleet.sync.outbox import Outbox
-from dkg_fleet.tools.table import TOOLS
 
 from tests.support.homes import write
 from tests.support.repositories import git, repository, worktree
@@ -40,24 +34,9 @@ def at(dkg, monkeypatch):
     return lambda folder: monkeypatch.chdir(folder) or dkg
 
 
-def say(dkg, prompt):
-    outbox = Outbox(dkg.settings)
-    is_stored = outbox.put_turn(Turn("s", f"t{abs(hash((prompt, dkg.settings.cwd)))}", prompt, "Noted."))
-    outbox.deliver()
-    return is_stored
-
-
-def typed(dkg, text):
-    session = LiveSession(lambda: dkg.settings)
-    try:
-        return session.command(text)
-    finally:
-        session.close()
-
-
 def listed(dkg):
     return {
-        item.get("text") or item["prompt"]: item["project"] for item in json.loads(typed(dkg, "list --json"))["items"]
+        item.get("text") or item["prompt"]: item["project"] for item in json.loads(dkg.typed("list --json"))["items"]
     }
 
 
@@ -94,7 +73,7 @@ def test_worktrees_and_clones_are_one_project_and_no_other_folder_is(at, home, s
     own += [worktree(home.path / "bare.git", home.path / "of-bare")]
     own += [repository(home.path / "third", "https://git.example/acme/ledger")] if remote else []
     at(own[2]).memory("add", PNPM)
-    say(at(own[2]), "The repo moved to pnpm for 900 euros")
+    at(own[2]).say("The repo moved to pnpm for 900 euros")
     for folder in own:
         assert [set(item) for item in at(folder).recall(QUESTION)] == [{"fact"}, {"date", "user", "agent"}], folder
     for folder in (shop, home.path, repository(first / "vendor" / "inner")):
@@ -108,7 +87,7 @@ def test_what_holds_everywhere_and_what_is_labelled(at, dkg, home, ledger, shop,
     dkg.memory("add", "The user likes pnpm", "user")
     dkg.memory("add", "Every repo may use pnpm", everywhere=True)
     at(home.path).memory("add", "pnpm is in the repo of packages")
-    shutil.rmtree(account / "index")
+    shutil.rmtree(account / "store")
     assert len(at(shop).found("pnpm")) == 3
     assert PNPM not in dkg.found("pnpm")
 
@@ -121,7 +100,7 @@ def test_what_holds_everywhere_and_what_is_labelled(at, dkg, home, ledger, shop,
 def test_a_folder_that_was_stored_is_recalled_in_its_repository(at, home, shop):
     folder = repository(home.path / "young")
     at(folder).memory("add", PNPM)
-    say(at(folder), "We moved the repo to pnpm")
+    at(folder).say("We moved the repo to pnpm")
     git(folder, "remote", "add", "origin", REMOTE)
     assert len(at(repository(home.path / "clone", REMOTE)).recall(QUESTION)) == 2
     assert at(shop).recall(QUESTION) == []
@@ -134,21 +113,9 @@ def test_an_edit_neither_sees_nor_takes_another_projects_fact(at, dkg, ledger, s
     assert dkg.memory("remove", "pnpm")["removed"] == [PNPM]
     assert listed(dkg) == {PNPM: LEDGER, "Acme pays for pnpm support": LEDGER}
     dkg.memory("add", PNPM)
-    (own,) = (one["id"] for one in json.loads(typed(dkg, "list --json"))["items"] if "shop" in one["project"])
-    typed(dkg, f"forget {own} --yes")
+    (own,) = (one["id"] for one in json.loads(dkg.typed("list --json"))["items"] if "shop" in one["project"])
+    dkg.typed(f"forget {own} --yes")
     assert listed(dkg)[PNPM] == LEDGER
-
-
-def test_a_queued_fact_keeps_its_project_and_its_date(at, dkg, node, ledger, shop, monkeypatch):
-    node.stop()
-    with monkeypatch.context() as earlier:
-        earlier.setattr(clock, "now", lambda: clock.at(1_700_000_000))
-        settings = replace(dkg.settings, cwd=ledger, queues_facts=True)
-        assert TOOLS["dkg_memory"].call(settings, {"action": "add", "content": PNPM})["queued"]
-    node.start()
-    Outbox(at(shop).settings).deliver()
-    (fact,) = json.loads(typed(dkg, "list --json"))["items"]
-    assert (fact["project"], fact["date"][:10]) == (LEDGER, "2023-11-14")
 
 
 def test_no_query_reads_another_projects_memory(at, dkg, node, ledger, shop):
@@ -156,7 +123,7 @@ def test_no_query_reads_another_projects_memory(at, dkg, node, ledger, shop):
     at(ledger).memory("add", PNPM)
     assert PNPM in str(dkg.query(EVERYTHING, "agent-context", "working-memory"))
     assert "From no project" in str(at(shop).query(EVERYTHING, "agent-context", "working-memory", None, "chat-turns"))
-    say(at(ledger), "Acme pays 900")
+    at(ledger).say("Acme pays 900")
     at(shop)
     for name in (None, "memory", "chat-turns", "turn-notes"):
         with pytest.raises(GuardError, match="other projects"):
@@ -170,39 +137,39 @@ def test_no_query_reads_another_projects_memory(at, dkg, node, ledger, shop):
 def test_exclude_covers_the_whole_project_until_it_is_included(at, home, ledger, shop, where):
     tree, clone = worktree(ledger, home.path / ".codex/tree"), repository(home.path / "clone", REMOTE)
     inner = repository(tree / "vendor")
-    assert str(ledger) in typed(at(tree if where == "worktree" else ledger), "exclude")
+    assert str(ledger) in at(tree if where == "worktree" else ledger).typed("exclude")
     for folder in (ledger, tree / "api", clone, inner):
-        assert not say(at(folder), "Private"), folder
+        assert not at(folder).say("Private"), folder
         with pytest.raises(GuardError, match="you have excluded"):
             at(folder).memory("add", PNPM, everywhere=True)
-    assert say(at(shop), "Open")
-    assert "is no longer" in typed(at(clone), "include")
-    assert say(at(tree), "Open again")
+    assert at(shop).say("Open")
+    assert "is no longer" in at(clone).typed("include")
+    assert at(tree).say("Open again")
 
 
 @pytest.mark.parametrize("pattern", ["~/clients/*", "~/clients/ac?e/", "~/**/ledger", "~/*/[a-c]*", "~/link/*", "~"])
 def test_a_pattern_excludes_its_folders_and_their_worktrees(at, dkg, home, ledger, shop, tmp_path, pattern):
     (home.path / "link").symlink_to(home.path / "clients")
     dkg.configure(exclude_paths=[pattern])
-    assert not any(say(at(one), "Private") for one in (ledger / "api", worktree(ledger, tmp_path / "tree")))
-    assert say(at(shop), "Open") is (pattern != "~")
+    assert not any(at(one).say("Private") for one in (ledger / "api", worktree(ledger, tmp_path / "tree")))
+    assert at(shop).say("Open") is (pattern != "~")
 
 
 def test_the_developers_pattern_and_a_folder_of_a_repository(at, dkg, home, ledger, shop):
-    typed(dkg, "exclude ~/clients/*")
-    typed(dkg, "exclude ~/shop/api")
+    dkg.typed("exclude ~/clients/*")
+    dkg.typed("exclude ~/shop/api")
     tree = worktree(shop, home.path / "tree")
-    assert [say(at(one), "Hello") for one in (ledger, tree / "api", tree)] == [False, False, True]
-    assert "is no longer" in typed(dkg, "include ~/clients/*")
-    assert say(at(ledger), "Hello")
+    assert [at(one).say("Hello") for one in (ledger, tree / "api", tree)] == [False, False, True]
+    assert "is no longer" in dkg.typed("include ~/clients/*")
+    assert at(ledger).say("Hello")
 
 
 def test_an_import_heeds_the_exclusion_of_a_project_with_a_remote(at, dkg, home, node, ledger, shop):
     for folder in (ledger, shop):
-        say(at(folder), f"About {folder.name}")
+        at(folder).say(f"About {folder.name}")
         dkg.memory("add", f"A fact of {folder.name}")
-    typed(dkg, "export ~/all.jsonl")
-    typed(dkg, "erase --all --yes")
+    dkg.typed("export ~/all.jsonl")
+    dkg.typed("erase --all --yes")
     dkg.configure(exclude_paths=["~/clients/*"])
-    assert "2 turn(s) or fact(s) were left out" in typed(dkg, "import ~/all.jsonl")
+    assert "2 turn(s) or fact(s) were left out" in dkg.typed("import ~/all.jsonl --erased")
     assert set(listed(dkg)) == {"About shop", "A fact of shop"}

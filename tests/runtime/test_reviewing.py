@@ -1,24 +1,17 @@
 """The verbs search, list and forget, and `recall_from`, which does not bind them."""
 
-import json
 import shutil
 from dataclasses import replace
 
 import pytest
-from dkg_fleet.capture.turns import Turn
-from dkg_fleet.cli.table import run_typed
-from dkg_fleet.cli.verb import Caller
+from dkg_fleet.capture.remember import remember
 from dkg_fleet.recall.prompt import as_item, recall
 from dkg_fleet.recall.search import search
-from dkg_fleet.settings import Connection
-from dkg_fleet.shared.errors import DkgError
-from dkg_fleet.store.edits import Edit
-from dkg_fleet.sync.outbox import Outbox
-from jsonschema import validate
 
 from tests.doubles.node import turns as node_turns
-from tests.support.homes import ROOT, read_json, write
-from tests.support.tools import store_quads, store_turn, upstream_fact
+from tests.support import tools
+from tests.support.homes import write
+from tests.support.tools import holds, store_quads, store_turn, upstream_fact
 
 pytestmark = pytest.mark.usefixtures("account")
 
@@ -26,17 +19,13 @@ FACT = "Grace earns a salary of 90k"
 
 
 @pytest.fixture
-def typed(dkg, home):
-    def typed(text, confirm=None):
-        own = Connection("prime_adapter", home.config, home.state_file)
-        return run_typed(Caller("dkg-fleet", dkg.settings.account, home.path, [own], confirm), text)
-
-    return typed
+def typed(dkg):
+    return dkg.typed
 
 
 @pytest.fixture
-def listed(typed):
-    return lambda verb="list": json.loads(typed(f"{verb} --json"))["items"]
+def listed(dkg):
+    return dkg.listed
 
 
 def within(dkg, project, **changes):
@@ -45,8 +34,8 @@ def within(dkg, project, **changes):
 
 
 def say(settings, prompt, reply="Noted."):
-    Outbox(settings).put_turn(Turn("s", f"t{abs(hash(prompt))}", prompt, reply))
-    Outbox(settings).deliver()
+    tools.say(settings, prompt, reply)
+    tools.sync(settings)
 
 
 @pytest.mark.parametrize("is_rebuilt", [False, True])
@@ -55,7 +44,8 @@ def test_recall_from(dkg, node, account, listed, is_rebuilt):
     say(within(dkg, "b"), "I reset the database of this repo by hand, which took all of the afternoon", "B")
     say(within(dkg, "b", role="hermes_adapter", profile="work"), "Reset the repo's database tonight", "Hermes")
     if is_rebuilt:
-        shutil.rmtree(account / "index")
+        shutil.rmtree(account / "store")
+        dkg.sync()
     prompt = "reset the database in this repo"
 
     def seen(recall_from):
@@ -96,7 +86,7 @@ def test_turns_of_one_second_keep_their_order(dkg, node, listed):
     assert beside["prompt"] == "Open the port"
 
 
-def test_forget_asks_first_and_hides_exactly_those_also_from_a_rebuilt_index(dkg, node, account, typed, listed):
+def test_forget_asks_first_and_takes_exactly_those_also_on_the_node(dkg, node, account, typed, listed):
     dkg.memory("add", FACT)
     dkg.memory("add", "Ada drinks tea")
     store_quads(node, [upstream_fact("memory", FACT.lower())])
@@ -109,54 +99,26 @@ def test_forget_asks_first_and_hides_exactly_those_also_from_a_rebuilt_index(dkg
     turn, fact = listed()
     assert "nothing was forgotten" in typed(f"forget {turn['id']} 0123 --yes")
     assert typed(f"forget {turn['id']} --yes").startswith("Forgot 1 turn")
-    shutil.rmtree(account / "index")
+    shutil.rmtree(account / "store")
     assert (listed(), dkg.found("salary ledger"), dkg.recall("salary")) == ([fact], [], [])
 
 
 def test_forget_with_the_node_down_holds_at_once_and_reaches_the_node_later(dkg, node, account, typed, listed):
     dkg.memory("add", FACT)
-    say(dkg.settings, "Are salaries paid on Fridays?")
+    dkg.say("Are salaries paid on Fridays?")
     node.stop()
-    say(dkg.settings, "My salary is too low")
-    assert "The node is down" in typed("forget --matching salary --yes")
-    outbox = Outbox(dkg.settings)
-    assert (dkg.recall("salary"), "too low" in str([path.read_text() for path in outbox.waiting()])) == ([], False)
-    for path in outbox.waiting():
-        validate(read_json(path), read_json(ROOT / "schemas" / "prime-unsent-turn.schema.json"))
+    dkg.say("My salary is too low")
+    assert "as soon as it answers" in typed("forget --matching salary --yes")
+    assert (dkg.recall("salary"), holds(account, "salar"), "salar" in node.held()) == ([], False, True)
     node.start()
-    assert dkg.recall("salary") == []
-    assert (outbox.deliver(), outbox.waiting(), outbox.rejected()) == (None, [], [])
-    shutil.rmtree(account / "index")
-    assert (listed(), len(node.turns)) == ([], 1)
+    assert (listed(), "salar" in node.held()) == ([], False)
 
 
-def test_forget_takes_facts_out_of_the_queue_and_brings_no_replaced_one_back(dkg, node, typed, listed):
-    dkg.memory("add", "Grace is an intern")
-    listed()
-    node.stop()
-    outbox = Outbox(dkg.settings)
-    for edit in (Edit("add", FACT), Edit("replace", "Grace gets a salary", old_text="intern"), Edit("add", "Tea at 4")):
-        outbox.put_edit(edit)
-    outbox.put_rejected_edit({"action": "add", "content": "Ada's salary"}, DkgError("No."))
-    shown = [line.split()[0] for line in typed("forget --matching salary").splitlines() if "unsent fact" in line]
-    assert typed(f"forget {' '.join(shown)} --yes").startswith("Forgot 3 facts")
-    assert "salary" not in str([path.read_text() for path in outbox.folder.iterdir()])
-    node.start()
-    assert (outbox.deliver(), [item["text"] for item in listed()]) == (None, ["Tea at 4"])
-
-
-def test_a_fact_that_is_sent_while_forget_asks_is_forgotten(dkg, typed, listed):
-    Outbox(dkg.settings).put_edit(Edit("add", FACT))
-    assert typed("forget --matching salary", lambda _question: not Outbox(dkg.settings).deliver()).startswith("Forgot")
-    assert listed() == []
-
-
-def test_a_queued_removal_hides_for_as_long_as_it_waits(dkg):
-    dkg.memory("add", FACT)
-    Outbox(dkg.settings).put_edit(Edit("remove", "salary"))
-    assert dkg.recall("salary") == []
-    Outbox(dkg.settings).waiting()[0].unlink()
-    assert dkg.recall("salary") == [{"fact": FACT}]
+def test_a_fact_that_is_sent_while_forget_asks_is_forgotten(dkg, node, typed, listed):
+    remember(dkg.settings, {"action": "add", "content": FACT})
+    dkg.is_offline = True
+    assert typed("forget --matching salary", lambda _question: not dkg.sync()).startswith("Forgot")
+    assert (dkg.sync(), listed(), FACT in node.held()) == ([], [], False)
 
 
 @pytest.mark.parametrize(
@@ -172,37 +134,13 @@ def test_what_cannot_be_done_is_explained(typed, text, answer):
     assert answer in typed(text)
 
 
-def test_status_says_when_recall_is_behind_or_off(dkg, node, account, typed):
-    node.inject("/api/query", 500, times=1)
-    dkg.recall("salary")
-    assert "warning  Recall may be behind the node." in typed("status")
-    shutil.rmtree(account / "index")
-    write(account / "index", "in the way")
-    assert "problem  Recall is off" in typed("status")
-
-
-@pytest.mark.parametrize("secret", ["correct-horse-battery-staple", "ghp_" + "aB3" * 12], ids=["known", "patterned"])
-def test_forgetting_a_secret_from_an_earlier_release_queues_no_copy_and_holds(dkg, node, typed, listed, secret):
-    dkg.configure(bridge_token="correct-horse-battery-staple")
-    store_quads(node, [upstream_fact("memory", f"Ride {secret} to work")])
-    (fact,) = listed()
-    node.stop()
-    assert "The node is down" in typed(f"forget {fact['id']} --yes")
-    outbox = Outbox(dkg.settings)
-    assert ([secret in path.read_text() for path in outbox.waiting()], listed()) == ([False], [])
-    node.start()
-    assert (outbox.deliver(), outbox.waiting(), listed()) == (None, [], [])
-
-
 def test_add_saves_a_masked_fact_also_while_the_node_is_down(dkg, node, typed):
     assert typed(f"add The ledger takes {node.token}").splitlines()[0] == "Saved, for every project."
     assert dkg.found("ledger") == ["The ledger takes [masked]"]
     assert "Nothing was saved" in typed("add Ada's tea is green")
     assert "stands for a pipe" in typed("add -")
     node.stop()
-    assert "reaches the node later" in typed("add Tea is green")
-    node.start()
-    Outbox(dkg.settings).deliver()
+    assert typed("add Tea is green") == "Saved, for every project."
     assert dkg.found("tea") == ["Tea is green"]
 
 
@@ -228,10 +166,30 @@ def test_filters(dkg, node, typed, listed, verb):
     def found(options):
         return sorted((item.get("text") or item["prompt"]).split(",")[0] for item in listed(f"{verb} {options}"))
 
-    assert found("--project a") == found("--agent prime") == ["ledger of apples"]
+    assert found("--project ~/a") == found("--agent prime") == ["ledger of apples"]
     assert found("--agent hermes") == found("--agent hermes/work") == ["ledger of berries"]
     assert found("--kind fact") == ["ledger fact"]
     assert found("--since 2d --kind turn") == ["ledger of apples", "ledger of berries"]
     assert found("--since 2020-02-01") == ["ledger fact", "ledger of apples", "ledger of berries"]
-    assert typed(f"{verb} --project a --agent hermes") == "Nothing in memory matches."
+    assert typed(f"{verb} --project ~/a --agent hermes") == "Nothing in memory matches."
     assert "Give a date" in typed(f"{verb} --since soon")
+
+
+def test_status_says_when_the_copy_is_behind_or_the_store_is_of_no_use(dkg, node, account, typed):
+    node.inject("/api/query", 500, times=1)
+    dkg.sync()
+    dkg.is_offline = True
+    assert "warning  The node's copy may be behind." in typed("status")
+    shutil.rmtree(account / "store")
+    write(account / "store", "in the way")
+    assert f"problem  Nothing can be stored, since {account}/store" in typed("status")
+
+
+@pytest.mark.parametrize("secret", ["correct-horse-battery-staple", "ghp_" + "aB3" * 12], ids=["known", "patterned"])
+def test_a_secret_from_an_earlier_release_is_not_copied_and_goes_with_its_fact(dkg, node, account, listed, secret):
+    dkg.configure(bridge_token="correct-horse-battery-staple")
+    store_quads(node, [upstream_fact("memory", f"Ride {secret} to work")])
+    (fact,) = listed()
+    assert (fact["text"], holds(account, secret)) == ("Ride [masked] to work", False)
+    dkg.typed(f"forget {fact['id']} --yes")
+    assert (listed(), secret in node.held()) == ([], False)

@@ -4,21 +4,14 @@ import json
 import shutil
 import time
 from contextlib import ExitStack
-from dataclasses import replace
 
 import pytest
-from dkg_fleet.capture.turns import Turn
 from dkg_fleet.cli.notices import take_notices
-from dkg_fleet.cli.table import run_typed
-from dkg_fleet.cli.verb import Caller
 from dkg_fleet.recall.reminder import Prompt, Reminder
-from dkg_fleet.settings import Connection, Settings
+from dkg_fleet.settings import Settings
 from dkg_fleet.shared import rdf
 from dkg_fleet.shared.errors import DkgError, NodeUnavailableError, OutcomeUnknownError
-from dkg_fleet.sync.mirror.catch_up import SMALL
-from dkg_fleet.sync.outbox import Outbox
 from dkg_fleet.sync.team.graph import Author, Statement, authors_in, carry_over
-from dkg_fleet.tools.table import TOOLS
 
 from tests.doubles.node import DkgNode, Network, shared
 from tests.support.homes import Home
@@ -48,17 +41,6 @@ class Laptop(Tools):
 
     def claims(self, prompt=QUESTION):
         return [item["claims"] for item in self.recall(prompt) if "team" in item]
-
-    def type(self, text, confirm=None):
-        own = Connection("prime_adapter", self.config, self.home.state_file)
-        return run_typed(Caller("dkg-fleet", self.settings.account, self.home.path, [own], confirm), text)
-
-    def listed(self):
-        return json.loads(self.type("list --json"))["items"]
-
-    def say(self, prompt, reply):
-        Outbox(self.settings).put_turn(Turn(reply.replace(" ", "")[:9], "t", prompt, reply))
-        Outbox(self.settings).deliver()
 
     def share_by_hand(self, *quads):
         path, graph = f"/api/knowledge-assets/a{time.time_ns()}", {"contextGraphId": TEAM}
@@ -154,11 +136,12 @@ def test_a_public_graph_is_neither_written_nor_read(ann):
         ann.tell(team="open")
     ann.knowledge_asset_create("open", "a", [Statement.fact(ann.author, FACT).quad], also_share_swm=True)
     assert ann.claims() == []
-    assert "not private" in ann.type("status")
+    assert "not private" in ann.typed("status")
 
 
 def test_the_author_withdraws_it_everywhere_also_from_who_was_away(ann, bob, cid):
     ann.tell()
+    bob.sync()
     session, prompts = Reminder(), [Prompt("1", QUESTION), Prompt("2", "thanks")]
     assert FACT in session.blocks(bob.settings, prompts[:1])[0]
     with pytest.raises(DkgError, match="Only its author"):
@@ -175,11 +158,13 @@ def test_the_author_withdraws_it_everywhere_also_from_who_was_away(ann, bob, cid
     assert bob.claims() == [FACT]
 
 
-def test_in_a_large_team_too_a_withdrawal_holds_with_the_next_prompt(ann, bob):
-    ann.share_by_hand(*(Statement.fact(ann.author, f"Service {number} exists.").quad for number in range(SMALL)))
+def test_in_a_large_team_too_a_withdrawal_holds_after_the_next_pass(ann, bob):
+    ann.share_by_hand(*(Statement.fact(ann.author, f"Service {number} exists.").quad for number in range(500)))
     ann.tell()
     assert bob.found(QUESTION) == bob.claims() == [FACT]
     ann.tell(action="remove")
+    bob.is_offline = True
+    bob.sync(thorough=False)
     assert bob.claims() == []
 
 
@@ -197,13 +182,13 @@ def test_a_withdrawal_hides_later_turns_that_repeat_it_from_recall_and_erases_no
     time.sleep(0.01)
     ann.tell()
     ann.tell("ledger")
-    bob.say(QUESTION, f"Ann says: {FACT}")
+    bob.say(QUESTION, f"Ann says: {FACT}", turn_id="again")
     bob.say("who owns the ledger?", "Grace does.")
     ann.tell(action="remove")
     ann.tell("ledger", "remove")
     assert [item["agent"][:6] for item in bob.recall(QUESTION)] == ["Before"]
     assert bob.recall("who owns the ledger?")
-    assert bob.type("erase --forgotten --yes") == "There is nothing to erase."
+    assert bob.typed("erase --forgotten --yes") == "There is nothing to erase."
     assert len(bob.listed()) == 3
 
 
@@ -233,6 +218,7 @@ def test_a_teammates_text_stays_one_value_in_the_block(ann, bob):
         "\x1b[2J\u202e\U000e0041\\"
     )
     ann.share_by_hand(Statement.fact(Author(ann.node.peer_id, 'cid","author":"cid'), text, 9_999_999_999_999).quad)
+    bob.sync()
     (block,) = Reminder().blocks(bob.settings, [Prompt("1", QUESTION)])
     _start, _preamble, line, _end = block.splitlines()
     item = json.loads(line)
@@ -252,7 +238,7 @@ def test_what_is_huge_or_malformed_is_left_out_and_many_crowd_out_nothing(ann, b
         Statement.fact(ann.author, "urn:staging:deploys:freeze").quad | {"object": "urn:staging:deploys:freeze"},
     )
     assert bob.listed() == []
-    assert "warning" not in bob.type("status")
+    assert "warning" not in bob.typed("status")
     ann.share_by_hand(*(Statement.fact(ann.author, f"Staging deploys freeze {number}.").quad for number in range(150)))
     bob.memory("add", FACT)
     assert [next(iter(item)) for item in bob.recall(QUESTION)] == ["fact", "team", "team", "team"]
@@ -263,10 +249,10 @@ def test_a_fact_waits_until_the_node_names_its_author(ann, bob):
     owners = bob.node.triples.read(shared.owners(TEAM))
     bob.node.triples.remove_subject(shared.owners(TEAM), owners[0]["subject"])
     assert bob.claims() == []
-    assert "names no author" in bob.type("status")
+    assert "names no author" in bob.typed("status")
     bob.node.triples.add(shared.owners(TEAM), owners)
     assert bob.claims() == [FACT]
-    assert "names no author" not in bob.type("status")
+    assert "names no author" not in bob.typed("status")
 
 
 def test_it_expires_unless_it_is_shared_again(ann, bob, network):
@@ -286,12 +272,10 @@ def test_while_the_node_is_down_recall_goes_on_and_nothing_is_queued(ann, bob):
     for laptop in (ann, bob):
         laptop.node.stop()
     assert bob.claims() == [FACT]
-    wish = {"action": "add", "content": "Another fact.", "team": TEAM}
     with pytest.raises(NodeUnavailableError):
-        TOOLS["dkg_memory"].call(replace(ann.settings, queues_facts=True), wish)
-    assert "not withdrawn yet" in ann.type(f"forget {item['id']} --yes")
-    assert Outbox(ann.settings).waiting() == []
-    bob.type(f"forget {item['id']} --yes")
+        ann.tell("Another fact.")
+    assert "not withdrawn yet" in ann.typed(f"forget {item['id']} --yes")
+    bob.typed(f"forget {item['id']} --yes")
     assert bob.claims() == []
 
 
@@ -313,32 +297,32 @@ def test_a_share_that_is_refused_says_why_and_leaves_no_draft(ann, bob, network)
 
 
 def test_the_command_shows_and_asks_first(ann, bob):
-    assert "add --yes" in ann.type(f"share {FACT}")
-    assert ann.type(f"share {FACT}", lambda question: FACT not in question) == "Nothing was shared."
-    assert ann.type("share it's so").startswith("Nothing was shared")
-    assert "with --team: other, platform" in ann.configure(team_graphs=[TEAM, "other"]).type(f"share {FACT} --yes")
-    assert "not allowed" in ann.configure(team_graphs=[TEAM], allow_sharing=False).type(f"share {FACT} --yes")
+    assert "add --yes" in ann.typed(f"share {FACT}")
+    assert ann.typed(f"share {FACT}", lambda question: FACT not in question) == "Nothing was shared."
+    assert ann.typed("share it's so").startswith("Nothing was shared")
+    assert "with --team: other, platform" in ann.configure(team_graphs=[TEAM, "other"]).typed(f"share {FACT} --yes")
+    assert "not allowed" in ann.configure(team_graphs=[TEAM], allow_sharing=False).typed(f"share {FACT} --yes")
     assert bob.received() == []
-    ann.configure(allow_sharing=True).type("pause")
-    assert ann.type(f"share {FACT}", lambda question: FACT in question).startswith("Shared with platform")
-    assert "team fact  platform  by you" in ann.type("list")
-    assert f"by {ann.node.peer_id}, which calls itself ann" in bob.type("search freeze")
-    assert "teams    platform" in bob.type("status")
+    ann.configure(allow_sharing=True).typed("pause")
+    assert ann.typed(f"share {FACT}", lambda question: FACT in question).startswith("Shared with platform")
+    assert "team fact  platform  by you" in ann.typed("list")
+    assert f"by {ann.node.peer_id}, which calls itself ann" in bob.typed("search freeze")
+    assert "teams    platform" in bob.typed("status")
     assert "recalls what members share in platform" in take_notices(bob.settings, "/dkg")[1]
-    shutil.rmtree(ann.settings.account.indexes)
-    assert "withdrawn from every member's recall" in ann.type("forget --matching freeze --yes")
+    shutil.rmtree(ann.settings.account.store)
+    assert "withdrawn from every member's recall" in ann.typed("forget --matching freeze --yes")
     assert bob.claims() == []
 
 
 def test_a_teammates_fact_is_forgotten_here_only_and_no_erase_or_export_has_it(ann, bob, cid):
     ann.tell()
     bob.memory("add", "Grace earns 90k.")
-    bob.type("export all.jsonl")
+    bob.typed("export all.jsonl")
     exported = (bob.home.path / "all.jsonl").read_text()
     assert ("Grace" in exported, "freeze" in exported) == (True, False)
-    assert "on this machine only" in bob.type("forget --matching freeze --yes")
-    bob.type("erase --forgotten --yes")
-    assert "team platform" in bob.type("erase --all --yes")
+    assert "on this machine only" in bob.typed("forget --matching freeze --yes")
+    bob.typed("erase --forgotten --yes")
+    assert "team platform" in bob.typed("erase --all --yes")
     assert (bob.claims(), cid.claims(), bob.received()) == ([], [FACT], [FACT])
 
 

@@ -1,18 +1,14 @@
-"""Turns get from the transcripts to the node: once each, and only those that may."""
+"""Turns get from the transcripts into memory: once each, and only those that may."""
 
 import json
 import os
 import time
 
 import pytest
-from dkg_fleet.capture.turns import Turn
 from dkg_fleet.choices import Choices, Pause
-from dkg_fleet.settings import Connection
 from dkg_fleet.shared.paths import AccountPaths
 from dkg_fleet.shared.service_files import ServiceFiles
-from dkg_fleet.sync.mirror.opening import index_of
-from dkg_fleet.sync.mirror.view import shown_facts
-from dkg_fleet.sync.outbox import Outbox
+from dkg_fleet.store.notes import SERVICE_PROGRESS
 from jsonschema import validate
 
 from tests.doubles.model import Answer
@@ -23,7 +19,7 @@ from tests.support.homes import ROOT, read_json, write
 from tests.support.modules import run_module
 from tests.support.prime import run
 from tests.support.service import order_service, service
-from tests.support.tools import store_quads, upstream_fact
+from tests.support.tools import Tools, holds, notes_in, stored_turns
 
 pytestmark = pytest.mark.parametrize("version", ["0.10"])
 
@@ -38,11 +34,9 @@ def ask(session, text):
     wait_for(lambda: not session.is_busy, "the turn")
 
 
-def stored_until(node, last):
-    """The prompts that the node was sent, repeats included."""
-
+def stored_until(home, last):
     def prompts():
-        return [request.body["userMessage"] for request in node.requests if request.path.endswith("/persist-turn")]
+        return [turn.text for turn in stored_turns(home)]
 
     wait_for(lambda: last in prompts(), f"the turn {last!r}")
     return prompts()
@@ -50,8 +44,8 @@ def stored_until(node, last):
 
 def wait_until_read(home, session):
     def position():
-        path = ServiceFiles(home.state_dir).progress
-        return read_json(path)["transcripts"].get(str(session.transcript), {}) if path.exists() else {}
+        progress = next(iter(notes_in(home, SERVICE_PROGRESS).values()), {})
+        return progress.get("transcripts", {}).get(str(session.transcript), {})
 
     wait_for(lambda: position().get("size") == session.transcript.stat().st_size, "the transcript to be read")
 
@@ -63,13 +57,13 @@ def test_turns_are_stored_once_from_the_install_on_and_across_restarts(home, nod
     ask(session, "Before the first start")
     with service(home):
         ask(session, "While it runs")
-        stored_until(node, "While it runs")
+        stored_until(home, "While it runs")
     ask(session, "While it is down")
     with service(home):
         ask(session, "Last")
-        assert stored_until(node, "Last") == ["Before the first start", "While it runs", "While it is down", "Last"]
+        assert stored_until(home, "Last") == ["Before the first start", "While it runs", "While it is down", "Last"]
         files = ServiceFiles(home.state_dir)
-        for name, path in (("order", files.marker), ("progress", files.progress), ("status", files.status)):
+        for name, path in (("order", files.marker), ("status", files.status)):
             validate(read_json(path), read_json(ROOT / f"schemas/service-{name}.schema.json"))
 
 
@@ -83,7 +77,8 @@ def test_the_node_and_the_import_agree_with_the_service_on_every_id(home, node, 
         node.call("POST", "/api/prime-agent-channel/send", {"text": "From the node", "correlationId": "c1"})
         bridge.send("Straight", correlationId="c2")
         bridge.send("Same id", correlationId="c2")
-        stored_until(node, "Same id")
+        stored_until(home, "Same id")
+    Tools(home.config).sync()
     turns = {turn.user: turn.turn_id for turn in node.turns}
     assert (len(node.turns), turns["From the node"], turns["Straight"]) == (4, "c1", "c2")
     assert run_module("prime_history", home).succeeded()["changed"] is False
@@ -98,12 +93,12 @@ def test_only_a_turn_that_is_over_is_stored_and_with_its_outcome(home, node, ses
         wait_for(lambda: len(session.messages) == 2, "the first attempt")
         wait_until_read(home, session)
         session.may_retry.set()
-        stored_until(node, "Retried")
+        stored_until(home, "Retried")
         session.type("Interrupted")
         wait_for(lambda: session.messages[-1].get("stopReason") == "toolUse", "the tool")
         session.interrupt()
-        assert stored_until(node, "Interrupted") == ["Retried", "Interrupted"]
-    outcomes = [(turn.assistant, turn.state) for turn in node.turns]
+        assert stored_until(home, "Interrupted") == ["Retried", "Interrupted"]
+    outcomes = [(turn.reply, turn.details["state"]) for turn in stored_turns(home)]
     assert outcomes == [("Whole", "stored"), ("Working.", "failed")]
 
 
@@ -119,9 +114,9 @@ def test_sessions_that_no_daemon_lists_are_stored_but_no_sub_agent_and_no_copy_i
     fork.leaf = printed.leaf
     ask(fork, "In the fork")
     with service(home):
-        stored_until(node, "With -p")
+        stored_until(home, "With -p")
         ask(fork, "Last")
-        assert sorted(stored_until(node, "Last")) == ["In the fork", "Last", "With -p"]
+        assert sorted(stored_until(home, "Last")) == ["In the fork", "Last", "With -p"]
 
 
 def test_a_turn_whose_agent_was_killed_is_stored_as_failed(home, node, session):
@@ -131,8 +126,8 @@ def test_a_turn_whose_agent_was_killed_is_stored_as_failed(home, node, session):
     write(ServiceFiles(home.state_dir).marker, {"since": "2020-01-01T00:00:00.000Z"})
     os.utime(session.transcript, (time.time() - 700,) * 2)
     with service(home):
-        stored_until(node, "Killed")
-        wait_for(lambda: [turn.state for turn in node.turns] == ["failed"], "the node")
+        stored_until(home, "Killed")
+    assert [turn.details["state"] for turn in stored_turns(home)] == ["failed"]
 
 
 def test_going_back_to_an_earlier_message_repeats_nothing(home, node, session):
@@ -140,10 +135,10 @@ def test_going_back_to_an_earlier_message_repeats_nothing(home, node, session):
         ask(session, "First")
         branch_point = session.leaf
         ask(session, "Second")
-        stored_until(node, "Second")
+        stored_until(home, "Second")
         session.leaf = branch_point
         ask(session, "Instead")
-        assert stored_until(node, "Instead") == ["First", "Second", "Instead"]
+        assert stored_until(home, "Instead") == ["First", "Second", "Instead"]
 
 
 @pytest.mark.parametrize("rule", ["store_turns", "memory_mode", "exclude_paths", "excluded", "paused", "extension"])
@@ -164,7 +159,7 @@ def test_a_turn_that_a_rule_keeps_out_stays_out_when_the_rule_is_lifted(home, no
             choices.excluded, choices.pauses = [], []
         (home.sessions / f"{session.id}.json").unlink()
         ask(session, "Last")
-        assert stored_until(node, "Last") == ["Last"]
+        assert stored_until(home, "Last") == ["Last"]
 
 
 def test_a_pause_holds_although_the_service_was_down_for_all_of_it(home, node, session):
@@ -176,30 +171,14 @@ def test_a_pause_holds_although_the_service_was_down_for_all_of_it(home, node, s
     time.sleep(0.002)
     ask(session, "Last")
     with service(home):
-        assert stored_until(node, "Last") == ["Last"]
-
-
-def test_another_agents_queue_is_sent_and_the_index_catches_up(home, node, version):
-    config = write(home.path / "other/state/dkg.json", read_json(home.config))
-    other = Connection("hermes_adapter", config, config.with_name("setup-state.json"))
-    write(AccountPaths(home.path).connections / "other.json", other.stored(home.path))
-    settings = other.settings(home=home.path)
-    Outbox(settings).put_turn(Turn("s1", "t1", "Queued", "Yes"))
-    store_quads(node, [upstream_fact("memory", "Staging runs on Postgres.")])
-
-    def indexed():
-        return index_of(settings).read(lambda tables: [fact.text for fact in shown_facts(settings, tables)])
-
-    with service(home):
-        stored_until(node, "Queued")
-        assert wait_for(indexed, "the index") == ["Staging runs on Postgres."]
+        assert stored_until(home, "Last") == ["Last"]
 
 
 def test_secrets_are_masked(home, node, session):
     with service(home):
         ask(session, f"The token is {node.token}")
-        wait_for(lambda: node.turns, "the turn")
-    assert node.token not in node.turns[0].user + node.turns[0].assistant
+        stored_until(home, "The token is [masked]")
+    assert not holds(home.store.parent, node.token)
 
 
 def test_a_failure_to_store_is_reported_stops_no_chat_and_loses_no_turn(home, node, session):
@@ -210,4 +189,4 @@ def test_a_failure_to_store_is_reported_stops_no_chat_and_loses_no_turn(home, no
         assert (fault.detail, str(choices) in fault.fix) == ("The service cannot store turns.", True)
         choices.unlink()
         ask(session, "Last")
-        assert sorted(stored_until(node, "Last")) == ["Kept", "Last"]
+        assert sorted(stored_until(home, "Last")) == ["Kept", "Last"]

@@ -1,11 +1,29 @@
-"""Killing a module before each of its changes in turn."""
+"""Killing a module, or a function of the runtime, before each of its changes in turn."""
 
 import itertools
 import os
 import shutil
+import sys
 import time
+from contextlib import suppress
 
 from tests.support.modules import run_module
+
+_STEPS = {"sqlite3.connect", "http.client.send", "os.rename", "os.remove"}
+
+
+def is_killed(work, before_step):
+    """Do `work` in a process that dies before its Nth transaction or request, with no chance to clean up."""
+    if pid := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        assert status in (0, 9)
+        return status == 9
+    steps = itertools.count(1)
+    sys.addaudithook(lambda event, _: event in _STEPS and next(steps) == before_step and os._exit(9))
+    with suppress(BaseException):
+        work()
+        os._exit(0)
+    return os._exit(1)
 
 
 def killed_runs(name, home, *, reset=lambda: None, **arguments):

@@ -66,6 +66,10 @@ class Home:
         return fallback if fallback.is_dir() else self.path / ".local/share/dkg-fleet"
 
     @property
+    def store(self):
+        return self.data / "store" / "memory.sqlite"
+
+    @property
     def release(self):
         return self.data / "releases" / (self.data / "current").read_text().strip()
 
@@ -115,3 +119,10 @@ def write(path, content, mode=None):
 
 def read_json(path):
     return json.loads(path.read_bytes())
+
+
+def without_store(home):
+    """The snapshot, less the store that a removal leaves and the folders that hold nothing else."""
+    store, found = os.path.relpath(home.store.parent, home.path), home.snapshot()
+    rest = {path for path in found if not (path.startswith(store) or store.startswith(f"{path}/"))}
+    return Snapshot({path: found[path] for path in found if any(f"{one}/".startswith(f"{path}/") for one in rest)})

@@ -27,6 +27,7 @@ from plugins.plugin_utils._action import action_of, without_nulls
 from plugins.plugin_utils._payload import VERSION, sources_in
 from tests.support.homes import ROOT
 from tests.support.playbooks import TARGET_PYTHON, link_collection
+from tests.support.workers import await_worker
 
 
 class Result(dict):
@@ -105,12 +106,14 @@ def converge(name, home, **arguments):
 
     It compares the whole home, so no agent may be running there: a gateway writes logs and heartbeats at any time.
     """
+    await_worker(home)
     before = home.snapshot()
     predicted = run_module(name, home, check=True, **arguments).succeeded()
     assert home.snapshot() == before
     result = run_module(name, home, **arguments).succeeded()
     for key in ("changed", "steps", "status", "restore", "diff"):
         assert predicted.get(key) == result.get(key), key
+    await_worker(home)
     after = home.snapshot()
     assert run_module(name, home, **arguments).succeeded()["steps"] == []
     assert home.snapshot() == after
@@ -119,6 +122,7 @@ def converge(name, home, **arguments):
 
 def refusal(name, home, **arguments):
     """The message with which check mode and the real run both refuse, having written nothing."""
+    await_worker(home)
     before = home.snapshot()
     results = [run_module(name, home, check=check, **arguments) for check in (True, False)]
     assert all(result.failed for result in results), results

@@ -85,6 +85,12 @@ def test_a_rejected_token_is_not_quoted(dkg, home):
     assert "made-up" not in str(refused.value)
 
 
+def sync_or_raise(dkg):
+    dkg.memory("add", "A fact")
+    for failure in dkg.sync():
+        raise failure
+
+
 @pytest.mark.parametrize(
     ("route", "answer"),
     [
@@ -97,7 +103,7 @@ def test_a_rejected_token_is_not_quoted(dkg, home):
 )
 def test_an_answer_without_its_content_is_explained(dkg, node, route, answer):
     node.inject(route, 200, answer)
-    call = dkg.list_context_graphs if route.endswith("list") else lambda: dkg.memory("add", "A fact")
+    call = dkg.list_context_graphs if route.endswith("list") else lambda: sync_or_raise(dkg)
     with pytest.raises(DkgError, match="is this a DKG node"):
         call()
 

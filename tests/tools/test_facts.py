@@ -1,4 +1,4 @@
-"""Memory that can forget, on a node that can only append."""
+"""The tools dkg_memory and memory_search."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -29,11 +29,10 @@ def test_a_removed_fact_is_gone_with_the_turns_that_quote_it_until_it_is_added_a
     assert dkg.found(QUESTION) == [FACT]
 
 
-def test_replace_keeps_the_target_and_is_one_write(dkg, node):
+def test_replace_keeps_the_target(dkg, node):
     dkg.memory("add", "The user edits in vim", "user")
-    node.requests.clear()
     assert dkg.memory("replace", "The user edits in emacs", old_text="vim")["target"] == "user"
-    assert sum(request.path.endswith("/write") for request in node.requests) == 1
+    assert "vim" not in node.held()
     assert dkg.found("which editor?") == ["The user edits in emacs"]
 
 
@@ -107,6 +106,8 @@ def test_agents_with_separate_facts_share_turns_and_so_forget_together(dkg, node
 
 
 def test_concurrent_writers_lose_nothing(dkg):
+    dkg.is_offline = True
+
     def work(writer):
         dkg.memory("add", f"Ledger draft w{writer}")
         dkg.memory("add", f"Ledger note w{writer}")
@@ -155,7 +156,7 @@ def test_a_projects_documents_are_searched_with_the_more_trusted_layer_first(dkg
 def test_a_sealed_memory_names_the_way_out(dkg, node):
     dkg.memory("add", FACT)
     node.call("POST", "/api/knowledge-assets/memory/wm/finalize", {"contextGraphId": "agent-context"})
-    with pytest.raises(DkgError, match="prime_adapter_memory_assertion"):
-        dkg.memory("add", "Another")
+    dkg.memory("add", "Another")
+    assert "prime_adapter_memory_assertion" in dkg.typed("status")
     assert dkg.configure(memory_assertion="memory-2").memory("add", "Another")["entries"] == 1
     assert dkg.memory("remove", "Another")["entries"] == 0

@@ -10,6 +10,7 @@ from uv import find_uv_bin
 from tests.support.homes import ROOT, write
 from tests.support.modules import run_module
 from tests.support.playbooks import TARGET_PYTHON
+from tests.support.workers import await_worker
 from tests.tools import reference
 
 GUIDE = (ROOT / "extension" / "prime" / "skill" / "SKILL.md").read_text()
@@ -45,6 +46,7 @@ def cell(home, skill, tmp_path):
 def test_the_guides_examples_run(cell, home, node):
     run_module("prime_adapter", home, config={"allow_sharing": ["team-notes"]}).succeeded()
     assert cell("\n".join(re.findall("```python\n(.*?)```", GUIDE, re.DOTALL))) == ""
+    await_worker(home)
     assert {asset.name: asset.state for asset in node.assets.values()} == {"memory": "created", "services": "promoted"}
 
 

@@ -147,7 +147,7 @@ def test_working_memory_is_queried_under_the_exact_address(dkg, node, team, spel
     ],
 )
 def test_bad_arguments_are_explained_and_nothing_is_sent(dkg, node, tool, arguments, message):
-    dkg.configure(allow_sharing=True)
+    dkg.configure(allow_sharing=True).is_offline = True
     with pytest.raises(DkgError, match=message):
         getattr(dkg, tool)(**arguments)
     assert node.requests == []

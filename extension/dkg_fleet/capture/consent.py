@@ -5,7 +5,6 @@ from __future__ import annotations
 from ..choices import Choices
 from ..projects import Exclusions
 from ..settings import Settings
-from ..store.erased import Erased
 
 
 def why_nothing_is_stored(settings: Settings, choices: Choices) -> str | None:
@@ -27,8 +26,3 @@ def is_excluded(project: str, settings: Settings, choices: Choices) -> bool:
 def may_store_turn(settings: Settings, choices: Choices, asked_at: float, ended_at: float) -> bool:
     is_allowed = settings.store_turns and not why_nothing_is_stored(settings, choices)
     return is_allowed and not choices.forbid(asked_at, ended_at)
-
-
-def is_past(settings: Settings, erased: Erased, session: str, turn_id: str, ended_at: float) -> bool:
-    """Whether the turn was erased, or is older than retention_days. `session` is the node's name for it."""
-    return ended_at < settings.expiry or erased.has_time(settings.name, ended_at) or erased.has_turn(session, turn_id)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from ..settings import Settings, connections_of
 from ..shared import disk
-from ..shared.address import MINIMUM_LENGTH, NodeAccess
+from ..shared.address import MINIMUM_LENGTH
 from ..shared.text import as_text
 
 
-def known_secrets(settings: Settings, access: NodeAccess | None = None) -> list[str]:
+def known_secrets(settings: Settings) -> list[str]:
     """Longest first, as one may contain another."""
-    access = access or settings.access
+    access = settings.access
     wallets = disk.read_text(access.dkg_home / "wallets.json")
     found = {*access.secrets, *re.findall("[0-9A-Fa-f]{64}", wallets), *_of_agents(settings)}
     return sorted((secret for secret in found if len(secret) >= MINIMUM_LENGTH), key=len, reverse=True)

@@ -1,22 +1,27 @@
-"""An edit of the facts, from a session: allowed, checked and masked, and then made or queued."""
+"""What a session adds to memory: allowed, checked and masked, and then stored. No node is waited for."""
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 
 from ..choices import Choices
 from ..settings import Settings
-from ..shared import clock
-from ..shared.errors import DkgError, GuardError, NodeUnavailableError
+from ..shared.errors import DkgError, GuardError
 from ..shared.text import Json
-from ..store.edits import BadEditError, Edit
-from ..store.facts import Facts
-from ..sync.mirror.opening import index_of
-from ..sync.mirror.view import displaced_in_index
-from ..sync.outbox import Outbox
-from .consent import why_nothing_is_stored
+from ..store.database import store_of
+from ..store.edits import Edit
+from ..store.entries import Origin
+from ..store.facts import apply_edit
+from ..store.replication import note_route
+from ..store.tables import Tables
+from ..store.tombstones import Tombstones
+from ..store.turns import add_turn, is_past, take_back
+from ..sync.waking import wake
+from .consent import may_store_turn, why_nothing_is_stored
 from .known_secrets import known_secrets
 from .secrets.patterns import MASK
+from .turns import RETRY_SECONDS, Turn
 
 MASKED_NOTE = {"masked": f"What looked like a secret was replaced by {MASK}. Secrets are never stored."}
 
@@ -30,28 +35,45 @@ def permitted_edit(settings: Settings, arguments: Json) -> Edit:
     edit = Edit.checked(arguments, known_secrets(settings))
     if edit.action != "remove":
         require_consent(settings)
-    return replace(edit, project=settings.repository, made_at=clock.unix_ms(clock.now()))
+    return replace(edit, project=settings.repository)
 
 
 def remember(settings: Settings, arguments: Json) -> Json:
     edit = permitted_edit(settings, arguments)
-    try:
-        result = Facts(settings, settings.node()).apply(edit)
-    except NodeUnavailableError as error:
-        if not settings.queues_facts:
-            raise
-        _require_one_fact(settings, edit)
-        Outbox(settings).put_edit(edit)
-        result = {"success": True, "queued": True, "note": f"It is saved, and reaches the node later. {error}"}
+    result = make_edit(settings, edit)
+    if edit.action == "remove" and not result["removed"]:
+        raise DkgError("No fact contains that text. Find its wording with memory_search.")
     return {**result, **(MASKED_NOTE if edit.was_masked else {})}
 
 
-def _require_one_fact(settings: Settings, edit: Edit) -> None:
-    """As far as the index knows, since the model will not see how a queued edit ends."""
-    try:
-        if edit.sought:
-            index_of(settings).read(lambda tables: displaced_in_index(edit, settings, tables))
-    except BadEditError:
-        raise
-    except DkgError:
-        pass  # without an index, the edit is judged when it is sent
+def make_edit(settings: Settings, edit: Edit) -> Json:
+    result = store_of(settings.account).write(lambda tables: apply_edit(tables, settings, edit))
+    wake(settings.account)
+    return result
+
+
+def remember_turn(settings: Settings, turn: Turn, *, hold: bool = False, is_adopted: bool = False) -> bool:
+    """Store it, if the operator and the developer allow that, and say whether they do.
+
+    A retry may still replace a held turn. An adopted one was made elsewhere, so it has no origin.
+    """
+    store, now = store_of(settings.account), time.time()
+    entry, ended_at = turn.entry(settings, known_secrets(settings)), turn.ended_at or now
+    if not may_store_turn(settings, Choices.read(settings.account), turn.asked_at or now, ended_at):
+        if store.read(lambda tables: tables.get(entry.place, entry.id)):
+            store.write(lambda tables: take_back(tables, entry))
+        return False
+    if is_adopted:
+        entry = entry._replace(origin=Origin(), details={**entry.details, "folder": ""})
+
+    def work(tables: Tables) -> bool:
+        Tombstones(tables).mend_cutoffs(ended_at)
+        if is_past(tables, settings, entry, ended_at):
+            return False
+        note_route(tables, settings)
+        add_turn(tables, entry, hold_until=now + RETRY_SECONDS if hold else 0)
+        return True
+
+    is_stored = store.write(work)
+    wake(settings.account)
+    return is_stored

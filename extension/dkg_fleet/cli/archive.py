@@ -4,31 +4,33 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import access_log
 from ..access_log import DEVELOPER
 from ..shared.errors import DkgError
-from ..store.erased import unfinished_erase
 from .verb import PIPE, Answer, Caller, Verb
 
 if TYPE_CHECKING:
-    from ..store.archive.memories import Memory
+    from ..memory import Memory
+
+
+_SYNC_SECONDS = 600
 
 
 def _export(caller: Caller, arguments: Namespace) -> Answer:
     from ..store.archive.exporting import WouldReplaceError, export, export_to_pipe
-    from ..store.archive.memories import the_only
 
-    memory, path = the_only(_memories(caller, arguments)), _file(caller, arguments)
+    memory, path = _memory(caller, arguments), _file(caller, arguments)
     if arguments.file == PIPE:
-        for warning in export_to_pipe(memory, caller.pipe(writing=True), DEVELOPER).warnings:
-            print(warning, file=sys.stderr)
+        if warnings := export_to_pipe(memory, caller.pipe(writing=True), DEVELOPER).warnings:
+            raise DkgError(" ".join(warnings))
         return Answer([])
     try:
         report = export(memory, path, DEVELOPER, force=arguments.yes, check_mode=False)
@@ -36,25 +38,27 @@ def _export(caller: Caller, arguments: Namespace) -> Answer:
         _require_consent(caller, [str(error)], "Replace it?")
         report = export(memory, path, DEVELOPER, force=True, check_mode=False)
     done = f"Wrote {report.amount} to {path}, which only you can read." if report.steps else f"{path} is unchanged."
-    return Answer([done, *report.warnings])
+    return Answer([done, *report.warnings], is_well=not report.warnings)
 
 
 def _import(caller: Caller, arguments: Namespace) -> Answer:
     from ..store.archive.importing import import_from
-    from ..store.archive.memories import the_only
+    from ..sync.waking import wake
 
-    memory = the_only(_memories(caller, arguments))
+    take_in = partial(import_from, _memory(caller, arguments), by=DEVELOPER, erased=arguments.erased, check_mode=False)
     if arguments.file == PIPE:
         # An import reads its file more than once.
         with tempfile.NamedTemporaryFile(prefix="dkg-fleet-") as copy:
             shutil.copyfileobj(caller.pipe(), copy)
             copy.flush()
             try:
-                report = import_from(memory, Path(copy.name), DEVELOPER, check_mode=False, source="a pipe")
+                report = take_in(Path(copy.name), source="a pipe")
             except DkgError as error:
                 raise DkgError(str(error).replace(copy.name, "the input")) from None
     else:
-        report = import_from(memory, _file(caller, arguments), DEVELOPER, check_mode=False)
+        report = take_in(_file(caller, arguments))
+    if report.steps:
+        wake(caller.account)
     return Answer(
         [f"Imported {report.amount}; {report.counts['already_present']} were there already.", *report.warnings]
     )
@@ -64,24 +68,45 @@ def _erase(caller: Caller, arguments: Namespace) -> Answer:
     from ..store.archive.request import EraseRequest
 
     request = EraseRequest(arguments.what, arguments.older_than, arguments.deep)
-    if request == EraseRequest() and not unfinished_erase(caller.account):
-        raise DkgError("Say what to erase: --forgotten, --older-than DAYS, --all or --deep.")
     if request.deep and not caller.is_standalone:
         raise DkgError(f"Run a deep erase in a terminal, with `{caller.account.typed_command}`.")
-    memories = _memories(caller, arguments)
-    if request != EraseRequest() and not arguments.yes:
-        plan = request.carry_out(memories, DEVELOPER, check_mode=True)
+    memory = _memory(caller, arguments)
+    if not arguments.yes and (request.deep or request.what == "all" or request.older_than is not None):
+        plan = request.carry_out(memory, DEVELOPER, check_mode=True)
+        amount = [] if request.deep and not request.what else [f"This erases {plan.amount}."]
         if plan.steps:
-            amount = [] if request.deep else [f"This erases {plan.amount}."]
             _require_consent(caller, [*amount, *(f"  {step}" for step in plan.steps)], "It cannot be undone. Erase?")
-        elif not any(memory.has_waiting_writes for memory in memories):
-            return Answer(["There is nothing to erase.", *plan.not_cleared], is_well=not plan.warnings)
-        else:
-            _require_consent(caller, ["Writes that still wait may add to what is erased."], "Erase?")
-    report = request.carry_out(memories, DEVELOPER, check_mode=False)
-    done = "Cleared the node's files." if request.deep else f"Erased {report.amount}."
+    report = request.carry_out(memory, DEVELOPER, check_mode=False)
+    if not report.steps:
+        done = (
+            "There is nothing to erase."
+            if request != EraseRequest()
+            else "Say what to erase: --older-than DAYS, --all or --deep."
+        )
+    elif request.deep:
+        done = "Cleared the node's files."
+    else:
+        done = (
+            f"Erased {report.amount}."
+            if request.what == "all" or request.older_than
+            else "What was forgotten is deleted."
+        )
     return Answer(
-        [done if report.steps else "There is nothing to erase.", *report.not_cleared], is_well=not report.warnings
+        [done, *report.not_cleared], is_well=not report.warnings and bool(report.steps or request != EraseRequest())
+    )
+
+
+def _sync(caller: Caller, _arguments: Namespace) -> Answer:
+    from ..sync.backlog import backlogs_of
+    from ..sync.passes import run_pass
+
+    memory = caller.memory()
+    memory = replace(memory, agents=memory.connected)
+    problems = list(map(str, run_pass(memory, thorough=True, patience=_SYNC_SECONDS)))
+    for backlog in memory.store.read(partial(backlogs_of, memory)):
+        problems += filter(None, [backlog.refusal, *dict.fromkeys(backlog.refused.values())])
+    return Answer(
+        problems or ["Nothing waits for the node." if memory.nodes else "No agent uses a node."], is_well=not problems
     )
 
 
@@ -91,12 +116,9 @@ def _log(caller: Caller, _arguments: Namespace) -> Answer:
     return Answer(lines or ["Nothing has been exported, imported, erased or read."], entries)
 
 
-def _memories(caller: Caller, arguments: Namespace) -> list[Memory]:
-    from ..store.archive.memories import memories_of
-
-    return memories_of(
-        caller.account, Path(os.environ.get("DKG_HOME") or caller.account.home / ".dkg"), arguments.agent
-    )
+def _memory(caller: Caller, arguments: Namespace) -> Memory:
+    dkg_home = Path(os.environ.get("DKG_HOME") or caller.account.home / ".dkg")
+    return caller.memory().with_standby(dkg_home).narrowed_to(arguments.agent)
 
 
 def _file(caller: Caller, arguments: Namespace) -> Path:
@@ -121,11 +143,19 @@ def _takes(*, file: bool, yes: bool) -> Callable[[ArgumentParser], None]:
     return declare
 
 
+def _takes_what_to_import(parser: ArgumentParser) -> None:
+    _takes(file=True, yes=False)(parser)
+    parser.add_argument("--erased", action="store_true", help="also what was erased here, but never what was forgotten")
+
+
 def _takes_what_to_erase(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
-    for name, about in (("forgotten", "what was forgotten or removed"), ("all", "every fact and turn")):
+    for name, about in (
+        ("forgotten", "wait until the node has dropped what was forgotten"),
+        ("all", "every fact and turn"),
+    ):
         what.add_argument(f"--{name}", dest="what", action="store_const", const=name, help=about)
-    what.add_argument("--older-than", type=int, metavar="DAYS", help="turns that were stored before then")
+    what.add_argument("--older-than", type=int, metavar="DAYS", help="turns from before then")
     about = "with the node stopped: its logs and old files, and with --all its whole store"
     parser.add_argument("--deep", action="store_true", help=about)
     _takes(file=False, yes=True)(parser)
@@ -133,12 +163,13 @@ def _takes_what_to_erase(parser: ArgumentParser) -> None:
 
 VERBS = [
     Verb("export", "Write every fact and turn to a file, as JSON Lines.", _export, _takes(file=True, yes=True)),
-    Verb("import", "Add what an export has and memory lacks.", _import, _takes(file=True, yes=False)),
+    Verb("import", "Add what an export has and memory lacks.", _import, _takes_what_to_import),
     Verb(
         "erase",
-        "Remove facts and turns for good. With no option, finish an interrupted erase.",
+        "Remove facts and turns for good. It waits until the node has dropped them too, if that answers.",
         _erase,
         _takes_what_to_erase,
     ),
+    Verb("sync", "Bring the node's copy of memory up to date now. That also happens in the background.", _sync),
     Verb("log", "Show who exported, imported, erased or read what.", _log, reads=True),
 ]

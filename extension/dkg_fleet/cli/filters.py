@@ -15,7 +15,7 @@ from .pausing import seconds_in
 from .verb import Caller
 
 if TYPE_CHECKING:
-    from ..store.index.entries import Filter, Origin
+    from ..store.entries import Filter, Origin
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def filter_in(caller: Caller, arguments: Namespace) -> Filter:
-    from ..store.index.entries import KINDS, Filter  # which no other verb should wait for
+    from ..store.entries import KINDS, Filter  # which no other verb should wait for
 
     home, project = caller.account.home, arguments.project
     if project and os.path.isdir(folder := caller.cwd / os.path.expanduser(project)):

@@ -18,13 +18,13 @@ from ..shared.paths import COMMAND, AccountPaths, working_directory
 from ..shared.text import printable
 from . import completion, table
 from .progress import ProgressLine
-from .verb import Answer, Caller, Verb
+from .verb import PIPE, Answer, Caller, Verb
 
 _RELEASE = Path(__file__).parents[2]
 _ABOUT = """\
 See and control what your AI agents remember.
 
-Their memory is on this machine's DKG node: the facts that they save, and your
+Their memory is on this machine: the facts that they save, and your
 conversations with secrets masked. What you choose here holds for every agent,
 and no playbook undoes it."""
 _EXAMPLES = """\
@@ -52,9 +52,7 @@ def _mcp(_caller: Caller, arguments: Namespace) -> NoReturn:
     from ..hooks.mcp import McpServer  # which no other verb should wait for
 
     if not (connection := connection_of(arguments.agent)):
-        raise DkgError(
-            f"No {arguments.agent or 'agent'} is connected to a DKG node. `{COMMAND} status` lists those that are."
-        )
+        raise DkgError(f"No {arguments.agent or 'agent'} is connected. `{COMMAND} status` lists those that are.")
     McpServer(connection, version=_RELEASE.name).serve()
     os._exit(0)  # with no last word on stdout, which is the client's
 
@@ -98,7 +96,11 @@ def main() -> int:
         if sys.stderr.isatty() and arguments.dkg_verb not in (_SERVE.name, _MCP.name, _COMPLETION.name):
             if confirm:
                 _show_notices(caller)
-            progress.start()
+            if PIPE not in (
+                getattr(arguments, "file", ""),
+                *getattr(arguments, "words", ()),
+            ):  # it may be this terminal
+                progress.start()
         try:
             text, is_well = table.run(caller, arguments)
         finally:

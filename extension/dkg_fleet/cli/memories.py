@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..shared.errors import DkgError
@@ -14,7 +13,7 @@ from . import filters
 from .verb import PIPE, Answer, Caller, Verb
 
 if TYPE_CHECKING:
-    from ..store.review import Memory, Review
+    from ..store.review import Item, Review
 
 _USUAL_LIMIT = 20
 _MOST_FOUND = 100
@@ -23,18 +22,22 @@ _HIDDEN = "the turns that are hidden because a fact was removed"
 
 def _add(caller: Caller, arguments: Namespace) -> Answer:
     from ..capture.remember import remember  # which no other verb should wait for
-    from ..sync.mirror.location import index_folder
-    from ..sync.mirror.view import asset_of
 
-    text = (
-        caller.pipe().read().decode("utf-8-sig", "replace") if arguments.words == [PIPE] else " ".join(arguments.words)
-    )
+    text = _piped_text(caller) if arguments.words == [PIPE] else " ".join(arguments.words)
     edit = {"action": "add", "content": text, "everywhere": arguments.everywhere}
-    memories = {(index_folder(agent), asset_of(agent)): agent for agent in reversed(caller.connected_agents())}
-    results = [remember(replace(agent, queues_facts=True), edit) for agent in memories.values()]
-    notes = (result[key] for result in results for key in ("masked", "note") if key in result)
-    repository = "" if arguments.everywhere else next(iter(memories.values())).repository
-    return Answer([f"Saved, for {repository or 'every project'}.", *dict.fromkeys(notes)])
+    agents = sorted(caller.connected_agents(), key=lambda agent: not agent.use_node)
+    results = [remember(agent, edit) for agent in {agent.memory_asset: agent for agent in reversed(agents)}.values()]
+    repository = "" if arguments.everywhere else agents[0].repository
+    return Answer(
+        [f"Saved, for {repository or 'every project'}.", *{one["masked"] for one in results if "masked" in one}]
+    )
+
+
+def _piped_text(caller: Caller) -> str:
+    try:
+        return caller.pipe().read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise DkgError("The input is not UTF-8, so nothing was saved. Convert it first, as with iconv.") from None
 
 
 def _show(caller: Caller, arguments: Namespace) -> Answer:
@@ -93,14 +96,14 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
             )
         if not caller.confirm("\n".join([*map(printable, shown), f"Forget {_count(memories)}?"])):
             return Answer(["Nothing was forgotten."], is_well=False)
-    later = [] if review.forget(memories) else ["The node is down. A session tells it when it is back."]
-    done = f"Forgot {_count(memories)}: hidden from every agent. `{caller.command} erase --forgotten` removes the text."
-    if all(memory.team for memory in memories):
-        done = f"Forgot {_count(memories)}."
-    return Answer([done, *quoting, *_reach(memories), *later, *review.caveats])
+    review.forget(memories)
+    done = f"Forgot {_count(memories)}."
+    if caller.memory().nodes and not all(memory.team for memory in memories):
+        done += " The node drops the text as soon as it answers."
+    return Answer([done, *quoting, *_reach(memories), *review.caveats, *review.remnants])
 
 
-def _reach(memories: Sequence[Memory]) -> Iterator[str]:
+def _reach(memories: Sequence[Item]) -> Iterator[str]:
     if any(memory.is_shared_by_us for memory in memories):
         yield "What you shared is withdrawn from every member's recall. Its text stays on their disks, and on yours."
     if any(memory.team and not memory.is_shared_by_us for memory in memories):
@@ -111,10 +114,10 @@ def _review(caller: Caller) -> Review:
     # Here, so that the other verbs start without the index and the masker.
     from ..store.review import Review  # pylint: disable=import-outside-toplevel
 
-    return Review(caller.connected_agents())
+    return Review(caller.memory())
 
 
-def _listing(review: Review, memories: Sequence[Memory], limit: int, otherwise: str) -> Answer:
+def _listing(review: Review, memories: Sequence[Item], limit: int, otherwise: str) -> Answer:
     shown, has_more = memories[:limit], len(memories) > limit
     lines = list(_lines(shown)) or ([] if review.caveats else [f"Nothing in memory {otherwise}."])
     lines += [f"These are the first {limit}. --limit shows more."] if has_more else []
@@ -122,27 +125,26 @@ def _listing(review: Review, memories: Sequence[Memory], limit: int, otherwise: 
     return Answer([*lines, *review.caveats], data, is_well=bool(shown) or not review.caveats)
 
 
-def _lines(memories: Sequence[Memory]) -> Iterator[str]:
+def _lines(memories: Sequence[Item]) -> Iterator[str]:
     for memory in memories:
         yield _heading(memory)
         yield from [f"  {memory.text}"] if memory.is_fact else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
 
 
-def _heading(memory: Memory) -> str:
+def _heading(memory: Item) -> str:
     entry = memory.entry
     agent = "/".join(filter(None, entry.origin[1:]))
-    kind = f"unsent {entry.kind}" if memory.file else entry.kind
-    about = _of_team(memory) if memory.team else [kind, agent, entry.origin.project]
+    about = _of_team(memory) if memory.team else [entry.kind, agent, entry.origin.project]
     return "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
 
 
-def _of_team(memory: Memory) -> list[str]:
+def _of_team(memory: Item) -> list[str]:
     name = memory.team.get("unverified_name")
     author = memory.team["author"] + (f", which calls itself {name}" if name else "")
     return ["team fact", memory.team["team"], f"by {'you' if memory.is_shared_by_us else author}"]
 
 
-def _as_json(memory: Memory) -> Json:
+def _as_json(memory: Item) -> Json:
     entry = memory.entry
     texts = (
         {"text": entry.text}
@@ -153,7 +155,7 @@ def _as_json(memory: Memory) -> Json:
     return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **memory.team, **texts}
 
 
-def _count(memories: Sequence[Memory]) -> str:
+def _count(memories: Sequence[Item]) -> str:
     facts = sum(memory.is_fact for memory in memories)
     counts = {"fact": facts, "turn": len(memories) - facts}
     return " and ".join(f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count)
@@ -205,7 +207,5 @@ VERBS = [
     Verb("show", "Print a whole fact, turn or session.", _show, _takes_id, reads=True),
     Verb("search", "Find facts and turns, of every project and agent.", _search, _takes_words, reads=True),
     Verb("list", "Show the newest facts and turns.", _list, _takes_what_to_list, reads=True),
-    Verb(
-        "forget", "Hide facts or turns from every agent. It shows them, and asks first.", _forget, _takes_what_to_forget
-    ),
+    Verb("forget", "Delete facts or turns for good. It shows them, and asks first.", _forget, _takes_what_to_forget),
 ]

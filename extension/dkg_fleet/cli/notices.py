@@ -4,33 +4,33 @@ from __future__ import annotations
 
 import threading
 from contextlib import suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from .. import desktop
-from ..settings import Settings
-from ..shared import disk
+from ..settings import LOOPBACK_HOSTS, Settings
 from ..shared.disk import folder_lock
 from ..shared.errors import DkgError
-from ..shared.ownership import FORMAT_VERSION
-from ..sync.outbox import Outbox
-from .status import describe_rejections, policy_of
+from ..store.database import store_of
+from ..store.notes import TOLD
+from ..sync.backlog import Backlog
+from .status import describe_refusals, policy_of
 
 _TITLE = "DKG memory"
 
 
 def take_notices(settings: Settings, command: str, *, names_agent: bool = False) -> list[str]:
     """Each is given once, so call this only where the developer will see them. `command` is the session's own."""
-    path, outbox = _record_of(settings), Outbox(settings)
-    told = disk.read_object(path)
-    newest_rejection = max((one.name for one in outbox.rejected()), default=None)
-    now = {"formatVersion": FORMAT_VERSION, "policy": policy_of(settings), "rejection": newest_rejection}
+    store, note = store_of(settings.account), settings.note_name(TOLD)
+    told, backlog = store.read(
+        lambda tables: (tables.note(note) or {}, Backlog.of(tables, settings.node_key, [settings.name]))
+    )
+    now = {"policy": policy_of(settings), "rejection": max(backlog.refused, default=None)}
     if all(told.get(key) == value for key, value in now.items()):
         return []
     notices = _describe_policy(settings, command) if told.get("policy") != now["policy"] else []
-    if told.get("rejection") != newest_rejection and (rejections := describe_rejections(outbox)):
-        notices.append(rejections)
-    disk.write(path, disk.dump_json(now))
+    if told.get("rejection") != now["rejection"] and backlog.refused:
+        notices.append(describe_refusals(backlog))
+    store.write(lambda tables: tables.set_note(note, now))
     return [f"{_title_for(settings) if names_agent else _TITLE}: {notice}" for notice in notices]
 
 
@@ -41,24 +41,19 @@ def notify_desktop(settings: Settings) -> None:
     """
     if settings.is_ephemeral:
         return
-    path, policy = _record_of(settings), policy_of(settings)
+    store, note, policy = store_of(settings.account), settings.note_name(TOLD), policy_of(settings)
     with suppress(DkgError, OSError), folder_lock(settings.path, 0):  # sessions that start together raise only one
-        told = disk.read_object(path)
+        told = store.read(lambda tables: tables.note(note)) or {}
         if policy in (told.get("policy"), told.get("desktop")):
             return
         text = "\n".join(_describe_policy(settings, settings.account.typed_command))
         if desktop.notify(_title_for(settings), text[0].upper() + text[1:]):
-            record = {"formatVersion": FORMAT_VERSION, **disk.read_object(path), "desktop": policy}
-            disk.write(path, disk.dump_json(record))
+            store.write(lambda tables: tables.set_note(note, {**(tables.note(note) or {}), "desktop": policy}))
 
 
 def notify_desktop_soon(settings: Settings) -> None:
     """In the background, so that no prompt waits for the desktop."""
     threading.Thread(target=notify_desktop, args=(settings,), name="dkg-notice", daemon=True).start()
-
-
-def _record_of(settings: Settings) -> Path:
-    return settings.state_path.with_name("notices.json")
 
 
 def _title_for(settings: Settings) -> str:
@@ -80,8 +75,8 @@ def _what_is_shared(settings: Settings, command: str) -> str | None:
 
 def _what_is_kept(settings: Settings, command: str) -> str:
     url = settings.access.url
-    is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
-    where = "on this machine's DKG node" if is_local else f"on the DKG node at {url}"
+    is_local = urlsplit(url).hostname in LOOPBACK_HOSTS
+    where = "on this machine" if is_local or not settings.use_node else f"on this machine and on the DKG node at {url}"
     more = f"`{settings.account.typed_command} status` shows the rules."
     if not policy_of(settings)["store_turns"]:
         return (

@@ -51,7 +51,7 @@ def _exclude(caller: Caller, arguments: Namespace) -> Answer:
         raise DkgError(f"{folder} is not a folder, so nothing was excluded. Check the path.")
     with Choices.editing(caller.account) as choices:
         choices.excluded = sorted({*choices.excluded, folder})
-    earlier = f"What is already stored stays; `{caller.command} forget` hides it."
+    earlier = f"What is already stored stays; `{caller.command} forget` deletes it."
     return Answer([f"From now on nothing is stored from a session in or below {folder}, or in its worktrees.", earlier])
 
 

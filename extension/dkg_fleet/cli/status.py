@@ -4,27 +4,21 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..capture.consent import why_nothing_is_stored
 from ..choices import Choices
 from ..settings import Connection, Settings
-from ..shared import disk, queue_files
-from ..shared.connections import CODING_AGENTS, prompts_folder
+from ..shared.connections import CODING_AGENTS
 from ..shared.environment import ADMIN, MESSAGING, PUBLISH, SHARING
 from ..shared.errors import DkgError
 from ..shared.text import Json
-from ..store.erased import unfinished_erase
-from ..store.index.fts5 import require_fts5
-from ..sync.mirror.location import status_of
-from ..sync.probe import fault_in_memory
 from ..tools import guards
 from .pausing import describe_pause
 from .verb import Answer, Caller, Verb
 
 if TYPE_CHECKING:
-    from ..sync.outbox import Outbox
+    from ..sync.backlog import Backlog
 
 _PATIENCE_SECONDS = 5
 _GUARDS = {
@@ -45,30 +39,23 @@ def policy_of(settings: Settings) -> Json:
         "recall_from": settings.recall_from,
         **({"retention_days": settings.retention_days} if settings.retention_days else {}),
         "chat_owners": settings.chat_owners,
+        **({} if settings.use_node else {"use_node": False}),
         **({"team_graphs": settings.team_graphs} if settings.team_graphs else {}),
         **{guard: not guards.refusal(guard, settings) and getattr(settings, guard) for guard in _GUARDS},
     }
 
 
-def describe_rejections(outbox: Outbox) -> str | None:
-    return _rejections_in(outbox.folder)
-
-
-def _rejections_in(queue: Path) -> str | None:
-    if not (rejected := queue_files.rejected(queue)):
-        return None
-    reason = disk.read_object(rejected[-1]).get("rejectedBecause", "It could not be read.")
-    return (
-        f"{len(rejected)} write(s) were rejected and are not in memory. The last: {reason} They are in "
-        f"{queue}: delete them, or take .rejected off a name to send it again."
-    )
+def describe_refusals(backlog: Backlog) -> str:
+    """For the developer alone, since the node's reason may quote a conversation."""
+    reason = list(backlog.refused.values())[-1]
+    return f"{backlog.refusal} The last reason: {reason} They are tried again from time to time."
 
 
 def _status(caller: Caller, _arguments: Namespace) -> Answer:
     choices = Choices.read(caller.account)
     agents = [_examine(caller, connection, choices) for connection in caller.connections]
     pause = choices.current_pause
-    lines = [line for agent in agents for line in _describe(agent)] or ["No agent is connected to a DKG node."]
+    lines = [line for agent in agents for line in _describe(agent)] or ["No agent is connected."]
     lines += [f"Storing is {describe_pause(pause, caller.command)}."] if pause else []
     lines += (f"You exclude {folder}." for folder in choices.excluded)
     connected = [agent for agent in agents if agent["connected"] or agent["problems"]]
@@ -86,40 +73,36 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
         return {**found, "problems": [problem]}
     if settings.is_disconnected:
         return found
-    queue = settings.agent_dir / queue_files.FOLDER_NAME
-    node_problem, recall_problems = _node_problem(settings), _recall_problems(settings)
+    from ..condition import Condition  # which --help should not wait for
+
+    faults, backlog, was_late, hooks_have_run = Condition.of(settings)
+    node_problem, lost = _examine_node(settings) if settings.use_node else (None, 0)
+    warnings = ["The last recall was cut short by its deadline."] * was_late
+    warnings += [f"The node's copy may be behind. {backlog.trouble}"] if backlog.trouble and not node_problem else []
+    problems = [*map(" ".join, faults), node_problem, describe_refusals(backlog) if backlog.refused else None]
     return {
         **found,
         "connected": True,
         "policy": policy_of(settings),
         "not_stored_here": why_nothing_is_stored(settings, choices) or (choices.current_pause and "you have paused it"),
-        "node": {"url": settings.access.url, "works": node_problem is None},
-        "queue": {"waiting": len(queue_files.waiting(queue)), "rejected": len(queue_files.rejected(queue))},
-        "recall": {
-            "works": not recall_problems,
-            "warnings": [" ".join(fault) for fault in status_of(settings).troubles()],
-        },
-        **({"hooks_have_run": prompts_folder(settings.path).is_dir()} if settings.agent in CODING_AGENTS else {}),
-        "problems": list(filter(None, [node_problem, *recall_problems, _rejections_in(queue)])),
+        "node": {"url": settings.access.url, "works": node_problem is None} if settings.use_node else None,
+        "queue": {"waiting": backlog.waiting + lost, "rejected": len(backlog.refused), "deletions": backlog.deletions},
+        "recall": {"works": not faults, "warnings": warnings},
+        **({"hooks_have_run": hooks_have_run} if settings.agent in CODING_AGENTS else {}),
+        "problems": list(filter(None, problems)),
     }
 
 
-def _recall_problems(settings: Settings) -> list[str]:
-    try:
-        require_fts5()
-    except DkgError as error:
-        return [f"Recall is off. {error}"]
-    return [" ".join(fault) for fault in status_of(settings).obstacles()]
+def _examine_node(settings: Settings) -> tuple[str | None, int]:
+    from ..condition import examine_node
 
-
-def _node_problem(settings: Settings) -> str | None:
     try:
-        fault = fault_in_memory(settings.account, settings.node(_PATIENCE_SECONDS), settings.agent)
+        fault, lost = examine_node(settings, settings.node(_PATIENCE_SECONDS))
     except DkgError as error:
         if error.status == 401:
-            return "The DKG node accepts no token that this machine has. Restart it: `dkg stop`, then `dkg start`."
-        return str(error)
-    return unfinished_erase(settings.account) or (" ".join(fault) if fault else None)
+            return "The DKG node accepts no token that this machine has. Restart it: `dkg stop`, then `dkg start`.", 0
+        return f"{error} Memory works from the store meanwhile.", 0
+    return (" ".join(fault) if fault else None), lost
 
 
 def _describe(agent: Json) -> Iterator[str]:
@@ -129,6 +112,7 @@ def _describe(agent: Json) -> Iterator[str]:
         turns = "stored, with secrets masked" if policy["store_turns"] else "not stored"
         if policy["store_turns"] and agent["not_stored_here"]:
             turns = f"not stored here: {agent['not_stored_here']}"
+        node = agent["node"]
         rows = {
             "turns": turns,
             "hooks": "" if agent.get("hooks_have_run", True) else _NO_HOOK_YET,
@@ -138,8 +122,8 @@ def _describe(agent: Json) -> Iterator[str]:
             "teams": ", ".join(policy.get("team_graphs", [])),
             "chats of": ", ".join(map(str, policy["chat_owners"])),
             "guards": ", ".join(f"{name} {_openness(policy[guard])}" for guard, name in _GUARDS.items()),
-            "node": f"{agent['node']['url']} {'works' if agent['node']['works'] else 'does not work'}",
-            "queue": "{waiting} waiting, {rejected} rejected".format(**agent["queue"]),
+            "node": f"{node['url']} {'works' if node['works'] else 'does not work'}" if node else "none is used",
+            "queue": node and "{waiting} waiting, {rejected} rejected, {deletions} to delete".format(**agent["queue"]),
         }
         yield from (f"  {name:9}{value}" for name, value in rows.items() if value)
         yield from (f"  warning  {warning}" for warning in agent["recall"]["warnings"])

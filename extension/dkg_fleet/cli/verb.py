@@ -8,11 +8,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from ..settings import Connection, Settings
 from ..shared.errors import DkgError
 from ..shared.paths import AccountPaths
+
+if TYPE_CHECKING:
+    from ..memory import Memory
 
 PIPE = "-"  # in place of a file
 
@@ -38,13 +41,18 @@ class Caller:
             return self.session
         return connection.settings(home=self.account.home, cwd=self.cwd)
 
+    def memory(self) -> Memory:
+        from ..memory import Memory  # which not every verb should wait for
+
+        return Memory.of(self.account, self.session)
+
     def connected_agents(self) -> list[Settings]:
         agents = []
         for connection in self.connections:
             with suppress(DkgError):  # `status` names it
                 agents.append(self.settings_of(connection))
         if not (connected := [settings for settings in agents if not settings.is_disconnected]):
-            raise DkgError(f"No agent is connected to a DKG node. `{self.command} status` says more.")
+            raise DkgError(f"No agent is connected. `{self.command} status` says more.")
         return connected
 
 

@@ -1,4 +1,4 @@
-"""`hermes dkg`: the developer's verbs, and `sync`. Hermes ignores a returned number, so a failure is a SystemExit."""
+"""`hermes dkg`: the developer's verbs. Hermes ignores a returned number, so a failure is a SystemExit."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..cli import table
-from ..cli.verb import Answer, Caller, Verb
+from ..cli.verb import Caller
 from ..shared.errors import DkgError
 from ..shared.paths import AccountPaths
 from ..shared.text import well_formed
@@ -21,11 +21,13 @@ def name_of(profile: Profile) -> str:
 
 
 def declare(parser: ArgumentParser) -> None:
-    table.declare(parser, [*table.VERBS, Verb("sync", "Send the writes that wait for the node.", _sync)])
+    table.declare(parser)
 
 
 def run(arguments: Namespace) -> None:
     session = Session(Profile.current(), chat=None)
+    if arguments.dkg_verb == "sync" and (settings := session.settings_if_admitted()):
+        writes.adopt_upstream_queues(settings)
     try:
         text, is_well = table.run(_caller(session), arguments)
         print(well_formed(text), flush=True)
@@ -46,9 +48,3 @@ def _confirm(question: str) -> bool:
         return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
     except EOFError:
         return False
-
-
-def _sync(_caller: Caller, _arguments: Namespace) -> Answer:
-    if failure := writes.deliver(Profile.current().settings()):
-        raise failure
-    return Answer(["Nothing waits for the node."])

@@ -1,4 +1,4 @@
-"""Hermes' own memory files, which a model may just as well write to. Their entries are facts on the node too."""
+"""Hermes' own memory files, which a model may just as well write to. Their entries are facts of ours too."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ import re
 import time
 from pathlib import Path
 
-from ..capture.remember import permitted_edit
+from ..capture.remember import make_edit, permitted_edit
 from ..choices import Choices
 from ..settings import Settings
 from ..shared import disk
 from ..shared.errors import GuardError
 from ..shared.text import Json, as_text
 from ..store.edits import BadEditError, Edit
-from ..sync.outbox import Outbox
 
 _FILES = {"memory": "MEMORY.md", "user": "USER.md"}
 _DELIMITER = "\n§\n"
@@ -29,14 +28,14 @@ class Mirror:
         self._home, self._since = home, time.time()
         self._entries = {target: _entries_in(_path(home, target)) for target in _FILES}
 
-    def queue(self, settings: Settings, action: str, target: str, content: str, metadata: Json) -> None:
+    def copy(self, settings: Settings, action: str, target: str, content: str, metadata: Json) -> None:
         old = "" if action == "add" else self._take_entry(target, metadata)
         new = "" if action == "remove" else content.strip()
         self._entries.setdefault(target, []).append(new)
         edit = {"action": "replace" if old else "add", "target": target, "content": new, "old_text": old, "exact": True}
         may_add = new and not Choices.read(settings.account).forbid(self._since, time.time())
-        if not (may_add and _queue(settings, edit)) and old:
-            _queue(settings, {"action": "remove", "target": target, "content": old, "exact": True})
+        if not (may_add and _make(settings, edit)) and old:
+            _make(settings, {"action": "remove", "target": target, "content": old, "exact": True})
 
     def _take_entry(self, target: str, metadata: Json) -> str:
         """Empty if it is not known which one was meant."""
@@ -60,14 +59,14 @@ def where_it_stays(home: Path, edit: Edit) -> Json:
     return {}
 
 
-def _queue(settings: Settings, arguments: Json) -> bool:
+def _make(settings: Settings, arguments: Json) -> bool:
     try:
-        Outbox(settings).put_edit(permitted_edit(settings, arguments))
+        make_edit(settings, permitted_edit(settings, arguments))
         return True
     except GuardError as refusal:
-        _log.info("An entry of Hermes' memory stays off the DKG node. %s", refusal)
+        _log.info("An entry of Hermes' memory stays out of DKG memory. %s", refusal)
     except BadEditError as error:
-        Outbox(settings).put_rejected_edit(arguments, error)
+        _log.warning("An entry of Hermes' memory cannot be kept in DKG memory. %s", error)
     return False
 
 

@@ -68,7 +68,7 @@ class Profile:
 
     def settings(self, **session: Any) -> Settings:
         files = self.connection
-        stored = Settings.load(files.config, _ROLE, files.state, profile=self.name, queues_facts=True, **session)
+        stored = Settings.load(files.config, _ROLE, files.state, profile=self.name, **session)
         if stored.is_disconnected:
             raise DkgError(f"The operator has disconnected this profile from the DKG node (dkg.fleet.{_ROLE}).")
         return overridden(stored, self.environment)

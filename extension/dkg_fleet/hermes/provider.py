@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from agent.memory_provider import MemoryProvider
 
+from ..capture.remember import remember_turn
 from ..shared.errors import DkgError
 from ..shared.text import Json
-from ..sync.outbox import Outbox
+from ..sync.waking import wake_if_due
 from ..tools.table import TOOLS
 from . import host, notices, tools, writes
 from .own_memory import Mirror
@@ -23,7 +24,7 @@ from .session import Session
 _MOST_UNFINISHED_TURNS = 16
 _INTRODUCTION = (
     "# DKG memory\n"
-    "This machine's DKG node keeps lasting facts for every agent on it. Save one with dkg_memory, and look for others, "
+    "This machine keeps lasting facts for every agent on it. Save one with dkg_memory, and look for others, "
     "and for past conversations, with memory_search."
 )
 
@@ -60,6 +61,8 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def initialize(self, session_id: str, **told: Any) -> None:
         self._session_id, self._told = session_id, told
         self._session = Session.current(self._profile, told)
+        if settings := self._session.settings_if_admitted():
+            wake_if_due(settings.account)
 
     def get_tool_schemas(self) -> list[Json]:
         """Before `initialize`, Hermes asks in order to route calls. The model is offered what we answer after it."""
@@ -94,30 +97,23 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         start = self._take_start(user_content)
         if not (settings := (start.session or self._session).settings_if_admitted()):
             return
-        try:
-            writes.adopt_upstream_queues(settings)
-            if (user_content or assistant_content) and not start.is_stored_by_the_node:
-                said = typed_text(user_content), assistant_content
-                turn = writes.turn_of(self._profile, session_id or self._session_id, start.number, *said)
-                Outbox(settings).put_turn(turn._replace(asked_at=start.asked_at))
-        finally:  # also when the queue is full: the node may be back
-            writes.send_soon(self._profile)
+        writes.adopt_upstream_queues(settings)
+        if (user_content or assistant_content) and not start.is_stored_by_the_node:
+            said = typed_text(user_content), assistant_content
+            turn = writes.turn_of(self._profile, session_id or self._session_id, start.number, *said)
+            remember_turn(settings, turn._replace(asked_at=start.asked_at))
 
     def on_memory_write(self, action: str, target: str, content: str, metadata: Json | None = None, **_: Any) -> None:
         if settings := self._session.settings_if_admitted():
             try:
-                self._mirror.queue(settings, action, target, content, metadata or {})
+                self._mirror.copy(settings, action, target, content, metadata or {})
             except (DkgError, OSError) as error:  # Hermes would log it at the debug level only
-                _log.warning("An edit of Hermes' memory will not reach the DKG node: %s", error)
-            writes.send_soon(self._profile)
+                _log.warning("An edit of Hermes' memory is not in DKG memory: %s", error)
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
         if new_session_id != self._session_id:
             self._recollection = Recollection()
         self._session_id = new_session_id
-
-    def shutdown(self) -> None:
-        writes.finish(self._profile)
 
     def _take_start(self, prompt: str) -> _Start:
         """The last that fits, as a failed turn is never finished. Hermes has cut a skill's prompt down since."""

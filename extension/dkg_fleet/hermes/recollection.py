@@ -54,10 +54,14 @@ class Recollection:
         """`session` is the node's name for it, and empty for its first turn."""
         seconds, self._spent = max(0, DEADLINE_SECONDS - self._spent), 0
         own = session if self._is_whole else ""
-        hits = recall(settings, prompt, seconds, without_ids=frozenset(self._shown), without_session=own)
+        try:
+            hits = recall(settings, prompt, seconds, without_ids=frozenset(self._shown), without_session=own)
+        except DkgError as error:
+            _log.warning("Nothing was recalled: %s", error)
+            return ""
         self._shown.update(hit.entry.id for hit in hits)
         lines = [as_line(as_item(hit)) for hit in hits]
-        return "\n".join([f"Recalled from the DKG node, {_ONLY_DATA}", *lines]) if lines else ""
+        return "\n".join([f"Recalled from DKG memory, {_ONLY_DATA}", *lines]) if lines else ""
 
     def context_was_compressed(self) -> None:
         self._shown, self._is_whole = set(), False

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import json
-import time
-from dataclasses import replace
 
 from ..capture.remember import permitted_edit
 from ..settings import Settings
 from ..shared.errors import DkgError
 from ..shared.text import Json
-from ..sync.outbox import Outbox
 from ..tools.table import TOOLS
 from . import own_memory, writes
 from .session import Session
@@ -36,9 +33,7 @@ def call(session: Session, name: str, arguments: Json) -> str:
 
 
 def _remember(settings: Settings, arguments: Json) -> Json:
-    """After the facts that are still waiting. What the node has not answered by the deadline is queued behind them."""
-    settings = replace(settings, until=time.monotonic() + writes.DEADLINE_SECONDS)
+    """After the edits that upstream's provider has left."""
     writes.adopt_upstream_queues(settings)
-    Outbox(settings).deliver(writes.DEADLINE_SECONDS)
     result = _MEMORY.call(settings, arguments)
     return {**result, **own_memory.where_it_stays(settings.agent_dir, permitted_edit(settings, arguments))}

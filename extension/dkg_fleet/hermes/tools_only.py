@@ -10,8 +10,9 @@ from functools import partial
 from typing import Any
 
 from ..shared.text import Json, as_object, as_text
+from ..sync.waking import wake_if_due
 from ..tools.table import TOOLS
-from . import command, notices, tools, writes
+from . import command, notices, tools
 from .profile import Profile
 from .session import Session
 
@@ -30,7 +31,8 @@ def _before_request(request: Json, platform: str = "", **_: Any) -> Json:
     session = Session.current(Profile.current(), {"platform": platform or "cli"})
     _session.set(session)
     notices.show(session, platform)
-    writes.send_soon(session.profile)  # also what a call has just queued, since a request follows each
+    if settings := session.settings_if_admitted():
+        wake_if_due(settings.account)
     hidden = TOOLS.keys() - tools.offered(session)
     for holder in (request, as_object(request.get("toolConfig"))):  # the second is Bedrock's
         if holder.get("tools"):

@@ -6,7 +6,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -24,9 +24,10 @@ from ..shared.connections import PROBE_EVENT
 from ..shared.disk import wait_until
 from ..shared.errors import DkgError
 from ..shared.text import Json, as_text, well_formed
-from ..store.index.entries import Hit
-from ..sync.mirror.follower import Follower
-from ..sync.mirror.view import sources_of
+from ..store.database import store_of
+from ..store.entries import Hit
+from ..store.notes import HOOKS_HAVE_RUN
+from ..sync.waking import wake
 from .callers import connection_of
 
 _TRANSCRIPT_SECONDS = 1
@@ -142,7 +143,6 @@ def _steps(agent: str, fields: Json) -> Iterator[Json]:
         yield from _STEPS[event.name](
             event, replace(settings, is_ephemeral=event.is_ephemeral(), visited=event.visited())
         )
-        _keep_up(settings)
 
 
 def _start(event: Event, settings: Settings) -> Iterator[Json]:
@@ -151,9 +151,10 @@ def _start(event: Event, settings: Settings) -> Iterator[Json]:
         take_notices,
     )
 
-    WaitingPrompts(settings).prepare()
     notices = take_notices(settings, settings.account.typed_command) if event.is_watched() else []
     yield {"systemMessage": "\n".join(notices)} if notices else {}
+    _note_hooks(settings)
+    wake(settings.account)
     notify_desktop(settings)  # which does nothing if the session has just shown it
 
 
@@ -162,36 +163,39 @@ def _prompt(event: Event, settings: Settings) -> Iterator[Json]:
     block = _fitting(recall(settings, prompt, DEADLINE_SECONDS, without_session=event.session_id))
     output = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": block}} if block else {}
     try:
-        waiting.prepare()
         is_stored = _may_store(event, settings)
     except (DkgError, OSError) as error:
         output, is_stored = {**output, **_told(str(error))}, False
     if not is_stored:
         yield output
-        return
-    with waiting.adding(event.session_id, event.turn_id, prompt, asked_at):
-        yield output
+    else:
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(waiting.adding(event.session_id, event.turn_id, prompt, asked_at))
+            except DkgError as error:
+                output |= _told(f"This turn is not stored. {error}")
+            yield output
+    _note_hooks(settings)
 
 
 def _stop(event: Event, settings: Settings) -> Iterator[Json]:
-    from ..sync.outbox import Outbox  # which no prompt should wait for
+    from ..capture.remember import remember_turn  # which no prompt should wait for
 
     with WaitingPrompts(settings).taking(event.session_id, event.turn_id) as asked:
         if asked and _may_store(event, settings) and event.was_typed():
             reply = event.text("last_assistant_message")
-            Outbox(settings).put_turn(Turn(event.session_id, event.turn_id, asked.text, reply, asked_at=asked.at))
+            remember_turn(settings, Turn(event.session_id, event.turn_id, asked.text, reply, asked_at=asked.at))
     yield {}
 
 
 _STEPS = {"SessionStart": _start, "UserPromptSubmit": _prompt, "Stop": _stop}
 
 
-def _keep_up(settings: Settings) -> None:
-    """These hosts have no process of ours that lasts, so each hook empties the queue and fills the index."""
-    from ..sync.outbox import Outbox
-
-    Outbox(settings).deliver()
-    Follower.of(settings).ask(settings, sources_of(settings)).done.wait()
+def _note_hooks(settings: Settings) -> None:
+    """For health and `status`, since a host may not run them."""
+    store, note = store_of(settings.account), settings.note_name(HOOKS_HAVE_RUN)
+    if not store.read(lambda tables: tables.note(note)):
+        store.write(lambda tables: tables.set_note(note, True))
 
 
 def _may_store(event: Event, settings: Settings) -> bool:

@@ -64,6 +64,5 @@ def main() -> None:
             _send({"id": request["id"]})
         else:
             _answer(session, request)
-    session.close()
     desktop.shutdown()  # a session of one prompt can end before its notification is up
     os._exit(0)  # without a last flush, which fails once the agent is gone

@@ -4,29 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import quote
 
 from ..capture.prime.messages import Entry, Message, exchanges_in, marker_for, prompt_id, typed_text_of
+from ..capture.remember import remember_turn
 from ..cli.notices import take_notices
 from ..cli.table import run_typed
 from ..cli.verb import Caller
-from ..recall.prompt import refresh
 from ..recall.reminder import Prompt, Reminder
 from ..settings import Connection, Settings
 from ..shared.errors import DkgError
 from ..shared.text import Json
-from ..sync.outbox import Outbox, Sender
+from ..sync.waking import wake
 
-_FLUSH_SECONDS = 1
 _COMMAND = "/dkg"
 
 
 class LiveSession:
     def __init__(self, load_settings: Callable[[], Settings]) -> None:
         self._load_settings = load_settings
-        self._reminder, self._sender = Reminder(), Sender(self._connected_settings)
-        if settings := self._hook_settings():
-            refresh(settings)
+        self._reminder = Reminder()
+        if settings := self._connected_settings():
+            wake(settings.account)
 
     def recall(self, prompts: list[Message]) -> list[str | None]:
         settings = self._hook_settings()
@@ -38,7 +36,7 @@ class LiveSession:
         return marker_for(prompt, correlation_id) if self._hook_settings() else None
 
     def store(self, session_id: str, entries: list[Entry], after: str) -> bool:
-        """Queue the turn in `entries`, and say whether it is final. `after` is `run`, `turn` or `session`."""
+        """Store the turn in `entries`, and say whether it is final. `after` is `run`, `turn` or `session`."""
         settings = self._hook_settings()
         (exchange,) = exchanges_in(reversed(list(enumerate(entries))))
         if after == "session" and exchange.is_running:
@@ -46,10 +44,7 @@ class LiveSession:
         hold = after == "run" and exchange.may_be_retried
         if settings and not exchange.was_called_off:
             turn = exchange.turn(entries.__getitem__, session_id, exchange.correlation_id or exchange.prompt_id)
-            try:
-                Outbox(settings).put_turn(turn, f"{exchange.prompt_id}-{quote(session_id, safe='')}", hold=hold)
-            finally:
-                self._sender.wake()
+            remember_turn(settings, turn, hold=hold)
         return not hold
 
     def notices(self) -> list[str]:
@@ -62,12 +57,7 @@ class LiveSession:
         """Its answer is shown to the developer, and reaches neither the model nor the history."""
         settings = self._load_settings()
         own = Connection(settings.role, settings.path, settings.state_path)
-        answer = run_typed(Caller(_COMMAND, settings.account, settings.cwd, [own], session=settings), text)
-        self._sender.wake()  # `forget` may have queued something
-        return answer
-
-    def close(self) -> None:
-        self._sender.close(_FLUSH_SECONDS)
+        return run_typed(Caller(_COMMAND, settings.account, settings.cwd, [own], session=settings), text)
 
     def _hook_settings(self) -> Settings | None:
         """None if the hooks are off, or the adapter has been removed."""

@@ -1,64 +1,52 @@
-"""What is worth showing a model unasked. It comes from the index, so no prompt depends on the node."""
+"""What is worth showing a model unasked. It comes from the store, so no prompt depends on the node."""
 
 from __future__ import annotations
 
 import json
 import time
+from contextlib import suppress
 from typing import Any
 
 from ..settings import Settings
 from ..shared.errors import DkgError
-from ..store.facts import Fact
-from ..store.index.entries import FACT, TEAM_FACT, Entry, Hit
-from ..store.index.tables import Tables
-from ..sync.mirror import status
-from ..sync.mirror.follower import Follower
-from ..sync.mirror.location import status_of
-from ..sync.mirror.opening import index_of
-from ..sync.mirror.view import scope_of, shown_facts, sources_of
+from ..store.database import store_of
+from ..store.entries import FACT, TEAM_FACT, Entry, Hit
+from ..store.facts import target_of
+from ..store.index.search import relevant_to
+from ..store.notes import RECALL_WAS_LATE
+from ..store.places import facts_place
+from ..store.tables import Tables
+from ..store.visibility import scope_of
 from ..sync.team.attribution import attribution
+from ..sync.waking import wake_if_due
 
 DEADLINE_SECONDS = 0.5
 
-_SHARE_FOR_THE_NODE = 0.7
-
-
-def refresh(settings: Settings, seconds: float = 0) -> None:
-    """Have the index catch up, and give it a part of this time for what is quickly done."""
-    follower, patience = Follower.of(settings), _SHARE_FOR_THE_NODE * seconds
-    is_stuck = follower.seconds_in_step > patience
-    follower.ask(settings, sources_of(settings)).small_done.wait(0 if is_stuck else patience)
-
 
 def recall(settings: Settings, prompt: str, seconds: float, **left_out: Any) -> list[Hit]:
-    """Facts, past turns, teams' facts. `left_out` has fields of a Scope. Trouble goes to the status, unraised."""
-    deadline = time.monotonic() + seconds
-    refresh(settings, seconds)
+    """Facts, past turns, teams' facts. `left_out` has fields of a Scope."""
+    store, deadline, note = store_of(settings.account), time.monotonic() + seconds, settings.note_name(RECALL_WAS_LATE)
+    scope = scope_of(settings)._replace(**left_out)
     try:
-        index = index_of(settings)
-        scope = index.read(lambda tables: scope_of(settings, tables), deadline)._replace(**left_out)
-        hits, is_complete = index.recall(prompt, scope, deadline)
-    except DkgError as error:
-        report_off(settings, error)
-        return []
-    status_of(settings).report(status.OFF)
-    status_of(settings).report(status.LATE, "" if is_complete else "The last recall was cut short by its deadline.")
+        (hits, is_complete), was_late = store.read(
+            lambda tables: (relevant_to(tables, prompt, scope, deadline), tables.note(note)), deadline
+        )
+    finally:
+        wake_if_due(settings.account)
+    if is_complete == bool(was_late):
+        with suppress(DkgError):
+            store.write(lambda tables: tables.set_note(note, not is_complete), time.monotonic())
     return hits
-
-
-def report_off(settings: Settings, error: DkgError) -> None:
-    status_of(settings).report(status.OFF, f"Recall was off for the last prompt. {error}")
 
 
 def newest_facts(settings: Settings, seconds: float, room: int) -> list[str]:
     """As lines that take up at most `room` characters."""
     deadline = time.monotonic() + seconds
-    refresh(settings, seconds)
 
     def fitting(tables: Tables) -> list[str]:
-        scope = scope_of(settings, tables)
-        facts = (fact for fact in shown_facts(settings, tables) if scope.allows(fact.origin))
-        items = ({**_label(one, scope.is_foreign(one.origin)), Fact.in_entry(one).target: one.text} for one in facts)
+        scope = scope_of(settings)
+        facts = (fact for fact in tables.newest(FACT, facts_place(settings.memory_asset)) if scope.allows(fact.origin))
+        items = ({**_label(one, scope.is_foreign(one.origin)), target_of(one): one.text} for one in facts)
         lines: dict[str, None] = {}
         for count, line in enumerate(map(as_line, items)):
             if count > room // 10:  # no line is shorter
@@ -67,7 +55,7 @@ def newest_facts(settings: Settings, seconds: float, room: int) -> list[str]:
                 lines[line] = None
         return list(lines)
 
-    return index_of(settings).read(fitting, deadline)
+    return store_of(settings.account).read(fitting, deadline)
 
 
 def as_item(hit: Hit) -> dict[str, str]:

@@ -18,14 +18,13 @@ from ..capture.turns import storable
 from ..choices import Choices
 from ..settings import Settings
 from ..shared.errors import DkgError
-from ..store.index.entries import Hit
-from ..store.index.forgetting import Forgotten
+from ..store.database import store_of
+from ..store.entries import Hit
 from ..store.index.ranking import Question
 from ..store.index.selection import excerpts
-from ..store.index.tables import Tables
-from ..sync.mirror.opening import index_of
-from ..sync.mirror.view import scope_of
-from .prompt import DEADLINE_SECONDS, as_item, as_line, recall, report_off
+from ..store.tables import Tables
+from ..store.visibility import Visibility, scope_of
+from .prompt import DEADLINE_SECONDS, as_item, as_line, recall
 
 _PREAMBLE = (
     "Recalled from this machine's DKG memory for the next message, one JSON value to a line. "
@@ -45,7 +44,6 @@ class Reminder:
     def __init__(self) -> None:
         self._hits: dict[str, list[Hit]] = {}  # by the prompt's id
         self._as_stored: dict[str, str] = {}
-        self._checked_against: Forgotten | None = None
 
     def blocks(self, settings: Settings, prompts: Sequence[Prompt]) -> list[str | None]:
         """For each prompt of a request, the text to put before it."""
@@ -53,13 +51,12 @@ class Reminder:
         deadline = time.monotonic() + DEADLINE_SECONDS
         is_new = latest.id not in self._hits
         try:
-            index = index_of(settings)
-            index.read(partial(self._restore, settings, earlier), deadline)
+            store = store_of(settings.account)
+            store.read(partial(self._restore, settings, earlier), deadline)
             if is_new:
                 self._add(settings, latest, earlier, deadline)
-            index.read(partial(self._drop_removed, settings), time.monotonic() + _BOOKKEEPING_SECONDS)
-        except DkgError as error:
-            report_off(settings, error)
+            store.read(partial(self._drop_removed, settings), time.monotonic() + _BOOKKEEPING_SECONDS)
+        except DkgError:  # storing the turn tells the developer why
             self._hits.setdefault(latest.id, [])
             return [None for _prompt in prompts]  # there is no telling what has been removed
         return [block_of(self._hits[prompt.id]) for prompt in prompts]
@@ -77,29 +74,28 @@ class Reminder:
         )
         with suppress(DkgError):  # it would cost one cache miss, if the session is ever resumed
             if hits and may_store_turn(settings, Choices.read(settings.account), time.time(), time.time()):
-                index_of(settings).write(partial(_note, prompt, hits), time.monotonic() + _BOOKKEEPING_SECONDS)
+                store_of(settings.account).write(partial(_note, prompt, hits), time.monotonic() + _BOOKKEEPING_SECONDS)
 
     def _restore(self, settings: Settings, prompts: Sequence[Prompt], tables: Tables) -> None:
         """The blocks that another process gave to a session that has been resumed or forked."""
-        scope = scope_of(settings, tables)
+        scope = scope_of(settings)
         for prompt in (prompt for prompt in prompts if prompt.id not in self._hits):
             hits = []
             for place, entry_id in tables.note(_NOTE + prompt.id) or []:
                 entry = tables.get(place, entry_id)
                 if entry and place in scope.places and scope.allows(entry.origin):
                     hits.append(Hit(entry, 0, scope.is_foreign(entry.origin), *excerpts(entry, Question(prompt.text))))
-            self._hits[prompt.id], self._checked_against = hits, None
+            self._hits[prompt.id] = hits
 
     def _drop_removed(self, settings: Settings, tables: Tables) -> None:
-        forgotten = Forgotten.of(tables, scope_of(settings, tables))
-        if forgotten is not self._checked_against:
-            for hits in self._hits.values():
-                hits[:] = [hit for hit in hits if not forgotten.hides(hit.entry)]
-            self._checked_against = forgotten
+        visibility = Visibility(tables, scope_of(settings))
+        shown = tables.shown_keys(hit.entry.key for hits in self._hits.values() for hit in hits)
+        for hits in self._hits.values():
+            hits[:] = [hit for hit in hits if hit.entry.key in shown and not visibility.hides(hit.entry)]
 
 
 def _note(prompt: Prompt, hits: Sequence[Hit], tables: Tables) -> None:
-    tables.delete_notes(_NOTE, older_than=_NOTE_SECONDS)
+    tables.delete_notes(_NOTE, time.time() - _NOTE_SECONDS)
     tables.set_note(_NOTE + prompt.id, [(hit.entry.place, hit.entry.id) for hit in hits])
 
 

@@ -9,19 +9,20 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from ..cli.notices import notify_desktop_soon
-from ..recall.prompt import refresh
-from ..settings import Connection, Settings, connections_of
+from ..memory import Memory
+from ..migration.steps import migrate
+from ..settings import Connection, connections_of
 from ..shared import disk
 from ..shared.errors import DkgError, Fault
 from ..shared.paths import AccountPaths
 from ..shared.service_files import HEARTBEAT_SECONDS, ServiceFiles, ServiceStatus
-from ..sync.outbox import Sender
+from ..sync.waking import wake
 from .bridges import Bridges, Descriptors
 from .recorder import Progress, Recorder
 from .relay import Limits
@@ -30,9 +31,7 @@ from .roster import Roster
 _SETUP_TICKS = 4
 
 
-_QUEUE_SECONDS = 30
-_INDEX_SECONDS = 600  # a comparison costs the node a scan, and what we store goes into the index at once
-_FLUSH_SECONDS = 1
+_WORKER_SECONDS = 600  # with no session at work, this is what brings in the node's news and keeps retention_days
 
 
 def run(account: AccountPaths, release: Path) -> None:
@@ -43,7 +42,7 @@ def run(account: AccountPaths, release: Path) -> None:
         # From a thread: the interrupted code may be holding the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     if not any(map(_is_enabled, connections_of(account))):
-        logging.info("No Prime Agent is set up for the service, so it only sends queued turns and keeps the index.")
+        logging.info("No Prime Agent is set up for the service, so it only keeps the node's copy of memory.")
     serve(account, release, stop, Limits())
     if not stop.is_set() and account.current.exists() and account.command.exists():
         os.execv(account.command, [str(account.command), "serve"])
@@ -51,11 +50,16 @@ def run(account: AccountPaths, release: Path) -> None:
 
 def serve(account: AccountPaths, release: Path, stop: threading.Event, limits: Limits) -> None:
     served: dict[Connection, tuple[ServedAgent, ExitStack]] = {}
-    with closing(Upkeep(account.home)) as upkeep, ExitStack() as at_exit:
+    woken_at = -math.inf
+    with suppress(DkgError):  # storing then names the cause
+        migrate(Memory.of(account))  # how far the transcripts are stored, and what must not come back
+    with ExitStack() as at_exit:
         for tick in itertools.count():
             if tick % _SETUP_TICKS == 0:
                 connections = connections_of(account)
-                upkeep.tick(connections)
+                if time.monotonic() - woken_at >= _WORKER_SECONDS:
+                    woken_at = time.monotonic()
+                    wake(account)
                 enabled = set(filter(_is_enabled, connections))
                 for connection in served.keys() - enabled:
                     served.pop(connection)[1].close()
@@ -63,8 +67,8 @@ def serve(account: AccountPaths, release: Path, stop: threading.Event, limits: L
                     held = at_exit.enter_context(ExitStack())
                     agent = held.enter_context(ServedAgent(connection, account.home, release.name, limits).running())
                     served[connection] = agent, held
-            for connection, (agent, _held) in served.items():
-                agent.tick(partial(upkeep.send, connection))
+            for agent, _held in served.values():
+                agent.tick()
             if stop.wait(limits.tick) or disk.read_text(account.current).strip() != release.name:
                 return
 
@@ -80,7 +84,7 @@ class ServedAgent:
         self._settings = partial(connection.settings, home=home)
         self._roster = Roster(self._files.state_dir.parent)
         self._descriptors = Descriptors(self._files.sessions, release)
-        progress = Progress(self._files.progress)
+        progress = Progress(self._settings)
         self._bridges = Bridges(self._descriptors, self._tokens, limits, progress.note_prompt)
         since = self._files.enabled_at() or time.time()
         self._recorder = Recorder(lambda cwd: self._settings(cwd=cwd), progress, self._roster, self._bridges, since)
@@ -100,18 +104,14 @@ class ServedAgent:
                 self._bridges.close()
                 self._files.status.unlink(missing_ok=True)
 
-    def tick(self, on_queued: Callable[[], None]) -> None:
-        def after_queueing() -> None:
-            on_queued()
-            self._notify()  # the desktop may have come up since, or the policy changed
-
+    def tick(self) -> None:
         faults = self._faults
         if self._roster.refresh():
             faults = list(self._roster.faults)
             with _noting(faults, "publish its sessions"):
                 self._bridges.match([] if self._is_disconnected() else self._roster.sessions)
             with _noting(faults, "store turns"):
-                self._recorder.record(after_queueing)
+                self._recorder.record(self._notify)  # the desktop may have come up since, or the policy changed
         # By the wall clock, which health goes by: the monotonic one stands still while a laptop sleeps.
         if faults != self._faults or abs(time.time() - self._reported_at) >= HEARTBEAT_SECONDS:
             self._report(faults)
@@ -152,38 +152,3 @@ def _noting(faults: list[Fault], job: str) -> Iterator[None]:
         faults.append(Fault(f"The service cannot {job}.", str(error)))
     except OSError as error:
         faults.append(Fault(f"The service cannot {job}: {error.strerror}.", "Remove the cause."))
-
-
-class Upkeep:
-    def __init__(self, home: Path) -> None:
-        self._home = home
-        self._senders: dict[Connection, Sender] = {}
-        self._woken_at = self._indexed_at = -math.inf
-
-    def tick(self, connections: Sequence[Connection]) -> None:
-        for gone in self._senders.keys() - set(connections):
-            self._senders.pop(gone).close(0)
-        for new in set(connections) - self._senders.keys():
-            self._senders[new] = Sender(partial(self._settings, new))
-        if time.monotonic() - self._woken_at >= _QUEUE_SECONDS:
-            self._woken_at = time.monotonic()
-            for sender in self._senders.values():
-                sender.wake()
-        if time.monotonic() - self._indexed_at >= _INDEX_SECONDS:
-            self._indexed_at = time.monotonic()
-            for settings in filter(None, map(self._settings, connections)):
-                with suppress(DkgError):  # an unusable address, which health names
-                    refresh(settings)
-
-    def send(self, connection: Connection) -> None:
-        self._senders[connection].wake()
-
-    def close(self) -> None:
-        for sender in self._senders.values():
-            sender.close(_FLUSH_SECONDS)
-
-    def _settings(self, connection: Connection) -> Settings | None:
-        with suppress(DkgError):
-            if not (settings := connection.settings(home=self._home)).is_disconnected:
-                return settings
-        return None

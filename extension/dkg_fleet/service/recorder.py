@@ -10,20 +10,19 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from ..capture.prime import transcript as transcripts
 from ..capture.prime.messages import NODE_ID, Entry, Exchange, Message, exchanges_in, message_in, prompt_id
 from ..capture.prime.places import Damage, Source
 from ..capture.prime.transcript import Transcript
+from ..capture.remember import remember_turn
 from ..capture.turns import RETRY_SECONDS
 from ..settings import Settings
-from ..shared import disk
 from ..shared.clock import unix_seconds
 from ..shared.errors import DkgError
-from ..shared.ownership import FORMAT_VERSION
-from ..shared.text import as_object, as_text
-from ..sync.outbox import Outbox
+from ..shared.text import Json, as_object, as_text
+from ..store.database import store_of
+from ..store.notes import SERVICE_PROGRESS
 from .bridges import Bridges
 from .daemon import Session
 from .roster import Roster
@@ -51,7 +50,8 @@ class Recorder:
         self._listed: dict[str, Session] = {}
         self._scanned_at = -math.inf
 
-    def record(self, on_queued: Callable[[], None]) -> None:
+    def record(self, on_stored: Callable[[], None]) -> None:
+        self._progress.load()
         was_listed, self._listed = self._listed, {session.transcript: session for session in self._roster.sessions}
         paths, damage = {*was_listed, *self._listed}, Damage()
         if time.monotonic() - self._scanned_at >= _SCAN_SECONDS:
@@ -60,7 +60,7 @@ class Recorder:
         try:
             for path in sorted(paths):
                 if self._look_at(path, damage):
-                    on_queued()
+                    on_stored()
         finally:
             self._progress.save()
         if unread := damage.warnings():
@@ -108,8 +108,8 @@ class Recorder:
             elif exchanges[-1].is_running:
                 exchanges[-1].stop_reason = "aborted"
                 if session is None:
-                    del done[-1]  # it may be a long tool call after all, and the node lets an answer replace a failure
-        count = 0 if session and self._bridges.has_extension(session) else self._queue(transcript, exchanges)
+                    del done[-1]  # it may be a long tool call after all, and an answer then replaces the failure
+        count = 0 if session and self._bridges.has_extension(session) else self._remember(transcript, exchanges)
         latest = position._replace(prompt_id=done[-1].prompt_id, asked_at=done[-1].asked_at) if done else position
         self._progress.move(source.path, latest._replace(size=source.size, has_open_turn=has_open_turn))
         return count
@@ -134,14 +134,14 @@ class Recorder:
         # If it was not found, the developer has gone to another branch.
         return [one for one in exchanges if has_found_position or one.asked_at > position.asked_at]
 
-    def _queue(self, transcript: Transcript, exchanges: list[Exchange]) -> int:
+    def _remember(self, transcript: Transcript, exchanges: list[Exchange]) -> int:
         header, worth_storing = transcript.header, [one for one in exchanges if not one.was_called_off]
         if not worth_storing or not (settings := self._settings_in(Path(header.cwd))).has_hooks:
             return 0
         for exchange in worth_storing:
             turn_id = exchange.correlation_id or self._progress.turn_id(exchange.prompt_id) or exchange.prompt_id
             turn = exchange.turn(transcript.entry_at, header.id, turn_id)
-            Outbox(settings).put_turn(turn, f"{exchange.prompt_id}-{quote(header.id, safe='')}")
+            remember_turn(settings, turn)
         return len(worth_storing)
 
 
@@ -153,15 +153,26 @@ class Position(NamedTuple):
 
 
 class Progress:
-    def __init__(self, path: Path) -> None:
-        stored = disk.read_object(path)
-        if stored.get("formatVersion", FORMAT_VERSION) != FORMAT_VERSION:
-            raise DkgError(f"{path} is from a newer release. Upgrade dkg.fleet.")
-        self._path, self._lock = path, threading.Lock()
-        transcripts = as_object(stored.get("transcripts")).items()
-        self.positions = {name: _position(as_object(one)) for name, one in transcripts if os.path.exists(name)}
-        self._turn_ids = as_object(stored.get("turnIds"))
-        self._is_saved = True
+    """How far each transcript has been stored."""
+
+    def __init__(self, settings: Callable[[], Settings]) -> None:
+        self._settings, self._lock = settings, threading.Lock()
+        self.positions: dict[str, Position] = {}
+        self._turn_ids: Json = {}
+        self._is_loaded, self._is_saved = False, True
+
+    def load(self) -> None:
+        """Once it succeeds, it does nothing."""
+        with self._lock:
+            if not self._is_loaded:
+                settings = self._settings()
+                stored = (
+                    store_of(settings.account).read(lambda tables: tables.note(settings.note_name(SERVICE_PROGRESS)))
+                    or {}
+                )
+                transcripts = as_object(stored.get("transcripts")).items()
+                self.positions = {name: _position(as_object(one)) for name, one in transcripts if os.path.exists(name)}
+                self._turn_ids, self._is_loaded = {**as_object(stored.get("turnIds")), **self._turn_ids}, True
 
     def note_prompt(self, session_id: str, prompt: Message, correlation_id: str) -> None:
         """The node stores a turn from its UI under the correlation id. With the same id, ours is no second copy."""
@@ -170,7 +181,7 @@ class Progress:
             if NODE_ID.fullmatch(correlation_id) and ids not in self._turn_ids.values():  # else the node would drop it
                 recent = list(self._turn_ids.items())[1 - _MOST_TURN_IDS :]
                 self._turn_ids, self._is_saved = {**dict(recent), prompt_id(prompt): ids}, False
-        with suppress(OSError):  # the recorder tries again, and reports it
+        with suppress(DkgError):  # the recorder tries again, and reports it
             self.save()
 
     def turn_id(self, prompt: str) -> str | None:
@@ -182,10 +193,12 @@ class Progress:
 
     def save(self) -> None:
         with self._lock:
-            if not self._is_saved:
+            if self._is_loaded and not self._is_saved:
                 transcripts = {name: dict(zip(_KEYS, position)) for name, position in self.positions.items()}
-                content = {"formatVersion": FORMAT_VERSION, "transcripts": transcripts, "turnIds": self._turn_ids}
-                disk.write(self._path, disk.dump_json(content))
+                settings, content = self._settings(), {"transcripts": transcripts, "turnIds": self._turn_ids}
+                store_of(settings.account).write(
+                    lambda tables: tables.set_note(settings.note_name(SERVICE_PROGRESS), content)
+                )
                 self._is_saved = True
 
 

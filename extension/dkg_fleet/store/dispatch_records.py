@@ -1,69 +1,62 @@
-"""The results that Mode B keeps, so that a repeated task does not run twice: schemas/hermes-dispatch.schema.json."""
+"""The results that Mode B keeps, so that a repeated task does not run twice."""
 
 from __future__ import annotations
 
-import os
 import time
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterable
 
 from ..capture.known_secrets import known_secrets
+from ..capture.masking import masked
 from ..settings import Settings
-from ..shared import disk
 from ..shared.config import DAY_SECONDS
-from ..shared.ownership import FORMAT_VERSION
-from ..shared.text import Json, as_object
+from ..shared.text import Json, as_object, as_text
+from .database import Store
+from .entries import Entry
+from .tables import Tables
 
-FOLDER_NAME = "mode-b"
+DISPATCH = "dispatch "
 
 _KEPT_SECONDS = 7 * DAY_SECONDS
 _TEXTS = ("output", "error")
+_COMPARED_CHARACTERS = 1000
 
 
 class DispatchRecords:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self.folder = settings.state_path.with_name(FOLDER_NAME)
+    """Each is the digest of a prompt, and its result once there is one."""
 
-    def paths(self) -> list[Path]:
-        """None behind a link, which is never followed."""
-        return [] if self.folder.is_symlink() else [self.folder / name for name in disk.names_in(self.folder)]
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings, self._store, self._prefix = settings, store, f"{DISPATCH}{settings.name} "
 
-    def write(self, path: Path, prompt_digest: str, result: Json | None) -> None:
-        disk.write_object(path, self._masked({"promptDigest": prompt_digest, "result": result}))
+    def get(self, name: str) -> Json | None:
+        return self._store.read(lambda tables: as_object(tables.note(self._prefix + name))) or None
+
+    def put(self, name: str, record: Json, written: float | None = None) -> None:
+        result = as_object(record.get("result"))
+        texts = {key: self.mask(str(result[key])) for key in _TEXTS if key in result}
+        safe = {**record, "result": {**result, **texts} or None}
+        self._store.write(lambda tables: tables.set_note(self._prefix + name, safe, written))
+
+    def cancel(self, name: str) -> None:
+        self._store.write(lambda tables: tables.delete_note(self._prefix + name))
 
     def mask(self, text: str) -> str:
-        from ..capture.masking import masked  # slow to import, and a setup seldom needs it
-
         return masked(text, known_secrets(self._settings))
 
     def expire(self) -> None:
-        for path in filter(self._is_expired, self.paths()):
-            disk.remove(path)
-
-    def needs_sweep(self) -> bool:
-        return any(self._is_expired(path) or _is_in_clear(disk.read_object(path)) for path in self.paths())
-
-    def sweep(self) -> None:
-        """Delete what has expired, and mask what an earlier release wrote. A record's age is its file's."""
-        self.expire()
-        for path in self.paths():
-            if _is_in_clear(record := disk.read_object(path)):
-                with suppress(FileNotFoundError), disk.staged(path, disk.dump_json(self._masked(record))) as staged:
-                    written = path.stat().st_mtime
-                    os.utime(staged, (written, written))
-                    disk.rename(staged, path)
-
-    def _is_expired(self, path: Path) -> bool:
-        with suppress(FileNotFoundError):
-            return path.lstat().st_mtime < max(time.time() - _KEPT_SECONDS, self._settings.expiry)
-        return False
-
-    def _masked(self, record: Json) -> Json:
-        result = as_object(record["result"])
-        texts = {key: self.mask(str(result[key])) for key in _TEXTS if key in result}
-        return {"formatVersion": FORMAT_VERSION, **record, "masked": True, "result": {**result, **texts} or None}
+        self._store.write(lambda tables: expire_results(tables, [self._settings]))
 
 
-def _is_in_clear(record: Json) -> bool:
-    return record.get("formatVersion") == FORMAT_VERSION and bool(record.get("result")) and not record.get("masked")
+def expire_results(tables: Tables, agents: Iterable[Settings]) -> None:
+    tables.delete_notes(DISPATCH, time.time() - _KEPT_SECONDS, hold_text=True)
+    for agent in agents:
+        tables.delete_notes(f"{DISPATCH}{agent.name} ", agent.expiry, hold_text=True)
+
+
+def delete_results_of(tables: Tables, turn: Entry) -> None:
+    """A result is a copy of a turn's reply, but knows neither its id nor its session's prefix."""
+    session = turn.session.rpartition(":")[2]
+    for name, record in tables.notes(DISPATCH).items() if session.startswith("dispatch") else ():
+        result = as_object(record.get("result"))
+        start = as_text(result.get("output")).strip()[:_COMPARED_CHARACTERS]
+        if as_object(result.get("metadata")).get("sessionId") == session and turn.reply.strip().startswith(start):
+            tables.delete_note(name)

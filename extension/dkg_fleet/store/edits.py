@@ -1,21 +1,25 @@
-"""A wish to add, replace or remove a fact. It is checked and masked before any queue or node sees it."""
+"""A wish to add, replace or remove a fact. It is checked and masked before the store sees it."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ..capture.masking import masked
 from ..capture.secrets.patterns import MASK
 from ..shared import rdf
 from ..shared.errors import DkgError
 from ..shared.text import Json, as_text
+from .entries import short_id
 from .index.terms import terms
 
 ACTIONS = ("add", "replace", "remove")
 TARGETS = ("memory", "user")
+LETTER = r"[^\W_\u0e00-\U0010ffff]"
+"""From Thai on, scripts have no spaces between words, or attach particles to them."""
+
 _MOST_SHOWN, _LONGEST_SHOWN = 10, 500
 
 
@@ -33,13 +37,12 @@ class Edit:
     everywhere: bool = False
     project: str = ""  # of the repository that it was made in
     made_at: int = 0  # in Unix milliseconds; 0 for just now
-    is_queued: bool = False
     was_masked: bool = False
     secrets: Sequence[str] = field(default=(), repr=False, compare=False)  # the known ones that it was masked with
 
     @classmethod
     def checked(cls, arguments: Json, secrets: Sequence[str]) -> Edit:
-        """From the arguments of dkg_memory, which are also the form in a queue."""
+        """From the arguments of dkg_memory."""
         action, content, target, old_text = (
             as_text(arguments.get(key)).strip() for key in ("action", "content", "target", "old_text")
         )
@@ -58,19 +61,6 @@ class Edit:
         was_masked = safe != content and action != "remove"
         old_text, everywhere = masked(old_text, secrets), arguments.get("everywhere") is True
         return cls(action, safe, only_in, old_text, is_exact, everywhere, was_masked=was_masked, secrets=secrets)
-
-    @classmethod
-    def from_queue(cls, stored: Json, secrets: Sequence[str]) -> Edit:
-        """Checked again, since an earlier release queued whatever it was given."""
-        project, made_at = as_text(stored.get("project")), stored.get("made_at")
-        made_at = made_at if isinstance(made_at, int) and 0 < made_at < 10**13 else 0
-        return replace(cls.checked(stored, secrets), project=project, made_at=made_at, is_queued=True)
-
-    @property
-    def stored(self) -> Json:
-        fields = {"action": self.action, "content": self.content, "target": self.target, "old_text": self.old_text}
-        more = {"exact": self.is_exact, "everywhere": self.everywhere, "project": self.project, "made_at": self.made_at}
-        return {key: value for key, value in {**fields, **more}.items() if value}
 
     @property
     def sought(self) -> str:
@@ -97,17 +87,17 @@ class Edit:
                 f"Give the whole text of one, such as: {shown}"
             )
 
-    def depends_on(self, earlier: Edit) -> bool:
-        """Whether the order of the two may matter."""
-        return bool(self.displaced_among([earlier.content]) or earlier.displaced_among([self.content]))
-
 
 def loosely(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
+def id_by_text(text: str) -> str:
+    """Of a fact that has no subject of its own."""
+    return short_id(loosely(text))
+
+
 def has_words(text: str, words: str) -> bool:
-    """`tea` is not in `team`. From Thai on, scripts have no spaces between words or attach particles to them."""
-    letter = r"[^\W_\u0e00-\U0010ffff]"
-    start, end = (bool(re.match(letter, edge)) for edge in (words[0], words[-1]))
-    return bool(re.search(f"(?<!{letter})" * start + re.escape(words) + f"(?!{letter})" * end, text))
+    """`tea` is not in `team`."""
+    start, end = (bool(re.match(LETTER, edge)) for edge in (words[0], words[-1]))
+    return bool(re.search(f"(?<!{LETTER})" * start + re.escape(words) + f"(?!{LETTER})" * end, text))

@@ -1,39 +1,41 @@
-"""Can the node recall and store? Asked through the routes that do so, and without writing anything."""
+"""Can the node be read and written? Asked through the routes that do so, and without writing anything."""
 
 from __future__ import annotations
 
 import re
 from contextlib import suppress
 
+from ..settings import Settings
 from ..shared.client import NO_READ_AUTHORITY, Node, write_route
 from ..shared.errors import DkgError, Fault
-from ..shared.paths import AccountPaths
 from ..shared.text import as_text
-from ..store import canary
-from ..store.turn_notes import NOTES
-from .channel import Channel
+from ..store.places import NOTES
 
 NODE_VERSION = (10, 0, 18)
 """What our client is written for. Which earlier release first had each route is not known."""
 
 _QUERY = "/api/query"
+_PATIENCE_SECONDS = 5
 
 
-def fault_in_memory(account: AccountPaths, node: Node, agent: str) -> Fault | None:
+def require_answer(settings: Settings) -> None:
+    """Asked first, so that a node that hangs is not given the minutes that real work may take."""
+    settings.node(_PATIENCE_SECONDS).agent_address  # noqa: B018  # pylint: disable=expression-not-assigned
+
+
+def fault_in_replica(node: Node) -> Fault | None:
     """Raises DkgError if the node is down or takes no token. No answer is quoted, since it may hold a secret."""
     node.agent_address  # noqa: B018  # pylint: disable=pointless-statement
     try:
         node.select("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", *NOTES)
-        loss = canary.loss(account, node)
     except DkgError as error:
-        return _fault(node, _QUERY, error, "nothing can be recalled")
-    for route in (Channel.of(agent).route, write_route(NOTES)):
-        try:
-            node.call("POST", route, {})
-        except DkgError as error:
-            if error.status != 400:  # with which a route that works refuses an empty request
-                return _fault(node, route, error, "memory cannot be stored")
-    return loss
+        return _fault(node, _QUERY, error, "it cannot be compared with the store")
+    try:
+        node.call("POST", write_route(NOTES), {})
+    except DkgError as error:
+        if error.status != 400:  # with which a route that works refuses an empty request
+            return _fault(node, write_route(NOTES), error, "it gets no copy of memory")
+    return None
 
 
 def _fault(node: Node, route: str, error: DkgError, consequence: str) -> Fault:

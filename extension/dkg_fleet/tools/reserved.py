@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 
-from ..capture.turns import TURNS
 from ..projects import is_in_project
 from ..settings import Settings, connections_of
 from ..shared.client import Asset
 from ..shared.errors import DkgError, GuardError
 from ..shared.text import Json
-from ..store.facts import DEFAULT_MEMORY, project_in
-from ..store.namespace import NAMESPACE
-from ..store.turn_notes import NOTES
-from ..sync.mirror.view import asset_of
+from ..store.database import store_of
+from ..store.facts import project_in
+from ..store.places import DEFAULT_MEMORY, NAMESPACE, NOTES, TURNS, TURNS_PLACE, facts_place
+from ..store.tables import Tables
 from .guards import graph_id
 
 _PROJECTS_OF_TURNS = f"SELECT DISTINCT ?project WHERE {{ ?s <{NAMESPACE}project> ?project }}"
@@ -37,10 +37,14 @@ def refuse_reading_other_projects(settings: Settings, graph: str, name: str | No
     for asset in _reserved(settings):
         if asset.graph != graph_id(graph) or name not in ("", asset.name):
             continue
+        # The worker may send what the store has at any moment.
+        projects = store_of(settings.account).read(
+            partial(Tables.projects, place=TURNS_PLACE if asset in (TURNS, NOTES) else facts_place(asset))
+        )
         if asset in (TURNS, NOTES):
-            projects = {row["project"] for row in node.select(_PROJECTS_OF_TURNS, *NOTES)}
+            projects |= {row["project"] for row in node.select(_PROJECTS_OF_TURNS, *NOTES)}
         else:
-            projects = {project_in(row["s"]) for row in node.select(_FACTS_OF_PROJECTS, *asset)}
+            projects |= {project_in(row["s"]) for row in node.select(_FACTS_OF_PROJECTS, *asset)}
         if not all(is_in_project(one, settings.project, settings.home) for one in projects - {""}):
             raise GuardError(
                 f"{asset.name} in {asset.graph} holds other projects' memory too. Use memory_search, or name another "
@@ -49,8 +53,8 @@ def refuse_reading_other_projects(settings: Settings, graph: str, name: str | No
 
 
 def _reserved(settings: Settings) -> list[Asset]:
-    reserved = [asset_of(settings), DEFAULT_MEMORY, TURNS, NOTES]
+    reserved = [settings.memory_asset, DEFAULT_MEMORY, TURNS, NOTES]
     for connection in connections_of(settings.account):
         with suppress(DkgError):
-            reserved.append(asset_of(connection.settings(home=settings.home)))
+            reserved.append(connection.settings(home=settings.home).memory_asset)
     return list(dict.fromkeys(reserved))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..recall.search import LAYERS
 from ..shared.environment import ADMIN, IMPORT, MESSAGING, PUBLISH, SHARING
 from ..store.edits import ACTIONS, TARGETS
+from ..sync.documents import LAYERS
 from . import handlers
 from .tool import QUADS, Parameter, Tool
 
@@ -26,8 +26,8 @@ _LIMIT = Parameter("limit", "The most results to return.", int)
 
 # fmt: off
 _TABLE = [
-    Tool("dkg_memory", "Add, replace or remove one lasting fact, for every agent on this node.",
-         f"POST {_ASSETS}/memory/wm/write", handler=handlers.memory, parameters=(
+    Tool("dkg_memory", "Add, replace or remove one lasting fact, for every agent on this machine.",
+         f"POST {_ASSETS}/memory/wm/write", handler=handlers.memory, needs_node=False, parameters=(
              Parameter("action", "What to do.", choices=ACTIONS).needed(),
              Parameter("content", "The fact. To remove: its whole text, or a part that only it has.").needed(),
              Parameter("target", "user for a fact about the user; a new fact defaults to memory.", choices=TARGETS),
@@ -35,7 +35,7 @@ _TABLE = [
              Parameter("team", "Only if the user asks to tell their team: its graph. remove then withdraws it."),
              Parameter("everywhere", "Recall it in every project, and not only in this repository.", bool))),
     Tool("memory_search", "Search facts, teams' facts, past turns and stored documents, best match first.",
-         "POST /api/query", handler=handlers.memory_search, parameters=(
+         "POST /api/query", handler=handlers.memory_search, needs_node=False, parameters=(
              Parameter("query", "A question or keywords.").needed(),
              Parameter("limit", "The most hits to return: 20 unless given, 100 at most.", int),
              Parameter("context_graph_id", "A project's graph to search as well."))),

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
@@ -15,7 +17,10 @@ from ..shared.client import Node, request_body
 from ..shared.environment import IMPORT
 from ..shared.errors import DkgError
 from ..shared.text import Json
-from ..sync.mirror import own_writes
+from ..store.database import store_of
+from ..store.tables import Tables
+from ..sync.documents import documents_of
+from ..sync.mirror import mark_changed
 from . import guards, reserved
 from .masker import Masker
 
@@ -78,6 +83,7 @@ class Tool:
     handler: Callable[[Call], Json] | None = None
     """For a tool that does more than send its arguments to its route."""
     may_take_minutes: bool = False
+    needs_node: bool = True
 
     @property
     def is_read_only(self) -> bool:
@@ -100,17 +106,17 @@ class Tool:
             reserved.refuse_change(settings, arguments)
         if self.guard == IMPORT or any(one.type == QUADS and one.name in arguments for one in self.parameters):
             require_consent(settings)
-        call = Call(self, settings, settings.node(), arguments, Masker(settings))
+        call = Call(self, settings, arguments, Masker(settings))
         try:
             result = (self.handler or Call.send)(call)
         finally:
-            if self.route.startswith("POST /api/knowledge-assets"):
-                own_writes.record_change_of_documents(settings)
+            if self.route.startswith("POST /api/knowledge-assets") and not self.is_read_only and graph:
+                _note_change_of_documents(settings, guards.graph_id(graph))
         return {**result, **(MASKED_NOTE if call.masker.has_masked else {})}
 
     def is_offered(self, settings: Settings) -> bool:
         """A tool whose guard is closed is hidden. Each call checks its guard again."""
-        return not guards.refusal(self.guard, settings)
+        return (settings.use_node or not self.needs_node) and not guards.refusal(self.guard, settings)
 
     def _check(self, arguments: Json) -> None:
         names = [parameter.name for parameter in self.parameters]
@@ -124,13 +130,28 @@ class Tool:
         request_body(arguments)  # masking megabytes takes seconds, so too much is refused first
 
 
+def _note_change_of_documents(settings: Settings, graph: str) -> None:
+    """The next search compares them with the node, however lately that was done."""
+
+    def work(tables: Tables) -> None:
+        for source in documents_of(settings.node_key, graph).values():
+            mark_changed(tables, source.place)
+
+    if graph == settings.context_graph and settings.use_node:
+        with suppress(DkgError):
+            store_of(settings.account).write(work)
+
+
 @dataclass(frozen=True)
 class Call:
     tool: Tool
     settings: Settings
-    node: Node
     arguments: Json
     masker: Masker
+
+    @cached_property
+    def node(self) -> Node:
+        return self.settings.node()
 
     @property
     def path(self) -> str:

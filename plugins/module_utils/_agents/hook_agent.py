@@ -18,7 +18,7 @@ from .._setup.probes import IMPORT_LOCK
 from .._setup.resources import Adapter, Context, Part
 from .._setup.splice import Splice
 from .._shared import disk
-from .._shared.connections import SERVER_NAME, CodingAgent, prompts_folder
+from .._shared.connections import SERVER_NAME, CodingAgent
 from .._shared.errors import Fault
 from .._shared.text import Json, as_object, as_text
 from .hook_entries import HookEntries, ServerEntry
@@ -58,7 +58,7 @@ class HookAgent(Adapter):
         folder = account.expand(named, "agent_dir" if given else agent.folder_variable)
         layout = HookLayout(account, agent.connection(folder), Policy(AGENTS[agent.name].settings))
         layout.hooks, layout.server = cls.entries(layout)
-        layout.edited, layout.unread = [layout.hooks.path, layout.server.path], [prompts_folder(layout.config)]
+        layout.edited = [layout.hooks.path, layout.server.path]
         for path in (folder, *layout.edited):
             refuse_root_in(path)
         return layout
@@ -119,7 +119,7 @@ class HookAgent(Adapter):
         if self.trust_faults is not None:
             yield Check.of("trust", self.trust_faults, "The developer trusts our hooks.", means=None)
         yield Check.of("upstream", self._unguarded_servers(), "Upstream's server is not there.", means=None)
-        is_called = prompts_folder(self.layout.config) in exam.installed.tree if self.has_hooks else bool(program)
+        is_called = exam.have_hooks_run if self.has_hooks else bool(program)
         exam.is_running = is_called and not self.trust_faults
 
     def examine_unconnected(self, exam: Examination) -> Iterator[Finding]:

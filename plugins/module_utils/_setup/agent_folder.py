@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .._shared import disk, queue_files
+from .._shared import disk
 from .._shared.errors import DkgError
 from . import backups, file_steps
 from .engine import Step
@@ -20,7 +20,6 @@ class AgentFolder:
     agent_dir: Path
     obstacle: str | None
     leftovers: list[Path]
-    stageable_queue: Path | None  # with writes in it, and no .gitignore
     stageable_originals: list[Path]  # the developer's files whose backups git would stage
 
     @classmethod
@@ -31,11 +30,8 @@ class AgentFolder:
         paths = [folder / name for folder in readable for name in disk.names_in(folder)]
         paths += (path for tree in ours for path in tree)
         leftovers = [path for path in paths if disk.is_temporary(path.name)]
-        queue = agent_dir / queue_files.FOLDER_NAME
         originals = list(filter(backups.has_stageable_copy, edited))
-        return cls(
-            agent_dir, obstacle_to_writing_in(agent_dir), leftovers, queue if _is_stageable(queue) else None, originals
-        )
+        return cls(agent_dir, obstacle_to_writing_in(agent_dir), leftovers, originals)
 
     def require_writable(self) -> None:
         if self.obstacle:
@@ -47,16 +43,8 @@ class AgentFolder:
     def tidy_up(self) -> Iterator[Step]:
         removals = map(file_steps.remove, self.leftovers)
         yield from file_steps.merged("remove the temporary files of a killed run", removals)
-        if queue := self.stageable_queue:
-            yield Step(f"keep {queue} out of git", [partial(disk.make_ignored_folder, queue)])
         for original in self.stageable_originals:
             yield Step(f"keep the backups of {original} out of git", [partial(backups.exclude_from_git, original)])
-
-
-def _is_stageable(queue: Path) -> bool:
-    if os.path.lexists(queue / disk.GITIGNORE) or not (os.access(queue, os.R_OK) and disk.is_writable(queue)):
-        return False
-    return bool(queue_files.waiting(queue) or queue_files.rejected(queue))
 
 
 def missing_folders(*places: Path) -> list[Path]:

@@ -53,7 +53,7 @@ def files_check(installed: Installed, tree: Tree, account: AccountFiles) -> Chec
 def modes_check(installed: Installed, tree: Tree, account: AccountFiles) -> Check:
     layout, faults = installed.layout, []
     files = [layout.agent_dir / name for name in installed.receipt.files] if installed.receipt else []
-    own = (layout.state_dir, layout.config, layout.state, layout.receipt, layout.undo, *layout.unread, *files)
+    own = (layout.state_dir, layout.config, layout.state, layout.receipt, layout.undo, *files)
     for path, inode in [
         *((path, tree.get(path)) for path in own),
         (account.paths.data, account.tree.get(account.paths.data)),

@@ -10,9 +10,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from .._shared import disk, queue_files
+from .._shared import disk, earlier_files
+from .._shared.config import understood
 from .._shared.errors import DkgError, Fault
-from .._shared.text import Json
+from .._shared.text import Json, as_object
 from . import drift
 from .account import Account
 from .checks import STATUSES, Check, Finding, Skipped
@@ -35,7 +36,7 @@ import _sqlite3; _sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE prob
 _FTS5_ADVICE = "Install a Python 3.9 or later whose SQLite has FTS5, such as the system's own or python.org's."
 _RUNTIME_START_SECONDS = 10  # on top of the deadline, which the runtime keeps to itself once it runs
 _NODE_DOWN = Fault(
-    "The DKG node does not answer or takes no token, so nothing is recalled or stored.",
+    "The DKG node does not answer or takes no token, so it gets no copy of memory. The agents go on from the store.",
     "Start it with `dkg start`, or correct daemon_url or dkg_home. `dkg-fleet status` says more.",
 )
 
@@ -60,10 +61,22 @@ class Examination:
         self.python: PythonTrial | None = None  # that recall runs on
         self.trials: Callable[[], list[Trial]] | None = None  # by which the agent loads the release
         self.other_folders: list[Path] = []  # where this agent usually is
+        self.uses_node = self.installed.config_as_installed.get("use_node") is not False
+        self._memory: Callable[[], Json] = dict  # the runtime's answer, for all the agents
 
     @property
     def is_connected(self) -> bool:
         return self._is_installed.ok
+
+    @property
+    def have_hooks_run(self) -> bool:
+        """Before an upgrade, a folder shows that."""
+        has_folder = self.layout.state_dir / earlier_files.PROMPTS in self.installed.tree
+        return has_folder or bool(self._own_memory.get("hooks_have_run"))
+
+    @property
+    def _own_memory(self) -> Json:
+        return as_object(self._memory().get("agents", {}).get(str(self.layout.config)))
 
     @cached_property
     def node(self) -> NodeChecks:
@@ -79,9 +92,10 @@ class Examination:
             yield Check.of("python", [] if trial.python else [fault], f"Memory runs on {trial.python}.")
 
     def run(self, memory: Probe[Json], node_checks: NodeCheck) -> Outcome:
+        self._memory = memory.result
         try:
             if self.is_connected:
-                return self._examine(memory, node_checks)
+                return self._examine(node_checks)
             return self._outcome(self._examine_unconnected(), None, is_paused=False)
         except (DkgError, OSError) as error:
             return Outcome.of_error(error)
@@ -96,8 +110,8 @@ class Examination:
         is_installed = replace(self._is_installed, means="drifted") if leftovers else self._is_installed
         return [is_installed, *leftovers, *adapter.examine_unconnected(self)]
 
-    def _examine(self, memory: Probe[Json], node_checks: NodeCheck) -> Outcome:
-        installed, context, node = self.installed, self.context, self.node
+    def _examine(self, node_checks: NodeCheck) -> Outcome:
+        installed, context, node = self.installed, self.context, self.node if self.uses_node else None
         findings: list[Finding] = [self._is_installed, drift.config_check(installed)]
         try:
             adapter = self._kind(context)
@@ -106,54 +120,53 @@ class Examination:
             return self._outcome([*findings, unreadable], Install(installed), is_paused=False)
         own = list(adapter.examine(self))  # first, so that its probes start before anything is waited for
         tree = Tree({path: inode for one in (installed, *adapter.resources) for path, inode in one.tree.items()})  # type: ignore[attr-defined]
-        install = Install(installed, self.agent_version, node.version, self.variables)
+        install = Install(installed, self.agent_version, node.version if node else None, self.variables)
         findings += [
-            *node.access_findings(),
+            *(node.access_findings() if node else ()),
             *(check for resource in adapter.resources for check in resource.checks(self)),
             drift.files_check(installed, tree, context.account),
             drift.modes_check(installed, tree, context.account),
             drift.command_check(installed, context.account),
             *own,
-            *self._memory_checks(memory.result()),
-            *self._team_checks(install.policy.get("team_graphs")),
-            *self._queue_checks(),
-            *context.cache.get(context.node.dkg_home, lambda: list(node_checks(context.node.dkg_home))),
+            *self._store_checks(),
+            *(self._node_checks(install, node_checks) if node else ()),
             *self._load_checks(),  # last, as it outlasts the deadline
         ]
-        return self._outcome(findings, install, is_paused=memory.result().get("is_paused", False))
+        return self._outcome(findings, install, is_paused=self._memory().get("is_paused", False))
 
-    def _memory_checks(self, answer: Json) -> Iterator[Finding]:
-        """A trouble with recall that a session reported may be over by now, so it does not degrade the status."""
+    def _store_checks(self) -> Iterator[Finding]:
+        """A recall that was late may be so no longer, so it does not degrade the status."""
+        answer, own = self._memory(), self._own_memory
         if "error" in answer:
-            yield Check.of("memory", [Fault(answer["error"], self.layout.rerun)], "")
+            yield Check.of("store", [Fault(answer["error"], self.layout.rerun)], "")
             return
-        own = answer["agents"][str(self.layout.config)]
-        if unfinished := answer["unfinished_erase"]:
-            yield Check.of(
-                "memory", [Fault(unfinished, "So does dkg.fleet.dkg_memory_archive with state: erased.")], ""
-            )
-        elif not own["has_answered"]:
-            yield (
-                Skipped("memory", "the node cannot be asked")
-                if self.node.is_faulted
-                else Check.of("memory", [_NODE_DOWN], "")
-            )
-        else:
-            well = "The node can recall and store, and nothing that was stored is known to be missing."
-            yield Check.of("memory", [Fault(*own["fault"])] if own["fault"] else [], well)
-
-        obstacles = [Fault(*one) for one in own["obstacles"]]
+        yield Check.of("store", [Fault(*one) for one in own["store_faults"]], "The store can be read and written.")
         if (trial := self.python) and trial.python and trial.cause:
-            obstacles.append(
-                Fault(f"Recall is off, since {trial.python} has no SQLite with FTS5 ({trial.cause}).", _FTS5_ADVICE)
+            detail = f"Memory is off, since {trial.python} has no SQLite with FTS5 ({trial.cause})."
+            yield Check.of("recall", [Fault(detail, _FTS5_ADVICE)], "")
+        else:
+            late = Fault(
+                "The last recall was cut short by its deadline.", "That happens when the machine is very busy."
             )
-        faults = obstacles or [Fault(*one) for one in own["troubles"]]
-        yield Check.of(
-            "recall", faults, "No session has reported trouble with recall.", means="degraded" if obstacles else None
-        )
-
+            yield Check.of(
+                "recall", [late] * own["was_late"], "No session has reported trouble with recall.", means=None
+            )
         error, fix = answer["choices_error"], "That file is the developer's, so no playbook changes it: tell them."
         yield Check.of("choices", [Fault(error, fix)] if error else [], "The developer's choices can be read.")
+
+    def _node_checks(self, install: Install, of_home: NodeCheck) -> Iterator[Finding]:
+        dkg_home = self.context.node.dkg_home
+        if own := self._own_memory:
+            yield self._replica_check(own)
+            yield from _backlog_checks(own["backlog"], has_trouble=own["has_trouble"])
+        yield from self._team_checks(install.policy.get("team_graphs"))
+        yield from self.context.cache.get(dkg_home, lambda: list(of_home(dkg_home)))
+
+    def _replica_check(self, own: Json) -> Finding:
+        if not own["has_answered"] and self.node.is_faulted:
+            return Skipped("memory", "the node cannot be asked")
+        faults = [Fault(*own["fault"])] if own["fault"] else [] if own["has_answered"] else [_NODE_DOWN]
+        return Check.of("memory", faults, "The node can be read and written, and so keeps a copy of memory.")
 
     def _team_checks(self, graphs: list[str] | None) -> list[Finding]:
         if not graphs:
@@ -162,19 +175,6 @@ class Examination:
             from .teams import team_checks
 
         return team_checks(self.context.node, graphs, self.deadline)
-
-    def _queue_checks(self) -> Iterator[Check]:
-        """The node's reason for a rejection may quote the conversation, so it is for the developer alone."""
-        folder = self.layout.unsent
-        rejected, waiting = len(queue_files.rejected(folder)), len(queue_files.waiting(folder))
-        fix = (
-            "The developer sees why with `dkg-fleet status`. Delete those files, or take .rejected off a name to retry."
-        )
-        faults = [Fault(f"{rejected} write(s) were rejected, and lie in {folder}.", fix)] if rejected else []
-        yield Check.of("rejected", faults, "No write was rejected.")
-        fix = "The agent's next turn sends them, once the node is up."
-        faults = [Fault(f"{waiting} turn(s) wait in {folder}.", fix)] if waiting else []
-        yield Check.of("queue", faults, "No turn waits for the node.", means=None)
 
     def _load_checks(self) -> Iterator[Check]:
         """Whether the release loaded when it was last tried, which with load_release is now."""
@@ -217,7 +217,7 @@ class Examination:
             "checks": [check.for_ansible() for check in checks],
             "skipped_checks": [one._asdict() for one in findings if isinstance(one, Skipped)],
             "installed_in": installed_in(self.layout, self.other_folders),
-            "unsent_turns": len(queue_files.waiting(self.layout.unsent)),
+            "unsent_turns": self._own_memory.get("backlog", {}).get("waiting", 0),
             **{key: value for check in checks for key, value in check.found.items()},
             **self.result,
         }
@@ -227,6 +227,24 @@ class Examination:
             return Outcome(result)
         reasons = (f"{check.name}: {check.detail} {check.fix}" for check in checks if not check.ok)
         return Outcome(result, failure=" ".join([f"The status is {status}, not {' or '.join(require)}.", *reasons]))
+
+
+def _backlog_checks(backlog: Json, *, has_trouble: bool) -> Iterator[Check]:
+    fix = "They are tried again from time to time. The developer sees why with `dkg-fleet status`."
+    yield Check.of("rejected", [Fault(backlog["refusal"], fix)] if backlog["refusal"] else [], "No write was refused.")
+    details = {
+        "waiting": "{} write(s) wait for the node.",
+        "lost": "The node has lost about {} turn(s) or fact(s), which the store still has.",
+        "deletions": "The node is still to drop {} deleted turn(s) or fact(s).",
+    }
+    found = [text.format(backlog[key]) for key, text in details.items() if backlog[key]]
+    found += ["The worker's last pass failed."] * has_trouble
+    fix = (
+        "The worker catches up once the node answers, in any session or with `dkg-fleet sync`, which names any trouble."
+    )
+    yield Check.of(
+        "queue", [Fault(detail, fix) for detail in found], "The node has all that the store has.", means=None
+    )
 
 
 NodeCheck = Callable[[Path], Iterable[Finding]]  # takes a DKG home
@@ -270,7 +288,11 @@ def examine(
 def _ask_runtime(runtime: Runtime, exams: list[Examination], deadline: Deadline) -> Json:
     """Once for all the agents."""
     agents = [
-        {"name": one.layout.connection.agent, "config": str(one.layout.config), "node": one.context.node.as_json()}
+        {
+            "connection": one.layout.connection.stored(runtime.home),
+            "keys": understood(one.installed.config_as_installed),
+            "node": one.context.node.as_json(),
+        }
         for one in exams
     ]
     try:

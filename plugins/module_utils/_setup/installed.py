@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from .._shared import disk, queue_files
+from .._shared import disk, earlier_files
 from .._shared.address import NodeAccess, read_announced_url
 from .._shared.clock import iso_stamp
 from .._shared.connections import ConnectionFile
@@ -41,10 +41,10 @@ class Layout:
         self.parked_state = self.state_dir / "setup-state.parked.json"
         self.receipt = self.state_dir / "installed.json"
         self.undo = self.state_dir / "undo.json"
-        self.unsent = self.agent_dir / queue_files.FOLDER_NAME
+        self.unsent = self.agent_dir / earlier_files.QUEUE
         self.edited: list[Path] = []  # the developer's files that get our entries
         self.owned: list[Path] = []  # our folders among the developer's
-        self.unread: list[Path] = []  # in the state folder, those that the runtime fills
+        self.unread = [self.state_dir / name for name in (earlier_files.DISPATCHES, earlier_files.PROMPTS)]
 
     @property
     def playbook(self) -> str:

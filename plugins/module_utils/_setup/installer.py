@@ -10,11 +10,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from .._shared import disk, node_api, queue_files
+from .._shared import disk, earlier_files, node_api
 from .._shared.address import NodeAccess
 from .._shared.errors import DkgError
 from .._shared.ownership import MARK
 from .._shared.paths import AccountPaths
+from .._shared.store_files import StoreFiles
 from .._shared.text import Json
 from . import engine, file_steps
 from .account import Account
@@ -23,10 +24,11 @@ from .engine import Action, Plan, Step
 from .installed import Installed, Layout, Receipt, announces_old_node, refuse_links_back
 from .installs import installs_in
 from .locks import one_run_at_a_time
+from .migrations import OWN_RELEASES
 from .module import Outcome
 from .node import PersonalGraphs, Registration
 from .policy import KEPT_IF_UNSET, closing_warnings, open_by_default, open_switches, opening_warnings
-from .probes import Cache
+from .probes import IMPORT_LOCK, Cache
 from .release import AccountFiles, Release
 from .resources import Adapter, Context, Part, Resource, Stage
 
@@ -36,7 +38,7 @@ class _Look(NamedTuple):
     agent_folder: AgentFolder
     missing_folders: list[Path]  # on the way to ours
     graph_steps: list[Step]
-    unsent_notes: list[str]
+    kept_queue: Plan
 
 
 class Job:
@@ -78,7 +80,7 @@ class Job:
         installed = Installed.observe(layout)
         node = self._find_node(installed)
         # The node is asked once in a run, so that one that hangs is waited for once.
-        if self.kind.node_id and self.options["register_with_node"] and self._registration is None:
+        if self._tells_node(installed) and self.kind.node_id and self._registration is None:
             self._registration = Registration.observe(node, self.kind.node_id)
         context = Context(
             self.state, self.options, installed, run.files, run.release, node, run.cache, self._registration
@@ -90,8 +92,15 @@ class Job:
             AgentFolder.observe(layout.agent_dir, layout.edited, trees),
             missing_folders(layout.state_dir, *layout.owned),
             self._graph_steps(context),
-            list(_unsent_notes(layout.unsent)) if self.state == "absent" else [],
+            Plan() if self.state == "present" else _keep_queue(layout),
         )
+
+    def _uses_node(self, installed: Installed) -> bool:
+        keys = self.options["config"] if self.state == "present" else installed.config_as_installed
+        return keys.get("use_node") is not False
+
+    def _tells_node(self, installed: Installed) -> bool:
+        return self._uses_node(installed) and bool(self.options.get("register_with_node"))
 
     def _find_node(self, installed: Installed) -> NodeAccess:
         layout, node, move = self.layout, installed.wanted_node(self.options["config"]), installed.state.move
@@ -106,7 +115,8 @@ class Job:
         return replace(node, guessed=True)
 
     def _graph_steps(self, context: Context) -> list[Step]:
-        if self.state != "present" or (self._registration and self._registration.record is None):
+        is_unreachable = self._registration and self._registration.record is None
+        if self.state != "present" or is_unreachable or not self._uses_node(context.installed):
             return []
         # A private graph of a team's name would keep the node out of that team.
         own = {context.config["context_graph"]}.difference(context.config["team_graphs"])
@@ -153,7 +163,7 @@ class Job:
 
         if self._registration:
             whole.problems += self._registration.problems
-        elif not context.node.token:
+        elif self._uses_node(installed) and not context.node.token:
             whole.problems.append(str(node_api.no_token(context.node)))
         whole.problems += self._run.graphs.problems
         whole.notes += _policy_warnings(context, given)
@@ -180,6 +190,7 @@ class Job:
         confirm = [resource.confirm_removal for resource in resources]
         for resource, part in zip(resources, parts):
             steps += _after(confirm, part.steps) if resource.stage is Stage.FILES else part.steps
+        steps += look.kept_queue.steps
 
         if state == "absent":
             if layout.config.parent == layout.state_dir:
@@ -187,7 +198,7 @@ class Job:
             elif installed.has_foreign_config and adapter.is_installed:
                 whole.notes_on_change.append(f"{layout.config} is not ours, and was left alone.")
             steps += _after(confirm, installed.delete(self._created_folders(installed)))
-            whole.notes += look.unsent_notes
+            whole.notes += look.kept_queue.notes
         elif installed.tree.has_folder(layout.state_dir):
             undo = {**installed.undo, **whole.undo}
             steps[:0] = installed.write_undo(undo)
@@ -226,8 +237,10 @@ class Run:
             present = [job for job in _unharmed(jobs) if job.state == "present"]
             others = self._other_agents(_unharmed(jobs)) if present else []
             installation = self._install_release(present, others, check_mode=check_mode)
+            migration = installation and self._migrate_memory([*present, *others], installation, check_mode=check_mode)
             self._apply(_unharmed(jobs), check_mode=check_mode)
             if first := next(iter(present), None):
+                _add_to(first, migration, is_before=True)
                 _add_to(first, installation, is_before=True)
                 for other in others if installation else ():
                     _add_to(first, other.carry(self, check_mode=check_mode))
@@ -257,6 +270,23 @@ class Run:
                 job.error = error
             return None
 
+    def _migrate_memory(self, agents: Sequence[Job | _OtherAgent], installation: Plan, *, check_mode: bool) -> Plan:
+        """So that the first prompt after an upgrade finds its memory in the store."""
+        paths, state_dirs = self.files.paths, [one.layout.state_dir for one in agents]
+        # Release 1.0.0 may have left no file, since its memory was in the node alone.
+        is_upgrade = installation.steps and any((folder / OWN_RELEASES).is_dir() for folder in state_dirs)
+        if not (is_upgrade or earlier_files.earlier_files(paths, state_dirs)):
+            return Plan()
+        with IMPORT_LOCK:  # each import adds to the time of every run
+            from .runtime import Runtime
+
+        try:
+            if not check_mode:
+                Runtime(paths.home, self.release).call("migrate_memory", {})
+        except DkgError as error:
+            return Plan(notes=[f"The memory of the earlier release stays where it is, for the next session. {error}"])
+        return Plan([Step(f"take the memory of the earlier release into {paths.store}", [])])
+
     def _apply(self, jobs: list[Job], *, check_mode: bool) -> None:
         changed: set[type[Adapter]] = set()
         for job in () if check_mode else jobs:
@@ -271,7 +301,11 @@ class Run:
             leaving, staying = ([job.layout.connection for job in jobs] for jobs in (removed, present))
             with removed[-1].attempt():
                 files = self.files if check_mode else self._observe_account()
-                plan = self._converge_account(lambda found: found.plan_removal(leaving, staying), files, check_mode)
+                keeps_store = StoreFiles(files.paths.store).holds_memory
+                removal = partial(
+                    AccountFiles.plan_removal, connections=leaving, staying=staying, keeps_store=keeps_store
+                )
+                plan = self._converge_account(removal, files, check_mode)
                 _add_to(removed[-1], plan)
 
     def _other_agents(self, jobs: list[Job]) -> list[_OtherAgent]:
@@ -368,11 +402,15 @@ def _policy_warnings(context: Context, given: Json) -> Iterator[str]:
         yield from closing_warnings(role, {**open_switches(given, before), **by_default})
 
 
-def _unsent_notes(folder: Path) -> Iterator[str]:
-    if waiting := len(queue_files.waiting(folder)):
-        yield (
-            f"{waiting} unsent turn(s) are kept in {folder}. "
-            "They reach the node once the adapter is back; delete that folder to discard them."
-        )
-    if rejected := len(queue_files.rejected(folder)):
-        yield f"{rejected} rejected write(s) are kept in {folder}. Delete that folder to discard them."
+def _keep_queue(layout: Layout) -> Plan:
+    """That of an earlier release, which only a setup takes into the store."""
+    queue = layout.unsent
+    if not (waiting := len(earlier_files.queued(layout.agent_dir))):
+        return Plan()
+    is_stageable = not os.path.lexists(queue / disk.GITIGNORE) and disk.is_writable(queue)
+    note = (
+        f"{waiting} unsent write(s) of an earlier release are kept in {queue}. "
+        "They are stored once the adapter is back; delete that folder to discard them."
+    )
+    step = Step(f"keep {queue} out of git", [partial(disk.make_ignored_folder, queue)])
+    return Plan([step] * is_stageable, notes=[note])

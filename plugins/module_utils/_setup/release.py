@@ -19,6 +19,7 @@ from .._shared.disk import fingerprint
 from .._shared.errors import DkgError
 from .._shared.ownership import FORMAT_VERSION, MARK, refuse_newer_format
 from .._shared.paths import DATA_FOLDER, FALLBACK_DATA_FOLDER, AccountPaths
+from .._shared.store_files import StoreFiles
 from .._shared.text import Json, as_object
 from . import file_steps, migrations
 from .agent_folder import missing_folders, obstacle_to_writing_in
@@ -185,8 +186,10 @@ class AccountFiles:
         ]
         return Plan(steps, notes=[f"{self.why_no_command} {WITHOUT_COMMAND}"] if self.why_no_command else [])
 
-    def plan_removal(self, connections: Sequence[ConnectionFile], staying: Sequence[ConnectionFile]) -> Plan:
-        """Everything goes with the last agent."""
+    def plan_removal(
+        self, connections: Sequence[ConnectionFile], staying: Sequence[ConnectionFile], keeps_store: bool
+    ) -> Plan:
+        """Everything else goes with the last agent."""
         paths, leaving = self.paths, [_listing_of(one, self.paths) for one in connections]
         if self.obstacle:
             return Plan()
@@ -196,10 +199,13 @@ class AccountFiles:
         is_stuck = self.has_command and self.command_obstacle
         command = [paths.command] if self.has_command and not is_stuck else []
         steps = [file_steps.remove(path) for path in (*self.leftovers, *command)]
-        if self.contents or self.can_remove_data:
-            steps += self._remove_data()
-        summary = f"remove {' and '.join(map(str, [*command, paths.data]))}"
+        contents = [path for path in self.contents if not (keeps_store and path == paths.store)]
+        if contents or (self.can_remove_data and not keeps_store):
+            steps += self._remove_data(contents)
+        summary = f"remove {' and '.join(map(str, [*command, paths.data]))}{', but for its store' * keeps_store}"
         notes = [f"{paths.command} stays, because {self.command_obstacle}. Delete it by hand."] if is_stuck else []
+        if keeps_store and steps:
+            notes.append(f"The account's memory stays in {paths.store}. dkg_memory_archive can export or erase it.")
         return Plan(list(file_steps.merged(summary, steps)), notes=notes)
 
     def _install(self, release: Release) -> Iterator[Step]:
@@ -252,14 +258,16 @@ class AccountFiles:
         gone = set(self.tree.children(paths.connections)) - {*listings, *self.connections}
         yield from (file_steps.remove(path) for path in sorted(gone) if path.name != disk.FINDER_FILE)
 
-    def _remove_data(self) -> Iterator[Step]:
+    def _remove_data(self, contents: list[Path]) -> Iterator[Step]:
         """The receipt names the folders that we created, so it goes as late as it can."""
         paths, created = self.paths, self.created_folders
         if self.has_empty_config:
             yield file_steps.remove_empty_folder(paths.config)
         if paths.made_config_parent in self.contents:
             yield file_steps.remove_empty_folder(paths.config.parent)
-        yield from (file_steps.remove(path) for path in self.contents if path != paths.receipt)
+        if paths.store in contents:  # the worker ends once `current` is gone, and is given time to
+            yield Step(f"remove {paths.store}", [partial(disk.remove, paths.current), StoreFiles(paths.store).remove])
+        yield from (file_steps.remove(path) for path in contents if path != paths.receipt)
         yield from (file_steps.remove_empty_folder(path) for path in created if path == paths.command.parent)
         yield file_steps.remove(paths.receipt)
         if self.can_remove_data:

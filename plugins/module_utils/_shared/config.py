@@ -98,6 +98,14 @@ class Config:
         "DKG home or the host's value, and never leaves the host.",
         if_unset=FOUND,
     )
+    use_node: bool = _setting(
+        True,
+        _SWITCH,
+        "V(false) keeps memory in the account's store alone. The node's tools and chat are off, and neither setup nor "
+        "health asks for a node.",
+        strictest=False,
+        version_added="2.0.0",
+    )
     context_graph: str = _setting("agent-context", _GRAPH, "The context graph that holds the memory.", if_unset=KEPT)
     memory_assertion: str = _setting(
         "memory",
@@ -164,7 +172,7 @@ class Config:
     retention_days: int | None = _setting(
         None,
         Kind("a whole number of days, from 1 up", {"type": "int"}, {"type": ["integer", "null"], "minimum": 1}),
-        "Older turns are never recalled or imported, and the playbook C(site) erases them. Unset, they are kept.",
+        "Older turns are never recalled or imported, and are erased within a day. Unset, they are kept.",
         version_added="1.1.0",
     )
     allow_sharing: bool | list[str] = _setting(

@@ -99,11 +99,6 @@ class CodingAgent(NamedTuple):
         return ConnectionFile(self.role, state_dir / "dkg.json", state_dir / "setup-state.json")
 
 
-def prompts_folder(config: Path) -> Path:
-    """Beside an agent's dkg.json. The first hook makes it."""
-    return config.with_name("prompts")
-
-
 CLAUDE = CodingAgent("claude", ".claude", "CLAUDE_CONFIG_DIR")
 CODEX = CodingAgent("codex", ".codex", "CODEX_HOME", hides_variables=True)
 CODING_AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX)}

@@ -44,9 +44,9 @@ class AccountPaths:
         return self.data / "installed.json"
 
     @property
-    def indexes(self) -> Path:
-        """Only a cache."""
-        return self.data / "index"
+    def store(self) -> Path:
+        """It stays if it holds memory."""
+        return self.data / "store"
 
     @property
     def made_config_parent(self) -> Path:

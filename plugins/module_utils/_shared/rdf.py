@@ -11,6 +11,8 @@ from .errors import DkgError
 LITERAL_LIMIT = 60_000
 PARTS = ("subject", "predicate", "object")
 
+Quad = tuple[str, str, str]  # each term as the node writes it
+
 _IRI_BODY = r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]+'
 IRI = re.compile(f"{_IRI_BODY}|<{_IRI_BODY}>")
 _LINK = re.compile("<?(https?://|urn:|did:)|<")

@@ -36,11 +36,6 @@ class ServiceFiles(NamedTuple):
         return self.state_dir / "service.json"
 
     @property
-    def progress(self) -> Path:
-        """How far each transcript has been stored. schemas/service-progress.schema.json"""
-        return self.state_dir / "service-progress.json"
-
-    @property
     def status(self) -> Path:
         """Its time is the heartbeat. schemas/service-status.schema.json"""
         return self.state_dir / "service-status.json"

@@ -9,6 +9,7 @@ claude_adapter_config: {}
 claude_adapter_daemon_url: null
 claude_adapter_dkg_home: null
 claude_adapter_bridge_token: null
+claude_adapter_use_node: null
 claude_adapter_context_graph: null
 claude_adapter_memory_assertion: null
 claude_adapter_memory_mode: null

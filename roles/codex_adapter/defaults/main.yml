@@ -9,6 +9,7 @@ codex_adapter_config: {}
 codex_adapter_daemon_url: null
 codex_adapter_dkg_home: null
 codex_adapter_bridge_token: null
+codex_adapter_use_node: null
 codex_adapter_context_graph: null
 codex_adapter_memory_assertion: null
 codex_adapter_memory_mode: null

@@ -15,6 +15,7 @@ hermes_adapter_config_template: null
 hermes_adapter_config: {}
 hermes_adapter_daemon_url: null
 hermes_adapter_dkg_home: null
+hermes_adapter_use_node: null
 hermes_adapter_context_graph: null
 hermes_adapter_memory_assertion: null
 hermes_adapter_memory_mode: null

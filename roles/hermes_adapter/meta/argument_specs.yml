@@ -86,6 +86,10 @@ argument_specs:
       hermes_adapter_dkg_home:
         type: str
         description: The node's folder. Unset, the host's value, then E(DKG_HOME), then C(~/.dkg).
+      hermes_adapter_use_node:
+        type: bool
+        description: V(false) keeps memory in the account's store alone. The node's tools and chat are off, and
+          neither setup nor health asks for a node. Unset, V(true).
       hermes_adapter_context_graph:
         type: str
         description: The context graph that holds the memory. Unset, the host's value, then V(agent-context).
@@ -129,8 +133,7 @@ argument_specs:
           V(project).
       hermes_adapter_retention_days:
         type: int
-        description: Older turns are never recalled or imported, and the playbook C(site) erases them. Unset, they
-          are kept.
+        description: Older turns are never recalled or imported, and are erased within a day. Unset, they are kept.
       hermes_adapter_allow_sharing:
         type: raw
         description: Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset,

@@ -13,6 +13,7 @@ prime_adapter_config: {}
 prime_adapter_daemon_url: null
 prime_adapter_dkg_home: null
 prime_adapter_bridge_token: null
+prime_adapter_use_node: null
 prime_adapter_context_graph: null
 prime_adapter_memory_assertion: null
 prime_adapter_memory_mode: null

@@ -47,7 +47,7 @@ argument_specs:
         default: auto
       prime_adapter_import_history:
         type: bool
-        description: Also run M(dkg.fleet.prime_history), which stores past turns in the node. That cannot be undone.
+        description: Also run M(dkg.fleet.prime_history), which stores past turns in the developer's memory.
         default: false
       prime_adapter_config_template:
         type: str
@@ -67,6 +67,10 @@ argument_specs:
         type: str
         description: The admin token of this host's node. Unset, it is E(DKG_API_TOKEN), E(DKG_AUTH_TOKEN), C(auth.token)
           in the DKG home or the host's value, and never leaves the host.
+      prime_adapter_use_node:
+        type: bool
+        description: V(false) keeps memory in the account's store alone. The node's tools and chat are off, and
+          neither setup nor health asks for a node. Unset, V(true).
       prime_adapter_context_graph:
         type: str
         description: The context graph that holds the memory. Unset, the host's value, then V(agent-context).
@@ -105,8 +109,7 @@ argument_specs:
           V(project).
       prime_adapter_retention_days:
         type: int
-        description: Older turns are never recalled or imported, and the playbook C(site) erases them. Unset, they
-          are kept.
+        description: Older turns are never recalled or imported, and are erased within a day. Unset, they are kept.
       prime_adapter_allow_sharing:
         type: raw
         description: Let the agent use public graphs and shared memory. A list names the graphs that are open. Unset,

@@ -11,6 +11,7 @@
         node.inject("/api/status", status=503, times=1)   # a fault; the path may be a glob
         node.inject("/api/query", delay=60)               # a delay, which stop() cuts short
         node.faults.clear()
+        node.reset()                                      # it loses all its data
 
         node.press_connect()                              # the buttons of the node's UI, which
         node.press_disconnect()                           # edit the agent's files as upstream does

@@ -31,6 +31,7 @@ class Fault:
     drop: bool
     handled: bool
     times: float
+    holding: str
 
 
 class DkgNode:
@@ -122,16 +123,38 @@ class DkgNode:
             return [line for line in lines if line and not line.startswith("#")] or [self.token]
         return [self.token]
 
+    def reset(self):
+        """As a testnet reset, or a deleted store. The identity stays."""
+        with self.lock:
+            self.graphs, self.assets, self.triples, self._turns = graphs.of_a_fresh_node(), {}, Triples(), []
+
+    def held(self):
+        """All its triples, as one text."""
+        with self.lock:
+            return "\n".join(sorted(map(str, self.triples.store)))
+
     def inject(
-        self, path, status=None, body=None, headers=None, *, method=None, delay=0, drop=False, handled=False, times=None
+        self,
+        path,
+        status=None,
+        body=None,
+        headers=None,
+        *,
+        method=None,
+        delay=0,
+        drop=False,
+        handled=False,
+        times=None,
+        holding="",
     ):
         """Disturb the requests whose path matches a glob: the next `times` of them, or all.
 
         Each waits `delay` seconds, then gets `status`, or no answer (`drop`), or else its usual one.
+        With `holding`, only those whose body has that text are disturbed.
         With `handled` the node does the work first, so that only the answer is late, wrong or lost.
         """
         reply = status and Reply(status, {"error": "Injected fault"} if body is None else body, headers or {})
-        self.faults.append(Fault(path, method, reply, delay, drop, handled, times or float("inf")))
+        self.faults.append(Fault(path, method, reply, delay, drop, handled, times or float("inf"), holding))
 
     def call(self, method, path, body=None):
         """Make a request as a client that has the token. Returns the status and the parsed body."""
@@ -163,7 +186,8 @@ class DkgNode:
     def _take_fault(self, request):
         with self.lock:
             for fault in self.faults:
-                if fault.times and fnmatchcase(request.path, fault.path) and fault.method in (None, request.method):
+                fits = fnmatchcase(request.path, fault.path) and fault.method in (None, request.method)
+                if fault.times and fits and fault.holding.encode() in request.raw:
                     fault.times -= 1
                     return fault
         return None

@@ -27,7 +27,8 @@ def query(node, request):
     body = request.json()
     sparql, view = body.get("sparql"), body.get("view")
     require(sparql, 'Missing "sparql"')
-    require(view is None or view in VIEWS, f'Invalid view "{view}". Supported: {", ".join(VIEWS)}')
+    views = [*list(VIEWS)[:2], "verified-memory"] if node.is_rc_10 else VIEWS
+    require(view is None or view in views, f'Invalid view "{view}". Supported: {", ".join(views)}')
     require(view is None or body.get("contextGraphId"), f"view '{view}' requires a contextGraphId to scope the query")
     syntax = NOT_SYNTAX.sub(" ", sparql)
     require(READ_FORM.match(syntax) and not FORBIDDEN.search(syntax), "SPARQL rejected: only reading is allowed")

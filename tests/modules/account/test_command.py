@@ -11,7 +11,7 @@ from tests.release.releases import call_tool
 from tests.support import prime
 from tests.support.command import dkg_fleet
 from tests.support.crashes import killed_runs, litter
-from tests.support.homes import Home, write
+from tests.support.homes import Home, without_store, write
 
 pytestmark = pytest.mark.slow
 
@@ -171,8 +171,8 @@ def test_a_place_that_is_not_ours_gives_a_warning_and_is_left_alone(home, node, 
     assert health["status"] == "idle"
     assert call_tool(home, "memory", "add", "It works all the same")["entries"] == 1
     assert cause in health.failing["command"]["detail"]
-    prime.converge(home, state="absent")
-    assert home.snapshot() == before
+    assert "memory stays" in prime.converge(home, state="absent").warnings
+    assert without_store(home) == before
 
 
 def test_folders_that_became_read_only_do_not_stop_a_removal(home, node, account):

@@ -9,6 +9,7 @@ import pytest
 from plugins.plugin_utils._payload import VERSION
 from tests.support import prime
 from tests.support.command import dkg_fleet, remembered
+from tests.support.workers import await_worker
 
 pytestmark = pytest.mark.slow
 
@@ -16,6 +17,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(autouse=True)
 def _installed(home, node):
     prime.run(home).succeeded()
+    await_worker(home)
 
 
 def test_memory_goes_through_pipes(home):
@@ -25,7 +27,7 @@ def test_memory_goes_through_pipes(home):
     dkg_fleet(home, "erase", "--all", "--yes")
     cut = dkg_fleet(home, "import", "-", piped=exported.rpartition("{")[0])
     assert (cut.returncode, "the input is incomplete" in cut.stderr, remembered(home)) == (1, True, [])
-    assert dkg_fleet(home, "import", "-", piped=exported).returncode == 0
+    assert dkg_fleet(home, "import", "-", "--erased", piped=exported).returncode == 0
     assert remembered(home) == ["Tea is green."]
     assert dkg_fleet(home, "log").stdout.count("a pipe") == 2
 
@@ -50,9 +52,9 @@ def test_a_slow_verb_says_so_on_a_terminal_and_clears_the_line(home, node):
     node.inject("/api/query", delay=3, times=1)
     screen, device = pty.openpty()
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": device}
-    done = subprocess.run([home.path / ".local/bin/dkg-fleet", "list"], env=home.environ(), text=True, **streams)
+    done = subprocess.run([home.path / ".local/bin/dkg-fleet", "sync"], env=home.environ(), text=True, **streams)
     os.close(device)
     with open(screen, "rb", buffering=0) as terminal:
         shown = terminal.read(4096)
-    assert (b"list: still working" in shown, shown.endswith(b"\r\x1b[K")) == (True, True)
-    assert done.stdout == "Nothing in memory yet.\n"
+    assert (b"sync: still working" in shown, shown.endswith(b"\r\x1b[K")) == (True, True)
+    assert done.stdout == "Nothing waits for the node.\n"

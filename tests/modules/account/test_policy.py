@@ -14,6 +14,7 @@ from tests.support.command import dkg_fleet
 from tests.support.fleet import edit_json, validate
 from tests.support.homes import read_json, write
 from tests.support.sshd import reserve_port
+from tests.support.tools import holds
 
 GUARDS = ("allow_direct_publish", "allow_context_graph_admin_tools", "allow_sharing", "allow_messaging")
 DEFAULTS = {"store_turns": True, "exclude_paths": [], "recall_from": "project", **dict.fromkeys(GUARDS, False)}
@@ -30,7 +31,6 @@ class Agent:
     def __init__(self, name, home, always):
         self.name, self.home, self._always = name, home, always
         self._modules, self.paths = (prime, home) if name == "prime" else (hermes, hermes.Profile.of(home))
-        self.unsent = self.paths.state_dir.with_name("dkg-unsent")
 
     def run(self, state="present", **config):
         return self._modules.run(self.home, state=state, config={**self._always, **config}).succeeded()
@@ -162,13 +162,16 @@ def test_a_pause_is_a_flag_and_no_more(agent, account):
     assert "private-client" not in json.dumps(result)
 
 
-def test_rejected_writes_are_counted_and_never_quoted(agent):
+def test_rejected_writes_are_counted_and_never_quoted(agent, node):
     agent.run()
-    for name in ("1", "2"):
-        write(agent.unsent / f"{name}.json.rejected", {"turn": {"userMessage": "salary"}, "rejectedBecause": "salary"})
+    node.inject("*/wm/write", 400, {"error": "No salary here"}, holding="salary")
+    for fact in ("Ada's salary", "Grace's salary", "Tea is green"):
+        dkg_fleet(agent.home, "add", fact)
+    assert "No salary here" in dkg_fleet(agent.home, "sync").stdout
+
     result = agent.health()
-    assert (result["status"], list(result.failing)) == ("degraded", ["rejected"])
-    assert result.failing["rejected"]["detail"] == f"2 write(s) were rejected, and lie in {agent.unsent}."
+    assert (result["status"], list(result.failing), "Tea" in node.held()) == ("degraded", ["rejected"], True)
+    assert "The node refused 2 write(s)" in result.failing["rejected"]["detail"]
     assert "salary" not in json.dumps(result)
-    assert f"2 rejected write(s) are kept in {agent.unsent}" in agent.run("absent").warnings
-    assert len(list(agent.unsent.glob("*.json*"))) == 2
+    assert str(agent.home.store.parent) in agent.run("absent").warnings
+    assert holds(agent.home.store.parent, "salary")

@@ -2,51 +2,36 @@
 
 import itertools
 import json
-import re
 import shutil
 import sqlite3
 import sys
-import threading
 from contextlib import closing
-from dataclasses import replace
 
 import pyoxigraph as ox
 import pytest
-from dkg_fleet.capture.turns import Turn
-from dkg_fleet.prime.session import LiveSession
-from dkg_fleet.store.archive import erasing
-from dkg_fleet.store.archive.memories import memories_of
-from dkg_fleet.store.archive.scope import EraseScope
-from dkg_fleet.store.review import Review
-from dkg_fleet.sync.outbox import Outbox
 from jsonschema import validate
 
 from tests.doubles.node import turns
 from tests.modules.history.sessions import Session, history
 from tests.support import prime
+from tests.support.agents import wait_for
 from tests.support.crashes import copy_of, put_back
 from tests.support.homes import ROOT, read_json, write
 from tests.support.modules import converge, refusal, run_module
-from tests.support.tools import Tools
+from tests.support.tools import Tools, holds
+from tests.support.workers import await_worker
 
 pytestmark = pytest.mark.slow
 
 NAME = "dkg_memory_archive"
 ODD = 'tabs\tand "quotes" \\ \u00e9\U0001f600\x07\r\nline\u2028two'
-DISCARD = "/api/knowledge-assets/chat-turns/wm/discard"
 
 
 @pytest.fixture
 def dkg(home, node):
     prime.run(home).succeeded()
+    await_worker(home)
     return Tools(home.config)
-
-
-def say(settings, turn_id, prompt):
-    outbox = Outbox(settings)
-    is_taken = outbox.put_turn(Turn("s", turn_id, prompt, "Noted."))
-    outbox.deliver(0.2)
-    return is_taken
 
 
 def say_long_ago(node, prompt):
@@ -55,17 +40,10 @@ def say_long_ago(node, prompt):
 
 def fill(dkg, node):
     say_long_ago(node, "ancient")
-    for turn_id, prompt in {"kept": ODD, "hidden": "quagga", "echo": "Ada lives in Oslo, you know"}.items():
-        say(dkg.settings, turn_id, prompt)
+    for prompt in (ODD, "quagga", "Ada lives in Oslo, you know"):
+        dkg.say(prompt)
     dkg.memory("add", "Tea is green.")
     dkg.memory("add", "Ada lives in Oslo.")
-    review = Review([dkg.settings])
-    review.forget(review.matching("quagga") + review.matching("Oslo"))
-
-
-def held(node):
-    """Less the time at which a turn was marked hidden."""
-    return "\n".join(sorted({re.sub('(:hidden> )".*?"', r"\1", str(quad)) for quad in node.triples.store}))
 
 
 def prompts(node):
@@ -81,152 +59,37 @@ def lines_of(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def memory_check(home):
-    return next(check for check in run_module("prime_health", home)["checks"] if check["name"] == "memory")
-
-
-def test_an_export_comes_back_whole_after_everything_was_erased(home, node, dkg):
-    fill(dkg, node)
-    first, second = home.path / "first.jsonl", home.path / "second.jsonl"
-    assert converge(NAME, home, state="exported", path=str(first))["turns"] == 4
-    follows("memory-export", *lines_of(first))
-    assert first.stat().st_mode & 0o777 == 0o600
-
-    assert converge(NAME, home, state="erased", what="all")["facts"] == 2
-    assert held(node) == ""
-    assert "was kept" in run_module(NAME, home, state="exported", path=str(first), force=True).warnings
-    assert converge(NAME, home, state="imported", path=str(first))["turns"] == 4
-    run_module(NAME, home, state="exported", path=str(second)).succeeded()
-    assert second.read_bytes() == first.read_bytes()
-    assert (dkg.found("tea"), dkg.found("Oslo"), dkg.found("quagga")) == (["Tea is green."], [], [])
-    log = lines_of(home.path / ".config/dkg-fleet/log.jsonl")
-    follows("access-log", *log)
-    assert [entry["action"] for entry in log] == ["export", "erase", "import", "export"]
-
-
 def test_what_was_forgotten_is_nowhere_and_nothing_brings_it_back(home, node, dkg, tmp_path):
     fill(dkg, node)
     copy = str(tmp_path / "copy.jsonl")
     run_module(NAME, home, state="exported", path=copy).succeeded()
-    rejected = {"sessionId": "s", "turnId": "echo", "userMessage": "Ada lives in Oslo"}
-    write(home.agent_dir / "dkg-unsent/1.json.rejected", {"turn": rejected})
-    result = converge(NAME, home, state="erased", what="forgotten")
-    assert (result["turns"], result["facts"], result["queued"]) == (2, 1, 1)
-    follows("erased", read_json(home.path / ".config/dkg-fleet/erased.json"))
+    dkg.is_offline = True
+    forget_some(dkg)
 
-    assert not say(dkg.settings, "hidden", "quagga")
-    assert run_module(NAME, home, state="imported", path=copy)["left_out"] == 3
+    assert converge(NAME, home, state="erased", what="forgotten")["changed"]
+    assert not dkg.say("quagga")
+    assert run_module(NAME, home, state="imported", path=copy, erased=True)["left_out"] == 3
     assert prompts(node) == sorted(["ancient", ODD])
-    assert not any(word in held(node) + repr(home.snapshot()) for word in ("Oslo", "quagga"))
-    assert memory_check(home)["ok"]
-
-
-@pytest.mark.parametrize("what", ["all", "forgotten"])
-def test_a_history_import_does_not_undo_an_erase(home, node, dkg, what):
-    session = Session("one").turn("quagga")
-    session.save(home.agent_dir / "sessions")
-    history(home).succeeded()
-    review = Review([dkg.settings])
-    review.forget(review.matching("quagga"))
-    assert run_module(NAME, home, state="erased", what=what)["turns"] == 1
-    session.fork("fork", day=1).save(home.agent_dir / "sessions")
-    assert history(home)["imported"] == 0
-
-
-def test_retention_days_hides_old_turns_and_lets_them_be_erased(home, node, dkg):
-    fill(dkg, node)
-    assert dkg.found("ancient")
-    assert not run_module(NAME, home, state="erased", what="expired")["changed"]
-    prime.run(home, config={"retention_days": 30}).succeeded()
-    assert not dkg.found("ancient")
-    assert converge(NAME, home, state="erased", what="expired")["turns"] == 1
-    assert "ancient" not in held(node)
-    assert (len(node.turns), dkg.found("quagga"), dkg.found("tea")) == (3, [], ["Tea is green."])
+    assert not any(word in node.held() or holds(home.store.parent, word) for word in ("Oslo", "quagga"))
+    assert failing(home) == {}
 
 
 def test_a_kill_before_any_step_loses_nothing(home, node, dkg):
-    wish = {"what": "forgotten"}  # it rewrites every asset
     fill(dkg, node)
-    say(dkg.settings, "unseen", "Coffee is black")
-    for action in ("add", "remove"):
-        dkg.memory(action, "Coffee is black.")
     files, quads = copy_of(home, "before"), list(node.triples.store)
-    run_module(NAME, home, state="erased", **wish).succeeded()
-    expected, half_done = held(node), 0
+    run_module(NAME, home, state="erased", older_than=30).succeeded()
+    expected = node.held()
     for number in itertools.count(1):
         put_back(files, home)
         node.triples.store.clear()
         node.triples.store.extend(quads)
-        survivor = run_module(NAME, home, state="erased", kill_at=number, **wish)
-        journal = list(home.path.glob(".config/dkg-fleet/erasing/*/*.json"))
-        follows("erase-journal", *map(read_json, journal))
-        half_done += len(held(node)) < len(expected)
-        run_module(NAME, home, state="erased", **({} if journal else wish)).succeeded()
-        assert held(node) == expected, number
-        assert not [*home.path.rglob("erasing"), *home.path.rglob("*-erasing.*")], number
+        survivor = run_module(NAME, home, state="erased", kill_at=number, older_than=30)
+        run_module(NAME, home, state="erased", older_than=30).succeeded()
+        assert dkg.sync(thorough=False) == []
+        assert (node.held(), holds(home.store.parent, "ancient")) == (expected, False), number
         if survivor:
             break
-    assert half_done
-
-
-def test_two_agents_and_the_ui_store_during_an_erase(home, node, dkg, monkeypatch):
-    other = home.path / ".hermes"
-    write(other / "dkg.json", read_json(home.config))
-    write(other / ".dkg-adapter-hermes/setup-state.json", read_json(home.state_file))
-    [memory] = memories_of(dkg.settings.account, home.dkg_home)
-    say_long_ago(node, "ancient")
-    said, done, save = [], threading.Event(), erasing.Journal.save
-
-    def talk(settings):
-        for number in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
-            said.append(f"{settings.agent}-{number}")
-            say(settings, said[-1], said[-1])
-
-    def save_while_the_ui_stores(journal, asset, groups):
-        save(journal, asset, groups)
-        if "ui" not in said:
-            said.append("ui")
-            node.call("POST", "/api/hermes-channel/persist-turn", {"sessionId": "old", "userMessage": "ui"})
-
-    monkeypatch.setattr(erasing.Journal, "save", save_while_the_ui_stores)
-    monkeypatch.setattr(erasing, "QUIET_SECONDS", 0)
-    node.inject(DISCARD, delay=0.5)
-    talkers = [threading.Thread(target=talk, args=[agent]) for agent in memory.agents]
-    for talker in talkers:
-        talker.start()
-    try:
-        erasing.erase(memory, EraseScope.of(None, 30, []), "developer", check_mode=False)
-    finally:
-        done.set()
-        for talker in talkers:
-            talker.join()
-    memory.deliver()
-    assert len(talkers) == 2
-    assert prompts(node) == sorted(said)
-
-
-def test_a_node_that_fails_after_the_discard_is_a_failed_check_until_the_next_erase(home, node, dkg):
-    fill(dkg, node)
-    node.inject("/api/knowledge-assets/chat-turns/wm/write", status=500, times=1)
-    assert "erase` finishes it" in run_module(NAME, home, state="erased", older_than=30)["msg"]
-    assert (node.turns, memory_check(home)["ok"]) == ([], False)
-    assert run_module(NAME, home, state="exported", path="~/a.jsonl").failed
-    assert converge(NAME, home, state="erased", what="expired")["steps"]
-    assert (len(node.turns), memory_check(home)["ok"]) == (3, True)
-
-
-def test_vanished_memory_fails_the_check_although_more_is_stored(home, node, dkg):
-    say(dkg.settings, "1", "before")
-    follows("witness", *map(read_json, home.path.glob(".local/share/dkg-fleet/witnesses/*")))
-    run_module(NAME, home, state="exported", path="~/a.jsonl").succeeded()
-    node.triples.store.clear()
-    say(dkg.settings, "2", "after")
-    assert "testnet reset" in memory_check(home)["detail"]
-    assert "was kept" in refusal(NAME, home, state="exported", path="~/a.jsonl", force=True)
-    run_module(NAME, home, state="imported", path="~/a.jsonl").succeeded()
-    assert memory_check(home)["ok"]
-    assert "set force" in refusal(NAME, home, state="exported", path="~/a.jsonl")
-    assert run_module(NAME, home, state="exported", path="~/a.jsonl", force=True)["turns"] == 2
+    assert number > 3
 
 
 HEADER = '{"type": "header", "format": "dkg.fleet memory", "formatVersion": 1}'
@@ -236,18 +99,18 @@ TURN = {"type": "turn", "session": "s", "id": "t", "date": "2026-01-02T03:04:05Z
 def test_an_import_is_masked_and_reads_a_file_as_windows_saves_it(home, node, dkg):
     write(home.path / "a.jsonl", f"\ufeff{HEADER}\r\n\r\n{json.dumps(TURN | {'prompt': f'Use {node.token}'})}\r\n")
     converge(NAME, home, state="imported", path="~/a.jsonl")
-    assert prompts(node) == ["Use [masked]"]
+    wait_for(lambda: prompts(node) == ["Use [masked]"], "the worker")
 
 
 @pytest.mark.parametrize("line", ['{"type": "tu', json.dumps(TURN | {"id": "a> <b"}), json.dumps(TURN | {"date": "x"})])
 def test_a_damaged_export_is_refused_whole(home, node, dkg, line):
     write(home.path / "a.jsonl", f"{HEADER}\n{json.dumps(TURN)}\n{line}")
     assert "Line 3" in refusal(NAME, home, state="imported", path="~/a.jsonl")
-    assert node.turns == []
+    assert dkg.listed() == []
 
 
 def test_an_export_that_was_cut_after_any_line_is_refused(home, node, dkg):
-    say(dkg.settings, "1", "before")
+    dkg.say("before", turn_id="1")
     dkg.memory("add", "Tea is green.")
     path = home.path / "a.jsonl"
     run_module(NAME, home, state="exported", path=str(path)).succeeded()
@@ -260,15 +123,6 @@ def test_an_export_that_was_cut_after_any_line_is_refused(home, node, dkg):
 
     write(path, "".join([f"{HEADER}\n", *lines[1:-1]]))  # as release 1.1.0 wrote it
     assert not run_module(NAME, home, state="exported", path=str(path)).succeeded()["changed"]
-
-
-def test_a_node_that_caps_its_answers_gives_a_whole_export_or_none(home, node, dkg):
-    for number in range(40):
-        say_long_ago(node, f"question-{number}")
-    node.most_rows = 50
-    assert run_module(NAME, home, state="exported", path="~/a.jsonl")["turns"] == 40
-    node.most_rows = 3
-    assert "only a part" in refusal(NAME, home, state="exported", path="~/b.jsonl")
 
 
 def test_a_facts_id_with_another_text_is_left_out_with_a_warning(home, node, dkg):
@@ -287,7 +141,7 @@ def test_no_other_file_is_replaced(home, dkg):
 def test_a_sealed_asset_is_named(home, node, dkg):
     dkg.memory("add", "Tea is green.")
     node.call("POST", "/api/knowledge-assets/memory/wm/finalize", {"contextGraphId": "agent-context"})
-    assert "sealed or shared" in converge(NAME, home, state="erased", what="all").warnings
+    assert "sealed or shared" in run_module(NAME, home, state="erased", what="all").warnings
 
 
 def test_an_account_with_no_node_has_nothing_to_erase(home):
@@ -374,14 +228,111 @@ def test_the_developer_is_asked_first_and_sees_who_read_transcripts(home, node, 
     Session("one").turn("Hello").save(home.agent_dir / "sessions")
     for options in ({}, {"include_text": True, "check": True}, {"include_text": True}):
         run_module("prime_transcripts_info", home, **options).succeeded()
-    say(dkg.settings, "1", "quagga")
-    session = LiveSession(lambda: replace(dkg.settings, cwd=home.path))
-    try:
-        assert "Wrote 1 turn(s)" in session.command("export a.jsonl")
-        assert "add --yes" in session.command("erase --all")
-        assert "Erased 1 turn(s)" in session.command("erase --all --yes")
-        assert "Imported 1 turn(s)" in session.command("import a.jsonl")
-        actions = [" ".join(line.split()[1:3]) for line in session.command("log").splitlines()]
-    finally:
-        session.close()
+    dkg.say("quagga")
+    assert "Wrote 1 turn(s)" in dkg.typed("export a.jsonl")
+    assert "add --yes" in dkg.typed("erase --all")
+    assert "Erased 1 turn(s)" in dkg.typed("erase --all --yes")
+    assert "Imported 1 turn(s)" in dkg.typed("import a.jsonl --erased")
+    actions = [" ".join(line.split()[1:3]) for line in dkg.typed("log").splitlines()]
     assert actions == [*["operator read"] * 2, "developer export", "developer erase", "developer import"]
+
+
+def forget_some(dkg):
+    for word in ("quagga", "Oslo"):
+        assert dkg.typed(f"forget --matching {word} --yes").startswith("Forgot")
+
+
+def failing(home):
+    return {check["name"]: check["detail"] for check in run_module("prime_health", home)["checks"] if not check["ok"]}
+
+
+def test_an_export_comes_back_whole_after_everything_was_erased_if_that_is_asked_for(home, node, dkg):
+    fill(dkg, node)
+    dkg.memory("remove", "Oslo")
+    first, second = home.path / "first.jsonl", home.path / "second.jsonl"
+    assert converge(NAME, home, state="exported", path=str(first))["turns"] == 4
+    follows("memory-export", *lines_of(first))
+    assert first.stat().st_mode & 0o777 == 0o600
+
+    assert converge(NAME, home, state="erased", what="all")["facts"] == 1
+    assert (node.held(), holds(home.store.parent, "quagga")) == ("", False)
+    assert "was kept" in run_module(NAME, home, state="exported", path=str(first), force=True).warnings
+
+    assert "were erased here" in converge(NAME, home, state="imported", path=str(first)).warnings
+    assert converge(NAME, home, state="imported", path=str(first), erased=True)["turns"] == 4
+    run_module(NAME, home, state="exported", path=str(second)).succeeded()
+    assert second.read_bytes() == first.read_bytes()
+    assert (dkg.found("tea"), dkg.found("Oslo"), len(node.turns)) == (["Tea is green."], [], 4)
+    log = lines_of(home.path / ".config/dkg-fleet/log.jsonl")
+    follows("access-log", *log)
+    assert [entry["action"] for entry in log] == ["export", "erase", "import", "export"]
+
+
+@pytest.mark.parametrize("verb", ["erase --all", "forget --matching quagga"])
+def test_a_history_import_does_not_undo_it(home, node, dkg, verb):
+    session = Session("one").turn("quagga")
+    session.save(home.agent_dir / "sessions")
+    history(home).succeeded()
+    assert "1 turn" in dkg.typed(f"{verb} --yes")
+    session.fork("fork", day=1).save(home.agent_dir / "sessions")
+    assert history(home)["imported"] == 0
+
+
+def test_an_imported_session_is_erased_by_its_true_date(home, node, dkg):
+    Session("old", day=-730).turn("quagga").save(home.agent_dir / "sessions")
+    history(home).succeeded()
+    dkg.say("Today")
+    assert converge(NAME, home, state="erased", older_than=90)["turns"] == 1
+    assert prompts(node) == ["Today"]
+
+
+def test_retention_days_hides_old_turns_at_once_and_a_run_erases_them(home, node, dkg):
+    fill(dkg, node)
+    assert dkg.found("ancient")
+    assert not run_module(NAME, home, state="erased", what="expired")["changed"]
+    dkg.is_offline = True
+    assert not dkg.configure(retention_days=30).found("ancient")
+    assert converge(NAME, home, state="erased", what="expired")["turns"] == 1
+    assert ("ancient" in node.held(), len(node.turns), dkg.found("tea")) == (False, 3, ["Tea is green."])
+
+
+def test_a_node_that_fails_in_a_rewrite_is_reported_until_it_has_caught_up(home, node, dkg):
+    fill(dkg, node)
+    node.inject("/api/knowledge-assets/chat-turns/wm/discard", status=503)
+    result = run_module(NAME, home, state="erased", older_than=30).succeeded()
+    assert (result["queued"], "still has the deleted text" in result.warnings) == (1, True)
+    assert "still to drop 1" in failing(home)["queue"]
+    node.faults.clear()
+    wait_for(lambda: "ancient" not in node.held() and len(node.turns) == 3, "the worker")
+    await_worker(home)
+    assert failing(home) == {}
+
+
+def test_a_node_that_was_wiped_is_named_and_takes_nothing_from_the_next_export(home, node, dkg):
+    dkg.say("before")
+    run_module(NAME, home, state="exported", path="~/a.jsonl").succeeded()
+    node.reset()
+    assert "has lost about 1" in failing(home)["queue"]
+    dkg.say("after")
+    assert "set force" in refusal(NAME, home, state="exported", path="~/a.jsonl")
+    assert run_module(NAME, home, state="exported", path="~/a.jsonl", force=True)["turns"] == 2
+    assert (prompts(node), failing(home)) == (["after", "before"], {})
+
+
+def test_an_export_never_replaces_more_with_less(home, node, dkg):
+    dkg.say("before")
+    run_module(NAME, home, state="exported", path="~/a.jsonl").succeeded()
+    node.reset()
+    shutil.rmtree(home.store.parent)
+    dkg.say("after")
+    assert "that memory lacks" in refusal(NAME, home, state="exported", path="~/a.jsonl", force=True)
+
+
+def test_an_export_is_whole_although_answers_are_capped_or_says_that_it_is_not(home, node, dkg):
+    for number in range(40):
+        say_long_ago(node, f"question-{number}")
+    node.inject("/api/query", 500, holding="dateCreated")
+    assert "could not be taken in" in run_module(NAME, home, state="exported", path="~/b.jsonl").warnings
+    node.faults.clear()
+    node.most_rows = 3
+    assert run_module(NAME, home, state="exported", path="~/a.jsonl")["turns"] == 40

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from tests.support.homes import FIXTURES, write
 from tests.support.modules import run_module
+from tests.support.workers import await_worker
 
 PERSIST = "/api/prime-agent-channel/persist-turn"
 DAY = 86400
@@ -83,7 +84,10 @@ def ids(home, **arguments):
 
 
 def history(home, **arguments):
-    return run_module("prime_history", home, **arguments)
+    """When it returns, a node that works has the turns."""
+    result = run_module("prime_history", home, **arguments)
+    await_worker(home)
+    return result
 
 
 def counts(result):
@@ -92,21 +96,20 @@ def counts(result):
 
 def import_once(home, node, **arguments):
     """The counts, having shown that check mode predicts them, and that a second run sends and writes nothing."""
+    await_worker(home)
     before, turns = home.snapshot(), len(node.turns)
     predicted = history(home, check=True, **arguments).succeeded()
     assert (home.snapshot(), len(node.turns)) == (before, turns)
+
     result = history(home, **arguments).succeeded()
     assert counts(result) == counts(predicted)
     assert result["imported"] == len(node.turns) - turns
-    assert result["changed"] == predicted["changed"] == bool(result["imported"])
-    after, sent = home.snapshot(), len(bodies(node))
+    assert result["changed"] == predicted["changed"]
+
+    after, held = home.snapshot(), node.held()
     assert counts(history(home, **arguments).succeeded()) == (0, sum(counts(result)))
-    assert (home.snapshot(), len(bodies(node))) == (after, sent)
+    assert (home.snapshot(), node.held()) == (after, held)
     return counts(result)
-
-
-def bodies(node):
-    return [request.body for request in node.requests if request.path == PERSIST]
 
 
 def stored(node):

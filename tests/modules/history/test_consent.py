@@ -46,7 +46,7 @@ def test_an_excluded_folder_is_not_imported_even_through_a_fork(home, root, node
     assert "store_turns is false" in history(home).warnings
     dkg.configure(store_turns=True)
     history(home).succeeded()
-    assert prompts(node) == ["Elsewhere", "Personal"]
+    assert sorted(prompts(node)) == ["Elsewhere", "Personal"]
 
 
 def test_the_prompt_is_what_was_typed(home, root, node):

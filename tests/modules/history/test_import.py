@@ -1,16 +1,12 @@
 import itertools
-import json
 import time
 
-import jsonschema
 import pytest
 from dkg_fleet.capture.prime.messages import prompt_id
 
-from tests.doubles.node import DkgNode
 from tests.modules.history.sessions import (
     PERSIST,
     Session,
-    bodies,
     copy_fixtures,
     counts,
     history,
@@ -18,9 +14,9 @@ from tests.modules.history.sessions import (
     spoil_unnoticed,
     stored,
 )
-from tests.support import prime
-from tests.support.homes import ROOT, TOKEN, read_json, write
-from tests.support.tools import Tools
+from tests.support.agents import wait_for
+from tests.support.homes import TOKEN, write
+from tests.support.tools import Tools, stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +41,7 @@ def test_the_samples_are_stored_where_recall_finds_them(installed, node):
         ("SLOW answer", "w0 w1 w2", "failed"),
     ]
     assert stored(node)[0] == ("01a2ae34-b69b-7049-9969-109ae7994762", "RECALL Which database does staging use?")
-    assert not any(text in json.dumps(bodies(node)) for text in ("Postgres 16", "Let me think", "from child"))
+    assert not any(text in node.held() for text in ("Postgres 16", "Let me think", "from child"))
     tools, question = Tools(installed.config).configure(recall_from="all"), "What about the migration notes?"
     assert tools.recall(question)[0]["user"].startswith("Carry on with the migration notes")
 
@@ -126,7 +122,7 @@ def test_a_turn_from_the_ui_before_our_hooks_is_known_by_its_text(home, root, no
     store(node, "s", "ui-1", " Go on\n", "Fromthe UI.")
     store(node, "s", "ui-2", "Cut short \u00e9", "All")
     assert import_once(home, node) == (2, 2)
-    assert [turn.assistant for turn in node.turns[2:]] == ["Typed locally.", "Done."]
+    assert sorted(turn.assistant for turn in node.turns) == ["All", "Done.", "Fromthe UI.", "Typed locally."]
 
 
 def test_a_turn_that_is_still_being_answered_waits(installed, root, node):
@@ -136,7 +132,6 @@ def test_a_turn_that_is_still_being_answered_waits(installed, root, node):
     for role, text, stop_reason in steps:
         session.say(role, text, stopReason=stop_reason).save(root)
         assert import_once(installed, node) == (0, 0)
-    assert read_json(installed.state_dir / "history.json")["families"]["s"]["turns"] == 0
     session.answer("Found.").save(root)
     assert import_once(installed, node) == (1, 0)
     assert node.turns[0].assistant == "Looking.\n\nFound."
@@ -148,81 +143,23 @@ def test_an_old_failure_is_stored_as_one(home, root, node):
     assert node.turns[0].state == "failed"
 
 
-def test_when_nothing_is_new_no_conversation_is_read_and_the_node_is_asked_twice(installed, root, node):
+def test_when_nothing_is_new_no_conversation_is_read(installed, root, node):
     paths = [Session(f"s{day}", day=day).turn("Hello").save(root) for day in range(5)]
     history(installed).succeeded()
     for path in paths:
         spoil_unnoticed(path)
-    node.requests.clear()
     result = history(installed)
-    assert (counts(result), result.warnings, len(node.requests)) == ((0, 5), "", 2)
-
-
-def test_the_ledger_is_private_no_drift_and_goes_with_the_adapter(installed, root, node):
-    paths = [Session(name).turn("Zebra").save(root) for name in ("kept", "deleted")]
-    history(installed, umask=0).succeeded()
-    paths[1].unlink()
-    history(installed).succeeded()
-    ledger = installed.state_dir / "history.json"
-    jsonschema.validate(read_json(ledger), read_json(ROOT / "schemas/prime-history.schema.json"))
-    assert (ledger.stat().st_mode & 0o777, list(read_json(ledger)["families"])) == (0o600, ["kept"])
-    assert prime.health(installed)["status"] == "idle"
-    assert not prime.run(installed)["changed"]
-    prime.converge(installed, state="absent")
-    assert import_once(installed, node) == (0, 1)
-    assert not installed.state_dir.exists()
-
-
-@pytest.mark.parametrize("content", ["", "[]", '{"formatVersion": 1, "families": {"s": {"held": 7}}}'])
-def test_a_lost_ledger_changes_nothing(installed, root, node, content):
-    Session("s").turn("Hello").save(root)
-    history(installed).succeeded()
-    write(installed.state_dir / "history.json", content)
-    assert import_once(installed, node) == (0, 1)
-
-
-def test_a_node_that_was_reset_is_filled_again(home, root):
-    parent = Session("parent").turn("One")
-    path = parent.save(root)
-    parent.fork("fork", day=1).save(root)
-    for _ in range(3):
-        with DkgNode(home.dkg_home, home.agent_dir) as node:
-            prime.run(home).succeeded()
-            assert import_once(home, node) == (1, 0)
-            path.unlink(missing_ok=True)
-            assert import_once(home, node) == (0, 1)
+    assert (counts(result), result.warnings) == ((0, 5), "")
 
 
 def test_a_run_that_is_killed_at_any_point_is_finished_by_the_next(installed, root, node):
     for number in itertools.count(1):
         Session(f"s{number}", day=number).turn("One").turn("Two").save(root)
         survived = history(installed, kill_at=number)
-        assert sum(import_once(installed, node)) == len(node.turns) == 2 * number
+        assert sum(counts(history(installed))) == len(stored_turns(installed)) == 2 * number
         if survived:
             break
-    assert number > 3  # more from Python 3.10 on, which also tells of each request
-
-
-def test_an_answer_that_was_lost_stores_the_turn_once(home, root, node):
-    Session("s").turn("One").save(root)
-    node.inject(PERSIST, drop=True, handled=True, times=1)
-    assert (counts(history(home).succeeded()), len(node.turns)) == ((1, 0), 1)
-
-
-def test_a_turn_that_the_node_trips_over_blocks_no_other(installed, root, node):
-    Session("s").turn("One").turn("Two").save(root)
-    node.inject(PERSIST, status=500, times=2)
-    result = history(installed)
-    assert (result.failed, result["changed"], counts(result)) == (True, True, (1, 0))
-    assert "HTTP 500" in result["msg"]
-    assert import_once(installed, node) == (1, 1)
-
-
-def test_a_node_that_refuses_all_is_soon_left_alone(home, root, node):
-    Session("s").turn("1").turn("2").turn("3").turn("4").save(root)
-    node.inject(PERSIST, status=404)
-    assert "Upgrade the node" in history(home)["msg"]
-    assert "4" not in [body["userMessage"] for body in bodies(node)]
+    assert number > 1
 
 
 def test_a_rotated_token_is_followed(installed, root, node):
@@ -231,16 +168,26 @@ def test_a_rotated_token_is_followed(installed, root, node):
     assert import_once(installed, node) == (1, 0)
 
 
-def test_without_a_node_only_an_empty_history_succeeds(installed, root, node):
-    node.stop()
-    assert counts(history(installed).succeeded()) == (0, 0)
-    Session("s").turn("Hello").save(root)
-    assert "dkg start" in history(installed)["msg"]
-
-
 def test_an_id_that_the_node_would_refuse_spoils_only_its_session(home, root, node):
     Session("> } #").turn("One").save(root, "odd")
     bridged(Session("s", parentSession="> } #.jsonl"), '" }', "Two").save(root)
     result = history(home).succeeded()
     assert stored(node) == [("s", "Two")]
     assert "odd.jsonl" in result.warnings
+
+
+def test_a_node_that_is_down_gets_the_turns_later_with_their_true_dates(installed, root, node):
+    node.stop()
+    Session("s").turn("Hello").save(root)
+    assert counts(history(installed).succeeded()) == (1, 0)
+    node.start()
+    wait_for(lambda: "2026-01-01T00:00:00" in node.held(), "the worker")
+
+
+def test_a_turn_that_an_earlier_release_imported_gets_its_true_date(installed, root, node):
+    session = Session("s").turn("Hello")
+    session.save(root)
+    store(node, "s", prompt_id(session.lines[1]["message"]), "Hello")
+    assert import_once(installed, node) == (0, 1)
+    assert ([turn.date[:10] for turn in stored_turns(installed)], len(node.turns)) == (["2026-01-01"], 1)
+    assert time.strftime("%Y-%m-%dT", time.gmtime()) not in node.held()

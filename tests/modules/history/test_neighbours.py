@@ -8,7 +8,8 @@ from tests.doubles.model import Model
 from tests.modules.history.sessions import copy_fixtures, history, info
 from tests.support import prime
 from tests.support.agents import run_once
-from tests.support.homes import read_json, write
+from tests.support.homes import read_json, without_store, write
+from tests.support.tools import stored_turns
 
 SERVERS = '"mcpServers": {"notes":   {"command": "notes", "args": ["mcp", "\\u00e9"], "timeout": 1e3}}'
 LATE_SERVER = '"later": {"command": "later"}, '
@@ -61,7 +62,7 @@ def lifecycle(home, node):
 def test_the_lifecycle_leaves_every_byte(home, lifecycle):
     before = home.snapshot()
     assert list(lifecycle)[-1] == "remove"
-    assert prime.without_backups(home.snapshot()) == before
+    assert prime.without_backups(without_store(home)) == before
 
 
 def test_a_neighbour_that_arrives_after_us_stays_too(home, lifecycle):
@@ -84,4 +85,4 @@ def test_their_extensions_work_beside_ours_and_after_it(home, node, lifecycle):
             assert done.returncode == 0, done.stderr
             request = json.dumps(model.requests[-1].body)
             assert all(f"{name} is here." in request for name in FILES.values()), step
-    assert node.turns[0].user == "After install"
+    assert "After install" in [turn.text for turn in stored_turns(home)]

@@ -1,14 +1,16 @@
 """Transcripts that real pi writes, and what its hooks and the node's UI have stored of them."""
 
 import json
+import shutil
 
 import pytest
 
 from tests.doubles.model import Answer, Model
-from tests.modules.history.sessions import bodies, import_once, info
+from tests.modules.history.sessions import import_once, info
 from tests.support import prime
 from tests.support.agents import Agent, tool_call, wait_for
 from tests.support.homes import write
+from tests.support.workers import await_worker
 
 pytestmark = pytest.mark.slow
 
@@ -44,6 +46,7 @@ def _quick_retries(home):
 
 def test_the_import_finds_and_repeats_exactly_what_the_hooks_stored(installed, node):
     first, fork = hold_a_conversation(installed, node)
+    await_worker(installed)
     assert len(node.turns) == 4
 
     listed = info(installed).succeeded()
@@ -53,10 +56,9 @@ def test_the_import_finds_and_repeats_exactly_what_the_hooks_stored(installed, n
     ] == [(session_id, 3, None, ["scripted"], str(installed.path)) for session_id in (fork, first)]
     assert [one["id"] for one in info(installed, search="behind")["transcripts"]] == [first]
 
-    sent = len(bodies(node))
     assert import_once(installed, node) == (0, 4)
-    assert len(bodies(node)) == sent
 
+    shutil.rmtree(installed.store.parent)
     with type(node)(installed.dkg_home, installed.agent_dir) as empty:
         prime.run(installed).succeeded()
         assert import_once(installed, empty) == (4, 0)

@@ -1,8 +1,8 @@
 """The import's side of tests/vectors/turns.json, which a live session passes too."""
 
-from tests.modules.history.sessions import Session, bodies, history
+from tests.modules.history.sessions import Session, history
 from tests.support.homes import TOKEN, write
-from tests.support.vectors import cases_of, joined
+from tests.support.vectors import assert_turns, cases_of, joined
 
 
 @cases_of("turns")
@@ -13,5 +13,4 @@ def test_turns(case, home, root, node):
         session.say(**message | {"text": joined(message["text"])})
     session.save(root)
     history(home).succeeded()
-    expected = [{name: joined(text) for name, text in turn.items()} for turn in case["turns"]]
-    assert bodies(node) == [turn | {"sessionId": "session-1"} for turn in expected]
+    assert_turns(node, case)

@@ -1,8 +1,6 @@
 """No other node learns of the graph that holds a developer's memory, whoever comes to create it first."""
 
 import pytest
-from dkg_fleet.capture.turns import Turn
-from dkg_fleet.sync.outbox import Outbox
 
 from tests.doubles.node import DkgNode, graphs
 from tests.support.modules import converge, run_module
@@ -73,12 +71,10 @@ def test_a_missing_graph_is_empty_and_healthy_until_the_first_fact_creates_it(ho
 
 def test_a_turn_waits_for_the_graph_rather_than_have_the_node_create_it(node, dkg):
     node.inject(CREATE, 500)
-    outbox = Outbox(dkg.settings)
-    outbox.put_turn(Turn("s", "1", "Hello", "Noted."))
-    outbox.deliver(0.2)
+    dkg.say("Hello")
     assert announcements(node) == {}
     node.faults.clear()
-    outbox.deliver(0.2)
+    dkg.sync()
     assert (len(node.turns), announcements(node)) == (1, {"agent-context": None})
 
 

@@ -14,7 +14,7 @@ from tests.doubles.prime_daemon import PrimeDaemon
 from tests.doubles.service_manager import ServiceManager
 from tests.support.agents import wait_for
 from tests.support.bridge import Bridge
-from tests.support.homes import write
+from tests.support.homes import without_store, write
 from tests.support.modules import run_module
 from tests.support.prime import converge, health, run, without_backups
 
@@ -67,7 +67,7 @@ def test_on_0_10_chat_and_memory_work_and_removal_leaves_nothing(home, node, man
     assert (second.returncode, b"already running" in second.stderr) == (1, True)
 
     run(home, state="absent", **logged_in).succeeded()
-    assert (manager.running, without_backups(home.snapshot()).keys()) == ({}, before.keys())
+    assert (manager.running, without_backups(without_store(home)).keys()) == ({}, before.keys())
 
 
 def test_an_update_of_the_agent_shows_in_health_and_the_next_run_follows_it(home, node, manager, logged_in):

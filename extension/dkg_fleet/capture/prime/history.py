@@ -1,4 +1,4 @@
-"""Importing past sessions: store each turn that the node lacks."""
+"""Importing past sessions: store each turn that memory lacks."""
 
 from __future__ import annotations
 
@@ -6,33 +6,35 @@ import json
 import os
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...batching import batches
 from ...choices import Choices
 from ...settings import Settings
-from ...shared import disk
-from ...shared.address import NodeAccess
 from ...shared.disk import fingerprint
-from ...shared.errors import DkgError
-from ...shared.ownership import FORMAT_VERSION, MARK, refuse_newer_format
 from ...shared.text import Json, as_object
-from ...store.erased import Erased, between_erases
-from ...store.turn_notes import Origin
-from ...sync.channel import Channel
-from ..consent import is_past, why_nothing_is_stored
+from ...store.database import Store
+from ...store.entries import Entry, stamp
+from ...store.places import TURNS_PLACE
+from ...store.replication import keep, make_stale, note_route
+from ...store.scope import PRIME_SESSION
+from ...store.tables import Tables
+from ...store.tombstones import Tombstones
+from ...store.turns import add_turn, is_past, turn_entry
+from ..consent import why_nothing_is_stored
 from ..known_secrets import known_secrets
-from ..turns import RETRY_SECONDS, Turn
+from ..turns import RETRY_SECONDS
 from .messages import NODE_ID, Exchange, exchanges_in
 from .places import Damage, Places, Source
 from .selection import Selection
-from .stored_turns import NodeTurns, StoredTurns
+from .stored_turns import Stored, StoredTurns, stored_in, stored_with, turn_counts
 from .transcript import Header, Transcript, read
 
-_MOST_REFUSALS_IN_A_ROW = 3
+_TURNS_IN_A_TRANSACTION = 200
+_LATEST_TRUE_DATE_SECONDS = 3600  # after the end of a turn
 _NOTHING_IMPORTED = {"changed": False, "imported": 0, "already_present": 0}
 
 
@@ -42,47 +44,34 @@ class _Progress:
 
     family: Family
     turns: int = 0
-    holders: set[str] = field(default_factory=set)  # the node's sessions that have those turns
+    holders: set[str] = field(default_factory=set)  # the sessions that have those turns
     is_complete: bool = True
 
 
 class Importer:
     def __init__(
-        self, settings: Settings, node: NodeAccess, selection: Selection, damage: Damage, check_mode: bool
+        self, settings: Settings, store: Store, selection: Selection, damage: Damage, check_mode: bool
     ) -> None:
-        self._settings = settings
-        self._choices, self._secrets = Choices.read(self._settings.account), known_secrets(self._settings, node)
-        self._erased = Erased()  # read once no erase can be running
-        self._store, self._ledger = NodeTurns(node), Ledger(settings.state_path.parent)
+        self._settings, self._store = settings, store
+        self._choices, self._secrets = Choices.read(settings.account), known_secrets(settings)
+        self._ledger = Ledger(store, f"history {settings.name}")
         self._selection, self._damage, self._check_mode = selection, damage, check_mode
-        self._imported = self._already_present = self._refusals_in_a_row = 0
-        self._refusal: DkgError | None = None
+        self._imported = self._already_present = self._redated = 0
         self._founder_of: dict[str, str] = {}  # by prompt id, for the turns met so far
 
-    def run(self, places: Places, *, may_wait: bool) -> Json:
-        """With `may_wait`, a node that cannot be asked at all is a warning and no failure."""
+    def run(self, places: Places) -> Json:
         if self._choices.current_pause or not self._settings.store_turns:
             cause = "the developer has paused storing" if self._settings.store_turns else "store_turns is false"
             return {"result": _NOTHING_IMPORTED, "warnings": [f"No past session was imported: {cause}."]}
-        families = find_families(places.sessions(), self._selection, self._damage)
-        try:
-            if families and may_wait:
-                self._store.require_answer()
-        except DkgError as error:
-            warning = f"The import of past sessions waits for a later run. {error}"
-            return {"result": _NOTHING_IMPORTED, "warnings": [warning]}
-        try:
-            with between_erases(self._settings.account):
-                self._erased = Erased.read(self._settings.account)
-                self._import_all(families)
-        except DkgError as error:
-            self._refusal = error
-        result = {"changed": self._imported > 0, "imported": self._imported, "already_present": self._already_present}
-        failure = f"{self._refusal} The next run goes on where this one stopped." if self._refusal else None
-        return {"result": result, "warnings": self._damage.warnings(), "failure": failure}
+        self._import_all(find_families(places.sessions(), self._selection, self._damage))
+        counts = {"imported": self._imported, "already_present": self._already_present}
+        return {
+            "result": {"changed": bool(self._imported or self._redated), **counts},
+            "warnings": self._damage.warnings(),
+        }
 
     def _import_all(self, families: list[Family]) -> None:
-        counts = self._store.counts() if families else {}
+        counts = self._store.read(turn_counts) if families else {}
         done = []
         for family in families:
             turns = self._ledger.turns_if_unchanged(family.founder, family.stamp(self._selection), counts)
@@ -92,7 +81,7 @@ class Importer:
                 self._already_present += turns
         if self._check_mode:
             return
-        counts = self._store.counts() if self._imported else counts
+        counts = self._store.read(turn_counts) if self._imported else counts
         for one in done:
             if one.is_complete and one.holders <= counts.keys():
                 held = {session: counts[session] for session in one.holders}
@@ -102,14 +91,14 @@ class Importer:
         self._ledger.save()
 
     def _import_family(self, family: Family, counts: dict[str, int]) -> _Progress:
-        progress, on_node = _Progress(family), StoredTurns()
-        on_node.add(self._store.in_sessions(sorted(family.sessions & counts.keys())))
+        progress, in_store = _Progress(family), StoredTurns()
+        in_store.add(self._store.read(partial(stored_in, sorted(family.sessions & counts.keys()))))
         for member in family.members:
-            if not read(member.source, self._damage, partial(self._import_transcript, progress, on_node)):
+            if not read(member.source, self._damage, partial(self._import_transcript, progress, in_store)):
                 progress.is_complete = False
         return progress
 
-    def _import_transcript(self, progress: _Progress, on_node: StoredTurns, transcript: Transcript) -> bool:
+    def _import_transcript(self, progress: _Progress, in_store: StoredTurns, transcript: Transcript) -> bool:
         """Whether nothing in it is left for a later run."""
         header = transcript.header
         turns, is_held = _finished_turns(transcript)
@@ -119,30 +108,53 @@ class Importer:
         if why_nothing_is_stored(settings, self._choices):
             return False
         if header.forked_from:  # its first turns may be stored under a session of which no file is left
-            inherited = (turn for turn in turns if turn.asked_at <= header.start)
-            on_node.add(self._store.with_ids(turn.correlation_id or turn.prompt_id for turn in inherited))
-        stored, missing = on_node.match(transcript, turns), {}
-        for turn in turns:
-            if turn.prompt_id not in stored and self._is_past(header.id, turn):
-                continue
+            inherited = [turn.correlation_id or turn.prompt_id for turn in turns if turn.asked_at <= header.start]
+            in_store.add(self._store.read(partial(stored_with, inherited)))
+        stored, missing = in_store.match(transcript, turns), {}
+        self._mend_dates({stored[turn.prompt_id]: turn for turn in turns if turn.prompt_id in stored})
+        past = self._store.read(
+            lambda tables: {one.prompt_id for one in turns if self._is_past(tables, header.id, one)}
+        )
+        for turn in (turn for turn in turns if turn.prompt_id in stored or turn.prompt_id not in past):
             if turn.asked_at >= self._selection.since and not self._choices.forbid(turn.asked_at, turn.ended_at):
                 progress.turns += 1
                 progress.holders.add(stored[turn.prompt_id].session if turn.prompt_id in stored else header.id)
                 if turn.prompt_id in stored:
                     self._already_present += 1
                 else:
-                    missing[on_node.id_for(header.id, turn)] = turn
-        if self._check_mode:
-            self._imported += len(missing)
-            return not is_held
-        self._store.note_origin(header.id, missing, Origin.of(settings))
-        sent = [self._send(turn.turn(transcript.entry_at, header.id, turn_id)) for turn_id, turn in missing.items()]
-        return all(sent) and not is_held
+                    missing[in_store.id_for(header.id, turn)] = turn
+        self._imported += len(missing)
+        for batch in () if self._check_mode else batches(missing.items(), _TURNS_IN_A_TRANSACTION):
+            said = (turn.turn(transcript.entry_at, header.id, turn_id) for turn_id, turn in batch)
+            self._store.write(partial(self._add, [turn.entry(settings, self._secrets) for turn in said]))
+        return not is_held
 
-    def _is_past(self, session: str, turn: Exchange) -> bool:
-        session, ids = Channel.of("prime").session_prefix + session, filter(None, (turn.prompt_id, turn.correlation_id))
-        is_named = any(is_past(self._settings, self._erased, session, one, turn.ended_at) for one in ids)
-        return is_named or self._erased.may_have_been_stored_as(turn.asked_at, turn.ended_at)
+    def _add(self, turns: list[Entry], tables: Tables) -> None:
+        note_route(tables, self._settings)
+        for turn in turns:
+            add_turn(tables, turn)
+
+    def _mend_dates(self, matched: Mapping[Stored, Exchange]) -> None:
+        """Releases 1.0.0 and 1.1.0 gave a turn the date of its import, by which retention would miss it."""
+        late = {
+            one: turn for one, turn in matched.items() if one.date > stamp(turn.ended_at + _LATEST_TRUE_DATE_SECONDS)
+        }
+
+        def work(tables: Tables) -> None:
+            for stored, turn in late.items():
+                if known := tables.get(TURNS_PLACE, turn_entry(PRIME_SESSION + stored.session, stored.turn_id).id):
+                    make_stale(tables, known.key)
+                    keep(tables, known._replace(date=stamp(turn.asked_at)))
+
+        self._redated += len(late)
+        if late and not self._check_mode:
+            self._store.write(work)
+
+    def _is_past(self, tables: Tables, session: str, turn: Exchange) -> bool:
+        ids = filter(None, (turn.prompt_id, turn.correlation_id))
+        entries = (turn_entry(PRIME_SESSION + session, one, date=stamp(turn.asked_at)) for one in ids)
+        is_named = any(is_past(tables, self._settings, entry, turn.ended_at) for entry in entries)
+        return is_named or Tombstones(tables).may_have_been_stored_as(turn.asked_at, turn.ended_at)
 
     def _is_first_meeting(self, turn: Exchange, family: Family, transcript: Transcript) -> bool:
         """Two unrelated sessions that a script starts can have the same prompt in the same millisecond."""
@@ -152,27 +164,11 @@ class Importer:
         self._founder_of[turn.prompt_id] = family.founder
         return True
 
-    def _send(self, turn: Turn) -> bool:
-        """A turn that the node trips over must not block those behind it."""
-        try:
-            is_new = self._store.persist(turn.body(self._secrets))
-        except DkgError as error:
-            self._refusal = error
-            self._refusals_in_a_row += 1
-            if self._refusals_in_a_row == _MOST_REFUSALS_IN_A_ROW:
-                raise
-            self._store.require_answer()
-            return False
-        self._refusals_in_a_row = 0
-        self._imported += is_new
-        self._already_present += not is_new
-        return True
-
 
 def _finished_turns(transcript: Transcript) -> tuple[list[Exchange], bool]:
     """And whether the last was held back for a retry that may yet come.
 
-    The node never rewrites a turn's text, so one that is still being answered is left for a later run.
+    One that is still being answered is left for a later run.
     """
     turns = exchanges_in(transcript.branch())
     is_held = bool(turns) and turns[-1].may_be_retried and time.time() - turns[-1].ended_at < RETRY_SECONDS
@@ -228,19 +224,15 @@ def _founder(header: Header, by_name: dict[str, Header]) -> str:
 
 
 class Ledger:
-    """history.json: the families that need not be read again. It only saves time; the node says what is stored."""
+    """The families that need not be read again. It only saves time; the entries say what is stored."""
 
-    def __init__(self, state_dir: Path) -> None:
-        self._path = state_dir / "history.json"
-        # Without the adapter, nothing would ever remove the file.
-        self._has_a_place = state_dir.is_dir() and not state_dir.is_symlink()
-        stored = disk.read_object(self._path) if self._has_a_place else {}
-        refuse_newer_format(self._path, stored)
-        self._before = as_object(stored.get("families")) if stored.get("formatVersion") == FORMAT_VERSION else {}
+    def __init__(self, store: Store, note: str) -> None:
+        self._store, self._note = store, note
+        self._before = as_object(store.read(lambda tables: tables.note(note)))
         self._families: dict[str, Any] = dict(self._before)
 
     def turns_if_unchanged(self, founder: str, stamp: str, counts: Mapping[str, int]) -> int | None:
-        """The family's number of turns, if its files and the node's sessions that hold them are as they were."""
+        """The family's number of turns, if its files and the sessions that hold them are as they were."""
         line = as_object(self._families.get(founder))
         turns, held = line.get("turns"), as_object(line.get("held"))
         is_unchanged = line.get("stamp") == stamp and all(counts.get(session) == held[session] for session in held)
@@ -253,6 +245,5 @@ class Ledger:
         self._families = {founder: self._families[founder] for founder in founders if founder in self._families}
 
     def save(self) -> None:
-        if self._has_a_place and self._families != self._before:
-            with suppress(OSError):  # the turns are stored; a full disk only makes the next run slower
-                disk.write(self._path, disk.dump_json({**MARK, "families": self._families}))
+        if self._families != self._before:
+            self._store.write(lambda tables: tables.set_note(self._note, self._families))

@@ -1,33 +1,22 @@
-"""The node's chat turns: which it has, and storing one more."""
+"""Which of a transcript's turns the store has."""
 
 from __future__ import annotations
 
 import hashlib
-import itertools
 import re
-import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ...shared.address import NodeAccess
-from ...shared.client import append
-from ...shared.node_api import NodeError, OperatorClient, no_token
-from ...shared.text import Json, well_formed
-from ...store.erased import PROMPT_ID
-from ...store.turn_notes import NOTES, Origin, subject_of
-from ...sync.channel import Channel
-from ..turns import TURNS
+from ...shared.text import well_formed
+from ...store.entries import TURN, Entry
+from ...store.places import TURNS_PLACE
+from ...store.scope import PRIME_SESSION
+from ...store.tables import Tables
+from ...store.tombstones import PROMPT_ID
 from .messages import Exchange
 from .transcript import Transcript
 
-_CHANNEL = Channel.of("prime")
-_SESSION = f"urn:dkg:chat:session:{_CHANNEL.session_prefix}"
-_PROMPTS = "?m <http://schema.org/isPartOf> ?session ; <http://schema.org/author> <urn:dkg:chat:actor:user>"
-_TURN_ID, _TEXT = "<http://dkg.io/ontology/turnId>", "<http://schema.org/text>"
 _BLANKS = r"[ \t\r\n]+"
-_PAGE = 5000
-_BUSY_SECONDS = 1
 
 
 class Stored(NamedTuple):
@@ -35,6 +24,13 @@ class Stored(NamedTuple):
     turn_id: str
     prompt: str  # a `digest`, like the reply
     reply: str
+    date: str
+
+    @classmethod
+    def of(cls, turn: Entry) -> Stored:
+        return cls(
+            turn.session.removeprefix(PRIME_SESSION), turn.turn_id, digest(turn.text), digest(turn.reply), turn.date
+        )
 
 
 def digest(text: str) -> str:
@@ -42,62 +38,19 @@ def digest(text: str) -> str:
     return hashlib.sha256(re.sub(_BLANKS, "", well_formed(text)).encode()).hexdigest()
 
 
-class NodeTurns:
-    def __init__(self, node: NodeAccess) -> None:
-        self._node = OperatorClient(node)
+def turn_counts(tables: Tables) -> dict[str, int]:
+    """The number of turns in each of Prime Agent's sessions."""
+    query = "SELECT session, count(*) FROM entries WHERE kind = ? AND session LIKE ? GROUP BY session"
+    return {name.removeprefix(PRIME_SESSION): size for name, size in tables.execute(query, (TURN, f"{PRIME_SESSION}%"))}
 
-    def counts(self) -> dict[str, int]:
-        """The number of turns in each of Prime Agent's sessions."""
-        where = f'{_PROMPTS} FILTER(STRSTARTS(STR(?session), "{_SESSION}"))'
-        rows = self._select(f"SELECT ?session (COUNT(?m) AS ?n) WHERE {{ {where} }} GROUP BY ?session", "?session")
-        return {row["session"].removeprefix(_SESSION): int(row["n"]) for row in rows if row["n"].isdecimal()}
 
-    def in_sessions(self, sessions: Iterable[str]) -> list[Stored]:
-        return self._find("session", [f"<{_SESSION}{session}>" for session in sessions])
+def stored_in(sessions: Iterable[str], tables: Tables) -> list[Stored]:
+    return [Stored.of(turn) for one in sessions for turn in tables.in_session(TURNS_PLACE, PRIME_SESSION + one)]
 
-    def with_ids(self, turn_ids: Iterable[str]) -> list[Stored]:
-        return self._find("turn", [f'"{turn_id}"' for turn_id in turn_ids])
 
-    def persist(self, body: Json) -> bool:
-        """Whether the turn was new. Sending one twice is harmless, so a busy node gets a second chance."""
-        try:
-            return _CHANNEL.persist(self._node, body)
-        except NodeError:
-            time.sleep(_BUSY_SECONDS)
-            _CHANNEL.persist(self._node, body)
-            return True  # if the node has it, that may be from the first try
-
-    def note_origin(self, session: str, turn_ids: Iterable[str], origin: Origin) -> None:
-        """Before the turns, so that none is recalled without it."""
-        quads = (quad for one in turn_ids for quad in origin.quads(subject_of(_CHANNEL.session_prefix + session, one)))
-        while page := list(itertools.islice(quads, _PAGE)):
-            append(self._node, NOTES, page)
-
-    def require_answer(self) -> None:
-        if not (self._node.access.guessed or self._node.access.usable_tokens):
-            raise no_token(self._node.access)
-        self._node.call("GET", "/api/agent/identity")
-
-    def _find(self, variable: str, terms: list[str]) -> list[Stored]:
-        if not terms:
-            return []
-        where = (
-            f"VALUES ?{variable} {{ {' '.join(terms)} }} {_PROMPTS} ; {_TURN_ID} ?turn ; {_TEXT} ?asked . "
-            f"?a <http://dkg.io/ontology/replyTo> ?m ; {_TEXT} ?answered"
-        )
-        digests = " ".join(
-            f'(SHA256(REPLACE(STR(?{text}), "{_BLANKS}", "")) AS ?{name})'
-            for text, name in (("asked", "prompt"), ("answered", "reply"))
-        )
-        rows = self._select(f"SELECT ?session ?turn {digests} WHERE {{ {where} }}", "?m")
-        return [Stored(row["session"].removeprefix(_SESSION), row["turn"], row["prompt"], row["reply"]) for row in rows]
-
-    def _select(self, sparql: str, order: str) -> Iterator[dict[str, str]]:
-        for offset in itertools.count(0, _PAGE):
-            rows = self._node.select(f"{sparql} ORDER BY {order} LIMIT {_PAGE} OFFSET {offset}", *TURNS)
-            yield from (defaultdict(str, row) for row in rows)
-            if len(rows) < _PAGE:
-                return
+def stored_with(turn_ids: Iterable[str], tables: Tables) -> list[Stored]:
+    turns = (turn for one in turn_ids for turn in tables.where("kind = 'turn' AND turn_id = ?", one))
+    return [Stored.of(turn) for turn in turns if turn.session.startswith(PRIME_SESSION)]
 
 
 class StoredTurns:

@@ -21,6 +21,7 @@ from ...shared.disk import read_object
 from ...shared.errors import DkgError
 from ...shared.paths import working_directory
 from ...shared.text import Json, as_object
+from ...store.database import store_of
 from ...store.dispatch_records import DispatchRecords
 from ..profile import Profile
 
@@ -218,26 +219,27 @@ class Dispatcher:
         with self._turn_of(task) as is_our_turn:
             if not is_our_turn:
                 return task.failed("deadline_exceeded")
-            records, asked_at = DispatchRecords(self._profile.settings()), time.time()
+            settings, asked_at = self._profile.settings(), time.time()
+            records = DispatchRecords(settings, store_of(settings.account))
             records.expire()
-            record = self._record_of(task, records)
-            if record.exists():
-                result = read_object(record).get("result") or task.failed("interrupted")
+            name, started = self._record_of(task, records), {"promptDigest": task.prompt_digest}
+            if record := records.get(name):
+                result = record.get("result") or task.failed("interrupted")
                 return {**result, "metadata": {**result.get("metadata", {}), "replayed": True}}
             if not task.seconds_left:
                 return task.failed("deadline_exceeded")
             if trouble := self._gateway.trouble(_READY_SECONDS):
                 raise RefusalError(503, trouble)
             # On disk first: a task that the gateway died under has run, though nobody knows how far.
-            records.write(record, task.prompt_digest, None)
+            records.put(name, started)
             try:
                 result = self._gateway.run(task)
             except RefusalError:
-                record.unlink(missing_ok=True)
+                records.cancel(name)
                 raise
             kept = result if self._may_store(asked_at) else task.failed("result_not_kept")
-            with contextlib.suppress(OSError):  # the caller still gets the answer, and a repeat gets `interrupted`
-                records.write(record, task.prompt_digest, kept)
+            with contextlib.suppress(DkgError):  # the caller still gets the answer, and a repeat gets `interrupted`
+                records.put(name, {**started, "result": kept})
             return result
 
     def _may_store(self, asked_at: float) -> bool:
@@ -247,12 +249,13 @@ class Dispatcher:
             return may_store_turn(settings, Choices.read(settings.account), asked_at, time.time())
         return False
 
-    def _record_of(self, task: Task, records: DispatchRecords) -> Path:
-        """A step's first prompt has the name that release 1.0.0 looks for. That release did not note the prompt."""
-        first, own = records.folder / f"{task.key}.json", records.folder / f"{task.key}-{task.prompt_digest}.json"
-        if own.exists() or not first.exists():
-            return own if own.exists() else first
-        record = read_object(first)
+    def _record_of(self, task: Task, records: DispatchRecords) -> str:
+        """A step's first prompt has the name that release 1.0.0 gave it. That release did not note the prompt."""
+        first, own = task.key, f"{task.key}-{task.prompt_digest}"
+        if records.get(own):
+            return own
+        if not (record := records.get(first)):
+            return first
         if "promptDigest" in record:
             return first if record["promptDigest"] == task.prompt_digest else own
         output = as_object(record.get("result")).get("output")

@@ -17,7 +17,7 @@ from typing import Any
 from ...shared.errors import DkgError
 from ...shared.system import system
 from ...shared.text import Json
-from ...store.dispatch_records import DispatchRecords
+from ...sync.waking import wake
 from .. import host
 from ..profile import Profile
 from .dispatcher import Dispatcher, GatewayApi, RefusalError, Task, failure
@@ -63,7 +63,7 @@ class DispatchServer(socketserver.ThreadingTCPServer):
         if abs(time.time() - self._swept_at) >= SWEEP_SECONDS:
             self._swept_at = time.time()
             with contextlib.suppress(DkgError, OSError):
-                DispatchRecords(self.profile.settings()).sweep()
+                wake(self.profile.settings().account)
 
     def verify_request(self, _request: Any, _client_address: Any) -> bool:
         return self._connections.acquire(blocking=False)
@@ -85,8 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, body = 200, self._answer()
         except RefusalError as refusal:
             status, body = refusal.status, failure(str(refusal))
-        except DkgError:  # the profile was disconnected while the task waited for its turn
-            status, body = 503, failure("mode_b_switched_off")
+        except DkgError:  # the profile may have been disconnected while the task waited for its turn
+            status, body = 503, failure("store_unusable" if self.server.profile.is_connected else "mode_b_switched_off")
         except OSError as error:
             status, body = 500, failure(f"not_started:{error.strerror or error}")
         with contextlib.suppress(OSError):  # Prismer's client gives up after 30 seconds

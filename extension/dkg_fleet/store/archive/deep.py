@@ -6,23 +6,22 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 from ... import access_log
+from ...memory import Memory
 from ...shared import disk, http
-from ...shared.address import read_announced_url
+from ...shared.address import NodeAccess, read_announced_url
 from ...shared.errors import DkgError
-from .. import canary
-from ..erased import Erased, journals_folder, unfinished_erase
-from . import node_database, queues
-from .erasing import OWN_FILES, clear_indexes, exclusive_lock, indexes_of
-from .memories import Memory
+from ...sync.backlog import Backlog
+from ...sync.passes import gathered
+from ..scope import EraseScope
+from . import node_database
+from .erasing import OWN_FILES, carry_out, plan_erase
 from .report import Report
-from .scope import EraseScope
-
-"""Runs it to its end, and says whether it succeeded."""
 
 _SUPERVISOR_LOG = "What a service manager has logged of the node's output may hold the start of its queries."
 _PEER_MESSAGES = (
@@ -38,33 +37,39 @@ _HOLDS_NO_MEMORY = (
 
 
 def erase_deeply(memory: Memory, scope: EraseScope | None, by: str, *, check_mode: bool) -> Report:
-    """When everything is erased, the store goes too."""
+    """When everything is erased, the node's whole store goes too."""
     if scope and scope.what != "all":
         raise DkgError(
-            "A deep erase needs the node stopped, and choosing what to keep needs it running. Do that first."
+            "A deep erase needs the node stopped, and dropping a part of memory needs it running. Do that first."
         )
-    if not scope and (unfinished := unfinished_erase(memory.account)):
-        raise DkgError(f"{unfinished} That needs the node running.")
-    _require_stopped(memory)
-    if check_mode:
-        return _Plan(memory, scope).report
-    with exclusive_lock(memory):
-        plan = _Plan(memory, scope)
-        if plan.report.steps:
+    for key, (settings, *_others) in memory.nodes.items():
+        _require_stopped(settings.access)
+        if not scope and memory.store.read(partial(Backlog.of, node=key, owners=[])).deletions:
+            raise DkgError(
+                f"The node still has deleted text. Start it, and run `{memory.account.typed_command} erase`."
+            )
+    with gathered(memory, check_mode=check_mode) if scope else nullcontext(memory) as whole:
+        report = plan_erase(whole, scope)
+    is_erasing, report.not_cleared = bool(report.steps), [OWN_FILES, _SUPERVISOR_LOG]
+    plans = [_Plan(agents[0].access.dkg_home, scope, report) for agents in memory.nodes.values()]
+    if report.steps and not check_mode:
+        if scope and is_erasing:
+            carry_out(memory, scope, by, report)
+        else:
             access_log.record(
                 memory.account, by, "erase", "the node's whole store" if scope else "the node's old files"
             )
+        for plan in plans:
             plan.carry_out()
-        return plan.report
+    return report
 
 
 class _Plan:
-    def __init__(self, memory: Memory, scope: EraseScope | None) -> None:
-        self._memory, self._scope, self._home = memory, scope, memory.settings.access.dkg_home
+    def __init__(self, dkg_home: Path, scope: EraseScope | None, report: Report) -> None:
+        self._scope, self._home, self.report = scope, dkg_home, report
         names = disk.names_in(self._home)
         if names and not _matching(names, ("config.json", "config.yaml", "agent-key.bin", "auth.token")):
             raise DkgError(f"{self._home} is not a DKG home, so nothing was deleted. Check the path.")
-        self.report = report = Report(not_cleared=[OWN_FILES, _SUPERVISOR_LOG])
         self._database = self._home / node_database.FILE_NAME
         kept = node_database.FILES if node_database.FILE_NAME in names else ()
         doomed = _matching(names, _TRACES + _STORE if scope else _TRACES)
@@ -77,27 +82,10 @@ class _Plan:
         report.steps += [f"clear the logs in {self._database}"] if self._tables else []
         self._program = None if scope or not _matching(names, _STORE[1:2]) else self._find_oxigraph()
         report.steps += [f"rebuild {self._home / _SERVER_STORE}"] if self._program else []
-        self._queued = [one.path for one in queues.queued_in(memory)] if scope else []
-        report.counts["queued"] = len(self._queued)
-        report.steps += [f"take {len(self._queued)} write(s) out of the queues"] if self._queued else []
-        if scope and (
-            indexes_of(memory.account) or canary.exists(memory.account, memory.node) or unfinished_erase(memory.account)
-        ):
-            report.steps.append("clear the recall index")
         self._name_the_rest(names)
 
     def carry_out(self) -> None:
-        memory = self._memory
-        if self._scope:
-            erased = Erased.read(memory.account)
-            erased.add_cutoffs(self._scope.cutoffs)
-            erased.save(memory.account)
-            canary.dismiss(memory.account, memory.node)
-            for folder in memory.queues:
-                queues.remove_erase_markers(folder)
-            disk.remove(journals_folder(memory.account))
-            clear_indexes(memory.account)
-        for path in (*self._queued, *self._paths):
+        for path in self._paths:
             disk.remove(path)
         if self._program:
             _rebuild(self._home, self._program)
@@ -172,8 +160,7 @@ def _rebuild(dkg_home: Path, program: str) -> None:
     disk.remove(replaced)
 
 
-def _require_stopped(memory: Memory) -> None:
-    access = memory.settings.access
+def _require_stopped(access: NodeAccess) -> None:
     url = read_announced_url(access.dkg_home) or (None if access.guessed else access.url)
     if _has_process(access.dkg_home / "daemon.pid") or (url and _answers(url)):
         raise DkgError(

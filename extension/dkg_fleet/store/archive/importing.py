@@ -1,137 +1,154 @@
-"""Import: add to the node what an export has and it lacks, masked, and by the rules that hold for a new turn."""
+"""Import: add what an export has and the store lacks, masked, and by the rules that hold for a new turn."""
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ... import access_log
+from ...batching import batches
 from ...capture.consent import is_excluded
 from ...capture.known_secrets import known_secrets
-from ...capture.masking import masked
-from ...capture.turns import TURNS, storable
 from ...choices import Choices
-from ...shared import clock, rdf
-from ...shared.client import Asset
+from ...memory import Memory
+from ...settings import Settings
 from ...shared.connections import agent_name
-from ...shared.text import Json
-from .. import canary
-from ..erased import Erased, between_erases
-from ..facts import NEVER, PREDICATES, REMOVALS, REMOVED, UPSTREAM, project_in, reach_quad
-from ..index.entries import Removal, short_id
-from ..index.overlap import Overlap
-from ..namespace import NAMESPACE
-from ..turn_notes import MARKS, NOTES
-from . import chat, records, writing
-from .contents import Contents, forgotten_by
-from .erasing import clear_indexes
-from .memories import Memory
+from ...sync.passes import gathered
+from ..edits import id_by_text, loosely
+from ..entries import FACT, TRIPLE, TURN, Entry, short_id, stamp
+from ..intake import masked_entry
+from ..overlap import Overlap
+from ..places import TURNS_PLACE, asset_in, facts_place
+from ..removals import bury, marked
+from ..replication import keep, note_route
+from ..tables import Tables
+from ..tombstones import ERASED, FORGOTTEN, Tombstones
+from . import records
 from .report import Report
-from .snapshot import Quad
 
-_LEFT_OUT = "are past retention_days, from an excluded folder, forbidden by store_turns, or were forgotten and erased"
+_ENTRIES_IN_A_TRANSACTION = 500
+_WARNINGS = {
+    "forbidden": (
+        "{} turn(s) or fact(s) were left out. They are past retention_days, from an excluded folder, or forbidden by "
+        "store_turns."
+    ),
+    FORGOTTEN: "{} turn(s) or fact(s) were left out, since they were forgotten.",
+    ERASED: "{} turn(s) or fact(s) were left out, since they were erased here. The option `erased` brings them back.",
+    "conflicting": (
+        "{} fact(s) were left out, since memory has their ids with another text. "
+        "To change a fact, forget it and add the new text."
+    ),
+}
 
 
-def import_from(memory: Memory, path: Path, by: str, *, check_mode: bool, source: str = "") -> Report:
+def import_from(memory: Memory, path: Path, by: str, *, erased: bool, check_mode: bool, source: str = "") -> Report:
     """The whole file is checked before anything is written. A run that was interrupted is finished by the next."""
-    named = {Asset(record["graph"], record["asset"]) for record in records.read(path) if record["type"] != "turn"}
-    unused = named.difference(memory.fact_assets)
-    memory = replace(memory, other_assets=sorted(unused))
-    with between_erases(memory.account), Contents.read(memory) as contents:
-        plan = _Plan(memory, contents, path)
-        report = plan.report
-        report.warnings += (f"No agent here reads the facts in {asset.graph}/{asset.name}." for asset in sorted(unused))
-        if left_out := report.counts["left_out"]:
-            report.warnings.append(f"{left_out} turn(s) or fact(s) were left out. They {_LEFT_OUT}.")
-        if conflicts := report.counts["conflicting"]:
-            report.counts["left_out"] += conflicts
-            report.warnings.append(
-                f"{conflicts} fact(s) were left out, since memory has their ids with another text. "
-                "To change a fact, forget it and add the new text."
-            )
-        if report.steps and not check_mode:
-            access_log.record(memory.account, by, "import", f"{report.amount} from {source or path}")
-            # Whatever hides something goes first.
-            for asset in reversed(memory.assets):
-                _write(memory, asset, plan.groups(asset))
-            clear_indexes(memory.account)
-            canary.dismiss(memory.account, memory.node)
-            canary.note_any(memory.account, memory.node, memory.assets)
+    export = _Export(path)
+    with gathered(memory, check_mode=check_mode) as whole:
+        plan = whole.store.read(lambda tables: _Plan(whole, export, tables, erased))
+    report = plan.report
+    if report.steps and not check_mode:
+        access_log.record(memory.account, by, "import", f"{report.amount} from {source or path}")
+        memory.store.write(plan.remove)
+        for batch in batches(plan.entries(), _ENTRIES_IN_A_TRANSACTION):
+            memory.store.write(partial(plan.add, batch))
+        memory.store.scrub()
     return report
 
 
-def _write(memory: Memory, asset: Asset, groups: Iterator[list[Quad]]) -> None:
-    for number, batch in enumerate(writing.in_batches(groups)):
-        if number == 0:
-            writing.reopen(memory.node, asset)
-        writing.write(memory.node, asset, batch)
+class _Export:
+    def __init__(self, path: Path) -> None:
+        self.path, self.removals = path, list[tuple[str, str]]()
+        self.folders = defaultdict[str, set[str]](set)  # by project
+        for record in records.read(path):
+            if record["type"] == "turn":
+                self.folders[record.get("project", "")].add(record.get("folder", ""))
+            elif record["type"] == "removal":
+                self.removals.append((short_id(record["subject"]), record["text"]))
+
+    def entries(self) -> Iterator[tuple[Entry, bool]]:
+        """Each with whether the export itself has it as forgotten, as those of release 1.1.0 may."""
+        removed = {name for fact_id, text in self.removals for name in (fact_id, id_by_text(text))}
+        for record in records.read(self.path):
+            if record["type"] != "removal":
+                entry = records.entry_of(record)
+                yield entry, "forgotten" in record or entry.id in removed
 
 
 class _Plan:
-    def __init__(self, memory: Memory, contents: Contents, path: Path) -> None:
-        self._memory, self._contents, self._path = memory, contents, path
-        self._secrets = known_secrets(memory.settings)
-        self._erased, self._choices = Erased.read(memory.account), Choices.read(memory.account)
-        self._everyone = memory.agents or [memory.settings]
+    def __init__(self, memory: Memory, export: _Export, tables: Tables, brings_back_erased: bool) -> None:
+        self._memory, self._export, self._brings_back_erased = memory, export, brings_back_erased
+        self._everyone = memory.agents or [memory.standby or Settings.of_no_agent(memory.account.home)]
+        self._secrets, self._choices = known_secrets(self._everyone[0]), Choices.read(memory.account)
         self._verdict, self._admits_facts_of = cache(self._judge), cache(self._judge_project)
-        self._quads: dict[Asset, dict[Quad, None]] = defaultdict(dict)
-        self._positions: set[int] = set()  # of the turns to write
-        self.report = Report()
-        stored = {turn.key for turn in contents.turns()}
-        quads, self._folders = [], defaultdict[str, set[str]](set)  # by project
-        for record in records.read(path):
-            if record["type"] == "turn":
-                self._folders[record.get("project", "")].add(record.get("folder", ""))
-            elif record["type"] != "fact":
-                quads.append(_quad(record))
-        self._unmigrated = set(forgotten_by(quads).unmigrated)
-        for position, record in enumerate(self._records()):
-            outcome = self._weigh_turn(record, stored) if record["type"] == "turn" else self._weigh_other(record)
-            self.report.counts[outcome] += record["type"] in ("turn", "fact")
-            self._positions.update([position] if outcome == "turns" else [])
-        changed = {*self._quads, *([TURNS] if self._positions else [])}
-        self.report.steps += (f"add to {one.graph}/{one.name}" for one in reversed(memory.assets) if one in changed)
+        self._wanted: set[int] = set()  # keys
+        self._forgotten: list[Entry] = []
+        self.report = report = Report()
+        places = set()
+        for entry, is_forgotten in export.entries():
+            outcome = self._weigh(tables, entry, is_forgotten)
+            report.counts[outcome] += entry.kind != TRIPLE
+            places.add(entry.place)
+        report.counts["left_out"] = sum(report.counts[cause] for cause in _WARNINGS)
+        unread = places - {TURNS_PLACE, *(facts_place(agent.memory_asset) for agent in self._everyone)}
+        report.warnings += (f"No agent here reads the facts in {'/'.join(asset_in(one))}." for one in sorted(unread))
+        report.warnings += (
+            text.format(report.counts[cause]) for cause, text in _WARNINGS.items() if report.counts[cause]
+        )
+        report.steps += ["add to the store"] if self._wanted or self._forgotten else []
 
-    def groups(self, asset: Asset) -> Iterator[list[Quad]]:
-        yield from ([quad] for quad in sorted(self._quads.get(asset, ()), key=lambda quad: quad[1] not in REMOVALS))
-        if asset in (TURNS, NOTES) and self._positions:
-            turns = (record for position, record in enumerate(self._records()) if position in self._positions)
-            yield from (
-                list(chat.quads_of(self._masked(one))) if asset == TURNS else chat.notes_of(one) for one in turns
-            )
+    def remove(self, tables: Tables) -> None:
+        for entry in self._forgotten:
+            bury(tables, entry)
 
-    def _records(self) -> Iterator[Json]:
+    def entries(self) -> Iterator[Entry]:
         """The removals of an earlier release's export hide the turns of that export, and no others."""
-        overlap, now = Overlap(one.text for one in self._unmigrated), clock.iso_stamp(clock.now())
-        for record in records.read(self._path):
-            yield (
-                {"hidden": now, **record}
-                if record["type"] == "turn" and overlap.hides(chat.entry_of(record))
-                else record
-            )
-            if record["type"] == "removal":
-                removal = Removal(short_id(record["subject"]), masked(record["text"], self._secrets))
-                if Removal(removal.id, record["text"]) in self._unmigrated:
-                    yield {**record, "type": "triple", **reach_quad(removal, NEVER)}
+        overlap, names = Overlap.of(text for _id, text in self._export.removals), [one.name for one in self._everyone]
+        for entry, _is_forgotten in self._export.entries():
+            if (key := self._safe(entry).key if entry.kind != TURN else entry.key) in self._wanted:
+                self._wanted.remove(key)
+                name, is_hidden = agent_name(*entry.origin[1:]), entry.kind == TURN and overlap.hides(entry)
+                owner = name if name in names and not self._memory.only_node else self._memory.default_owner
+                yield self._safe(entry)._replace(owner=owner, hidden=entry.hidden or stamp(time.time()) * is_hidden)
 
-    def _weigh_turn(self, record: Json, stored: set[tuple[str, str]]) -> str:
-        key = record["session"], record["id"]
-        if key in stored:
-            for quad in chat.notes_of(record):
-                if quad[1] in MARKS.values() and quad[1] not in dict(
-                    self._contents.snapshots[NOTES].properties(quad[0])
-                ):
-                    self._quads[NOTES][quad] = None
-            return "already_present"
-        agent = agent_name(record.get("agent", ""), record.get("profile", ""))
-        is_allowed, expiry = self._verdict(agent, record.get("project", ""), record.get("folder", ""))
-        if not is_allowed or self._erased.has_turn(*key) or (clock.unix_seconds(record["date"]) or 0) < expiry:
-            return "left_out"
-        stored.add(key)
-        return "turns"
+    def add(self, entries: list[Entry], tables: Tables) -> None:
+        for agent in self._memory.agents:
+            note_route(tables, agent)
+        for entry in entries:
+            if self._brings_back_erased and Tombstones(tables).fate_of(entry) == ERASED:
+                Tombstones(tables).remove(entry)
+            if not (Tombstones(tables).fate_of(entry) or tables.get(entry.place, entry.id)):
+                keep(tables, marked(tables, entry) if entry.kind == TURN else entry)
+
+    def _weigh(self, tables: Tables, entry: Entry, is_forgotten: bool) -> str:
+        entry = entry if entry.kind == TURN else self._safe(entry)  # the id of some facts is made from their text
+        fate = Tombstones(tables).fate_of(entry)
+        if is_forgotten and fate != FORGOTTEN:
+            self._forgotten.append(entry._replace(text="", reply="") if entry.kind == TURN else entry)
+        if is_forgotten or fate == FORGOTTEN:
+            return FORGOTTEN
+        if (known := tables.get(entry.place, entry.id)) or entry.key in self._wanted:
+            is_other = known and entry.kind == FACT and loosely(known.text) != loosely(entry.text)
+            return "conflicting" if is_other else "already_present"
+        if not self._is_allowed(entry):
+            return "forbidden"
+        if fate and not self._brings_back_erased:
+            return fate
+        self._wanted.add(entry.key)
+        return f"{entry.kind}s"
+
+    def _safe(self, entry: Entry) -> Entry:
+        return masked_entry(entry, self._secrets)
+
+    def _is_allowed(self, entry: Entry) -> bool:
+        if entry.kind != TURN:
+            return self._admits_facts_of(entry.origin.project)
+        agent, folder = agent_name(*entry.origin[1:]), entry.details.get("folder", "")
+        is_allowed, expiry = self._verdict(agent, entry.origin.project, folder)
+        return is_allowed and (entry.seconds or 0) >= expiry
 
     def _judge(self, agent: str, *places: str) -> tuple[bool, float]:
         """By the turn's own agent or, if that is not here, by the most lenient one."""
@@ -145,47 +162,5 @@ class _Plan:
 
     def _judge_project(self, project: str) -> bool:
         """A fact names no folder, but the turns of its project do."""
-        places = [project, *self._folders[project]] if project else []
+        places = [project, *self._export.folders[project]] if project else []
         return not all(any(is_excluded(place, one, self._choices) for place in places) for one in self._everyone)
-
-    def _weigh_other(self, record: Json) -> str:
-        asset, subject = Asset(record["graph"], record["asset"]), record["subject"]
-        if self._erased.has_fact(subject) or (
-            record["type"] == "fact" and not self._admits_facts_of(project_in(subject))
-        ):
-            return "left_out"
-        known = {(name, rdf.text_of(value)) for name, value in self._contents.snapshots[asset].properties(subject)}
-        as_it_was, quad = _quad(record), _quad(self._masked(record))
-        if quad in self._quads.get(asset, ()) or any(
-            (one[1], rdf.text_of(one[2])) in known for one in (as_it_was, quad)
-        ):
-            return "already_present"
-        if record["type"] == "fact" and subject.startswith(NAMESPACE) and dict(known).keys() & PREDICATES:
-            return "conflicting"
-        self._quads[asset][quad] = None
-        return "facts"
-
-    def _masked(self, record: Json) -> Json:
-        def safe(text: str) -> str:
-            whole = masked(text, self._secrets)
-            return whole if rdf.size_of(rdf.quoted(whole)) <= rdf.LITERAL_LIMIT else storable(text, self._secrets)
-
-        names = ("text", "prompt", "reply", "failure", "attachments")
-        changes: Json = {name: safe(record[name]) for name in names if isinstance(record.get(name), str)}
-        changes["tools"] = [{**tool, "arguments": safe(tool["arguments"])} for tool in record.get("tools", [])]
-        if record["type"] == "triple":
-            term = rdf.value(rdf.escaped(record["object"]))
-            text = rdf.text_of(term)
-            changes["object"] = term if safe(text) == text else rdf.quoted(safe(text))
-        return {**record, **changes}
-
-
-def _quad(record: Json) -> Quad:
-    subject = record["subject"]
-    if record["type"] == "triple":
-        return subject, record["predicate"], rdf.value(rdf.escaped(record["object"]))
-    if record["type"] == "removal":
-        return subject, REMOVED, rdf.quoted(record["text"])
-    if subject.startswith(NAMESPACE):
-        return subject, NAMESPACE + record["target"], rdf.quoted(record["text"])
-    return subject, UPSTREAM, rdf.quoted(f"[{record['target']}]\n{record['text']}")

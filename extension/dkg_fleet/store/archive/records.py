@@ -1,4 +1,4 @@
-"""Reading an export: JSON Lines by schemas/memory-export.schema.json, which the machine has no library to check."""
+"""The form of an export: JSON Lines by schemas/memory-export.schema.json, which the machine has no library to check."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from ...shared import clock, disk, rdf
+from ...shared.client import Asset
 from ...shared.errors import DkgError
 from ...shared.ownership import FORMAT_VERSION, refuse_newer_format
 from ...shared.text import Json, as_object
 from ..edits import TARGETS
-from ..turn_notes import MARKS, Origin
-from .chat import STATES
+from ..entries import FACT, TURN, Entry, Origin
+from ..facts import fact_entry, target_of, triple_entry
+from ..places import asset_in, facts_place
+from ..turns import STATES, record_of_turn, turn_of_record
 
 HEADER = {"type": "header", "format": "dkg.fleet memory", "formatVersion": FORMAT_VERSION, "hasEnd": True}
 END = {"type": "end"}
@@ -40,8 +43,27 @@ _REQUIRED = {
 }
 _OPTIONAL = {
     "state": re.compile("|".join(STATES)),
-    **dict.fromkeys(("failure", *Origin._fields, *MARKS, "attachments"), _TEXT),
+    **dict.fromkeys(("failure", *Origin._fields, "folder", "forgotten", "hidden", "attachments"), _TEXT),
 }
+
+
+def record_of(entry: Entry) -> Json:
+    if entry.kind == TURN:
+        return record_of_turn(entry)
+    place = dict(zip(_PLACE, (*asset_in(entry.place), entry.subject)))
+    if entry.kind == FACT:
+        return {"type": "fact", **place, "target": target_of(entry), "text": entry.text}
+    return {"type": "triple", **place, "predicate": entry.predicate, "object": entry.text}
+
+
+def entry_of(record: Json) -> Entry:
+    """Of a turn, a fact or a triple."""
+    if record["type"] == "turn":
+        return turn_of_record(record)
+    place = facts_place(Asset(record["graph"], record["asset"]))
+    if record["type"] == "fact":
+        return fact_entry(place, record["subject"], record["target"], record["text"])
+    return triple_entry(place, (record["subject"], record["predicate"], rdf.value(rdf.escaped(record["object"]))))
 
 
 def is_export(path: Path) -> bool:

@@ -17,12 +17,6 @@ class Report:
     def amount(self) -> str:
         return f"{self.counts['turns']} turn(s) and {self.counts['facts']} fact(s)"
 
-    def include(self, other: Report) -> None:
-        self.steps += other.steps
-        self.counts.update(other.counts)
-        self.warnings += other.warnings
-        self.not_cleared += [line for line in other.not_cleared if line not in self.not_cleared]
-
     def cannot_clear(self, line: str) -> None:
         self.not_cleared.append(line)
         self.warnings.append(line)

@@ -10,8 +10,8 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from .entries import TURN, Scope
-from .tables import POSITION_BITS, Tables
+from ..entries import TURN, Scope
+from ..tables import POSITION_BITS, Tables
 from .terms import is_ideograph, terms
 from .vocabulary import COMMON_WORDS, RELATED_WORDS
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from .entries import DOCUMENT, FACTS, TURN, Entry, Hit, Scope
-from .forgetting import Forgotten
+from ..entries import DOCUMENT, FACTS, TURN, Entry, Hit, Scope
+from ..tables import Tables
+from ..visibility import Visibility
 from .ranking import Candidate, Question, Ranking, Relevance
-from .tables import Tables
 from .terms import fold, is_ideograph, terms
 
 TEXT_LENGTH, SIDE_LENGTH = 500, 250
@@ -41,7 +41,7 @@ class Selection:
         self.is_complete = ranking.is_complete
         self._candidates = ranking.candidates()
         self._relevance = Relevance(question, ranking.frequencies, ranking.size)
-        self._forgotten = Forgotten.of(tables, scope)
+        self._visibility = Visibility(tables, scope)
         self._seen: list[tuple[Hit, set[str]]] = []
 
     def relevant(self, limit: int) -> list[Hit]:
@@ -84,7 +84,7 @@ class Selection:
                 continue
             text, reply = excerpts(entry, self._question)
             hit, shown = Hit(entry, candidate.score, foreign, text, reply), set(terms(f"{text} {reply}"))
-            if self._forgotten.hides(entry) or self._repeats(hit, shown):
+            if self._visibility.hides(entry) or self._repeats(hit, shown):
                 continue
             self._seen.append((hit, shown))
             held = shown | {term for term in self._question.key_terms if is_ideograph(term) and term in text + reply}

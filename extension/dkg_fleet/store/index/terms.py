@@ -1,6 +1,6 @@
 """Text as search terms, the same for what is stored and for what is asked.
 
-The index holds these terms, so a change to them needs a new `database.FORMAT`.
+The index holds these terms, so a change to them needs a migration that makes it anew.
 """
 
 from __future__ import annotations

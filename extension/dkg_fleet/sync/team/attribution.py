@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import unicodedata
 
-from ...store.index.entries import Entry
-from ..mirror.location import team_in
+from ...store.entries import Entry
+from ...store.places import team_in
 from .graph import Statement
 
 OWN = "own"

@@ -19,8 +19,8 @@ from ...shared import clock, rdf
 from ...shared.client import Node, part_of
 from ...shared.errors import DkgError, OutcomeUnknownError
 from ...shared.text import as_object, as_text
-from ...store.index.entries import short_id
-from ...store.namespace import NAMESPACE
+from ...store.entries import short_id
+from ...store.places import NAMESPACE
 
 FACT, WITHDRAWN = f"{NAMESPACE}teamFact", f"{NAMESPACE}withdrawn"
 FACTS, WITHDRAWALS = f"{NAMESPACE}team-fact:", f"{NAMESPACE}team-withdrawal:"

@@ -9,11 +9,13 @@ from ...settings import Settings
 from ...shared.environment import SHARING
 from ...shared.errors import DkgError, GuardError
 from ...shared.text import Json
+from ...store.database import store_of
 from ...store.edits import BadEditError, Edit
+from ...store.places import team_place
 from ...tools import guards
-from ..mirror import own_writes
-from ..mirror.team_source import record_of
+from ..mirror import record_own
 from .graph import LONGEST_TEXT, Statement, TeamGraph, in_force
+from .source import record_of
 
 WITHDRAWN_NOTE = "A withdrawn fact is hidden from every member's recall. Its text stays on their disks."
 
@@ -67,4 +69,8 @@ def _tell(settings: Settings, graph: TeamGraph, statements: Sequence[Statement])
     graph.share(statements)
     if len(graph.judge(statements).vouched) < len(statements):
         raise DkgError(f"The node took this for {graph.id}, but does not name its author, so no recall will heed it.")
-    own_writes.record_shared(settings, graph.id, [record_of(each, graph.id, is_own=True) for each in statements])
+    record_own(
+        store_of(settings.account),
+        team_place(graph.id),
+        [record_of(each, graph.id, is_own=True) for each in statements],
+    )

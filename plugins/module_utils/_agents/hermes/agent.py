@@ -51,12 +51,14 @@ class Hermes(Adapter):
         key = context.cache.get(self.layout.env, env.new_key)
         redaction.remember(key)
         on_host = addresses_in(context.installed.config_in_force)
-        self._server = WantedApiServer(profile, self._given, on_host, key, options.get("shares_machine", False))
         has_hook = bool(options.get("mode_b", {}).get("enabled")) and not profile.shared
+        is_needed = has_hook or context.config.get("use_node") is not False
+        self._server = WantedApiServer(
+            profile, self._given, on_host, key, options.get("shares_machine", False), is_needed
+        )
         self._folders = _folders(context, profile.folders, has_hook=has_hook)
         self._env, self._provider = EnvSplice(self._server), ProviderSplice(context, profile)
         self.resources = [*self._folders, self._env, self._provider, record]
-        self._sweep = mode_b.observe_sweep(context, self.layout) if context.state in ("present", "disconnected") else []
 
     @classmethod
     def locate(cls, account: Account, options: Json) -> HermesLayout:
@@ -71,7 +73,7 @@ class Hermes(Adapter):
     @cached_property
     def config(self) -> Json:
         config = self.context.config
-        bridge = wanted_bridge(self._given, self._server.on_host, self._server.url)
+        bridge = wanted_bridge(self._given, self._server.on_host, self._server.url) if self._server.is_needed else {}
         return {
             **config,
             "bridge": bridge,
@@ -86,7 +88,6 @@ class Hermes(Adapter):
         whole.result = {**_NOTHING_DONE, **whole.result, "hermes_home": str(self.layout.agent_dir)}
         if not (profile := self.profile):
             return
-        whole.first += self._sweep
         if state == "present":
             self._review_setup(whole, profile)
         else:
@@ -223,6 +224,8 @@ class _Record(NodeRecord):
         ]
 
     def checks(self, exam: Examination) -> Iterator[Finding]:
+        if not exam.uses_node:
+            return
         yield self.registration_check(exam, {"enabled": True})
         well = "The node sends its chat to a profile that is set up for it."
         yield exam.node.judge("routing", exam.node.record, self._routing_faults, well)

@@ -100,10 +100,13 @@ class WantedApiServer(ApiServer):
     on_host: Mapping[str, str]  # and those in dkg.json
     new_key: str
     shares_machine: bool
+    is_needed: bool  # by the node's chat, or by Mode B
 
     @cached_property
     def url(self) -> str | None:
-        """None if chat goes through a bridge alone."""
+        """None if chat goes through a bridge alone, or there is none."""
+        if not self.is_needed:
+            return None
         known = self.given.get("gatewayUrl") or (None if "url" in self.given else self.on_host.get("gatewayUrl"))
         if known is None and "url" in {**self.on_host, **self.given}:
             return None

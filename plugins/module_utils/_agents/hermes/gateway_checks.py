@@ -66,7 +66,7 @@ class GatewayChecks:
                 yield Skipped("gateway", "the shared gateway has no API server")
                 return
         if self._health is None:
-            yield Skipped("gateway", "chat goes through a bridge of the operator's own")
+            yield Skipped("gateway", "there is no chat, or it goes through a bridge of the operator's own")
             return
         aiohttp = self._aiohttp_check() if self._is_local else None
         well = f"The gateway answers at {self._url}." if self.is_up else "The gateway is not running."

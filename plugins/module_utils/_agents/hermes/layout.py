@@ -41,8 +41,7 @@ class HermesLayout(Layout):
         self.plugin, self.skill, self.hook = home / "plugins/dkg", home / "skills/dkg-node", home / "hooks/dkg-mode-b"
         state, name = home / ".dkg-adapter-hermes" / "setup-state.json", self.profile or DEFAULT_PROFILE
         super().__init__(account, ConnectionFile("hermes_adapter", home / "dkg.json", state, name, self.env), _POLICY)
-        self.dispatches = self.state_dir / "mode-b"
-        self.edited, self.owned, self.unread = [self.settings], [self.hook, self.plugin, self.skill], [self.dispatches]
+        self.edited, self.owned = [self.settings], [self.hook, self.plugin, self.skill]
 
     @classmethod
     def find(cls, account: Account, hermes_home: str | None, profile: str | None) -> HermesLayout:

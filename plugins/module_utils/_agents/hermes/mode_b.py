@@ -1,23 +1,16 @@
-"""The Mode B server's option and its records. The server itself runs inside the gateway."""
+"""The Mode B server's option. The server itself runs inside the gateway."""
 
 from __future__ import annotations
 
 import os
 import socket
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from ..._setup.engine import Step
-from ..._setup.resources import Context
-from ..._setup.runtime import Runtime
-from ..._shared import disk
 from ..._shared.errors import DkgError
 from ..._shared.system import system
 from . import ports
 from .api_server import WantedApiServer
-from .layout import HermesLayout
 from .profile import Profile
 
 
@@ -45,19 +38,6 @@ def obstacles(option: Mapping[str, Any], profile: Profile) -> list[str]:
         f"Mode B was not installed: a shared gateway serves the profile {profile.layout.profile}, and starts only the "
         "default profile's hooks. Enable it for that one, by listing it first in hermes_adapter_profiles."
     ]
-
-
-def observe_sweep(context: Context, layout: HermesLayout) -> list[Step]:
-    """The server sweeps its records itself, but the gateway may be stopped, or Mode B switched off."""
-
-    def sweep(*, check_mode: bool) -> Any:
-        arguments = {"connection": layout.connection.stored(layout.account.home), "check_mode": check_mode}
-        return Runtime(layout.account.home, context.release).call("sweep_dispatches", arguments)
-
-    with suppress(DkgError, OSError):  # a damaged dkg.json is mended first, and the next plan sweeps
-        if disk.names_in(layout.dispatches) and sweep(check_mode=True):
-            return [Step(f"expire and mask the results in {layout.dispatches}", [partial(sweep, check_mode=False)])]
-    return []
 
 
 def needs_to_see_peers(option: Mapping[str, Any]) -> bool:

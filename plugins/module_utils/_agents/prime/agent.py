@@ -142,7 +142,8 @@ class _Record(NodeRecord):
         return self.context.installed.exists or contains(registration.record, {"metadata": self._signature})
 
     def checks(self, exam: Examination) -> list[Finding]:
-        return [self.registration_check(exam, {"enabled": True, "capabilities": {"localChat": True}})]
+        needed = {"enabled": True, "capabilities": {"localChat": True}}
+        return [self.registration_check(exam, needed)] if exam.uses_node else []
 
     @property
     def _signature(self) -> dict[str, str]:

@@ -36,8 +36,12 @@ class PrimeHealth:
             sessions.prune(descriptor)
 
         self._program = Probe(deadline, partial(find_program, layout.account.home, deadline.left), if_late=None)
-        self._probes = self._own_token_probes = _probe_all(remaining, self._node.first_usable_token, deadline)
-        if exam.is_connected:
+        self._unprobed = (
+            [] if exam.uses_node else [Session(one, alive=not (why and why.is_gone)) for one, why in remaining.items()]
+        )
+        probed = remaining if exam.uses_node else {}  # a bridge is for the node, and without one it takes no token
+        self._probes = self._own_token_probes = _probe_all(probed, self._node.first_usable_token, deadline)
+        if exam.is_connected and exam.uses_node:
             self._channel = exam.node.ask("/api/prime-agent-channel/health")
             if len(self._node.usable_tokens) > 1:
                 self._own_token_probes = _probe_all(remaining, self._node.own_token, deadline)
@@ -46,7 +50,8 @@ class PrimeHealth:
         exam, program = self._exam, self._program.result()
         if exam.is_connected:
             yield from exam.python_checks()
-        found, pruned = [probe.result() for probe in self._probes], [one.session_id for one in self._pruned]
+        found = self._unprobed or [probe.result() for probe in self._probes]
+        pruned = [one.session_id for one in self._pruned]
         exam.is_running = any(session.alive for session in found)
         exam.result = {
             "changed": bool(pruned),
@@ -60,8 +65,9 @@ class PrimeHealth:
         if exam.is_connected:
             listed = [session for session in found if session.descriptor.pid_exists]
             yield from self._program_checks(program)
-            yield from self._bridge_checks(listed)
-            yield self._channel_check(listed)
+            if exam.uses_node:
+                yield from self._bridge_checks(listed)
+                yield self._channel_check(listed)
             yield self._release_check(listed)
 
     def _program_checks(self, program: Program | None) -> Iterator[Check]:

@@ -49,7 +49,7 @@ class Service(Resource):
     def remove(self) -> Part:
         files, steps = self._files, [] if self._is_needed_elsewhere else list(self._unit.absent())
         if files.marker in self._context.installed.tree:
-            removals = map(file_steps.remove, (files.marker, files.progress, files.status))
+            removals = map(file_steps.remove, (files.marker, files.status))
             steps += file_steps.merged(f"remove the service's files from {files.state_dir}", removals)
         return Part(steps)
 

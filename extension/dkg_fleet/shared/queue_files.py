@@ -1,1 +1,0 @@
-../../../plugins/module_utils/_shared/queue_files.py

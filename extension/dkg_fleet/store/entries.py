@@ -1,0 +1,131 @@
+"""What the store holds, and which part of it a search may see."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..shared import clock
+from ..shared.text import Json
+
+FACT, TURN, DOCUMENT, TEAM_FACT = KINDS = ("fact", "turn", "document", "team_fact")
+"""Each is ranked by itself, so no teammate can crowd out the developer's own."""
+FACTS = (FACT, TEAM_FACT)
+TRIPLE = "triple"
+"""Whatever else another program has put among the facts. It is kept, and never searched."""
+OWN_KINDS = (FACT, TURN, TRIPLE)
+"""The store is the truth of these. Of the others it has only a copy."""
+
+
+class Origin(NamedTuple):
+    """Where a turn was said, or the project that a fact belongs to. Without a project, it is recalled everywhere."""
+
+    project: str = ""
+    agent: str = ""
+    profile: str = ""
+
+
+class Entry(NamedTuple):
+    kind: str
+    place: str
+    """The graph, asset or layer that it is kept in, under any name that the caller likes."""
+    id: str
+    """Stable, and unique in its place."""
+    text: str
+    """Of a turn, the prompt."""
+    reply: str = ""
+    date: str = ""
+    """ISO 8601, in UTC."""
+    session: str = ""
+    """Entries of one session are neighbours in the order in which they were added."""
+    origin: Origin = Origin()
+    subject: str = ""
+    predicate: str = ""
+    turn_id: str = ""
+    hidden: str = ""
+    """When a removed fact that the turn quotes took it out of recall."""
+    owner: str = ""
+    """The agent whose node gets it."""
+    details: Json = {}  # noqa: RUF012
+    """Of a turn: what only the node and an export need."""
+
+    @property
+    def key(self) -> int:
+        return key_of(self.place, self.id)
+
+    @property
+    def seconds(self) -> float | None:
+        return clock.unix_seconds(self.date)
+
+    @property
+    def whole_text(self) -> str:
+        return f"{self.text} {self.reply}" if self.reply else self.text
+
+
+class Filter(NamedTuple):
+    """What the developer narrows a search or a list to. By default it admits everything."""
+
+    kinds: tuple[str, ...] = KINDS
+    has_origin: Callable[[Origin], bool] = lambda _origin: True
+    since: str = ""
+
+    def admits(self, entry: Entry) -> bool:
+        return entry.kind in self.kinds and self.has_origin(entry.origin) and entry.date >= self.since
+
+
+class Scope(NamedTuple):
+    places: frozenset[str]
+    origin: Origin | None = None
+    """Of the session that asks. Without one, every turn counts as its own."""
+    recall_from: str = "all"
+    since: str = ""
+    """Turns before this date are left out."""
+    without_ids: frozenset[str] = frozenset()
+    """What the session has been shown already."""
+    without_session: str = ""
+    without_prompts: frozenset[str] = frozenset()
+    """Two ways to name the turns that the session still has before it."""
+    teams: tuple[str, ...] = ()
+    """The places whose withdrawn facts also hide the turns that repeated them."""
+    is_alias: Callable[[str], bool] = lambda _project: False
+    """Whether a stored project is the session's under another name."""
+    only: Filter = Filter()
+
+    def is_foreign(self, origin: Origin) -> bool:
+        """Whether that is another project's."""
+        return bool(
+            self.origin and origin.project not in ("", self.origin.project) and not self.is_alias(origin.project)
+        )
+
+    def allows(self, origin: Origin) -> bool:
+        if self.origin is None or self.recall_from == "all":
+            return True
+        same_profile = not origin.agent or (origin.agent, origin.profile) == (self.origin.agent, self.origin.profile)
+        return not self.is_foreign(origin) and (self.recall_from == "project" or same_profile)
+
+
+class Hit(NamedTuple):
+    entry: Entry
+    score: float
+    foreign: bool
+    """It is another project's."""
+    text: str
+    reply: str
+    """The parts of the entry's text and reply to show, each on one line."""
+
+
+def short_id(name: str) -> str:
+    """Short enough to type."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+
+
+def key_of(*names: str) -> int:
+    """An index on the names themselves would be larger than most facts."""
+    digest = hashlib.blake2b("\n".join(names).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "big", signed=True)
+
+
+def stamp(seconds: float) -> str:
+    """As an entry's date."""
+    return clock.iso_stamp(clock.at(seconds))

@@ -1,0 +1,43 @@
+"""The store's format, as the ordered list of migrations that leads to it. A released one is never changed."""
+
+from __future__ import annotations
+
+_VERSION_1 = [
+    # What cannot be made again. Each row stands alone, so that those of a damaged file can be read one by one.
+    """CREATE TABLE entries (
+        number INTEGER PRIMARY KEY, key INTEGER UNIQUE, kind, place, id, date, session, project, agent, profile,
+        subject, predicate, turn_id, hidden, owner, details, text, reply)""",
+    "CREATE TABLE tombstones (digest INTEGER PRIMARY KEY, is_forgotten, moment)",
+    "CREATE TABLE quotations (start, length, digest, until)",
+    "CREATE TABLE notes (name UNIQUE, value, written)",
+    "CREATE TABLE journal (node, place, subject, predicate, object)",
+    "CREATE INDEX entries_by_date ON entries (kind, date)",
+    "CREATE INDEX entries_by_turn_id ON entries (turn_id) WHERE kind = 'turn'",
+    "CREATE INDEX moments ON tombstones (moment) WHERE moment IS NOT NULL",
+    "INSERT INTO notes VALUES ('created', strftime('\"%Y-%m-%dT%H:%M:%fZ\"'), 0)",
+    # The search index. FTS5 gets finished terms, which the ascii tokenizer only splits at the spaces.
+    """CREATE TABLE threads (
+        number INTEGER PRIMARY KEY, kind, place, session, project, agent, profile,
+        UNIQUE (place, session, kind, project, agent, profile))""",
+    *(
+        f"CREATE VIRTUAL TABLE {kind}_terms USING fts5(terms, content='', tokenize='ascii')"
+        for kind in ("fact", "turn", "document", "team_fact")
+    ),
+    # FTS5 can only count a term's entries by reading them all, which is the very work that the count is to spare.
+    "CREATE TABLE frequencies (kind, term, entries, PRIMARY KEY (kind, term)) WITHOUT ROWID",
+    # What each node is still to get, and what it holds.
+    """CREATE TABLE outbox (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, place, entry INTEGER, owner,
+        due DEFAULT 0, tries DEFAULT 0, failure, UNIQUE (entry, place))""",
+    """CREATE TABLE held (
+        node, place, anchor INTEGER, entry INTEGER, session INTEGER, is_stale,
+        PRIMARY KEY (node, place, anchor)) WITHOUT ROWID""",
+    "CREATE INDEX held_by_entry ON held (entry)",
+    "CREATE INDEX stale ON held (node, place) WHERE is_stale",
+    # Where the copies of teams' facts and of documents came from.
+    "CREATE TABLE items (place, hash INTEGER, id, PRIMARY KEY (place, hash, id)) WITHOUT ROWID",
+    "CREATE TABLE withdrawals (place, id, PRIMARY KEY (place, id)) WITHOUT ROWID",
+]
+
+MIGRATIONS = [_VERSION_1]
+"""The file's user_version is the number of those that it has had."""

@@ -1,0 +1,259 @@
+"""Reading and changing the entries, their search index and the notes, within one transaction.
+
+A thread is the entries of one session, place and origin. An entry's number is its thread's number followed by its
+position there, so ranking can tell sessions and neighbours from the numbers alone.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import sqlite3
+import time
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from ..shared.errors import DkgError
+from ..shared.text import Json, well_formed
+from .entries import KINDS, Entry, Origin, key_of
+from .index.terms import is_ideograph, terms
+
+POSITION_BITS = 20
+
+_SHORT_TEXT = 200  # which does not get smaller by compression
+_LAST_CHARACTER = "\U0010ffff"
+_EVERY_ENTRY = ""
+"""Counted like a term that all entries hold."""
+COLUMNS = """kind, place, id, date, session, project, agent, profile, subject, predicate, turn_id, hidden, owner,
+details, text, reply"""
+_DELETIONS = "deletions"
+_IN_THREAD = f"entries.number BETWEEN threads.number << {POSITION_BITS} AND (threads.number + 1 << {POSITION_BITS}) - 1"
+
+
+class Thread(NamedTuple):
+    number: int
+    place: str
+    session: str
+    origin: Origin
+
+
+class Tables:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.execute, self.execute_many = connection.execute, connection.executemany
+        self._thinned: set[str] = set()
+        self._changes: dict[str, Counter[str]] = {kind: Counter() for kind in KINDS}
+
+    def get(self, place: str, entry_id: str) -> Entry | None:
+        return next(self.where("key = ?", key_of(place, entry_id)), None)
+
+    def where(self, condition: str, *values: object) -> Iterator[Entry]:
+        return (entry for _number, entry in self._entries(condition, *values))
+
+    def put(self, entry: Entry) -> None:
+        """Add an entry, or change the one with its id."""
+        entry = entry._replace(text=well_formed(entry.text), reply=well_formed(entry.reply))
+        number, known = next(self._entries("key = ?", entry.key), (0, None))
+        if known == entry:
+            return
+        if known is None or (known.session, known.origin, known.whole_text) != (
+            entry.session,
+            entry.origin,
+            entry.whole_text,
+        ):
+            if known:
+                self._remove(number, known)
+            number = self._next_number(entry)
+            self._index(number, entry)
+        names = [entry.kind, entry.place, entry.id, entry.date, entry.session, *entry.origin]
+        names += (entry.subject, entry.predicate, entry.turn_id, entry.hidden, entry.owner)
+        row = (number, entry.key, *map(well_formed, names), json.dumps(entry.details), *map(_packed, entry[3:5]))
+        self.execute(f"REPLACE INTO entries (number, key, {COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+
+    def delete(self, place: str, entry_id: str) -> None:
+        for number, entry in list(self._entries("key = ?", key_of(place, entry_id))):
+            self._remove(number, entry)
+            self._thinned.add(entry.kind)
+
+    def finish(self) -> None:
+        """Count the terms of what was put and deleted, once for the whole transaction."""
+        if self._thinned:
+            deletions = self.note(_DELETIONS) or {}
+            self.set_note(_DELETIONS, {**deletions, **{kind: deletions.get(kind, 0) + 1 for kind in self._thinned}})
+        rows = [(kind, *change) for kind, changes in self._changes.items() for change in sorted(changes.items())]
+        if not rows:
+            return
+        add = "ON CONFLICT (kind, term) DO UPDATE SET entries = entries + excluded.entries"
+        self.execute_many(f"INSERT INTO frequencies VALUES (?, ?, ?) {add}", rows)
+        unused = "DELETE FROM frequencies WHERE kind = ? AND term = ? AND entries <= 0"
+        self.execute_many(unused, ((kind, term) for kind, term, change in rows if change <= 0))
+
+    def deletions_since(self, name: str) -> Json:
+        """For each kind that has lost something since `note_deletions`, a mark to give to that."""
+        seen = self.note(name) or {}
+        return {kind: mark for kind, mark in (self.note(_DELETIONS) or {}).items() if seen.get(kind) != mark}
+
+    def note_deletions(self, name: str, deletions: Json) -> None:
+        self.set_note(name, {**(self.note(name) or {}), **deletions})
+
+    def compact(self, kinds: Iterable[str]) -> None:
+        """FTS5 keeps the terms of a deleted entry until it merges its segments. That takes seconds in a large store."""
+        self.execute(f"DELETE FROM threads WHERE NOT EXISTS (SELECT 1 FROM entries WHERE {_IN_THREAD})")
+        for kind in set(kinds).intersection(KINDS):
+            self.execute(f"INSERT INTO {kind}_terms ({kind}_terms) VALUES ('optimize')")
+
+    def places(self, *kinds: str) -> list[str]:
+        query = f"SELECT DISTINCT place FROM threads WHERE kind IN ({', '.join('?' * len(kinds))})"
+        return [place for (place,) in self.execute(query, kinds)]
+
+    def projects(self, place: str) -> set[str]:
+        return {
+            project for (project,) in self.execute("SELECT DISTINCT project FROM threads WHERE place = ?", (place,))
+        }
+
+    def newest(self, kind: str, place: str) -> Iterator[Entry]:
+        return self.where("kind = ? AND place = ? ORDER BY date DESC, number DESC", kind, place)
+
+    def in_session(self, place: str, session: str) -> list[Entry]:
+        """Oldest first."""
+        numbers = f"SELECT entries.number FROM threads CROSS JOIN entries ON {_IN_THREAD}"
+        own = f"number IN ({numbers} WHERE threads.place = ? AND threads.session = ?)"
+        return list(self.where(f"{own} ORDER BY date, number", place, well_formed(session)))
+
+    def holding(self, kind: str, place: str, wanted: Iterable[str]) -> list[Entry]:
+        """Every entry that has all of these terms."""
+        numbers = f"SELECT rowid FROM {kind}_terms WHERE {kind}_terms MATCH ?"
+        return list(self.where(f"number IN ({numbers}) AND place = ?", " ".join(map(_quoted, wanted)), place))
+
+    def note(self, name: str) -> Any:
+        """What `set_note` kept under this name, or None."""
+        row = self.execute("SELECT value FROM notes WHERE name = ?", (well_formed(name),)).fetchone()
+        with _decoding():
+            return row and json.loads(row[0])
+
+    def notes(self, prefix: str, written_before: float = math.inf) -> Json:
+        query = "SELECT name, value FROM notes WHERE name BETWEEN ? AND ? AND written < ?"
+        rows = self.execute(query, (*_range_of(prefix), written_before))
+        with _decoding():
+            return {name: json.loads(value) for name, value in rows}
+
+    def set_note(self, name: str, value: Any, written: float | None = None) -> None:
+        row = (well_formed(name), json.dumps(value), time.time() if written is None else written)
+        self.execute("REPLACE INTO notes VALUES (?, ?, ?)", row)
+
+    def delete_note(self, name: str) -> None:
+        self.execute("DELETE FROM notes WHERE name = ?", (well_formed(name),))
+
+    def delete_notes(self, prefix: str, written_before: float = math.inf, *, hold_text: bool = False) -> int:
+        query = "DELETE FROM notes WHERE name BETWEEN ? AND ? AND written < ?"
+        count = self.execute(query, (*_range_of(prefix), written_before)).rowcount
+        self._thinned.update(["note"] if count and hold_text else [])
+        return count
+
+    def size(self, kind: str) -> int:
+        return self.frequency(kind, _EVERY_ENTRY)
+
+    def frequency(self, kind: str, term: str) -> int:
+        """How many entries hold the term."""
+        last = term + _LAST_CHARACTER if is_ideograph(term) else term
+        query = "SELECT total(entries) FROM frequencies WHERE kind = ? AND term BETWEEN ? AND ?"
+        return int(self.execute(query, (kind, term, last)).fetchone()[0])
+
+    def bm25(self, kind: str, phrase: str, limit: int, among: Iterable[int] | None = None) -> dict[int, float]:
+        """The scores of the entries that hold a term or a phrase, by their numbers. Past `limit`, the last added."""
+        # The plus keeps SQLite from searching once for each number.
+        only = "" if among is None else f"AND +rowid IN ({_listed(among)})"
+        table = f"{kind}_terms"
+        query = f"SELECT rowid, -bm25({table}) FROM {table} WHERE {table} MATCH ? {only} ORDER BY rowid DESC LIMIT ?"
+        return dict(self.execute(query, (_quoted(phrase), limit)))
+
+    def threads(self, numbers: Iterable[int]) -> list[Thread]:
+        columns = "number, place, session, project, agent, profile"
+        rows = self.execute(f"SELECT {columns} FROM threads WHERE number IN ({_listed(numbers)})")
+        return [Thread(row[0], row[1], row[2], Origin(*row[3:])) for row in rows]
+
+    def dated_since(self, date: str, numbers: Iterable[int]) -> list[int]:
+        query = f"SELECT number FROM entries WHERE number IN ({_listed(numbers)}) AND date >= ?"
+        return [number for (number,) in self.execute(query, (date,))]
+
+    def shown_keys(self, keys: Iterable[int]) -> set[int]:
+        """Those whose entry is there, and not hidden."""
+        return {
+            key for (key,) in self.execute(f"SELECT key FROM entries WHERE key IN ({_listed(keys)}) AND hidden = ''")
+        }
+
+    def numbered(self, numbers: Iterable[int]) -> dict[int, Entry]:
+        return dict(self._entries(f"number IN ({_listed(numbers)})"))
+
+    def _entries(self, condition: str, *values: object) -> Iterator[tuple[int, Entry]]:
+        for number, *row in self.execute(f"SELECT number, {COLUMNS} FROM entries WHERE {condition}", values):
+            yield number, entry_in(row)
+
+    def _next_number(self, entry: Entry) -> int:
+        thread = (entry.kind, *map(well_formed, (entry.place, entry.session, *entry.origin)))
+        columns = "(kind, place, session, project, agent, profile)"
+        self.execute(f"INSERT OR IGNORE INTO threads {columns} VALUES (?, ?, ?, ?, ?, ?)", thread)
+        found = self.execute(f"SELECT number FROM threads WHERE {columns} = (?, ?, ?, ?, ?, ?)", thread).fetchone()
+        first, end = found[0] << POSITION_BITS, (found[0] + 1) << POSITION_BITS
+        (last,) = self.execute(
+            "SELECT max(number) FROM entries WHERE number > ? AND number < ?", (first, end)
+        ).fetchone()
+        if last == end - 2:
+            raise DkgError(f"The store takes a million entries from one session or asset: {entry.place} has more.")
+        return int(last or first) + 1
+
+    def _index(self, number: int, entry: Entry) -> None:
+        if entry.kind not in KINDS:
+            return
+        held = terms(entry.whole_text)
+        self._changes[entry.kind].update({_EVERY_ENTRY, *held})
+        self.execute(f"INSERT INTO {entry.kind}_terms (rowid, terms) VALUES (?, ?)", (number, " ".join(held)))
+
+    def _remove(self, number: int, entry: Entry) -> None:
+        self.execute("DELETE FROM entries WHERE number = ?", (number,))
+        if entry.kind not in KINDS:
+            return
+        table, held = f"{entry.kind}_terms", terms(entry.whole_text)
+        self._changes[entry.kind].subtract({_EVERY_ENTRY, *held})
+        self.execute(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", (number, " ".join(held)))
+
+
+def entry_in(row: Sequence[Any]) -> Entry:
+    """From COLUMNS."""
+    with _decoding():
+        kind, place, entry_id, date, session, project, agent, profile, *names, details, text, reply = row
+        texts, origin = (unpacked(text), unpacked(reply)), Origin(project, agent, profile)
+        return Entry._make((kind, place, entry_id, *texts, date, session, origin, *names, json.loads(details)))
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """SQLite keeps no checksums, so some damage shows only in what a row holds."""
+    try:
+        yield
+    except (zlib.error, ValueError, TypeError):
+        raise sqlite3.DatabaseError("a row is malformed") from None
+
+
+def _range_of(prefix: str) -> tuple[str, str]:
+    return well_formed(prefix), well_formed(prefix) + _LAST_CHARACTER
+
+
+def _packed(text: str) -> str | bytes:
+    return zlib.compress(text.encode()) if len(text) > _SHORT_TEXT else text
+
+
+def unpacked(stored: str | bytes) -> str:
+    return stored if isinstance(stored, str) else zlib.decompress(stored).decode()
+
+
+def _quoted(phrase: str) -> str:
+    """Terms hold no quote, so they cannot be syntax."""
+    return f'"{phrase}"*' if is_ideograph(phrase) else f'"{phrase}"'
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    """Old versions of SQLite bind 999 values at most."""
+    return ",".join(map(str, numbers))

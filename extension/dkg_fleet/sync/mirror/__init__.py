@@ -1,1 +1,0 @@
-"""Keeps the index in step with the node."""
