@@ -1,6 +1,6 @@
 """What the extension costs inside real pi: time to start, time to a turn's first byte, memory, and leaks.
 
-    python -m benchmarks.agent
+    PYTHONPATH=extension python -m benchmarks.agent
 
 The adapter is installed by its module, with the memory hooks on. The node and the model are the test doubles. Times
 are medians of interleaved rounds. Exits 1 if a target is missed.

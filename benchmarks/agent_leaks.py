@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from benchmarks.agent_pi import PROBE, PROMPT, LastingHome, Pi
 from tests.doubles.model import Model
-from tests.support.agents import wait_for
 from tests.support.bridge import Bridge
+from tests.support.workers import await_worker
 
 # Compiled code moves the heap by some hundreds of kilobytes, and we add about one a turn to the session's history.
 ALLOWED = {"descriptors": 0, "sockets": 0, "timers": 0, "kilobytes": 1000}
@@ -55,7 +55,7 @@ def growth(home: LastingHome, model: Model, work: Work, count: int) -> dict[str,
         counts = []
         for amount in (count // 5, count):
             work(pi, amount)
-            wait_for(lambda: not any(home.agent_dir.glob("dkg-unsent/*.json")), "the last turn to be stored")
+            await_worker(home)
             time.sleep(SETTLE_SECONDS)
             counts.append(pi.census())
             model.reset()

@@ -1,58 +1,122 @@
-"""Time and peak memory of export and erase at two sizes: `python -m benchmarks.archive [TURNS]`.
+"""Time and peak memory of moving all of memory: import, export, refilling a node, reading one, and erase.
 
-The node is the double, on the real node's store engine. The command is a process of its own, so its CPU and memory are
-its alone.
+    PYTHONPATH=extension python -m benchmarks.archive
+
+Each is a run of the command, so its CPU and memory are its alone. The node is the test double, on the real node's store
+engine, or an empty real one that --dkg-home names. Exits 1 if a target is missed.
 """
 
+from __future__ import annotations
+
+import argparse
+import json
 import os
+import shutil
 import sys
-import tempfile
 import time
 from collections import deque
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from tests.doubles.node import DkgNode, graphs, turns
-from tests.support.homes import ROOT, Home
+from dkg_fleet.settings import Connection
+from dkg_fleet.store.archive.records import END, HEADER
+from dkg_fleet.store.entries import stamp
 
-PROMPT, REPLY = "Why does the deploy of the ledger fail? " * 5, "The migration holds a lock on the table. " * 20
+from benchmarks.recall import require_empty, scratch_home
+from benchmarks.recall_turns import turns
+from tests.doubles.node import DkgNode
+from tests.support.homes import ROOT, Home, write
+from tests.support.tools import Tools
 
-
-def fill(node: DkgNode, count: int) -> None:
-    """Half of them are old."""
-    graphs.add(node, "agent-context", "Agent Context", private=True)
-    for number in range(count):
-        date = "2020-01-01T00:00:00.000Z" if number % 2 else turns.now()
-        messages = [f"{turns.CHAT}msg:{2 * number + side:08x}" for side in (0, 1)]
-        turn = turns.Turn(f"s{number // 20}", f"t{number}", f"{number} {PROMPT}", REPLY, "stored", date, messages)
-        turns.write_turn(node, turn)
+MOST_MB, LEAST_SPEED_UP, SAMPLED_TURNS, MOST_COUNTED = 100, 10, 200, 50
 
 
-def measure(home: Home, *arguments: str) -> None:
+class Run(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def write_export(path: Path, count: int) -> None:
+    """The first half of the turns is years old."""
+    with path.open("w") as file:
+        print(json.dumps(HEADER), file=file)
+        for number, (session, prompt, reply) in enumerate(turns(count)):
+            date = stamp((1.6e9 if number < count // 2 else time.time() - 2 * count) + number)
+            turn = {"session": session, "id": f"t{number}", "date": date, "prompt": prompt, "reply": reply}
+            print(
+                json.dumps({"type": "turn", **turn, "project": "git.example/acme/ledger", "agent": "prime"}), file=file
+            )
+        print(json.dumps(END), file=file)
+
+
+def run(home: Home, *arguments: str) -> Run:
     """The peak is read from /proc, since a child's own figure starts at its parent's."""
     command = [sys.executable, str(ROOT / "extension/main.py"), *arguments]
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     started, peak = time.monotonic(), 0
-    pid = os.posix_spawn(sys.executable, command, home.environ(PYTHONPATH=str(ROOT / "extension")))
+    pid = os.posix_spawn(sys.executable, command, home.environ(), file_actions=quiet)
     while not (ended := os.wait4(pid, os.WNOHANG))[0]:
         lines = Path(f"/proc/{pid}/status").read_text().splitlines()
         peak = next((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), peak)
-        time.sleep(0.05)
+        time.sleep(0.02)
     if ended[1]:
         sys.exit(f"{arguments[0]} failed")
-    seconds, cpu = time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime
-    print(f"== {arguments[0]}: {seconds:.1f} s, {cpu:.1f} s of its own CPU, {peak / 1024:.0f} MB", flush=True)
+    return Run(time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime, peak / 1024)
 
 
-def main(largest: int = 100_000) -> None:
-    for count in (largest // 10, largest):
-        with tempfile.TemporaryDirectory() as folder:
-            home = Home(Path(folder))
+def seconds_for_one_by_one(dkg: Tools, count: int) -> float:
+    """From a sample, on a node that is half full."""
+    node, started = dkg.settings.node(600), time.monotonic()
+    for session, prompt, reply in islice(turns(count), SAMPLED_TURNS):
+        turn = {"sessionId": f"sample-{session}", "userMessage": prompt, "assistantReply": reply}
+        node.call("POST", "/api/hermes-channel/persist-turn", turn)
+    return (time.monotonic() - started) * count / SAMPLED_TURNS
+
+
+def measure(home: Home, dkg_home: Path, count: int, requests: deque[object] | None = None) -> bool:
+    """No release is installed, so no worker starts: `sync` makes its pass."""
+    dkg, export = Tools(home.config).configure(dkg_home=str(dkg_home)), home.path / "memory.jsonl"
+    write(home.data / "agents/prime.json", Connection("prime_adapter", home.config, home.state_file).stored(home.path))
+    write_export(export, count)
+    runs = {"Import": run(home, "import", str(export)), "Export": run(home, "export", f"{export}.copy")}
+    size = home.store.stat().st_size / export.stat().st_size
+    runs["Refill of an empty node"] = refill = run(home, "sync")
+    shutil.rmtree(home.store.parent)
+    runs["Taking in all of a node"] = run(home, "sync")
+    runs["Erase of the older half, on the node too"] = run(home, "erase", "--older-than", "30", "--yes")
+    print(f"\n| {count:,} turns | s | Its CPU, s | Peak MB |\n|---|---|---|---|")
+    for name, (seconds, cpu, megabytes) in runs.items():
+        print(f"| {name} | {seconds:.1f} | {cpu:.1f} | {megabytes:.0f} |")
+    print(f"The store is {size:.2f} times the export.")
+    is_small = all(one.megabytes < MOST_MB for one in runs.values())
+    if requests is None:  # the double keeps no file, and rewriting that is what makes single writes slow
+        speed_up = seconds_for_one_by_one(dkg, count) / refill.seconds
+        print(f"A refill is {speed_up:.1f} times as fast as persist-turn.")
+        return is_small and speed_up >= LEAST_SPEED_UP
+    dkg.sync(thorough=False)
+    requests.clear()
+    dkg.sync(thorough=False)
+    print(f"A pass with nothing to do makes {len(requests)} requests.")
+    return is_small
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--dkg-home", type=Path, help="of a running node that holds nothing, and is filled: one size")
+    options, met = parser.parse_args(), []
+    for count in options.sizes:
+        with scratch_home() as home:
+            if options.dkg_home:
+                require_empty(parser, Tools(home.config).configure(dkg_home=str(options.dkg_home)))
+                return int(not measure(home, options.dkg_home, count))
             with DkgNode(home.dkg_home, home.agent_dir) as node:
-                fill(node, count)
-                node.requests = deque(maxlen=0)
-                print(f"== {count} turns", flush=True)
-                measure(home, "export", str(home.path / "memory.jsonl"))
-                measure(home, "erase", "--older-than", "30", "--yes")
+                node.requests = deque(maxlen=MOST_COUNTED)  # it would keep every text
+                met.append(measure(home, home.dkg_home, count, node.requests))
+    return int(not all(met))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    sys.exit(main())

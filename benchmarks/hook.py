@@ -13,8 +13,6 @@ import statistics
 import sys
 from functools import partial
 
-from dkg_fleet.recall.search import catch_up
-
 from benchmarks.recall import fill, long_prompts, scratch_home
 from benchmarks.timing import milliseconds, start_bare_python
 from tests.coding_agents.support import Host, connect, settle
@@ -44,8 +42,7 @@ def main() -> int:
         host = Host(home, "claude")
         dkg = Tools(host.config)
         fill(dkg, options.turns)
-        while catch_up(dkg.settings, thorough=True):
-            pass
+        dkg.sync()
         _warm_up, *turns = (one_turn(host, prompt) for prompt in long_prompts())
     bare, asked, stopped = zip(*turns, strict=True)
     print(f"| With {options.turns:,} turns | Median, ms | 95th percentile | To a bare Python |\n|---|---|---|---|")

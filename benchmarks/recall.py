@@ -24,11 +24,10 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
-from dkg_fleet.capture.turns import TURNS
 from dkg_fleet.recall.prompt import DEADLINE_SECONDS
+from dkg_fleet.shared import rdf
 from dkg_fleet.shared.client import Asset, append
-from dkg_fleet.store.facts import DEFAULT_MEMORY, Fact
-from dkg_fleet.store.namespace import NAMESPACE
+from dkg_fleet.store.places import DEFAULT_MEMORY, NAMESPACE, TURNS
 
 from benchmarks.recall_distractors import distractors
 from benchmarks.recall_turns import turns
@@ -57,12 +56,22 @@ def scratch_memory() -> Iterator[tuple[Tools, DkgNode]]:
         yield Tools(home.config).configure(daemon_url=node.url, dkg_home=str(home.dkg_home)), node
 
 
+def require_empty(parser: argparse.ArgumentParser, dkg: Tools) -> None:
+    if dkg.settings.node().select("SELECT * WHERE { ?s ?p ?o } LIMIT 1", TURNS.graph, None):
+        parser.error("That node has memory, and this would bury it in made-up turns.")
+
+
 def fill(dkg: Tools, size: int) -> int:
     """In bulk, with the triples that the node would write. Returns the bytes of text."""
     facts = [question["fact"] for question in QUESTIONS] + distractors(size - len(QUESTIONS))
     random.Random(1).shuffle(facts)
-    stated = (Fact(f"{NAMESPACE}fact:{1_700_000_000_000 + n}-{n:012x}", "memory", text) for n, text in enumerate(facts))
-    write(dkg, DEFAULT_MEMORY, (fact.quad(f"{NAMESPACE}memory") for fact in stated))
+    subjects = (f"{NAMESPACE}fact:{1_700_000_000_000 + number}-{number:012x}" for number in range(len(facts)))
+    stated = zip(subjects, map(rdf.literal, facts), strict=True)
+    write(
+        dkg,
+        DEFAULT_MEMORY,
+        ({"subject": one, "predicate": f"{NAMESPACE}memory", "object": text} for one, text in stated),
+    )
     lengths = [len(text.encode()) for text in facts]
 
     def quads() -> Iterator[dict[str, str]]:
@@ -110,11 +119,11 @@ def quality(call: Callable[..., dict], method: str) -> dict[str, float]:
 
 def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], release: Path, *, with_quality: bool) -> bool:
     text, prompts, rows, met = fill(dkg, size), long_prompts(), {}, []
+    for failure in dkg.sync():
+        raise failure
     with agent(dkg, ROOT, node_cpu) as today:
-        rebuild = today("compare")
-        index = sum(path.stat().st_size for path in dkg.settings.account.indexes.rglob("index-*"))
-        rows["Rebuild, elapsed / CPU with the node's"] = f"{rebuild['seconds']:.1f} s / {rebuild['cost']:.1f} s"
-        rows["Index, to the text"] = f"{index / text:.2f}"
+        store = Home(dkg.settings.home).store.stat().st_size
+        rows["The store, to the text"] = f"{store / text:.2f}"
         timed = [today("recall", prompt) for prompt in prompts]
         cost = statistics.mean(answer["cost"] for answer in timed)
         elapsed, cpu = (statistics.quantiles([one[key] for one in timed], n=20)[-1] for key in ("seconds", "cpu"))
@@ -122,8 +131,8 @@ def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], release: Path,
         rows["95th percentile, elapsed / own CPU"] = f"{1000 * elapsed:.0f} ms / {1000 * cpu:.0f} ms"
         whole, count = (1000 * today("compare", thorough)["cost"] for thorough in (True, False))
         rows["CPU in the background, for a count / a comparison"] = f"{count:.0f} ms / {whole:.0f} ms"
-        rows["Most memory, the rebuild included"] = f"{timed[-1]['megabytes']:.0f} MB"
-        met += [size < 1000 or index <= 2 * text, elapsed <= DEADLINE_SECONDS / 5, timed[-1]["megabytes"] < 100]
+        rows["Most memory"] = f"{timed[-1]['megabytes']:.0f} MB"
+        met += [elapsed <= DEADLINE_SECONDS / 5, timed[-1]["megabytes"] < 100]
         if with_quality:
             for method in ("search", "recall"):
                 rates = quality(today, method)
@@ -160,8 +169,7 @@ def main() -> int:
             node = psutil.Process(int((options.dkg_home / "daemon.pid").read_text()))
             with scratch_home() as home:
                 dkg = Tools(home.config).configure(dkg_home=str(options.dkg_home))
-                if dkg.settings.node().select("SELECT * WHERE { ?s ?p ?o } LIMIT 1", TURNS.graph, None):
-                    parser.error("That node has memory, and this would bury it in made-up turns.")
+                require_empty(parser, dkg)
                 return (
                     0 if measure(dkg, size, lambda: sum(node.cpu_times()[:2]), release.root, with_quality=False) else 1
                 )

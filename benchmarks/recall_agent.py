@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 import sys
-import threading
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,25 +35,18 @@ def search(query: str) -> list[str]:
     return [hit["snippet"] for hit in hits]
 
 
-def compare(thorough: bool = True) -> None:
-    from dkg_fleet.sync.mirror import catch_up
-    from dkg_fleet.sync.mirror.follower import Follower
-    from dkg_fleet.sync.mirror.view import sources_of
+def compare(thorough: bool) -> None:
+    from dkg_fleet.memory import Memory
+    from dkg_fleet.sync.passes import run_pass
 
-    usual, catch_up.SECONDS_BETWEEN_CHECKS = catch_up.SECONDS_BETWEEN_CHECKS, 0  # as if the pause were over
-    asked = Follower.of(settings).ask(settings, sources_of(settings), thorough=thorough)
-    asked.done.wait()
-    catch_up.SECONDS_BETWEEN_CHECKS = usual
-    if asked.failure:
-        raise asked.failure
+    for failure in run_pass(Memory.of(settings.account, settings), thorough=thorough):
+        raise failure
 
 
 for method, *arguments in map(json.loads, sys.stdin):
     started, cpu = time.perf_counter(), time.process_time()
     result = {"recall": recall, "search": search, "compare": compare}[method](*arguments)
     seconds = time.perf_counter() - started
-    for thread in set(threading.enumerate()) - {threading.current_thread()}:
-        thread.join()  # what a prompt sets off in the background is a part of its cost
     # ru_maxrss would start at the size of the process that this was forked from.
     megabytes = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
     answer = {"result": result, "seconds": seconds, "cpu": time.process_time() - cpu, "megabytes": megabytes}

@@ -1,6 +1,6 @@
 """prime_transcripts_info and prime_history on generated transcripts, against a bare json.loads loop. Linux only.
 
-    python -m benchmarks.transcripts [--megabytes 200 2000] [--session-megabytes N] [--rounds 3]
+    PYTHONPATH=extension python -m benchmarks.transcripts [--megabytes 200 2000] [--session-megabytes N] [--rounds 3]
 
 Each figure is of a module and the runtime that it starts: the least CPU time of the rounds, the peak resident memory of
 the larger process, and the bytes read. The node is the tests' double. The data goes to TMPDIR, and is deleted after.
