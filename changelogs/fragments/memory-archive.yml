@@ -9,11 +9,11 @@ minor_changes:
     a terminal says when it is still working.
 breaking_changes:
   - >-
-    While the node has lost memory, an export replaces no earlier one, even with ``force`` or ``--yes``. Import the
-    earlier one first, or name another file.
+    An export replaces no earlier one that has something which memory lacks and nobody has erased, even with ``force``
+    or ``--yes``. Import the earlier one first, or name another file.
 bugfixes:
   - >-
     No query has a ``UNION``. By their source, nodes after 10.0.0-rc.10 refuse one with an aggregate, so ``search``
     failed, and turns that only the node had were not recalled.
-  - An export or an erase reads all of memory from a node that caps its answers, or fails. It used to take the part.
-  - An import no longer reports a fact as imported whose id the node has with another text. It leaves it out, and warns.
+  - An export or an erase reads all of memory from a node that caps its answers. It used to take the part.
+  - An import no longer reports a fact as imported whose id memory has with another text. It leaves it out, and warns.

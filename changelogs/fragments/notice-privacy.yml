@@ -6,9 +6,8 @@ minor_changes:
     WSL2. It stays due for the next session that can show it, or the next ``dkg-fleet`` in a terminal.
 security_fixes:
   - >-
-    Git no longer stages the queue ``dkg-unsent/``, the recall index or the journal of an erase, since each folder has
-    its own ``.gitignore``. A run adds it to a queue that an earlier release left. Take out what is already tracked with
-    ``git rm -r --cached``.
+    Git stages nothing of memory, since the store's folder has its own ``.gitignore``. Take a ``dkg-unsent/`` or an index
+    that is already tracked out with ``git rm -r --cached``.
   - >-
     If a backup of an agent's settings lies in a git repository, it is listed in that repository's ``.git/info/exclude``.
   - >-

@@ -21,5 +21,4 @@ security_fixes:
   - Claude Code and Codex save no fact from a session that is not kept.
 bugfixes:
   - Replacing or removing a fact no longer hides the turns that share a few of its words.
-  - A fact that waited for the node keeps the date on which it was saved.
   - "``dkg-fleet pause 5ms`` is refused, and no longer taken for five minutes."
