@@ -31,7 +31,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 status:
-  description: V(idle) is all well, but no session has called the hooks yet, or they are not trusted.
+  description: V(idle) is all well, but no session has called the hooks yet. Untrusted hooks make it V(degraded).
   returned: success, or a failure of O(require)
   type: str
   choices: [ready, idle, degraded, drifted, disconnected, absent]

@@ -7,9 +7,9 @@ import pytest
 
 from tests.coding_agents.support import settle
 from tests.support.agents import PATIENCE
-from tests.support.coding_adapters import THEIR_HOOK, Adapter
+from tests.support.coding_adapters import THEIR_HOOK, THEIR_TOML_HOOK, Adapter
 from tests.support.coding_agents import Claude, Codex, closed_proxy
-from tests.support.homes import read_json, write
+from tests.support.homes import write
 
 pytestmark = pytest.mark.slow
 
@@ -49,8 +49,23 @@ def test_claude_code_is_ready_once_a_session_has_called_the_hooks(home, node, mo
     assert claude.health()["status"] == "ready"
 
 
-def test_health_trusts_the_hooks_when_codex_does(home, node, model, options):
-    codex = Adapter("codex", home).use()
+def test_codex_has_no_new_warning_if_the_developers_hooks_are_in_config_toml(home, node, model):
+    codex = Adapter("codex", home)
+    write(codex.servers_file, THEIR_TOML_HOOK)
+    codex.run().succeeded()
+    assert "hooks.json" not in Codex(home, model).run("Hello").stderr
+    settle(home)
+    assert len(node.turns) == 1
+    write(codex.settings, {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})
+    assert "hooks.json" in Codex(home, model).run("Hello").stderr
+    settle(home)
+
+
+@pytest.mark.parametrize("file", ["hooks.json", "config.toml"])
+def test_health_trusts_the_hooks_when_codex_does(home, node, model, options, file):
+    codex = Adapter("codex", home)
+    codex.use() if file == "hooks.json" else write(codex.servers_file, THEIR_TOML_HOOK)
+    (codex.folder / "sessions").mkdir()
     codex.run().succeeded()
     command = [
         command_of(Codex, home, model, options),
@@ -71,11 +86,13 @@ def test_health_trusts_the_hooks_when_codex_does(home, node, model, options):
             return {hook["trustStatus"] for hook in ours()} == {"trusted"}, "trust" not in codex.health().failing
 
         ask("initialize", clientInfo={"name": "test", "version": "1"})
-        assert verdicts() == (False, False)
+        assert (verdicts(), codex.health()["status"]) == ((False, False), "degraded")
         trust = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in ours()}
         ask("config/batchWrite", edits=[{"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": trust}])
         assert (verdicts(), codex.run()["steps"]) == ((True, True), [])
-        hooks = read_json(codex.settings)["hooks"]
-        write(codex.settings, {"hooks": {**hooks, "Stop": [THEIR_HOOK, *hooks["Stop"]]}})
+        if file == "hooks.json":
+            write(codex.settings, {"hooks": {**codex.hooks, "Stop": [THEIR_HOOK, *codex.hooks["Stop"]]}})
+        else:
+            write(codex.servers_file, THEIR_TOML_HOOK + codex.servers_file.read_text())
         assert verdicts() == (False, False)
         server.kill()

@@ -10,6 +10,7 @@ from tests.support.homes import Home, read_json, write
 
 THEIR_HOOK = {"matcher": "", "hooks": [{"type": "command", "command": "notify-send done"}]}
 THEIR_HOOKS = '{\r\n\t"hooks": {"Stop": [' + json.dumps(THEIR_HOOK) + '], "SessionStart": [ ]}\r\n}'
+THEIR_TOML_HOOK = '[[hooks.Stop]] # mine\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "true"\n'
 THEIR_SERVERS = {
     "claude": '{\n  "numStartups": 1e3,\n  "key": "made-up-credential",\n  "mcpServers": {\n    "db": {}\n  }\n}',
     "codex": '# mine\nmodel = "m"\n\n[mcp_servers.db] # too\ncommand = "db"\nenv = { KEY = "made-up-credential" }\n',

@@ -8,15 +8,18 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from .._setup.installed import Layout
 from .._setup.json_splice import BYTE_ORDER_MARK, DocumentError
-from .._setup.toml_splice import TomlDocument, with_table, without_table
+from .._setup.resources import Part
+from .._setup.splice import Splice
 from .._shared import disk
 from .._shared.connections import CODEX, HOOK_EVENTS, SERVER_NAME
 from .._shared.errors import Fault
 from .._shared.text import Json, as_object
+from .codex_config import CodexConfig
 from .hook_agent import HookAgent
 from .hook_entries import HookEntries, ServerEntry
 
@@ -25,30 +28,37 @@ REQUIREMENTS = Path("/etc/codex/requirements.toml")
 _ASK = "That is the developer's choice: ask them"
 
 
-class TomlServer(ServerEntry):
-    table = "mcp_servers"
-    empty = b""
-
-    def parse(self, text: str) -> Json:
-        return TomlDocument.parse(text).value
-
-    def overwritten(self, text: str, earlier: Json | None) -> Json:
-        return {}
-
-    def added(self, text: str, value: Json) -> str:
-        return with_table(text, (self.table, SERVER_NAME), CODEX.server)
-
-    def removed(self, text: str, value: Json, record: Json, original: str | None) -> str:
-        return without_table(text, (self.table, SERVER_NAME))
-
-
 class Codex(HookAgent):
     agent = CODEX
     package = "@openai/codex"
+    _ours: HookEntries  # for the file that has our hooks
+    _beside: Json  # all that it holds
+    _adds_warning = False
 
     @classmethod
     def entries(cls, layout: Layout) -> tuple[HookEntries, ServerEntry]:
-        return HookEntries(CODEX, layout.agent_dir / "hooks.json"), TomlServer(CODEX, layout.agent_dir / "config.toml")
+        return HookEntries(CODEX, layout.agent_dir / "hooks.json"), CodexConfig(layout.agent_dir / "config.toml")
+
+    def splices(self) -> tuple[Splice, Splice]:
+        """Codex warns at each start if both files have hooks, so ours go where the developer's are."""
+        server, hooks = super().splices()
+        entry, config, in_json = CodexConfig(self.layout.server.path, holds_hooks=True), server.found, hooks.found.value
+        is_there, has_others = bool(entry.hooks.found(config.value)), entry.hooks.has_others(config.value)
+        belongs_there = is_there and has_others if self.layout.hooks.has_others(in_json) else is_there or has_others
+        if self.has_hooks and belongs_there and entry.can_hold_hooks(config.text, config.value):
+            self._ours, self._beside = entry.hooks, config.value
+            return Splice(self.context, entry), Splice(self.context, self.layout.hooks, is_wanted=False)
+        self._ours, self._beside = (entry.hooks, config.value) if is_there else (self.layout.hooks, in_json)
+        self._adds_warning = self.has_hooks and belongs_there
+        return server, hooks
+
+    def review(self, whole: Part, state: str) -> None:
+        super().review(whole, state)
+        if state == "present" and self._adds_warning:
+            whole.notes_on_change.append(
+                f"Codex will warn at each start that both {self.layout.server.path} and {self.layout.hooks.path} have "
+                "hooks. Once those in the first are written as [[hooks.EVENT]] tables, a run moves ours there."
+            )
 
     def hooks_off(self) -> Iterator[Fault]:
         fix = f"{_ASK}, or set codex_adapter_memory_mode to tools-only."
@@ -59,13 +69,14 @@ class Codex(HookAgent):
         for event, state in self._hook_states().items():
             if state.get("enabled") is False:
                 yield Fault(f"Our {event} hook is switched off in Codex's /hooks.", fix)
-        with suppress(DocumentError):
-            required = self.layout.server.parse(disk.read_text(REQUIREMENTS))
-            if _lacks_hooks(required) or required.get("allow_managed_hooks_only") is True:
-                key = "[features]" if _lacks_hooks(required) else "allow_managed_hooks_only"
-                yield self.switched_off_by_administrator(key, REQUIREMENTS)
+        required = self._requirements
+        if _lacks_hooks(required) or required.get("allow_managed_hooks_only") is True:
+            key = "[features]" if _lacks_hooks(required) else "allow_managed_hooks_only"
+            yield self.switched_off_by_administrator(key, REQUIREMENTS)
 
     def hooks_ignored(self) -> Iterator[str]:
+        if self._ours is not self.layout.hooks:
+            return
         if self.hooks.found.text.startswith(BYTE_ORDER_MARK):
             yield "it starts with a byte order mark"
         yield from (
@@ -79,6 +90,16 @@ class Codex(HookAgent):
             yield Fault(
                 f"Our server is switched off in {self.layout.server.path}, so Codex has no memory tools.", f"{_ASK}."
             )
+        if isinstance(allowed := self._requirements.get("mcp_servers"), dict):
+            command = as_object(as_object(allowed.get(SERVER_NAME)).get("identity")).get("command")
+            if as_object(command).get("executable", command) != CODEX.server["command"]:
+                yield self.server_barred_by_administrator("[mcp_servers]", REQUIREMENTS)
+
+    @cached_property
+    def _requirements(self) -> Json:
+        with suppress(DocumentError):
+            return self.layout.server.parse(disk.read_text(REQUIREMENTS))
+        return {}
 
     def untrusted(self) -> list[Fault]:
         states = self._hook_states()
@@ -88,8 +109,8 @@ class Codex(HookAgent):
         return [Fault(detail, "Only the developer can: type /hooks in Codex, and trust those that name dkg-fleet.")]
 
     def unhooking_notes(self) -> Iterator[str]:
-        for event, group, place in self.layout.hooks.found(self.hooks.found.value):
-            groups = self.hooks.found.value["hooks"][event]
+        for event, group, place in self._ours.found(self._beside):
+            groups = self._beside["hooks"][event]
             beside = len(groups[group]["hooks"]) - 1
             if place < beside or (not beside and group < len(groups) - 1):
                 yield f"Later {event} hooks move up, so Codex skips them until /hooks trusts them again."
@@ -98,8 +119,8 @@ class Codex(HookAgent):
         """Codex resolves the links to its folder if CODEX_HOME names it, and not otherwise."""
         stored = as_object(as_object(self.server.found.value.get("hooks")).get("state"))
         folders, states = (os.path.realpath(self.layout.agent_dir), self.layout.agent_dir), {}
-        for event, (group, place) in self.layout.hooks.in_force(self.hooks.found.value).items():
-            keys = (f"{folder}/{self.layout.hooks.path.name}:{_label(event)}:{group}:{place}" for folder in folders)
+        for event, (group, place) in self._ours.in_force(self._beside).items():
+            keys = (f"{folder}/{self._ours.path.name}:{_label(event)}:{group}:{place}" for folder in folders)
             states[event] = next((as_object(stored[key]) for key in keys if key in stored), {})
         return states
 

@@ -6,6 +6,7 @@ import os
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, cast
@@ -40,12 +41,9 @@ class HookAgent(Adapter):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.layout = layout = cast("HookLayout", context.installed.layout)
+        self.layout = cast("HookLayout", context.installed.layout)
         self.has_hooks = context.config.get("memory_mode") != "tools-only"
-        self.server, self.hooks = (
-            Splice(context, layout.server),
-            Splice(context, layout.hooks, is_wanted=self.has_hooks),
-        )
+        self.server, self.hooks = self.splices()
         self.resources = [self.server, self.hooks]
         self.title = AGENTS[self.agent.name].title
         self.switched_off = [*(self._hooks_off() if self.has_hooks else ()), *self.server_off()]
@@ -66,6 +64,12 @@ class HookAgent(Adapter):
     @classmethod
     @abstractmethod
     def entries(cls, layout: Layout) -> tuple[HookEntries, ServerEntry]: ...
+
+    def splices(self) -> tuple[Splice, Splice]:
+        """Of the server, and of the hooks."""
+        return Splice(self.context, self.layout.server), Splice(
+            self.context, self.layout.hooks, is_wanted=self.has_hooks
+        )
 
     @abstractmethod
     def hooks_off(self) -> Iterator[Fault]:
@@ -89,6 +93,12 @@ class HookAgent(Adapter):
         return Fault(
             f"{key} in {path} switches the hooks off, so nothing is recalled or stored.",
             f"Change that policy, or set {self.agent.role}_memory_mode to tools-only.",
+        )
+
+    def server_barred_by_administrator(self, key: str, path: Path) -> Fault:
+        return Fault(
+            f"{key} in {path} keeps our server out, so {AGENTS[self.agent.name].title} has no memory tools.",
+            f"Allow the server {SERVER_NAME} in that policy.",
         )
 
     @property
@@ -117,7 +127,10 @@ class HookAgent(Adapter):
         yield from trial_checks(exam, self.agent, has_hooks=self.has_hooks)
         yield Check.of("switches", self.switched_off, "Nothing of ours is switched off.")
         if self.trust_faults is not None:
-            yield Check.of("trust", self.trust_faults, "The developer trusts our hooks.", means=None)
+            # Only the developer can trust them, and only after a rollout, and once they have the agent.
+            means = "degraded" if program or os.path.isdir(self.layout.agent_dir / "sessions") else None
+            check = Check.of("trust", self.trust_faults, "The developer trusts our hooks.", means=means)
+            yield replace(check, holds_gate=False)
         yield Check.of("upstream", self._unguarded_servers(), "Upstream's server is not there.", means=None)
         is_called = exam.have_hooks_run if self.has_hooks else bool(program)
         exam.is_running = is_called and not self.trust_faults

@@ -42,6 +42,9 @@ class HookEntries(_AgentEntry):
     def found(self, value: Json) -> list[tuple[str, int, int]]:
         return [where for where, hook in self.every(value) if hook.get("command") == self.agent.hook["command"]]
 
+    def has_others(self, value: Json) -> bool:
+        return len(list(self.every(value))) > len(self.found(value))
+
     def in_force(self, value: Json) -> dict[str, tuple[int, int]]:
         """The first for each of our events."""
         found = reversed(self.found(value))
@@ -63,7 +66,7 @@ class HookEntries(_AgentEntry):
                 changes.append((("hooks", event, len(groups)), {"hooks": [hook]}))
                 continue
             group, place = first[event]
-            if groups[group]["hooks"][place] != Document.parse(json.dumps(hook)).value:
+            if groups[group]["hooks"][place] not in (hook, Document.parse(json.dumps(hook)).value):
                 changes.append((("hooks", event, group, "hooks", place), hook))
         return changes
 
@@ -95,7 +98,7 @@ class ServerEntry(_AgentEntry):
         return [(self.table, SERVER_NAME)] if SERVER_NAME in self.servers(value) else []
 
     def is_taken(self, value: Json) -> bool:
-        return bool(self.places(value)) and self.own(value).get("args") != self.agent.server["args"]
+        return SERVER_NAME in self.servers(value) and self.own(value).get("args") != self.agent.server["args"]
 
     def changes(self, value: Json) -> list[tuple[Keys, Any]]:
         own, wanted = self.own(value), self.agent.server
@@ -106,7 +109,7 @@ class ServerEntry(_AgentEntry):
     def shown(self, value: Json) -> Json:
         own = self.own(value)
         ours = {key: one if own[key] == one else "(changed)" for key, one in self.agent.server.items() if key in own}
-        return {f"{self.table}.{SERVER_NAME}": ours} if self.places(value) else {}
+        return {f"{self.table}.{SERVER_NAME}": ours} if SERVER_NAME in self.servers(value) else {}
 
 
 def _place(value: Json, event: str, group: int, place: int) -> Keys:

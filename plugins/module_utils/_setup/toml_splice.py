@@ -1,4 +1,7 @@
-"""Splice one table into and out of a TOML file. Every other byte stays. Its keys must need no quotes."""
+"""Splice a table, or an item of an array of tables, into and out of a TOML file.
+
+Every other byte stays. Its keys must need no quotes.
+"""
 
 from __future__ import annotations
 
@@ -85,7 +88,6 @@ def with_table(text: str, keys: Keys, values: Mapping[str, str | list[str]]) -> 
         if not isinstance(table, dict):
             raise _refusal(document, keys)
     statements = {statement.keys: statement for statement in document.statements}
-    line_end = "\r\n" if "\r\n" in text else "\n"
     edits, lines = [], []
     for key, value in values.items():
         if key not in table:
@@ -95,36 +97,62 @@ def with_table(text: str, keys: Keys, values: Mapping[str, str | list[str]]) -> 
     if lines:
         header = statements.get(keys)
         at = header.end if header else len(text)
-        is_at_the_top = not text[:at].removeprefix(BYTE_ORDER_MARK)
-        if not header:
-            lines[:0] = [*([] if is_at_the_top else [""]), f"[{'.'.join(keys)}]"]
-        # A file that has no line end at its end gets none, so that removal can tell.
-        block = line_end.join(lines)
-        edits.append((at, at, block + line_end if is_at_the_top or text[at - 1] == "\n" else line_end + block))
+        edits.append((at, at, _block(text, at, lines, None if header else f"[{'.'.join(keys)}]")))
     for start, end, replacement in sorted(edits, reverse=True):
         text = text[:start] + replacement + text[end:]
     return _proved(document, text, keys, {**table, **values})
 
 
+def with_item(text: str, keys: Keys, values: Mapping[str, Any]) -> str:
+    """As the last of the array of tables at `keys`."""
+    document, lines = TomlDocument.parse(text), [f"{key} = {_literal(value)}" for key, value in values.items()]
+    items = _split(document.value, keys)[0] or []
+    edited = text + _block(text, len(text), lines, f"[[{'.'.join(keys)}]]")
+    return _proved(document, edited, keys, [*items, values] if isinstance(items, list) else None)
+
+
+def without_item(text: str, keys: Keys, number: int) -> str:
+    document, own, count = TomlDocument.parse(text), [], -1
+    for statement in (one for one in document.statements if one.keys[: len(keys)] == keys):
+        count += statement.keys == keys
+        own += [statement] * (count == number)
+    items = [item for place, item in enumerate(_split(document.value, keys)[0]) if place != number]
+    return _proved(document, _without(text, own), keys, items or None)
+
+
 def without_table(text: str, keys: Keys) -> str:
-    """With the tables below it, and the empty line before each header. Comments on lines of their own stay."""
+    """With the tables below it."""
     document = TomlDocument.parse(text)
+    own = [statement for statement in document.statements if statement.keys[: len(keys)] == keys]
+    return _proved(document, _without(text, own), keys, None)
+
+
+def _block(text: str, at: int, lines: list[str], header: str | None) -> str:
+    line_end, is_at_the_top = "\r\n" if "\r\n" in text else "\n", not text[:at].removeprefix(BYTE_ORDER_MARK)
+    block = line_end.join([*[""] * (not is_at_the_top), header, *lines] if header else lines)
+    # A file that has no line end at its end gets none, so that removal can tell.
+    return block + line_end if is_at_the_top or text[at - 1] == "\n" else line_end + block
+
+
+def _without(text: str, statements: list[Statement]) -> str:
+    """Each header takes the empty line before it along. Comments on lines of their own stay."""
     pieces, at = [], 0
-    for statement in document.statements:
-        if statement.keys[: len(keys)] == keys:
-            before = text[at : statement.start]
-            shorter = _without_line_end(before)
-            follows_empty_line = text.endswith("\n", 0, at + len(shorter)) and statement.value is None
-            pieces.append(shorter if follows_empty_line else before)
-            at = statement.end
+    for statement in statements:
+        before = text[at : statement.start]
+        shorter = _without_line_end(before)
+        follows_empty_line = text.endswith("\n", 0, at + len(shorter)) and statement.value is None
+        pieces.append(shorter if follows_empty_line else before)
+        at = statement.end
     edited = "".join(pieces) + text[at:]
-    if pieces and at == len(text) and not text.endswith("\n"):
-        edited = _without_line_end(edited)
-    return _proved(document, edited, keys, None)
+    return _without_line_end(edited) if pieces and at == len(text) and not text.endswith("\n") else edited
 
 
-def _literal(value: str | list[str]) -> str:
-    """As in JSON, but for the one control character that JSON leaves bare."""
+def _literal(value: Any) -> str:
+    """As in JSON, but for tables, and for the one control character that JSON leaves bare."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_literal(one)}' for key, one in value.items())} }}"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
@@ -143,7 +171,7 @@ def _split(value: dict[str, Any], keys: Keys) -> tuple[Any, dict[str, Any]]:
     return found, {**rest, keys[0]: beside} if beside else rest
 
 
-def _proved(document: TomlDocument, edited: str, keys: Keys, table: Mapping[str, Any] | None) -> str:
+def _proved(document: TomlDocument, edited: str, keys: Keys, table: object) -> str:
     with suppress(MalformedError):
         if _split(TomlDocument.parse(edited).value, keys) == (table, _split(document.value, keys)[1]):
             return edited

@@ -1,3 +1,5 @@
+import plistlib
+
 import pytest
 
 from plugins.module_utils._agents import claude as claude_host
@@ -27,7 +29,8 @@ def test_all_is_well_and_nothing_is_written_but_bytecode(adapter, home, node):
     (home.path / ".local/bin" / adapter.name).symlink_to(write(package / "bin/cli.js", "", 0o755))
     before = home.snapshot()
     health = adapter.health()
-    assert (health["status"], list(health.failing)) == ("idle", ["trust"] if adapter.name == "codex" else [])
+    expected = ("degraded", ["trust"]) if adapter.name == "codex" else ("idle", [])
+    assert (health["status"], list(health.failing)) == expected
     assert {check["name"] for check in health["checks"]} >= {"hook", "server", "memory", "agent"}
     assert (health["versions"]["agent"], health["policy"]["mcp_tools"], health["flags"]) == ("1.2.3", "memory", [])
     assert {path: entry for path, entry in home.snapshot().items() if "__pycache__" not in path} == before
@@ -105,13 +108,35 @@ def test_each_of_codexs_switches_is_named(codex, node):
     assert (status, [cause for cause in causes if cause not in failed["switches"]]) == ("degraded", [])
 
 
-@pytest.mark.parametrize("name", ["managed-settings.json", "managed-settings.d/10.json", "requirements.toml"])
-def test_an_administrators_switch_is_named(home, tmp_path, monkeypatch, name):
+OURS = {"serverName": "dkg-fleet"}
+HOOKS, SERVER = "switches the hooks off", "keeps our server out"
+
+
+@pytest.mark.parametrize(
+    ("name", "policy", "effects"),
+    [
+        ("managed-settings.json", {"allowManagedHooksOnly": True}, [HOOKS]),
+        ("managed-settings.d/10.json", {"strictPluginOnlyCustomization": True}, [HOOKS, SERVER]),
+        ("managed-settings.json", {"strictPluginOnlyCustomization": ["skills", "mcp"]}, [SERVER]),
+        ("managed-settings.json", {"allowedMcpServers": []}, [SERVER]),
+        ("managed-settings.json", {"allowedMcpServers": [OURS, {"serverCommand": ["db"]}]}, [SERVER]),
+        ("managed-settings.json", {"allowedMcpServers": [OURS], "deniedMcpServers": [{"serverName": "db"}]}, []),
+        ("managed-mcp.json", {"mcpServers": {}}, [SERVER]),
+        ("home/.claude/remote-settings.json", {"deniedMcpServers": [OURS]}, [SERVER]),
+        ("com.anthropic.claudecode.plist", plistlib.dumps({"disableAllHooks": True}), [HOOKS]),
+        ("com.anthropic.claudecode.plist", b"<plist", []),
+        ("requirements.toml", "allow_managed_hooks_only = true", [HOOKS]),
+        ("requirements.toml", '[mcp_servers.db]\nidentity.command = "db"', [SERVER]),
+        ("requirements.toml", '[mcp_servers.dkg-fleet]\nidentity.command = "/bin/sh"', []),
+    ],
+)
+def test_an_administrators_policy_is_named(home, tmp_path, monkeypatch, name, policy, effects):
     """In this process, since a test may not write in /etc."""
     monkeypatch.setattr(claude_host, "MANAGED_FOLDERS", [tmp_path])
+    monkeypatch.setattr(claude_host, "MANAGED_PREFERENCES", tmp_path)
     monkeypatch.setattr(codex_host, "REQUIREMENTS", tmp_path / "requirements.toml")
-    agent = "codex" if name.endswith(".toml") else "claude"
-    assert "switches the hooks off" not in str(run_here(f"{agent}_adapter", home).warnings)
-    switch = "allow_managed_hooks_only = true" if agent == "codex" else {"allowManagedHooksOnly": True}
-    path = write(tmp_path / name, switch)
-    assert f"{path} switches the hooks off" in str(run_here(f"{agent}_adapter", home).warnings)
+    agent, path = "codex" if name.endswith(".toml") else "claude", write(tmp_path / name, policy)
+    warnings = str(run_here(f"{agent}_adapter", home, config={"use_node": False}).warnings)
+    assert [effect for effect in (HOOKS, SERVER) if f"{path} {effect}" in warnings] == effects
+    checks = {check["name"]: check["ok"] for check in run_here(f"{agent}_health", home).result["checks"]}
+    assert checks["switches"] == (not effects)
