@@ -129,7 +129,8 @@ class Laptop(RuleBasedStateMachine):
         if is_crash:
             self.node.triples.store.clear()
             self.node.triples.store.extend(self.on_disk)
-            self.node.note_change(SimpleNamespace(name="chat-turns"))
+            if "agent-context" in self.node.graphs:
+                self.node.note_change(SimpleNamespace(name="chat-turns"))
         else:
             self.node.reset()
             self.on_disk = []

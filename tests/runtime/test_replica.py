@@ -244,12 +244,12 @@ def test_forgetting_takes_the_text_off_the_node_and_nothing_else(dkg, home, node
     quads = [(f"urn:dkg:entity:{name}", f"{DKG}mentionedIn", one) for name in mentions for one in mentions[name]]
     quads += [
         ("urn:m", f"{DKG}extractedFrom", "urn:dkg:chat:session:prime-agent:dkg-ui:doomed"),
-        ("urn:m", f"{DKG}contains", "urn:gnu"),
+        ("urn:m", f"{DKG}contains", "urn:wildebeest"),
     ]
     quads += [
-        ("urn:gnu", "urn:name", '"Gnu"'),
+        ("urn:wildebeest", "urn:name", '"Wildebeest"'),
         (kept, "urn:of-a-later-node", '"mine"'),
-        (doomed, "urn:of-a-later-node", '"ibex"'),
+        (doomed, "urn:of-a-later-node", '"klipspringer"'),
     ]
     writing.write(dkg.settings.node(), TURNS, quads)
     dkg.memory("add", "A quagga fact")
@@ -260,7 +260,9 @@ def test_forgetting_takes_the_text_off_the_node_and_nothing_else(dkg, home, node
     dkg.typed("forget --matching quagga --yes")
 
     assert [
-        word for word in ("quagga", "okapi", "zebra", "gnu", "ibex") if word in node.held() or holds(home.path, word)
+        word
+        for word in ("quagga", "okapi", "zebra", "wildebeest", "klipspringer")
+        if word in node.held() or holds(home.path, word)
     ] == []
     assert [(turn.user, turn.messages) for turn in node.turns] == [(turn.user, turn.messages) for turn in before]
     assert [text for text in (FACT, "entity:tea", '"mine"', "pattern") if text not in node.held()] == []

@@ -125,8 +125,8 @@ def test_whichever_page_is_zeroed_the_rest_comes_back_and_nothing_that_was_forgo
         assert len(dkg.found("ledger", limit=99)) == counts[-1], page
         assert [path.read_bytes() for path in home.store.parent.glob("set-aside/*.sqlite")] in ([damaged], []), page
 
-    # Only the table's root takes more than its own rows with it.
-    assert (sorted(counts)[1] >= 50, max(counts), min(counts) < 60) == (True, 60, True)
+    # Only the table's root, and the page that declares it, take more than their own rows with them.
+    assert (sorted(counts)[2] >= 50, max(counts), min(counts) < 60) == (True, 60, True)
     assert not dkg.say("About the quagga", turn_id="q")
 
 
