@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ from .shared.client import Node
 from .shared.errors import DkgError, Fault
 from .shared.paths import COMMAND
 from .store.database import store_of
-from .store.notes import HOOKS_HAVE_RUN, RECALL_WAS_LATE
+from .store.notes import HOOKS_HAVE_RUN, RECALL_WAS_LATE, UNREADABLE
 from .store.tables import Tables
 from .sync.backlog import Backlog, count_lost
 from .sync.probe import fault_in_replica
 
 _STORE_FIX = "Until then, nothing is recalled or stored."
+_READER_FIX = f"Upgrade dkg.fleet. `{COMMAND} import --history` then brings in what was missed."
 
 
 class Condition(NamedTuple):
@@ -24,6 +26,7 @@ class Condition(NamedTuple):
     backlog: Backlog = Backlog()
     was_late: bool = False
     hooks_have_run: bool = False
+    transcript_faults: Sequence[Fault] = ()
 
     @classmethod
     def of(cls, settings: Settings) -> Condition:
@@ -33,8 +36,14 @@ class Condition(NamedTuple):
         def read(tables: Tables) -> Condition:
             backlog = Backlog.of(tables, settings.node_key, [settings.name])
             backlog = backlog._replace(waiting=backlog.waiting + len(earlier_files.queued(settings.agent_dir)))
-            notes = (tables.note(settings.note_name(topic)) for topic in (RECALL_WAS_LATE, HOOKS_HAVE_RUN))
-            return cls(faults, backlog, *map(bool, notes))
+            topics = (RECALL_WAS_LATE, HOOKS_HAVE_RUN, UNREADABLE)
+            was_late, have_run, program = (tables.note(settings.note_name(topic)) for topic in topics)
+            unreadable = Fault(
+                f"The last turn was not stored: the transcript of {program} cannot be read.", _READER_FIX
+            )
+            return cls(
+                faults, backlog, bool(was_late), bool(have_run), [unreadable] * bool(program and settings.has_hooks)
+            )
 
         try:
             return store.read(read)

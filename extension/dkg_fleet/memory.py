@@ -32,11 +32,11 @@ class Memory:
     gaps: Sequence[str] = ()  # why a node's own entries could not be taken in
 
     @classmethod
-    def of(cls, account: AccountPaths, session: Settings | None = None, agent_dirs: Iterable[Path] = ()) -> Memory:
-        """`session` has the settings that are in force for its agent, which need not be installed."""
-        connections, agents = _connections(account, agent_dirs), [session] if session else []
+    def of(cls, account: AccountPaths, *sessions: Settings | None, agent_dirs: Iterable[Path] = ()) -> Memory:
+        """`sessions` have the settings that are in force for their agents, which need not be installed."""
+        connections, agents = _connections(account, agent_dirs), list(filter(None, sessions))
         for connection in connections:
-            if not (session and is_same(session.path, connection.config)):
+            if not any(one and is_same(one.path, connection.config) for one in sessions):
                 with suppress(DkgError):  # `status` and health name it
                     agents.append(connection.settings(home=account.home))
         state_dirs = [*(one.state.parent for one in connections), *(one.state_path.parent for one in agents)]

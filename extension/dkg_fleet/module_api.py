@@ -11,7 +11,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -26,6 +26,7 @@ from .shared.paths import AccountPaths
 from .shared.text import Json
 
 if TYPE_CHECKING:
+    from .capture.past import Request
     from .memory import Memory
 
 _ARCHIVE_COUNTS = ("turns", "facts", "queued", "already_present", "left_out")
@@ -128,15 +129,22 @@ def archive(account: AccountPaths, dkg_home: str, options: Json, check_mode: boo
 
 
 def import_history(account: AccountPaths, sessions: Json, check_mode: bool) -> Json:
-    from .capture.prime.history import Importer
+    (outcome,) = import_histories(account, [sessions], check_mode)
+    return {key: outcome[key] for key in ("result", "warnings")}
+
+
+def import_histories(account: AccountPaths, agents: list[Json], check_mode: bool) -> list[Json]:
+    from .access_log import OPERATOR
+    from .capture.past import import_sessions
     from .memory import Memory
     from .sync.passes import gathered
 
-    settings, places, selection, damage = _prime_sessions(account, **sessions)
-    with gathered(Memory.of(account, settings), check_mode=check_mode) as memory:
-        outcome = Importer(settings, memory.store, selection, damage, check_mode).run(places)
-    outcome["warnings"] += _fill_nodes(memory) if outcome["result"]["changed"] and not check_mode else []
-    return outcome
+    requests = [_request(account, **agent) for agent in agents]
+    with gathered(Memory.of(account, *(one.settings for one in requests)), check_mode=check_mode) as memory:
+        outcomes = import_sessions(memory.store, requests, OPERATOR, is_dry=check_mode)
+    if any(one["result"]["changed"] for one in outcomes) and not check_mode:
+        outcomes[0]["warnings"] += _fill_nodes(memory)
+    return outcomes
 
 
 def _fill_nodes(memory: Memory) -> list[str]:
@@ -156,12 +164,18 @@ def _fill_nodes(memory: Memory) -> list[str]:
 
 def list_transcripts(account: AccountPaths, sessions: Json, options: Json) -> Json:
     from . import access_log
+    from .capture.damage import Damage
     from .capture.known_secrets import known_secrets
     from .capture.prime.listing import Listing, Quotation
+    from .capture.prime.places import Places
     from .capture.prime.selection import Consent
     from .choices import Choices
 
-    settings, places, selection, damage = _prime_sessions(account, **sessions)
+    (settings, root, selection, flaws), damage = _request(account, **sessions), Damage()
+    for flaw in flaws:
+        damage.note(*flaw)
+    assert root
+    places = Places(root, settings.agent_dir, account.home, damage)
     choices = Choices.read(account) if options["include_text"] or options["search"] else Choices()
     consent = Consent(places, choices, settings.exclude_paths, account.home)
     quotation = Quotation(known_secrets(settings)) if options["include_text"] else None
@@ -184,38 +198,44 @@ def move_team_facts(_account: AccountPaths, node: Json, seconds: float, **move: 
     return carry_over(Node(NodeAccess.from_json(node), seconds), **move)
 
 
-def _prime_sessions(
+def _request(
     account: AccountPaths,
     *,
-    config: str,
+    connection: Json,
     keys: Json,
     node: Json,
-    root: str,
-    since: str | None,
-    cwd: str | None,
-    flaws: list[tuple[str, str]],
-) -> tuple[Any, ...]:
-    """`keys` stand in for the file `config`, which need not be installed."""
-    from .capture.prime.places import Damage, Places
+    root: str | None = None,
+    since: str | None = None,
+    cwd: str | None = None,
+    flaws: Sequence[tuple[str, str]] = (),
+) -> Request:
+    """`keys` stand in for the agent's dkg.json, which need not be installed."""
+    from .capture.past import Request
     from .capture.prime.selection import Selection
-    from .settings import Settings
+    from .settings import Connection, Settings
 
-    damage, path = Damage(), Path(config)
-    for flaw in flaws:
-        damage.note(*flaw)
-    state_path, access = path.with_name("setup-state.json"), NodeAccess.from_json(node)
-    state = {**disk.read_object(state_path), "daemonUrl": access.url, "daemonUrlGuessed": access.guessed}
+    files, access = Connection.parse(connection, account.home), NodeAccess.from_json(node)
+    assert files
+    state = {**disk.read_object(files.state), "daemonUrl": access.url, "daemonUrlGuessed": access.guessed}
     keys |= {
         "daemon_url": access.url,
         "dkg_home": str(access.dkg_home),
         "bridge_token": access.token.value if access.token else "",
     }
-    settings = Settings("prime_adapter", path, state_path, state, account.home, **keys)
-    places = Places(Path(root), settings.agent_dir, account.home, damage)
-    return settings, places, Selection.of(since, Path(cwd) if cwd else None), damage
+    settings = Settings(files.role, files.config, files.state, state, account.home, profile=files.profile, **keys)
+    return Request(settings, Path(root) if root else None, Selection.of(since, Path(cwd) if cwd else None), flaws)
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (health, archive, import_history, list_transcripts, migrate_memory, team_authors, move_team_facts)
+    for function in (
+        health,
+        archive,
+        import_history,
+        import_histories,
+        list_transcripts,
+        migrate_memory,
+        team_authors,
+        move_team_facts,
+    )
 }

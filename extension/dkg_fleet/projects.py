@@ -28,8 +28,7 @@ class Worktree(NamedTuple):
 
     @classmethod
     def at(cls, root: Path) -> Worktree:
-        """In a linked worktree or a submodule, .git is a file that names the folder."""
-        own = _resolved(root / (_pointer(root / ".git").removeprefix("gitdir: ") or ".git"))
+        own = _own_git_dir(root)
         shared = _resolved(own / _pointer(own / "commondir"))
         if shared == own:
             return cls(root, root, shared)
@@ -71,6 +70,13 @@ def main_folder_of(folder: Path, home: Path) -> Path:
     return next((worktree.main for worktree in worktrees_around(folder, home)), _resolved(folder))
 
 
+def branch_of(folder: Path, home: Path) -> str:
+    """Empty outside a repository, and with no branch checked out."""
+    for worktree in worktrees_around(folder, home):
+        return _pointer(_own_git_dir(worktree.root) / "HEAD").partition("ref: refs/heads/")[2]
+    return ""
+
+
 def is_in_project(stored: str, project: str, home: Path) -> bool:
     """Whether what was stored under that name is the project's. A stored folder may have gained a remote since."""
     return stored == project or (is_folder(stored) and project_of(Path(stored), home) == project)
@@ -91,6 +97,11 @@ def _remote_url(git_dir: Path) -> str:
         if remote and (setting := _URL_SETTING.match(line, section.end() if section else 0)):
             urls.setdefault(remote, re.sub('["\0]', "", setting[1].strip()))
     return urls.get("origin") or next(iter(urls.values()), "")
+
+
+def _own_git_dir(root: Path) -> Path:
+    """In a linked worktree or a submodule, .git is a file that names the folder."""
+    return _resolved(root / (_pointer(root / ".git").removeprefix("gitdir: ") or ".git"))
 
 
 def _pointer(file: Path) -> str:

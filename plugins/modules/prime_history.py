@@ -14,7 +14,8 @@ description:
     The text goes from the transcript to the account's store, and never to the controller.
   - A turn that memory has already, from the hooks, the node's UI, a fork or an earlier run, is not stored again. So a
     run that was interrupted is finished by the next.
-  - Obvious credentials are masked. Thinking, tool calls, their output and the transcripts of sub-agents are left out.
+  - Obvious credentials are masked. Thinking and the transcripts of sub-agents are left out.
+  - For every agent at once, set the key C(import_history) in M(dkg.fleet.dkg_adapter).
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes

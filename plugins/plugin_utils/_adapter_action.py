@@ -58,14 +58,16 @@ class AdapterAction(RoleAction):
         configs = {agent: rendered_config(role.variables, agent) for agent, role in roles.items()}
         for agent, config in configs.items():
             checked_config(config, agent)
-        agents = [one for agent, role in roles.items() for one in _options(agent, role, configs[agent])]
         if self._asked_tags == {_HISTORY_TAG}:
-            agents = []
-        calls = [Call("dkg_adapter", {"agents": agents})] if agents else []
-        prime = roles.get("prime")
-        if prime and prime["import_history"] and prime["state"] == "present" and _HISTORY_TAG not in self._skipped_tags:
-            calls.append(Call("prime_history", {"agent_dir": prime["agent_dir"], "_config": configs["prime"]}))
-        return calls
+            is_wanted = (
+                "prime" in roles and configs["prime"].get("import_history") and roles["prime"]["state"] == "present"
+            )
+            arguments = {"agent_dir": roles["prime"]["agent_dir"], "_config": configs["prime"]} if is_wanted else {}
+            return [Call("prime_history", arguments)] if arguments and _HISTORY_TAG not in self._skipped_tags else []
+        agents = [one for agent, role in roles.items() for one in _options(agent, role, configs[agent])]
+        return [
+            Call("dkg_adapter", {"agents": agents, "_no_history": ["prime"] * (_HISTORY_TAG in self._skipped_tags)})
+        ]
 
     def _is_chosen_by_tags(self, agent: str) -> bool:
         """All agents share one task, so Ansible cannot choose among them. It runs if any of their tags is asked."""

@@ -32,11 +32,6 @@ _PROFILES = option(
     elements="str",
     default=[],
 )
-_IMPORT_HISTORY = option(
-    "bool",
-    "Also run M(dkg.fleet.prime_history), which stores past turns in the developer's memory.",
-    default=False,
-)
 
 
 class Role:
@@ -69,7 +64,6 @@ def agent_role_options(name: str) -> Json:
         **agent.location,
         **({"profiles": _PROFILES} if agent.has_profiles else {}),
         **setup,
-        **({"import_history": _IMPORT_HISTORY} if name == "prime" else {}),
         **_CONFIG_OPTIONS,
         **{
             key: {part: one[part] for part in one if part not in ("choices", "options", "no_log")}

@@ -12,7 +12,7 @@ from dkg_fleet.shared.connections import CODING_AGENTS
 from tests.support.agents import PATIENCE, wait_for
 from tests.support.homes import read_json, write
 from tests.support.modules import run_module
-from tests.support.tools import notes_in
+from tests.support.transcripts import ROWS
 from tests.support.workers import await_worker
 
 
@@ -39,15 +39,11 @@ class Host:
         self.environment = home.environ(**environment)
         self.folder = home.path / self.agent.folder
         self.config = self.agent.connection(self.folder).config
-        self.session_id, self.turn_id = str(uuid.uuid4()), None
-        self.transcript = write(home.path / "transcripts" / f"{self.session_id}.jsonl", "")
+        self.rows = ROWS[name].new(home, self.cwd)
+        self.session_id, self.transcript, self.turn_id = self.rows.session_id, self.rows.path, None
 
     def configure(self, **keys):
         write(self.config, read_json(self.config) | keys)
-
-    @property
-    def waiting_prompts(self):
-        return [note["prompt"] for note in notes_in(self.home, "prompt ").values()]
 
     def send(self, content):
         """The hook's answer, as soon as the host has it."""
@@ -61,15 +57,15 @@ class Host:
         turn = {"prompt_id" if self.agent.name == "claude" else "turn_id": self.turn_id}
         return self.send(json.dumps({"hook_event_name": name, **common, **turn, **fields}).encode())
 
-    def prompt(self, text, source="sdk", **fields):
+    def prompt(self, text, source=None, **fields):
         """What is recalled for it."""
         self.turn_id = str(uuid.uuid4())
-        with self.transcript.open("a") as rows:
-            print(json.dumps({"promptId": self.turn_id, "promptSource": source}, separators=",:"), file=rows)
         self.answer = self.event("UserPromptSubmit", prompt=text, **fields)
+        self.rows.prompt(text, self.turn_id, **({"promptSource": source} if source else {}))
         return self.answer.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def stop(self, reply="Done.", **fields):
+        self.rows.answer(reply).stop()
         answer = self.event("Stop", last_assistant_message=reply, **fields)
         settle(self.home)
         return answer

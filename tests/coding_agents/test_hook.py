@@ -3,13 +3,16 @@
 import json
 import shutil
 import stat
+import time
 
 import pytest
+from dkg_fleet.shared.config import DAY_SECONDS
 from dkg_fleet.shared.paths import AccountPaths
 from dkg_fleet.store.database import store_of
 
 from tests.coding_agents.support import Host, settle
 from tests.support.agents import wait_for
+from tests.support.coding_adapters import Adapter
 from tests.support.command import dkg_fleet
 from tests.support.homes import read_json, write
 from tests.support.tools import stored_turns
@@ -25,14 +28,13 @@ def stored(node):
 
 def test_a_turn_is_stored_once_and_masked_and_recalled_elsewhere(host, home, node):
     host.prompt(f"{FACT} Its token is {node.token}")
-    host.event("UserPromptSubmit", prompt="Typed meanwhile")
     settle(home)
-    said = f"{FACT} Its token is [masked]\n\nTyped meanwhile"
-    assert host.waiting_prompts == [said]
+    said = f"{FACT} Its token is [masked]"
     assert [stat.S_IMODE(path.stat().st_mode) for path in (home.store.parent, home.store)] == [0o700, 0o600]
 
-    assert host.stop("Noted.") == host.stop("Noted again.", stop_hook_active=True) == {}
-    assert (stored(node), host.waiting_prompts) == ([(said, "Noted.")], [])
+    assert host.stop("Noted.") == host.event("Stop", last_assistant_message="Noted.") == {}
+    settle(home)
+    assert stored(node) == [(said, "Noted.")]
     assert host.prompt(QUESTION) == ""  # the session has that turn before it
     recalled = Host(home, host.agent.name).prompt(QUESTION)
     assert "heron" in recalled
@@ -61,6 +63,7 @@ def test_with_the_node_down_recall_goes_on_and_the_turn_waits(claude, node, dkg)
 def test_the_host_does_not_wait_for_a_node_that_hangs(claude, node):
     node.inject("/api/*", delay=600)
     claude.prompt("Hello")
+    claude.rows.answer("Hi").stop()
     assert claude.event("Stop", last_assistant_message="Hi") == {}
     assert [turn.text for turn in stored_turns(claude.home)] == ["Hello"]
     node.stop()
@@ -74,8 +77,6 @@ def test_a_pause_holds_for_any_turn_that_it_overlaps(claude, home, node, dkg):
     claude.stop()
     dkg_fleet(home, "pause")
     assert "heron" in claude.prompt(QUESTION)
-    settle(home)
-    assert claude.waiting_prompts == []
     dkg_fleet(home, "resume")
     claude.stop()
     claude.turn("After")
@@ -89,7 +90,7 @@ def test_an_exclusion_holds_wherever_the_agent_goes(claude, home, node):
     session = Host(home, "claude", CLAUDE_PROJECT_DIR=str(home.path))
     session.prompt("Went there")
     session.stop(cwd=str(secret))
-    assert (stored(node), claude.waiting_prompts) == ([], [])
+    assert stored(node) == []
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,7 @@ def test_what_is_recalled_for_and_not_stored(claude, node, dkg, config, fields):
     dkg.memory("add", FACT)
     claude.configure(**config)
     assert "heron" in claude.turn(QUESTION, **fields)
-    assert (stored(node), claude.waiting_prompts) == ([], [])
+    assert stored(node) == []
 
 
 @pytest.mark.parametrize("fields", [{"cursor_version": "2.4"}, {"agent_id": "a1"}], ids=["Cursor", "sub-agent"])
@@ -117,7 +118,7 @@ def test_what_is_left_alone(claude, home, node, dkg, fields):
     assert claude.event("SessionStart", **fields) == {}
     assert claude.turn(QUESTION, **fields) == ""
     assert node.requests == []
-    assert claude.waiting_prompts == []
+    assert stored_turns(home) == []
 
 
 def test_recall_from_widens_recall(claude, home):
@@ -131,26 +132,74 @@ def test_the_notice_is_given_once_for_each_policy_and_only_where_it_is_seen(host
     unwatched = Host(home, host.agent.name, CLAUDE_CODE_SESSION_ATTENDED="0")
     write(unwatched.transcript, '{"type":"session_meta","payload":{"source":"exec"}}\n')
     assert unwatched.event("SessionStart") == {}
-    assert "your prompts and the answers are kept" in host.event("SessionStart")["systemMessage"]
+    notice = host.event("SessionStart")["systemMessage"]
+    assert all(words in notice for words in ("the answers are kept", "So are the commands", "import --history"))
     assert host.event("SessionStart") == {}
     host.configure(store_turns=False)
     assert "stores no conversation" in host.event("SessionStart")["systemMessage"]
 
 
-def test_an_interrupted_prompt_does_not_stay(claude, home, node):
-    claude.prompt("Interrupted")
-    claude.turn("Finished")
-    assert (stored(node), claude.waiting_prompts) == ([("Finished", "Done.")], [])
+def test_an_answer_that_another_hook_refuses_never_reaches_the_node(host, home, node):
+    host.prompt("Build it")
+    host.rows.answer("Refused")
+    host.event("Stop", last_assistant_message="Refused")
+    host.rows.run("make")
+    wait_for(lambda: stored_turns(home), "the hook")
+    host.stop("It builds.", stop_hook_active=True)
+    assert (stored(node), [request for request in node.requests if "discard" in request.path]) == (
+        [("Build it", "It builds.")],
+        [],
+    )
 
-    claude.prompt("Left yesterday")
+
+def test_a_transcript_that_is_written_late_is_waited_for(host, home, node):
+    host.prompt("Hello")
+    assert host.event("Stop", last_assistant_message="Hi") == {}
+    host.rows.answer("Hi").stop()
+    settle(home)
+    assert stored(node) == [("Hello", "Hi")]
+
+
+def test_an_answer_may_come_long_after_its_prompt(host, home, node):
+    host.rows.clock = lambda: time.time() - 40 * DAY_SECONDS
+    host.prompt("Long ago")
     settle(home)
     store_of(AccountPaths(home.path)).write(lambda tables: tables.execute("UPDATE notes SET written = 0").close())
-    Host(home, "claude").prompt("Left today")
-    settle(home)
     dkg_fleet(home, "sync")
-    assert claude.waiting_prompts == ["Left today"]
-    assert dkg_fleet(home, "erase", "--all", "--yes").returncode == 0
-    assert claude.waiting_prompts == []
+    host.rows.clock = time.time
+    host.stop()
+    assert stored(node) == [("Long ago", "Done.")]
+
+
+def test_a_session_that_is_resumed_brings_in_nothing_that_no_hook_saw(host, node):
+    host.rows.turn("Before the install")
+    host.prompt("Interrupted")
+    host.turn("go on")
+    host.rows.turn("With the hooks off")
+    host.turn("Seen")
+    assert stored(node) == [("Interrupted\n\ngo on", "Done."), ("Seen", "Done.")]
+
+
+def test_what_an_editor_adds_to_a_prompt_is_not_searched_for(host, dkg):
+    dkg.memory("add", FACT)
+    wrappers = {
+        "claude": "<ide_selection>{}</ide_selection>\n",
+        "codex": "# Context from my IDE setup:\n{}\n## My request for Codex:\n",
+    }
+    assert host.prompt(wrappers[host.agent.name].format(QUESTION) + "Explain") == ""
+    assert "heron" in host.prompt(wrappers[host.agent.name].format("x = 1") + QUESTION)
+
+
+def test_a_format_that_cannot_be_read_fails_a_check_that_names_the_version(host, home):
+    host.event("UserPromptSubmit", prompt="Hello", prompt_id="1", turn_id="1")
+    write(host.transcript, '{"kind":"said","version":"9.1.0"}\n')
+    host.event("Stop", last_assistant_message="Hi", prompt_id="1", turn_id="1")
+    settle(home)
+    health = Adapter(host.agent.name, home).health()
+    assert (health["status"], "9.1.0 cannot be read" in health.failing["transcripts"]) == ("degraded", True)
+    assert "9.1.0 cannot be read" in dkg_fleet(home, "status").stdout
+    Host(home, host.agent.name).turn("Hello")
+    assert dkg_fleet(home, "status").returncode == 0
 
 
 def test_the_developer_is_told_why_a_turn_is_not_stored(claude, home, node):

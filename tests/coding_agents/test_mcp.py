@@ -10,7 +10,7 @@ from dkg_fleet.tools.table import TOOLS
 from tests.coding_agents.support import Host
 from tests.support.agents import NODE_DIR, PATIENCE, wait_for
 from tests.support.coding_agents import PACKAGES
-from tests.support.command import dkg_fleet
+from tests.support.command import dkg_fleet, remembered
 from tests.support.homes import write
 
 pytestmark = pytest.mark.slow
@@ -35,6 +35,16 @@ def test_a_session_with_the_client_of_the_official_sdk(claude):
     assert {"dkg_memory", "dkg_query"} <= {tool["name"] for tool in seen["tools"]}
     assert [result["isError"] for result in seen["results"]] == [False, False, True]
     assert FACT in seen["results"][1]["content"][0]["text"]
+
+
+def test_a_call_that_is_cancelled_is_neither_answered_nor_carried_out(claude, home):
+    arguments = {"action": "add", "content": FACT}
+    call = {"name": "dkg_memory", "arguments": arguments, "_meta": {"claudecode/toolUseId": "not written yet"}}
+    with claude.server() as client:  # which asserts that nothing is left to read
+        client.write({"jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": call})
+        client.write({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "slow"}})
+        assert client.request("ping")["result"] == {}
+    assert remembered(home) == []
 
 
 def test_only_the_memory_tools_are_on_by_default(claude, node):

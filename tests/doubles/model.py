@@ -15,13 +15,14 @@ import json
 import threading
 import uuid
 from collections import ChainMap, deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.doubles import model_dialects
 
 
-@dataclass
+@dataclass(eq=False)
 class Answer:
     text: str = ""
     thinking: str = ""
@@ -29,11 +30,18 @@ class Answer:
     status: int = 200
     error: str = ""  # with status 200, the stream fails after its text
     hold: bool = False
+    for_prompt: str = ""  # only a request whose user texts hold this gets it, for agents that work side by side
+    then: Callable[[], object] = lambda: None  # is called once it has been sent
     reached: threading.Event = field(default_factory=threading.Event)
     released: threading.Event = field(default_factory=threading.Event)
 
     def release(self):
         self.released.set()
+
+    def pause(self):
+        self.reached.set()
+        if self.hold:
+            self.released.wait()
 
     def deltas(self):
         if self.thinking:
@@ -92,7 +100,12 @@ class Model(ThreadingHTTPServer):
             self.side_requests.append(request)
             return Answer("A summary.")
         self.requests.append(request)
-        answer = self._script.popleft() if self._script else Answer(f"Echo: {request.prompt}")
+        fitting = (
+            one for one in tuple(self._script) if not one.for_prompt or one.for_prompt in str(request.texts("user"))
+        )
+        if answer := next(fitting, None):
+            self._script.remove(answer)
+        answer = answer or Answer(f"Echo: {request.prompt}")
         self._given.append(answer)
         return answer
 
@@ -107,6 +120,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
             self.end_headers()
             if is_streamed and (dialect := model_dialects.BY_PATH.get(self.path.partition("?")[0])):
+                answer.pause()
                 for event in dialect(answer):
                     self.wfile.write(f"event: {event['type']}\n".encode())
                     self._send(event)
@@ -118,13 +132,12 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(json.dumps({"choices": [choice]}).encode())
             else:
                 self.wfile.write(json.dumps({"error": {"message": answer.error}}).encode())
+        answer.then()
 
     def _stream(self, answer):
         for delta in answer.deltas():
             self._send({"choices": [{"index": 0, "delta": delta}]})
-        answer.reached.set()
-        if answer.hold:
-            answer.released.wait()
+        answer.pause()
         if answer.error:
             self._send({"error": {"message": answer.error}})
             return

@@ -61,7 +61,7 @@ test("a failure is on disk at once, and let go to the node when the next prompt 
   await session.run("First", "", "error");
   assert.ok(turns()[0]?.isHeld);
   await session.run("Second", "Half", "aborted");
-  await session.run("Called off", "", "aborted");
+  await session.run("Called off, and long enough that it does not take up the turn before it", "", "aborted");
   assert.ok(!turns().some(({ isHeld }) => isHeld));
   assert.deepEqual(said().sort(), [
     ["First", "", "failed"],

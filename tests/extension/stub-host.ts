@@ -1,6 +1,8 @@
 // A host that emits the events a test tells it to, with Prime Agent's habits: idle between retries, no agent_settled.
 
-import { join } from "node:path";
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
 import type { Command, Context, Events, Handler, Host, Message } from "../../extension/prime/host.ts";
@@ -13,6 +15,8 @@ export class StubHost implements Host {
   readonly entries: object[] = [];
   private readonly sent: string[] = [];
   private onSent = () => {};
+  /** Adds to the transcript of the session that emitted last. */
+  record: (entry: object) => void = () => {};
 
   on<Name extends keyof Events>(name: Name, handler: Handler<Name>): void {
     this.handlers.push([name, handler]);
@@ -26,6 +30,7 @@ export class StubHost implements Host {
 
   appendEntry(customType: string, data: object): void {
     this.entries.push({ customType, data });
+    this.record({ type: "custom", customType, data });
   }
 
   registerCommand(name: string, command: Command): void {
@@ -49,13 +54,14 @@ export class StubSession implements Context {
   signal: AbortSignal | undefined;
   idle = true;
   aborts = 0;
+  private readonly transcript = join(paths.home, "transcripts", `${randomUUID()}.jsonl`);
 
   constructor(host: StubHost, id: string, rlmDepth: number) {
     this.host = host;
     this.sessionManager = {
       getSessionId: () => id,
       getSessionName: () => this.name,
-      getSessionFile: () => `${id}.jsonl`,
+      getSessionFile: () => this.transcript,
       getEntries: () => host.entries,
       getHeader: () => ({ rlmDepth }),
     };
@@ -71,12 +77,24 @@ export class StubSession implements Context {
   /** The last result that a handler gave. */
   async emit(name: keyof Events, event: object = {}): Promise<unknown> {
     let result: unknown;
+    this.host.record = (entry) => this.record(entry);
     for (const [handled, handler] of this.host.handlers) {
       // As in the host, each context handler gets the messages that the last one returned.
       const current = name === "context" ? { ...event, ...(result as object) } : event;
       if (handled === name) result = (await handler(current as never, this)) ?? result;
     }
+    if (name === "message_end") this.record({ type: "message", ...event });
     return result;
+  }
+
+  /** In the format's first version, whose entries need no links. */
+  private record(entry: object): void {
+    const header = { type: "session", version: 1, id: this.sessionManager.getSessionId(), cwd: this.cwd };
+    const timestamp = new Date().toISOString();
+    mkdirSync(dirname(this.transcript), { recursive: true });
+    for (const one of existsSync(this.transcript) ? [entry] : [header, entry]) {
+      appendFileSync(this.transcript, `${JSON.stringify({ timestamp, ...one })}\n`);
+    }
   }
 
   /** Start a run: with a prompt, or without one as a retry does. */

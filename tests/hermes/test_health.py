@@ -45,7 +45,7 @@ def test_all_is_well_and_nothing_is_written_or_given_away(home, node, gateway):
     assert (result["provider"], result["profile"], result["skipped_checks"]) == ("dkg", "default", [])
     assert " ".join(sorted(check["name"] for check in result["checks"])) == (
         "agent aiohttp api_key choices command config env files gateway installed load memory modes node overrides "
-        "profile provider queue recall registration rejected restart routing skill store token"
+        "profile provider queue recall registration rejected restart routing skill store token transcripts"
     )
     assert home.snapshot() == before
     assert gateway.key not in json.dumps(result)

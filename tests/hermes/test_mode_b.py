@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 from dkg_fleet.capture.remember import remember_turn
-from dkg_fleet.hermes import writes
+from dkg_fleet.capture.turns import Turn
 from dkg_fleet.hermes.mode_b.dispatcher import MOST_IN_FLIGHT, Dispatcher, GatewayApi
 from dkg_fleet.hermes.mode_b.server import BODY_LIMIT, DispatchServer
 from dkg_fleet.hermes.profile import Profile
@@ -218,7 +218,7 @@ def test_answers_are_erased_with_the_rest(home, node, front, profile, words, lef
     age_results(home, 3 * DAY)
     for name in ("new", "hidden"):
         front.send(taskId=name, prompt=f"{name} quagga")
-        remember_turn(inside.settings(), writes.turn_of(inside, f"dispatch-{name}", 1, "Go", f"{name} quagga"))
+        remember_turn(inside.settings(), Turn(f"hermes:dkg:dispatch-{name}", "1", "Go", f"{name} quagga"))
     assert dkg_fleet(home, *words, "--yes").returncode == 0
     assert [name for name in ("old", "new", "hidden") if holds(home.store.parent, f"{name} quagga")] == left
 

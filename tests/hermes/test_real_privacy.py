@@ -16,6 +16,7 @@ from tests.support.agents import wait_for
 from tests.support.command import dkg_fleet
 from tests.support.homes import ROOT, read_json, write
 from tests.support.tools import Tools, holds, stored_turns
+from tests.support.transcripts import HermesRows
 from tests.support.vectors import joined
 
 pytestmark = pytest.mark.slow
@@ -152,7 +153,9 @@ def secrets_are_masked(hermes, node, model):
     hermes.ask(text, "secrets")
     assert "masked" in tool_results(model.requests[-1])[0]
     wait_for(lambda: node.turns[-1].session_id.endswith(":secrets"), "the turn")
-    assert (node.turns[-1].user, node.turns[-1].assistant) == (expected.strip(), expected.strip())
+    # Hermes itself takes some secrets out of the answer that it keeps.
+    assert (node.turns[-1].user, "a [masked] b [masked]" in node.turns[-1].assistant) == (expected.strip(), True)
+    assert node.token not in node.held()
 
 
 def hermes_own_tool_touches_one_fact(hermes, node, model):
@@ -239,6 +242,8 @@ def test_only_the_primary_context_stores_and_unknown_platforms_are_chats(home, p
         "two": {**slack, "chat_id": "D1"},
         "tui": {"platform": "tui", "agent_context": "primary"},
     }
+    for name in sessions:
+        HermesRows(profile.path, name).turn(name)
     with_tools = hermes.python(
         "from agent.memory_manager import MemoryManager\n"
         "from plugins.memory import load_memory_provider\n"

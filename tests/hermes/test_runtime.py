@@ -6,14 +6,17 @@ from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
+from dkg_fleet.capture.hermes.audience import Chat
+from dkg_fleet.capture.hermes.prompts import typed_text
 from dkg_fleet.hermes import tools, writes
 from dkg_fleet.hermes.profile import Profile
-from dkg_fleet.hermes.recollection import Recollection, typed_text
-from dkg_fleet.hermes.session import Chat, Session
+from dkg_fleet.hermes.recollection import Recollection
+from dkg_fleet.hermes.session import Session
 
 from tests.hermes.support import run
 from tests.support.homes import read_json, write
 from tests.support.tools import Tools, stored_turns
+from tests.support.transcripts import HermesRows
 
 PUBLISH, ADMIN = "dkg_knowledge_asset_publish", "dkg_participant_add"
 ARGUMENTS = {PUBLISH: {"name": "x"}, ADMIN: {"agent_address": "0x1"}}
@@ -151,11 +154,12 @@ def test_a_turn_is_stored_by_the_session_that_it_started_in(home, inside, monkey
     run(home, config={"exclude_paths": ["~/secret"]}).succeeded()
     monkeypatch.setattr("dkg_fleet.hermes.host.session_variable", lambda _name: None)
     monkeypatch.setattr("dkg_fleet.hermes.host.terminal_key", lambda: "")
-    folders = ("secret", "open")
+    folders, rows = ("secret", "open"), HermesRows(inside.home, "s")
     for number, folder in enumerate(folders):
         monkeypatch.setattr("dkg_fleet.hermes.host.working_folder", lambda folder=folder: home.path / folder)
         provider.initialize("s", platform="acp")
         provider.on_turn_start(number, folder)
+        rows.turn(folder)
     for folder in folders:
         provider.sync_turn(folder, "Done")
     assert [turn.text for turn in stored_turns(home)] == ["open"]

@@ -67,7 +67,7 @@ def test_a_dry_run_of_the_import_asks_the_node_that_setup_would(fleet):
     shutil.copytree(FIXTURES / "prime-transcripts", home.agent_dir)
     home.dkg_home.rename(home.path / "elsewhere")
     play = {"hosts": "all", "gather_facts": False, "roles": ["dkg.fleet.prime_adapter"]}
-    play["tasks"] = [{"assert": {"that": "__prime_adapter.prime_history[0].changed"}}]
+    play["tasks"] = [{"assert": {"that": "prime_adapter_result[0].steps[-1] == 'import 9 past turn(s)'"}}]
     fleet.playbook([play], "--check").succeeded()
 
 

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.slow
 AGENTS = ("prime", "hermes", "claude", "codex")
 KEPT, REMOVED, SHARED = "Staging runs on Postgres 16", "The office dog is called Rex", "Deploys freeze on Thursdays"
 STORED, FORGOTTEN, QUEUED, REJECTED = "Why is the ledger slow?", "What is my salary?", "Sent later", "Never sent"
-THE_DEVELOPERS = (".config", ".dkg", ".local", "transcripts")
+THE_DEVELOPERS = (".config", ".dkg", ".local", "transcripts", ".claude/projects", ".codex/sessions")
 
 with_an_index = pytest.mark.parametrize("account", ["indexed"], indirect=True)
 
@@ -71,6 +71,7 @@ def account(request, v1_1_0, home, profile, node, closed_url):
     account = Account(home, profile, closed_url)
     account.converge(v1_1_0)
     claude, codex = Host(home, "claude"), Host(home, "codex")
+    (home.path / "transcripts").mkdir()
     claude.turn(STORED)
     claude.turn(FORGOTTEN)
     for action, fact in (("add", KEPT), ("add", REMOVED), ("remove", REMOVED)):
@@ -106,7 +107,7 @@ def test_an_upgrade_reads_all_of_it_and_a_removal_gives_the_bytes_back(new, acco
     status = json.dumps(json.loads(dkg_fleet(home, "status", "--json").stdout))
     assert str(home.path / "transcripts") in status
     health = [new.run(f"{agent}_health", home) for agent in AGENTS]
-    assert [one["status"] for one in health] == ["idle", "idle", "ready", "idle"]
+    assert [one["status"] for one in health] == ["idle", "idle", "ready", "degraded"]
     assert [check["name"] for check in health[-1]["checks"] if not check["ok"]] == ["trust"]
     assert all("paused" in one["flags"] and "platform" in one["teams"] for one in health)
 

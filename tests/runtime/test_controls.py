@@ -29,7 +29,7 @@ def settings(dkg, home, project):
 
 @pytest.fixture
 def session(settings):
-    return LiveSession(settings)
+    return LiveSession(settings, "")
 
 
 @pytest.fixture
@@ -138,12 +138,15 @@ def test_other_words_are_searched_for(dkg, session):
 
 
 def test_the_notice_comes_once_for_each_policy(dkg, home, session):
-    (notice,) = session.notices()
-    kept, how = notice.split("\n")
+    notice, offer = session.notices()
+    kept, work, how = notice.split("\n")
+    assert ("never on a node" in work, "import --history" in offer) == (True, True)
     assert "on this machine, where" in kept
     assert "`/dkg pause`" in how
     assert f"{home.path}/.local/bin/dkg-fleet" in how
     assert session.notices() == []
+    dkg.configure(store_work=False)
+    assert ["commands" in notice for notice in session.notices()] == [False]
     dkg.configure(store_turns=False)
     assert "stores no conversation" in session.notices()[0]
 
@@ -174,7 +177,7 @@ def test_a_rejected_write_is_told_once_and_stays_in_status(node, session, settin
 
 def test_a_pause_during_a_retry_takes_the_held_turn_too(home, session, settings):
     turn = Turn("s", "t", "Hello", "", "error")
-    assert remember_turn(settings(), turn, hold=True)
+    assert remember_turn(settings(), turn._replace(may_go_on=True))
     session.command("pause")
     assert (remember_turn(settings(), turn._replace(reply="Hi", failure=None)), stored_turns(home)) == (False, [])
 

@@ -3,33 +3,44 @@
 import json
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from dkg_fleet.condition import Condition
 from dkg_fleet.prime.session import LiveSession
 from dkg_fleet.recall import reminder
+from dkg_fleet.store.entries import stamp
 
 from tests.doubles.node import DkgNode
 from tests.support.homes import ROOT, TOKEN, write
-from tests.support.tools import holds
+from tests.support.tools import holds, stored_turns
 from tests.support.vectors import assert_turns, cases_of, joined
 
 FACT = "Staging runs on Postgres 16"
 QUESTION = "which database does staging use?"
+TRANSCRIPT, NOW = "transcript.jsonl", stamp(time.time())
 
 
 @pytest.fixture
 def session(dkg, monkeypatch):
     monkeypatch.setattr(reminder, "DEADLINE_SECONDS", 60)
-    return LiveSession(lambda: dkg.settings)
+    write(Path(TRANSCRIPT), json.dumps({"type": "session", "id": "session-1", "cwd": "/", "timestamp": NOW}) + "\n")
+    return LiveSession(lambda: dkg.settings, TRANSCRIPT)
 
 
-def entry(role, text, **fields):
-    return {"type": "message", "message": {"role": role, "content": text, **fields}}
+def add(role, text, **fields):
+    message = {"role": role, "content": text, **fields}
+    with open(TRANSCRIPT, "a") as entries:
+        print(json.dumps({"type": "message", "timestamp": NOW, "message": message}), file=entries)
+    return message
 
 
 def say(session, prompt):
-    session.store("session-1", [entry("user", prompt), entry("assistant", "Done", stopReason="stop")], "run")
+    asked = add("user", prompt)
+    add("assistant", "Done", stopReason="stop")
+    session.store([asked], "run", False)
 
 
 def recalled(session, timestamp=1):
@@ -39,15 +50,30 @@ def recalled(session, timestamp=1):
 @cases_of("turns")
 def test_turns(case, dkg, node, session):
     dkg.configure(bridge_token=TOKEN)
-    turns = []
+    asked = []
     for message in case["messages"]:
         if message["role"] == "user":
-            turns.append([])
-        turns[-1].append(entry(**message | {"text": joined(message["text"])}))
-    for entries in turns:
-        session.store("session-1", entries, "turn")
+            session.store(asked, "turn", False)
+        added = add(**message | {"text": joined(message["text"])})
+        asked += [added] * (message["role"] == "user")
+    session.store(asked, "session", False)
     assert dkg.sync() == []
     assert_turns(node, case)
+
+
+def test_a_transcript_of_an_unknown_version_is_named(dkg, session):
+    write(Path(TRANSCRIPT), '{"type": "session", "version": 4}\n')
+    say(session, "Hello")
+    assert "the transcript of Prime Agent 4 cannot be read" in Condition.of(dkg.settings).transcript_faults[0][0]
+
+
+@pytest.mark.parametrize("is_headless", [False, True])
+def test_a_headless_session_in_another_agents_shell_is_not_stored(dkg, home, session, monkeypatch, is_headless):
+    monkeypatch.setenv("CODEX_THREAD_ID", "the outer one")
+    asked = add("user", "An order")
+    add("assistant", "Done", stopReason="stop")
+    session.store([asked], "run", is_headless)
+    assert bool(stored_turns(home)) != is_headless
 
 
 def test_a_fact_is_marked_as_data_is_cut_short_and_cannot_end_its_block(dkg, session):
@@ -77,7 +103,7 @@ def test_a_block_keeps_its_place_and_its_text_until_a_removal(dkg, account, sess
     blocks = session.recall(asked)
     assert (blocks[:2], "Sundays" in blocks[2], FACT in blocks[2]) == ([first, None], True, False)
 
-    resumed = LiveSession(lambda: dkg.settings)
+    resumed = LiveSession(lambda: dkg.settings, TRANSCRIPT)
     assert resumed.recall([*asked, {"role": "user", "content": "Thanks"}])[:3] == blocks
     dkg.memory("remove", FACT)
     assert session.recall(asked) == [None, None, blocks[2]]
@@ -92,7 +118,7 @@ def test_a_sessions_own_turn_is_recalled_only_once_it_has_left_the_context(dkg, 
 
 def test_a_session_that_stores_nothing_leaves_no_note_in_the_store(dkg, account):
     dkg.memory("add", FACT)
-    session = LiveSession(lambda: replace(dkg.settings, is_ephemeral=True))
+    session = LiveSession(lambda: replace(dkg.settings, is_ephemeral=True), "")
     assert FACT in recalled(session)
     assert not holds(account, "block 1-")
 
@@ -122,12 +148,12 @@ def test_the_command_shows_hits_as_plain_text_whatever_the_node_does(dkg, node, 
 
 def test_the_memory_process_answers_a_request_that_it_trips_over_and_goes_on(home):
     command = [sys.executable, "-B", ROOT / "extension/main.py", "_prime-session", home.config, home.path, ""]
-    requests = [("store", {"session_id": "s", "entries": [], "after": "run"}), ("notices", {})]
+    requests = [("store", {"prompts": []}), ("notices", {})]
     lines = "".join(json.dumps({"id": name, "method": name, "arguments": given}) + "\n" for name, given in requests)
     options = {"env": home.environ(), "capture_output": True, "text": True}
     ran = subprocess.run(command, input=lines, **options)
     _ready, failed, answered = map(json.loads, ran.stdout.splitlines())
-    assert ("ValueError" in failed["error"], answered["result"]) == (True, [])
+    assert ("TypeError" in failed["error"], answered["result"]) == (True, [])
 
 
 def test_choices_that_cannot_be_read_do_not_stop_recall(dkg, home, session):

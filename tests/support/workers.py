@@ -15,7 +15,7 @@ from tests.support.agents import wait_for
 
 
 def is_locked(path):
-    with contextlib.suppress(FileNotFoundError), open(path) as file:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError), open(path) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:

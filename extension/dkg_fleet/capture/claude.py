@@ -1,37 +1,151 @@
-"""What Claude Code's transcript says of a running turn, which neither a hook nor a tool call is told."""
+"""Claude Code's transcripts. A sub-agent's has a file of its own, one folder further down, which is not read."""
 
 from __future__ import annotations
 
-import mmap
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Collection
+from typing import BinaryIO
 
-from ..shared import disk
-from ..shared.text import Json, as_text
+from ..shared.text import Json, as_object, as_text
+from .reader import Header, Reader, moment_of
+from .work import Step
 
+NOTIFICATION = "<task-notification>"
 
-def rows_of_turn(transcript: Path, prompt_id: str) -> Iterator[Json]:
-    """From its prompt to the end of the file. None while the prompt is not written yet."""
-    with suppress(OSError, ValueError), transcript.open("rb") as file:
-        rows = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        if (position := rows.find(b'"promptId":"%b"' % prompt_id.encode())) >= 0:
-            rows.seek(rows.rfind(b"\n", 0, position) + 1)
-            yield from filter(None, map(disk.load_object, iter(rows.readline, b"")))
-
-
-def turn_of_call(transcript: Path, tool_use_id: str) -> str | None:
-    """The id of the prompt that a tool call answers, if the call is in this transcript."""
-    with suppress(OSError, ValueError), transcript.open("rb") as file:
-        rows = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        if (position := rows.rfind(b'"id":"%b"' % tool_use_id.encode())) >= 0:
-            found = re.compile(b'"promptId":"(.*?)"').match(rows, max(0, rows.rfind(b'"promptId":"', 0, position)))
-            return found[1].decode() if found else ""
-    return None
+_ADDED = re.compile(r"<(ide_[a-z_]+|system-reminder)>(?:(?!<\1>).)*?</\1>\s*", re.DOTALL)
+_NO_PROMPT = ("[Request interrupted by user", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
+_INTERRUPT, _BUILT_IN_COMMAND = _NO_PROMPT[0], "<command-name>"
+_EXIT = re.compile(r"Exit code (-?\d{1,9})\n?")
+_PATHS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 
 
-def folders_in_turn(transcript: Path, prompt_id: str) -> tuple[Path, ...]:
-    """Each row has the folder that the agent's shell is in. The latest comes last."""
-    folders = [as_text(row.get("cwd")) for row in rows_of_turn(transcript, prompt_id)]
-    return tuple(Path(folder) for folder in reversed(dict.fromkeys(reversed(folders))) if folder)
+class ClaudeReader(Reader):
+    title = "Claude Code"
+    patterns = ("projects/*/*.jsonl",)
+
+    def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
+        self._calls: dict[str, tuple[str, str, float]] = {}  # by id: the tool, its command or path, and when it began
+        self._message_id: object = None  # of the answer that is being read, which has a row for each block
+        self._command: Json = {}  # a built-in one's row, which is a prompt if the model answers it, as with /goal
+        super().__init__(stream, cursor, wanted)
+
+    @staticmethod
+    def typed_text(prompt: str) -> str:
+        if prompt.startswith("<command-"):
+            return " ".join([_tagged("command-name", prompt), _tagged("command-args", prompt)]).strip()
+        return _ADDED.sub("", prompt).strip()
+
+    def header_in(self, row: Json) -> Header | None:
+        session_id, folder = as_text(row.get("sessionId")), as_text(row.get("cwd"))
+        is_headless = as_text(row.get("entrypoint")).startswith("sdk-")
+        return Header(session_id, folder, moment_of(row), is_headless) if session_id and folder else None
+
+    def opening_in(self, row: Json) -> str:
+        is_said = row.get("type") == "user" and not any(map(row.get, ("isMeta", "isCompactSummary", "isSidechain")))
+        if not is_said or any(block.get("type") == "tool_result" for block in _blocks_of(row)):
+            return ""
+        # A fork gives its own promptId to the rows that it copies.
+        turn_id = as_text(row.get("turnPromptId") or row.get("promptId") or row.get("uuid"))
+        return "" if _text_of(row).startswith(_NO_PROMPT) else turn_id
+
+    def take(self, row: Json) -> None:
+        kind = None if row.get("isSidechain") else row.get("type")
+        if kind == "user":
+            self._take_user(row)
+        elif kind == "assistant":
+            self._take_assistant(row)
+        elif kind == "attachment":
+            self._take_attachment(as_object(row.get("attachment")))
+        elif kind == "system" and row.get("subtype") in ("stop_hook_summary", "turn_duration"):
+            self.stop()
+        if self.draft and kind in ("user", "assistant") and not self._command:
+            self.draft.visit(as_text(row.get("cwd")))
+            self.draft.branch = as_text(row.get("gitBranch")) or self.draft.branch
+
+    def _take_user(self, row: Json) -> None:
+        text, self._message_id = _text_of(row), None
+        if turn_id := self.opening_in(row):
+            self._take_prompt(turn_id, text, row)
+        elif text.startswith(_INTERRUPT):
+            self.stop("aborted")
+        elif self.draft and (row.get("hookFeedback") or (row.get("isMeta") and text.startswith("Stop hook feedback"))):
+            self.draft.work(moment_of(row))
+        for block in _blocks_of(row):
+            if call := self._calls.pop(as_text(block.get("tool_use_id")), None):
+                self._take_result(*call, block, row)
+
+    def _take_prompt(self, turn_id: str, text: str, row: Json) -> None:
+        self._command = {}
+        if text.startswith(NOTIFICATION):
+            self.take_up_task(_tagged("tool-use-id", text), turn_id)
+        elif text.startswith(_BUILT_IN_COMMAND):
+            if not (self.draft and self.draft.failure and not self.draft.is_over):  # as it is while the agent works
+                self._command = row
+                self.expect_prompt(turn_id)
+        else:
+            self._calls.clear()
+            self.ask(turn_id, self.typed_text(text), row, is_persons=row.get("promptSource") != "system")
+            if self.draft and row.get("promptId") != row.get("turnPromptId", ""):  # a fork's copy, for all one can tell
+                self.draft.may_have_another_id = True
+
+    def _take_assistant(self, row: Json) -> None:
+        message = as_object(row.get("message"))
+        if row.get("isApiErrorMessage"):
+            self.stop("error")
+        if message.get("model") == "<synthetic>":
+            return
+        if command := self._command:
+            self._command = {}
+            self.ask(self.opening_in(command), self.typed_text(_text_of(command)), command)
+        if text := _text_of(row).strip():
+            self.answer(text, row, is_more=message.get("id", "") == self._message_id)
+            self._message_id = message.get("id")
+        for block in (block for block in _blocks_of(row) if block.get("type") == "tool_use"):
+            name, given = as_text(block.get("name")), as_object(block.get("input"))
+            subject = as_text(given.get(_PATHS.get(name, "command")))
+            self._calls[as_text(block.get("id"))] = name, subject, moment_of(row)
+            if self.draft:
+                self.draft.work(moment_of(row))
+
+    def _take_attachment(self, attachment: Json) -> None:
+        """What arrives while the agent works. A prompt that a hook has blocked gets no such row."""
+        if self.draft and attachment.get("type") == "queued_command":
+            text = _text_in(attachment.get("prompt"))
+            if text.startswith(NOTIFICATION):
+                self.draft.delegations.discard(_tagged("tool-use-id", text))
+            elif attachment.get("commandMode") == "prompt" and not attachment.get("isMeta"):
+                self.draft.add_prompt(self.draft.ids[0], self.typed_text(text))
+
+    def _take_result(self, name: str, subject: str, began: float, block: Json, row: Json) -> None:
+        result, steps = as_object(row.get("toolUseResult")), []
+        if result.get("isAsync") or result.get("backgroundTaskId"):
+            self.start_task(block["tool_use_id"], is_delegation=bool(result.get("isAsync")))
+        if name in _PATHS and subject and not block.get("is_error"):
+            steps.append(Step(changed=subject))
+        elif name == "Bash" and subject:
+            output, span = _text_in(block.get("content")), (began, moment_of(row))
+            if not block.get("is_error"):
+                code = None if result.get("backgroundTaskId") else int("returnCodeInterpretation" in result)
+                steps.append(Step.ran(subject, code, "", span))
+            elif failed := _EXIT.match(output):  # otherwise it was not allowed to run
+                steps.append(Step.ran(subject, int(failed[1]), output[failed.end() :], span))
+        if self.draft:
+            self.draft.work(moment_of(row), *steps)
+
+
+def _blocks_of(row: Json) -> list[Json]:
+    content = as_object(row.get("message")).get("content")
+    return list(map(as_object, content)) if isinstance(content, list) else []
+
+
+def _text_of(row: Json) -> str:
+    return _text_in(as_object(row.get("message")).get("content"))
+
+
+def _text_in(content: object) -> str:
+    blocks = map(as_object, content) if isinstance(content, list) else ()
+    return as_text(content) or "\n".join(as_text(one.get("text")) for one in blocks if one.get("type") == "text")
+
+
+def _tagged(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]

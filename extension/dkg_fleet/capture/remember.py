@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from ..choices import Choices
+from ..projects import branch_of
 from ..settings import Settings
 from ..shared.errors import DkgError, GuardError
 from ..shared.text import Json
@@ -13,6 +14,7 @@ from ..store.database import store_of
 from ..store.edits import Edit
 from ..store.entries import Origin
 from ..store.facts import apply_edit
+from ..store.notes import UNREADABLE
 from ..store.replication import note_route
 from ..store.tables import Tables
 from ..store.tombstones import Tombstones
@@ -20,6 +22,7 @@ from ..store.turns import add_turn, is_past, take_back
 from ..sync.waking import wake
 from .consent import may_store_turn, why_nothing_is_stored
 from .known_secrets import known_secrets
+from .nesting import is_nested
 from .secrets.patterns import MASK
 from .turns import RETRY_SECONDS, Turn
 
@@ -52,17 +55,22 @@ def make_edit(settings: Settings, edit: Edit) -> Json:
     return result
 
 
-def remember_turn(settings: Settings, turn: Turn, *, hold: bool = False, is_adopted: bool = False) -> bool:
+def remember_turn(settings: Settings, turn: Turn, *, is_adopted: bool = False) -> bool:
     """Store it, if the operator and the developer allow that, and say whether they do.
 
-    A retry may still replace a held turn. An adopted one was made elsewhere, so it has no origin.
+    An adopted one was made elsewhere, so it has no origin.
     """
-    store, now = store_of(settings.account), time.time()
-    entry, ended_at = turn.entry(settings, known_secrets(settings)), turn.ended_at or now
+    store, now, settings = store_of(settings.account), time.time(), turn.within(settings)
+    outline, ended_at = turn.outline(settings), turn.ended_at or now
     if not may_store_turn(settings, Choices.read(settings.account), turn.asked_at or now, ended_at):
-        if store.read(lambda tables: tables.get(entry.place, entry.id)):
-            store.write(lambda tables: take_back(tables, entry))
+        if store.read(lambda tables: tables.get(outline.place, outline.id)):
+            store.write(lambda tables: take_back(tables, outline))
         return False
+    if is_nested(turn, settings.agent, settings.environment):  # which an import could not always tell
+        store.write(lambda tables: Tombstones(tables).add(outline, is_forgotten=False))
+        return False
+    branch = turn.branch or ("" if is_adopted else branch_of(settings.cwd, settings.home))
+    entry = turn._replace(branch=branch).entry(settings, known_secrets(settings))
     if is_adopted:
         entry = entry._replace(origin=Origin(), details={**entry.details, "folder": ""})
 
@@ -71,9 +79,16 @@ def remember_turn(settings: Settings, turn: Turn, *, hold: bool = False, is_adop
         if is_past(tables, settings, entry, ended_at):
             return False
         note_route(tables, settings)
-        add_turn(tables, entry, hold_until=now + RETRY_SECONDS if hold else 0)
+        add_turn(tables, entry, hold_until=now + RETRY_SECONDS if turn.may_go_on else 0)
         return True
 
     is_stored = store.write(work)
     wake(settings.account)
     return is_stored
+
+
+def note_transcript(settings: Settings, unreadable: str | None = None) -> None:
+    """For health. `unreadable` names the agent and its version, if a turn that has ended could not be read."""
+    store, note = store_of(settings.account), settings.note_name(UNREADABLE)
+    if store.read(lambda tables: tables.note(note)) != unreadable:
+        store.write(lambda tables: tables.set_note(note, unreadable))

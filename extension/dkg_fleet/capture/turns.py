@@ -1,20 +1,29 @@
-"""A prompt with its answer, as an agent reports it."""
+"""A prompt with its answer, as a reader finds it in a transcript."""
 
 from __future__ import annotations
 
+import hashlib
+import os
+import re
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from ..projects import main_folder_of
 from ..settings import Settings
-from ..shared.text import well_formed
-from ..store.entries import Entry, Origin, stamp
-from ..store.turns import as_name, session_of, turn_of_record
+from ..shared.text import Json, well_formed
+from ..shell import folders_in
+from ..store.entries import WORK, Entry, Origin, stamp
+from ..store.turns import ENDED, as_name, session_of, turn_entry
 from .masking import masked
+from .work import Step, work_of
 
 LONGEST_TEXT = 8000  # characters; at six bytes each they still fit the node's limit for one literal
-RETRY_SECONDS = 600  # for which a failed turn waits, since the agent may yet retry it
+RETRY_SECONDS = 600  # for which the node does not get a turn that may go on, since a change costs it a rewrite
+
+_RECALLED = re.compile(r"<(recalled-memory|memory-context)>\n(?:(?!<\1>).)*?</\1>\s*", re.DOTALL)
 
 
 class Turn(NamedTuple):
@@ -25,22 +34,48 @@ class Turn(NamedTuple):
     failure: str | None = None  # `aborted` or `error`
     asked_at: float | None = None  # in Unix seconds; None for just now
     ended_at: float | None = None
+    steps: Sequence[Step] = ()
+    branch: str = ""
+    visited: tuple[Path, ...] = ()  # the folders that the agent was in, the latest last
+    later_ids: tuple[str, ...] = ()  # of the prompts that took it up again after an interrupt
+    is_headless: bool = False  # in a session that a script or another agent may have started
+    may_go_on: bool = False
+    may_have_another_id: bool = False  # in the store
+
+    def within(self, settings: Settings) -> Settings:
+        """Those of its session, with the places that it has been to."""
+        changed = (os.path.dirname(step.changed) for step in self.steps if step.changed)
+        entered = (one for step in self.steps for one in folders_in(step.command, str(settings.cwd), settings.home))
+        places = (settings.cwd / one.replace("\0", "") for one in dict.fromkeys([*changed, *entered]))
+        return replace(settings, visited=(*places, *self.visited, *settings.visited))
+
+    def outline(self, settings: Settings) -> Entry:
+        """Without its texts, which take time to mask."""
+        date = stamp(self.asked_at or time.time())
+        entry = turn_entry(session_of(settings.agent, self.session_id), as_name(self.turn_id), date=date)
+        details: Json = {"state": "failed" if self.failure else "stored", "failure": self.failure, ENDED: self.ended_at}
+        return entry._replace(details={key: value for key, value in details.items() if value}, owner=settings.name)
 
     def entry(self, settings: Settings, secrets: Sequence[str]) -> Entry:
         """This is the only way from a turn to the store, and it masks."""
         folder = well_formed(str(main_folder_of(settings.cwd, settings.home)))
-        record = {
-            "session": session_of(settings.agent, self.session_id),
-            "id": as_name(self.turn_id),
-            "date": stamp(self.asked_at or time.time()),
-            "prompt": storable(self.prompt, secrets) if self.prompt.strip() else "(no text)",  # as of an image alone
-            "reply": storable(self.reply, secrets),
-            "state": "failed" if self.failure else "stored",
-            "failure": self.failure,
-            **Origin(settings.project, settings.agent, settings.profile)._asdict(),
-            "folder": "" if folder == settings.project else folder,  # so that an import can heed exclusions
-        }
-        return turn_of_record(record)._replace(owner=settings.name)
+        prompt, reply = (storable(_RECALLED.sub("", text), secrets) for text in (self.prompt, self.reply))
+        work = settings.store_work and work_of(
+            self.steps, self.branch, str(settings.cwd), lambda text: masked(well_formed(text), secrets)
+        )
+        # The folder lets an import heed exclusions.
+        outline, details = self.outline(settings), {"folder": folder * (folder != settings.project), WORK: work}
+        return outline._replace(
+            text=prompt if prompt.strip() else "(no text)",  # as of an image alone
+            reply=reply,
+            origin=Origin(settings.project, settings.agent, settings.profile),
+            details={**outline.details, **{key: value for key, value in details.items() if value}},
+        )
+
+
+def id_of_prompt(milliseconds: int, text: str) -> str:
+    """For an agent that gives it none. A fork repeats a prompt with its time, and so with its id."""
+    return f"{milliseconds}-{hashlib.sha256(well_formed(text).encode()).hexdigest()[:16]}"
 
 
 def storable(text: str, secrets: Sequence[str]) -> str:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from .. import access_log
 from ..access_log import DEVELOPER
 from ..shared.errors import DkgError
+from .history import import_history
 from .verb import PIPE, Answer, Caller, Verb
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def _export(caller: Caller, arguments: Namespace) -> Answer:
     try:
         report = export(memory, path, DEVELOPER, force=arguments.yes, check_mode=False)
     except WouldReplaceError as error:
-        _require_consent(caller, [str(error)], "Replace it?")
+        caller.require_consent([str(error)], "Replace it?")
         report = export(memory, path, DEVELOPER, force=True, check_mode=False)
     done = f"Wrote {report.amount} to {path}, which only you can read." if report.steps else f"{path} is unchanged."
     return Answer([done, *report.warnings], is_well=not report.warnings)
@@ -45,6 +46,10 @@ def _import(caller: Caller, arguments: Namespace) -> Answer:
     from ..store.archive.importing import import_from
     from ..sync.waking import wake
 
+    if (arguments.file is None) == (arguments.history is None):
+        raise DkgError("Give either a FILE that an export made, or --history for the agents' past sessions.")
+    if arguments.history is not None:
+        return import_history(caller, arguments.history or arguments.agent, is_confirmed=arguments.yes)
     take_in = partial(import_from, _memory(caller, arguments), by=DEVELOPER, erased=arguments.erased, check_mode=False)
     if arguments.file == PIPE:
         # An import reads its file more than once.
@@ -75,7 +80,7 @@ def _erase(caller: Caller, arguments: Namespace) -> Answer:
         plan = request.carry_out(memory, DEVELOPER, check_mode=True)
         amount = [] if request.deep and not request.what else [f"This erases {plan.amount}."]
         if plan.steps:
-            _require_consent(caller, [*amount, *(f"  {step}" for step in plan.steps)], "It cannot be undone. Erase?")
+            caller.require_consent([*amount, *(f"  {step}" for step in plan.steps)], "It cannot be undone. Erase?")
     report = request.carry_out(memory, DEVELOPER, check_mode=False)
     if not report.steps:
         done = (
@@ -125,13 +130,6 @@ def _file(caller: Caller, arguments: Namespace) -> Path:
     return caller.cwd / os.path.expanduser(str(arguments.file))
 
 
-def _require_consent(caller: Caller, lines: list[str], question: str) -> None:
-    if caller.confirm is None:
-        raise DkgError("\n".join([*lines, "Nothing was changed yet. To go ahead, add --yes."]))
-    if not caller.confirm("\n".join([*lines, question])):
-        raise DkgError("Nothing was changed.")
-
-
 def _takes(*, file: bool, yes: bool) -> Callable[[ArgumentParser], None]:
     def declare(parser: ArgumentParser) -> None:
         if file:
@@ -144,7 +142,10 @@ def _takes(*, file: bool, yes: bool) -> Callable[[ArgumentParser], None]:
 
 
 def _takes_what_to_import(parser: ArgumentParser) -> None:
-    _takes(file=True, yes=False)(parser)
+    parser.add_argument("file", metavar="FILE", nargs="?", help=f"an export, or {PIPE} for a pipe")
+    about = "instead, the past sessions of every connected agent, or of this one. It shows what it found, and asks"
+    parser.add_argument("--history", metavar="AGENT", nargs="?", const="", help=about)
+    _takes(file=False, yes=True)(parser)
     parser.add_argument("--erased", action="store_true", help="also what was erased here, but never what was forgotten")
 
 
@@ -163,7 +164,9 @@ def _takes_what_to_erase(parser: ArgumentParser) -> None:
 
 VERBS = [
     Verb("export", "Write every fact and turn to a file, as JSON Lines.", _export, _takes(file=True, yes=True)),
-    Verb("import", "Add what an export has and memory lacks.", _import, _takes_what_to_import),
+    Verb(
+        "import", "Add what memory lacks of an export, or of the agents' past sessions.", _import, _takes_what_to_import
+    ),
     Verb(
         "erase",
         "Remove facts and turns for good. It waits until the node has dropped them too, if that answers.",

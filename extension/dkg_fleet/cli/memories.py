@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..shared.errors import DkgError
 from ..shared.text import Json, printable
-from . import filters
+from . import filters, work
 from .verb import PIPE, Answer, Caller, Verb
 
 if TYPE_CHECKING:
@@ -45,13 +45,16 @@ def _show(caller: Caller, arguments: Namespace) -> Answer:
     if not (found := review.with_ids([arguments.id]) or review.session(arguments.id)):
         raise DkgError(" ".join([f"Nothing in memory has the id {arguments.id}.", *review.caveats]))
     lines = []
-    for memory in found:
+    fixes = review.fixes(found)
+    for memory, mended in zip(found, fixes):
         entry = memory.entry
         parts = {"": entry.text} if memory.is_fact else {"you: ": entry.text, "agent: ": entry.reply}
         lines += [_heading(memory), *(f"  {line}" for who, text in parts.items() for line in (who + text).splitlines())]
+        lines += (f"  {line}" for line in work.lines_of(entry.details.get("work", {}), mended))
     if not found[0].is_fact and found[0].entry.id == arguments.id:
         lines.append(f"`{caller.command} show {shlex.quote(found[0].entry.session)}` shows its session.")
-    return Answer([*lines, *review.caveats], {"items": list(map(_as_json, found)), "warnings": review.caveats})
+    items = [{**_as_json(one), **work.as_json(mended)} for one, mended in zip(found, fixes)]
+    return Answer([*lines, *review.caveats], {"items": items, "warnings": review.caveats})
 
 
 def _search(caller: Caller, arguments: Namespace) -> Answer:
@@ -129,6 +132,7 @@ def _lines(memories: Sequence[Item]) -> Iterator[str]:
     for memory in memories:
         yield _heading(memory)
         yield from [f"  {memory.text}"] if memory.is_fact else [f"  you: {memory.text}", f"  agent: {memory.reply}"]
+        yield from [f"  work: {memory.work}"] if memory.work else []
 
 
 def _heading(memory: Item) -> str:
@@ -151,8 +155,9 @@ def _as_json(memory: Item) -> Json:
         if memory.is_fact
         else {"session": entry.session, "prompt": entry.text, "reply": entry.reply}
     )
+    done = {key: value for key, value in entry.details.items() if key == "work"}
     origin = {name: value or None for name, value in entry.origin._asdict().items()}
-    return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **memory.team, **texts}
+    return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **memory.team, **texts, **done}
 
 
 def _count(memories: Sequence[Item]) -> str:

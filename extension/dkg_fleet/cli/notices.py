@@ -28,6 +28,8 @@ def take_notices(settings: Settings, command: str, *, names_agent: bool = False)
     if all(told.get(key) == value for key, value in now.items()):
         return []
     notices = _describe_policy(settings, command) if told.get("policy") != now["policy"] else []
+    if "store_work" not in told.get("policy", {}):  # the first, at least since an upgrade
+        notices += _offer_of_history(settings)
     if told.get("rejection") != now["rejection"] and backlog.refused:
         notices.append(describe_refusals(backlog))
     store.write(lambda tables: tables.set_note(note, now))
@@ -46,7 +48,8 @@ def notify_desktop(settings: Settings) -> None:
         told = store.read(lambda tables: tables.note(note)) or {}
         if policy in (told.get("policy"), told.get("desktop")):
             return
-        text = "\n".join(_describe_policy(settings, settings.account.typed_command))
+        command, is_first = settings.account.typed_command, not told.keys() & {"policy", "desktop"}
+        text = "\n".join([*_describe_policy(settings, command), *_offer_of_history(settings) * is_first])
         if desktop.notify(_title_for(settings), text[0].upper() + text[1:]):
             store.write(lambda tables: tables.set_note(note, {**(tables.note(note) or {}), "desktop": policy}))
 
@@ -62,6 +65,14 @@ def _title_for(settings: Settings) -> str:
 
 def _describe_policy(settings: Settings, command: str) -> list[str]:
     return list(filter(None, [_what_is_kept(settings, command), _what_is_shared(settings, command)]))
+
+
+def _offer_of_history(settings: Settings) -> list[str]:
+    if not policy_of(settings)["store_turns"]:
+        return []
+    if settings.import_history:
+        return ["the operator has your past sessions imported too, by the same rules."]
+    return [f"past sessions are not in memory. `{settings.account.typed_command} import --history` offers to add them."]
 
 
 def _what_is_shared(settings: Settings, command: str) -> str | None:
@@ -83,7 +94,9 @@ def _what_is_kept(settings: Settings, command: str) -> str:
             f"this agent stores no conversation, only the facts that it chooses to save, {where}.\n"
             f"`{command} list` shows them, `{command} exclude` stops that for this project, and {more}"
         )
+    work = "So are the commands, their error lines and the paths that were changed, but never on a node.\n"
     return (
         f"your prompts and the answers are kept, with secrets masked, {where}, where your agents can recall them.\n"
+        f"{work * settings.store_work}"
         f"`{command} pause` stops that, `{command} exclude` stops it for this project, and {more}"
     )

@@ -35,6 +35,8 @@ def policy_of(settings: Settings) -> Json:
     """The keys in force that say what is kept and what may leave the machine."""
     return {
         "store_turns": settings.store_turns and settings.has_hooks,
+        "store_work": settings.store_work,
+        **({"import_history": True} if settings.import_history else {}),
         "exclude_paths": settings.exclude_paths,
         "recall_from": settings.recall_from,
         **({"retention_days": settings.retention_days} if settings.retention_days else {}),
@@ -75,11 +77,15 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
         return found
     from ..condition import Condition  # which --help should not wait for
 
-    faults, backlog, was_late, hooks_have_run = Condition.of(settings)
+    faults, backlog, was_late, hooks_have_run, transcript_faults = Condition.of(settings)
     node_problem, lost = _examine_node(settings) if settings.use_node else (None, 0)
     warnings = ["The last recall was cut short by its deadline."] * was_late
     warnings += [f"The node's copy may be behind. {backlog.trouble}"] if backlog.trouble and not node_problem else []
-    problems = [*map(" ".join, faults), node_problem, describe_refusals(backlog) if backlog.refused else None]
+    problems = [
+        *map(" ".join, [*faults, *transcript_faults]),
+        node_problem,
+        describe_refusals(backlog) if backlog.refused else None,
+    ]
     return {
         **found,
         "connected": True,
@@ -115,6 +121,8 @@ def _describe(agent: Json) -> Iterator[str]:
         node = agent["node"]
         rows = {
             "turns": turns,
+            "work": "stored with them"
+            * (policy["store_turns"] and policy["store_work"] and not agent["not_stored_here"]),
             "hooks": "" if agent.get("hooks_have_run", True) else _NO_HOOK_YET,
             "kept for": f"{policy['retention_days']} days" if "retention_days" in policy else "",
             "never in": ", ".join(map(str, policy["exclude_paths"])),

@@ -36,6 +36,12 @@ class Caller:
             raise DkgError(f"{PIPE} stands for a pipe, which only `{self.account.typed_command}` has.")
         return sys.stdout.buffer if writing else sys.stdin.buffer
 
+    def require_consent(self, lines: list[str], question: str) -> None:
+        if self.confirm is None:
+            raise DkgError("\n".join([*lines, "Nothing was changed yet. To go ahead, add --yes."]))
+        if not self.confirm("\n".join([*lines, question])):
+            raise DkgError("Nothing was changed.")
+
     def settings_of(self, connection: Connection) -> Settings:
         if self.session and self.session.path == connection.config:
             return self.session

@@ -53,6 +53,12 @@ def is_asked_by_the_node() -> bool:
     return str(getattr(_calling_agent(), "ephemeral_system_prompt", "")).startswith(_NODE_UI)
 
 
+def transcript() -> Path | None:
+    """The database that has this session. A gateway may keep several profiles' sessions in one."""
+    path = getattr(getattr(_calling_agent(), "_session_db", None), "db_path", None)
+    return Path(path) if path else None
+
+
 def _calling_agent() -> Any:
     """No argument of a provider, and no hook that it may register, leads to the agent, so look among the callers."""
     found = (frame.f_locals.get("agent") for frame, _line in traceback.walk_stack(None))

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import logging
 import operator
+import sys
 import time
 from collections import deque
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from agent.memory_provider import MemoryProvider
 
-from ..capture.remember import remember_turn
+from ..capture.hermes.prompts import typed_text
+from ..capture.hermes.reader import node_name_of
+from ..capture.hermes.sessions import FILE_NAME
 from ..shared.errors import DkgError
 from ..shared.text import Json
 from ..sync.waking import wake_if_due
@@ -18,7 +22,7 @@ from ..tools.table import TOOLS
 from . import host, notices, tools, writes
 from .own_memory import Mirror
 from .profile import Profile
-from .recollection import Recollection, typed_text
+from .recollection import Recollection
 from .session import Session
 
 _MOST_UNFINISHED_TURNS = 16
@@ -34,9 +38,10 @@ _log = logging.getLogger(__name__)
 class _Start(NamedTuple):
     number: int = 0
     message: str = ""
-    asked_at: float | None = None
+    asked_at: float = 0
     is_stored_by_the_node: bool = False
     session: Session | None = None
+    transcript: Path | None = None
 
 
 class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
@@ -80,7 +85,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         if not (settings := self._session.settings_if_admitted()):
             return ""
         has_history = bool(self._started) and self._started[-1].number > 1
-        session = writes.session_of(self._profile, self._session_id) if has_history else ""
+        session = node_name_of(self._profile.name, self._profile.home, self._session_id) if has_history else ""
         return self._recollection.for_prompt(settings, typed_text(query), session)
 
     def on_pre_compress(self, messages: list[Json], **_: Any) -> str:
@@ -90,7 +95,8 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
         told = self._told or {}
         self._session, self._mirror = Session.current(self._profile, told), Mirror(self._profile.home)
-        self._started.append(_Start(turn_number, message, time.time(), host.is_asked_by_the_node(), self._session))
+        start = _Start(turn_number, message, time.time(), host.is_asked_by_the_node(), self._session, host.transcript())
+        self._started.append(start)
         notices.show(self._session, told.get("platform"))
 
     def sync_turn(self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any) -> None:
@@ -98,10 +104,12 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         if not (settings := (start.session or self._session).settings_if_admitted()):
             return
         writes.adopt_upstream_queues(settings)
-        if (user_content or assistant_content) and not start.is_stored_by_the_node:
-            said = typed_text(user_content), assistant_content
-            turn = writes.turn_of(self._profile, session_id or self._session_id, start.number, *said)
-            remember_turn(settings, turn._replace(asked_at=start.asked_at))
+        if assistant_content and not start.is_stored_by_the_node:
+            is_headless = (self._told or {}).get("platform") == "cli" and not (sys.stdin and sys.stdin.isatty())
+            database = start.transcript or self._profile.home / FILE_NAME
+            writes.store_turn(
+                settings, database, session_id or self._session_id, start.asked_at, is_headless=is_headless
+            )
 
     def on_memory_write(self, action: str, target: str, content: str, metadata: Json | None = None, **_: Any) -> None:
         if settings := self._session.settings_if_admitted():

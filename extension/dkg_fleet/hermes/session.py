@@ -1,12 +1,12 @@
-"""Who reads a session and where it works. Memory is the developer's, so whoever cannot be told is a stranger."""
+"""Who reads a running session, and where it works."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
+from ..capture.hermes.audience import OWN_PLATFORMS, Chat
 from ..settings import Settings
 from ..shared.errors import DkgError, GuardError
 from ..shared.paths import working_directory
@@ -14,19 +14,7 @@ from ..shared.text import Json
 from . import host
 from .profile import Profile
 
-_OWN_PLATFORMS = ("cli", "tui", "desktop", "acp", "api_server")
 _UNATTENDED_PLATFORMS = ("cron", "subagent")
-
-
-class Chat(NamedTuple):
-    platform: str
-    user_id: str = ""
-    is_direct: bool = False
-
-    def is_with_one_of(self, owners: list[str]) -> bool:
-        return self.is_direct and bool(self.user_id) and f"{self.platform}:{self.user_id}" in owners
-
-
 _UNKNOWN = Chat("")
 
 
@@ -66,11 +54,11 @@ def _chat_of(told: Json) -> Chat | None:
     platform, bound = told.get("platform"), host.session_variable("SESSION_PLATFORM")
     if target := host.session_variable("CRON_AUTO_DELIVER_PLATFORM"):
         return Chat(target)  # a job can have several targets, and Hermes names only the first
-    if bound and bound not in _OWN_PLATFORMS:  # also in a subagent, or a `hermes` command, that a chat has started
-        return _chat(bound, {**told, **_bound_chat()})
+    if bound and bound not in OWN_PLATFORMS:  # also in a subagent, or a `hermes` command, that a chat has started
+        return Chat.of(bound, {**told, **_bound_chat()})
     if platform == "subagent" and bound is None and host.serves_many_sessions():
         return _UNKNOWN  # its parent's variables have not reached this thread
-    return None if platform in (*_OWN_PLATFORMS, *_UNATTENDED_PLATFORMS) else _chat(str(platform), told)
+    return None if platform in (*OWN_PLATFORMS, *_UNATTENDED_PLATFORMS) else Chat.of(str(platform), told)
 
 
 def _bound_chat() -> Json:
@@ -78,9 +66,3 @@ def _bound_chat() -> Json:
     found = {key: host.session_variable(f"SESSION_{key.upper()}") for key in ("user_id", "chat_id", "chat_type")}
     key = (host.session_variable("SESSION_KEY") or "").split(":")  # agent:PROFILE:PLATFORM:TYPE:...
     return {**found, "chat_type": found["chat_type"] or "".join(key[3:4])}
-
-
-def _chat(platform: str, facts: Json) -> Chat:
-    # Hermes also calls Slack's direct messages among several people `dm`.
-    is_for_two = platform != "slack" or str(facts.get("chat_id")).startswith("D")
-    return Chat(platform, str(facts.get("user_id") or ""), facts.get("chat_type") == "dm" and is_for_two)

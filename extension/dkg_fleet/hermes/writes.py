@@ -5,30 +5,42 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-import re
+import sqlite3
+from pathlib import Path
 
+from ..capture.hermes.reader import HermesReader
+from ..capture.hermes.sessions import Database
 from ..capture.known_secrets import known_secrets
-from ..capture.remember import make_edit, remember_turn
+from ..capture.remember import make_edit, note_transcript, remember_turn
 from ..capture.turns import Turn
 from ..settings import Settings
 from ..shared import disk
 from ..shared.errors import DkgError
 from ..store.edits import BadEditError, Edit
-from .profile import Profile
 
 _log = logging.getLogger(__name__)
 
 
-def session_of(profile: Profile, session_id: str) -> str:
-    """The node's name for a session."""
-    home = hashlib.sha256(bytes(profile.home)).hexdigest()[:12]
-    return f"hermes:dkg:profile-{profile.name}:home-{home}:{re.sub('[^A-Za-z0-9._:-]+', '-', session_id)[:256]}"
-
-
-def turn_of(profile: Profile, session_id: str, number: int, prompt: str, reply: str) -> Turn:
-    """The same turn always gets the same id, and an id is stored once."""
-    session = session_of(profile, session_id)
-    return Turn(session, f"{session}:{number}:{_digest([session_id, number, prompt, reply])}", prompt, reply)
+def store_turn(settings: Settings, database: Path, session_id: str, since: float, *, is_headless: bool) -> None:
+    """The first that has got an answer since then or, for 0, the last. A session that Hermes does not keep has none."""
+    if not (settings.store_turns and database.is_file()):
+        return
+    with Database.opened(database) as sessions:
+        try:
+            if not (session := next(sessions.sessions(session_id), None)):
+                return
+            since = since or sessions.size_of(session)[1]
+            messages = list(sessions.messages(sessions.lineage(session), since))
+        except sqlite3.Error as error:
+            _log.warning("%s cannot be read: %s", database, error)
+            session, messages = None, []
+        has_answer = any(one.role == "assistant" and one.text and one.moment >= since for one in messages)
+        note_transcript(settings, None if has_answer else f"Hermes {sessions.version}".strip())
+    if session:
+        reader = HermesReader(settings.profile, settings.agent_dir, session, settings.home)
+        answered = (turn for turn in reader.turns(messages) if (turn.ended_at or 0) >= since and not turn.failure)
+        if turn := next(answered, None):
+            remember_turn(settings, turn._replace(is_headless=is_headless))
 
 
 def adopt_upstream_queues(settings: Settings) -> None:

@@ -6,22 +6,21 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ..capture.claude import folders_in_turn, rows_of_turn
-from ..capture.consent import may_store_turn
-from ..capture.turns import Turn
-from ..capture.waiting_prompts import WaitingPrompts
+from ..capture.claude import NOTIFICATION
+from ..capture.consent import may_store_turn, why_nothing_is_stored
+from ..capture.readers import READERS
+from ..capture.watch import Watch
 from ..choices import Choices
 from ..recall.prompt import DEADLINE_SECONDS, recall
 from ..recall.reminder import block_of
 from ..settings import Settings
 from ..shared import disk
 from ..shared.connections import PROBE_EVENT
-from ..shared.disk import wait_until
 from ..shared.errors import DkgError
 from ..shared.text import Json, as_text, well_formed
 from ..store.database import store_of
@@ -29,9 +28,6 @@ from ..store.entries import Hit
 from ..store.notes import HOOKS_HAVE_RUN
 from ..sync.waking import wake
 from .callers import connection_of
-
-_TRANSCRIPT_SECONDS = 1
-
 
 MOST_BYTES = 9000  # the hosts cut what is longer than 10,000
 
@@ -52,7 +48,7 @@ class Event:
         return self.text("cwd")
 
     def visited(self) -> tuple[Path, ...]:
-        """Where the agent has gone in this turn."""
+        """Where the agent is now."""
         return (Path(self.text("cwd")),) if self.text("cwd") else ()
 
     def is_developers(self) -> bool:
@@ -62,10 +58,6 @@ class Event:
     def is_ephemeral(self) -> bool:
         """As far as that is known before the turn."""
         return not self.transcript
-
-    def was_typed(self) -> bool:
-        """At the end of a turn: whether its prompt was no scheduled job's."""
-        return True
 
     def is_watched(self) -> bool:
         """Whether a notice would be seen."""
@@ -78,33 +70,14 @@ class ClaudeEvent(Event):
     def folder(self) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR") or super().folder()  # cwd follows the agent's `cd`
 
-    def visited(self) -> tuple[Path, ...]:
-        if self.name != "Stop" or self.is_ephemeral():
-            return super().visited()
-        self._await_transcript()
-        return (*folders_in_turn(Path(self.transcript), self.turn_id), *super().visited())
-
     def is_developers(self) -> bool:
-        return super().is_developers() and not self.text("prompt").startswith("<task-notification>")
+        return super().is_developers() and not self.text("prompt").startswith(NOTIFICATION)
 
     def is_ephemeral(self) -> bool:
         return super().is_ephemeral() or os.environ.get("CLAUDE_CODE_STARTER_SAVES_NOTHING") == "1"
 
-    def was_typed(self) -> bool:
-        """Only the transcript tells. A session that is not kept has none."""
-        return os.path.exists(self.transcript) and self._first_row().get("promptSource") != "system"
-
     def is_watched(self) -> bool:
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-
-    def _await_transcript(self) -> None:
-        """It is written a moment late, so a short turn may not be in it yet."""
-        with suppress(DkgError):
-            wait_until(lambda: bool(self._first_row()), _TRANSCRIPT_SECONDS, "")
-
-    def _first_row(self) -> Json:
-        """Of this turn."""
-        return next(rows_of_turn(Path(self.transcript), self.turn_id), {})
 
 
 class CodexEvent(Event):
@@ -159,33 +132,28 @@ def _start(event: Event, settings: Settings) -> Iterator[Json]:
 
 
 def _prompt(event: Event, settings: Settings) -> Iterator[Json]:
-    prompt, asked_at, waiting = event.text("prompt"), time.time(), WaitingPrompts(settings)
+    prompt = READERS[settings.agent].typed_text(event.text("prompt"))
     block = _fitting(recall(settings, prompt, DEADLINE_SECONDS, without_session=event.session_id))
     output = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": block}} if block else {}
     try:
         is_stored = _may_store(event, settings)
     except (DkgError, OSError) as error:
         output, is_stored = {**output, **_told(str(error))}, False
-    if not is_stored:
-        yield output
-    else:
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(waiting.adding(event.session_id, event.turn_id, prompt, asked_at))
-            except DkgError as error:
-                output |= _told(f"This turn is not stored. {error}")
-            yield output
+    yield output
+    if is_stored:
+        Watch(settings, event.transcript).add_prompt(event.turn_id)
     _note_hooks(settings)
 
 
 def _stop(event: Event, settings: Settings) -> Iterator[Json]:
-    from ..capture.remember import remember_turn  # which no prompt should wait for
+    from ..capture.following import follow  # which no prompt should wait for
 
-    with WaitingPrompts(settings).taking(event.session_id, event.turn_id) as asked:
-        if asked and _may_store(event, settings) and event.was_typed():
-            reply = event.text("last_assistant_message")
-            remember_turn(settings, Turn(event.session_id, event.turn_id, asked.text, reply, asked_at=asked.at))
-    yield {}
+    # An earlier state of the turn may have to be taken back, so the folders that it went to are judged later.
+    if settings.store_turns and not why_nothing_is_stored(
+        replace(settings, visited=()), Choices.read(settings.account)
+    ):
+        for _pause in follow(settings, event.transcript, event.turn_id, event.text("last_assistant_message")):
+            yield {}
 
 
 _STEPS = {"SessionStart": _start, "UserPromptSubmit": _prompt, "Stop": _stop}

@@ -14,7 +14,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..capture.claude import folders_in_turn, turn_of_call
 from ..settings import Connection, Settings
 from ..shared import disk
 from ..shared.connections import CLAUDE, CODEX, SERVER_NAME
@@ -24,6 +23,7 @@ from ..tools import guards
 from ..tools.table import TOOLS
 from ..tools.tool import Tool
 from .callers import folder_of
+from .claude_calls import folders_in_turn, turn_of_call
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2024-11-05")  # 2025-03-26 alone requires batches
 
@@ -49,9 +49,10 @@ class McpServer:
     def __init__(self, connection: Connection, version: str) -> None:
         self._connection, self._version = connection, version
         self._output = threading.Lock()
+        self._awaited: set[str] = set()  # the ids of the requests that are neither answered nor cancelled, as JSON
         self._methods: dict[str, Callable[[Json], Json]] = {
             "initialize": self._initialize,
-            "ping": lambda _params: {},
+            "ping": lambda _request: {},
             "tools/list": self._list,
             "tools/call": self._call,
         }
@@ -60,12 +61,17 @@ class McpServer:
         """Until its input ends. A call can take minutes, so others are answered meanwhile."""
         with ThreadPoolExecutor() as workers:
             for line in filter(bytes.strip, sys.stdin.buffer):
-                workers.submit(self._answer, line)
+                request = disk.load_object(line)
+                if not request or "id" in request:
+                    self._awaited.add(json.dumps(as_object(request).get("id")))
+                    workers.submit(self._answer, request)
+                elif request.get("method") == "notifications/cancelled":
+                    self._awaited.discard(json.dumps(as_object(request.get("params")).get("requestId")))
 
-    def _answer(self, line: bytes) -> None:
-        request = disk.load_object(line)
-        if request and "id" not in request:  # a notification
-            return
+    def _is_cancelled(self, request: Json | None) -> bool:
+        return bool(request) and json.dumps(as_object(request).get("id")) not in self._awaited
+
+    def _answer(self, request: Json | None) -> None:
         try:
             outcome: Json = {"result": self._result_of(request)}
         except _ProtocolError as error:
@@ -74,7 +80,9 @@ class McpServer:
             outcome = {"error": {"code": _INTERNAL, "message": f"It failed unexpectedly: {error!r}"}}
         reply = {"jsonrpc": "2.0", "id": as_object(request).get("id"), **outcome}
         with self._output, suppress(BrokenPipeError):
-            print(json.dumps(reply), flush=True)
+            if not self._is_cancelled(request):
+                self._awaited.discard(json.dumps(reply["id"]))
+                print(json.dumps(reply), flush=True)
 
     def _result_of(self, request: Json | None) -> Json:
         if request is None:
@@ -84,12 +92,12 @@ class McpServer:
         if method not in self._methods:
             raise _ProtocolError(_NO_SUCH_METHOD, f"There is no method {method}.")
         try:
-            return self._methods[method](as_object(request.get("params")))
+            return self._methods[method](request)
         except DkgError as error:
             raise _ProtocolError(_INTERNAL, str(error)) from None
 
-    def _initialize(self, params: Json) -> Json:
-        asked = params.get("protocolVersion")
+    def _initialize(self, request: Json) -> Json:
+        asked = as_object(request.get("params")).get("protocolVersion")
         return {
             "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
             "capabilities": {"tools": {}},
@@ -97,32 +105,33 @@ class McpServer:
             "instructions": _INSTRUCTIONS,
         }
 
-    def _list(self, _params: Json) -> Json:
+    def _list(self, _request: Json) -> Json:
         settings = self._settings()
         offered = (tool for tool in TOOLS.values() if _is_chosen(tool, settings) and tool.is_offered(settings))
         return {"tools": list(map(_described, offered))}
 
-    def _call(self, params: Json) -> Json:
+    def _call(self, request: Json) -> Json:
+        params = as_object(request.get("params"))
         name, arguments = as_text(params.get("name")), params.get("arguments") or {}
         if name not in TOOLS:
             raise _ProtocolError(_INVALID_PARAMS, f"There is no tool named {name}.")
         if not isinstance(arguments, dict):
             raise _ProtocolError(_INVALID_PARAMS, "The arguments must be an object.")
-        meta = as_object(params.get("_meta"))
         try:
-            text, is_error = json.dumps(self._run(TOOLS[name], arguments, meta), ensure_ascii=False), False
+            text, is_error = json.dumps(self._run(TOOLS[name], arguments, request), ensure_ascii=False), False
         except (DkgError, OSError) as error:
             text, is_error = str(error), True
         return {"content": [{"type": "text", "text": well_formed(text)}], "isError": is_error}
 
-    def _run(self, tool: Tool, arguments: Json, meta: Json) -> Json:
-        settings = self._settings()
+    def _run(self, tool: Tool, arguments: Json, request: Json) -> Json:
+        settings, meta = self._settings(), as_object(request["params"].get("_meta"))
         guards.require_open(tool.guard, settings)
         if not _is_chosen(tool, settings):
             raise GuardError(f"Only the memory tools are on. The operator can set {settings.role}_mcp_tools: all.")
         # Only a call that stores has to wait for the transcript, or a search from outside any repository.
         needs_session = not (tool.is_read_only and settings.repository)
-        return tool.call(in_its_session(settings, meta) if needs_session else settings, arguments)
+        settings = in_its_session(settings, meta) if needs_session else settings
+        return {} if self._is_cancelled(request) else tool.call(settings, arguments)
 
     def _settings(self) -> Settings:
         """Read for each use, so that a guard closes without a restart."""

@@ -6,7 +6,6 @@ import os
 from functools import partial
 from pathlib import Path
 
-from ..capture.waiting_prompts import prompts_note
 from ..memory import Memory
 from ..settings import Settings
 from ..shared import disk
@@ -19,7 +18,7 @@ from .files import Files
 
 
 def take_in(memory: Memory, files: Files) -> None:
-    """The history import's ledger is not taken: it only saved time, and without it the next import mends the dates."""
+    """Two are not taken. The transcript has each waiting prompt, and without the ledger an import mends the dates."""
     for state_dir in (folder for folder in memory.state_dirs if not folder.is_symlink()):
         for agent in (agent for agent in memory.agents if agent.state_path.parent == state_dir):
             if any(os.path.lexists(state_dir / name) for name in IN_STATE_DIR if name != HISTORY):
@@ -37,7 +36,6 @@ def _take_notes(agent: Settings, state_dir: Path, tables: Tables) -> None:
         agent.note_name(TOLD): _content(state_dir / NOTICES),
         agent.note_name(SERVICE_PROGRESS): _content(state_dir / PROGRESS),
     }
-    notes |= {prompts_note(agent) + path.stem: _content(path) for path in _files_in(state_dir / PROMPTS)}
     for name, value in {**notes, agent.note_name(HOOKS_HAVE_RUN): (state_dir / PROMPTS).is_dir()}.items():
         if value and tables.note(name) is None:
             tables.set_note(name, value)

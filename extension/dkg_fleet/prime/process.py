@@ -51,7 +51,7 @@ def _notify_desktop(load_settings: Callable[[], Settings]) -> None:
 def main() -> None:
     config, cwd, transcript = sys.argv[2:5]
     load_settings = partial(Settings.load, Path(config), "prime_adapter", cwd=Path(cwd), is_ephemeral=not transcript)
-    session, desktop = LiveSession(load_settings), ThreadPoolExecutor(1)
+    session, desktop = LiveSession(load_settings, transcript), ThreadPoolExecutor(1)
     _send({"ready": True})
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):

@@ -1,12 +1,12 @@
-"""The memory of one running session, which reports its messages in the form of transcript entries."""
+"""The memory of one running session."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..capture.prime.messages import Entry, Message, exchanges_in, marker_for, prompt_id, typed_text_of
-from ..capture.remember import remember_turn
+from ..capture.prime.following import Follower
+from ..capture.prime.messages import Message, marker_for, prompt_id, typed_text_of
 from ..cli.notices import take_notices
 from ..cli.table import run_typed
 from ..cli.verb import Caller
@@ -20,8 +20,8 @@ _COMMAND = "/dkg"
 
 
 class LiveSession:
-    def __init__(self, load_settings: Callable[[], Settings]) -> None:
-        self._load_settings = load_settings
+    def __init__(self, load_settings: Callable[[], Settings], transcript: str) -> None:
+        self._load_settings, self._follower = load_settings, Follower(transcript)
         self._reminder = Reminder()
         if settings := self._connected_settings():
             wake(settings.account)
@@ -35,17 +35,10 @@ class LiveSession:
         """The entry to add to the transcript for a prompt that came through the bridge."""
         return marker_for(prompt, correlation_id) if self._hook_settings() else None
 
-    def store(self, session_id: str, entries: list[Entry], after: str) -> bool:
-        """Store the turn in `entries`, and say whether it is final. `after` is `run`, `turn` or `session`."""
-        settings = self._hook_settings()
-        (exchange,) = exchanges_in(reversed(list(enumerate(entries))))
-        if after == "session" and exchange.is_running:
-            exchange.stop_reason = "aborted"
-        hold = after == "run" and exchange.may_be_retried
-        if settings and not exchange.was_called_off:
-            turn = exchange.turn(entries.__getitem__, session_id, exchange.correlation_id or exchange.prompt_id)
-            remember_turn(settings, turn, hold=hold)
-        return not hold
+    def store(self, prompts: list[Message], after: str, is_headless: bool) -> None:
+        """`after` says what has ended: a `run`, a `turn` or the `session`."""
+        if prompts and (settings := self._connected_settings()):
+            self._follower.store(settings, prompts, after, is_headless=is_headless)
 
     def notices(self) -> list[str]:
         with suppress(DkgError):

@@ -63,7 +63,8 @@ def as_item(hit: Hit) -> dict[str, str]:
         return {**_label(hit.entry, hit.foreign), "fact": hit.text}
     if hit.entry.kind == TEAM_FACT:
         return {**attribution(hit.entry), "date": hit.entry.date[:10], "claims": hit.text}
-    return {"date": hit.entry.date[:10], **_label(hit.entry, hit.foreign), "user": hit.text, "agent": hit.reply}
+    talk = {"user": hit.text, "agent": hit.reply, **({"work": hit.work} if hit.work else {})}
+    return {"date": hit.entry.date[:10], **_label(hit.entry, hit.foreign), **talk}
 
 
 def _label(entry: Entry, is_foreign: bool) -> dict[str, str]:

@@ -81,4 +81,4 @@ def _snippet(hit: Hit) -> str:
     if hit.entry.kind != TURN:
         return hit.text
     label = f" (in another project, {hit.entry.origin.project})" if hit.foreign else ""
-    return f"{hit.entry.date[:10]}{label} user: {hit.text} agent: {hit.reply}"
+    return f"{hit.entry.date[:10]}{label} user: {hit.text} agent: {hit.reply}" + (hit.work and f" work: {hit.work}")

@@ -11,9 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..capture.damage import Damage
 from ..capture.prime import transcript as transcripts
-from ..capture.prime.messages import NODE_ID, Entry, Exchange, Message, exchanges_in, message_in, prompt_id
-from ..capture.prime.places import Damage, Source
+from ..capture.prime.exchanges import Exchange, exchanges_in
+from ..capture.prime.messages import NODE_ID, Entry, Message, message_in, prompt_id
+from ..capture.prime.places import Source
 from ..capture.prime.transcript import Transcript
 from ..capture.remember import remember_turn
 from ..capture.turns import RETRY_SECONDS
@@ -118,21 +120,15 @@ class Recorder:
         """Read from the end, so that a long session costs no more than a short one."""
         # A fork repeats its parent's turns.
         earliest = max(self._since, transcript.header.start if transcript.header.forked_from else 0)
-        has_found_position = False
 
-        def new_entries() -> Iterator[tuple[int, Entry]]:
-            nonlocal has_found_position
-            for offset, entry in transcript.branch():
-                message = message_in(entry) or {}
-                if message.get("role") == "user":
-                    has_found_position = prompt_id(message) == position.prompt_id
-                    if has_found_position or (unix_seconds(as_text(entry.get("timestamp"))) or 0) < earliest:
-                        return
-                yield offset, entry
+        def is_start(_offset: int, entry: Entry) -> bool:
+            is_position = prompt_id(message_in(entry) or {}) == position.prompt_id
+            return is_position or (unix_seconds(as_text(entry.get("timestamp"))) or 0) < earliest
 
-        exchanges = exchanges_in(new_entries())
-        # If it was not found, the developer has gone to another branch.
-        return [one for one in exchanges if has_found_position or one.asked_at > position.asked_at]
+        exchanges = [one for one in exchanges_in(transcript.back_to(is_start)) if one.asked_at >= earliest]
+        if exchanges and exchanges[0].prompt_id == position.prompt_id:
+            return exchanges if exchanges[0].has_gone_on else exchanges[1:]
+        return [one for one in exchanges if one.asked_at > position.asked_at]  # the developer is on another branch
 
     def _remember(self, transcript: Transcript, exchanges: list[Exchange]) -> int:
         header, worth_storing = transcript.header, [one for one in exchanges if not one.was_called_off]
@@ -141,7 +137,7 @@ class Recorder:
         for exchange in worth_storing:
             turn_id = exchange.correlation_id or self._progress.turn_id(exchange.prompt_id) or exchange.prompt_id
             turn = exchange.turn(transcript.entry_at, header.id, turn_id)
-            remember_turn(settings, turn)
+            remember_turn(settings, turn._replace(may_go_on=exchange.may_be_taken_up))
         return len(worth_storing)
 
 

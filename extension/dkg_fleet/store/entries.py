@@ -17,6 +17,9 @@ TRIPLE = "triple"
 OWN_KINDS = (FACT, TURN, TRIPLE)
 """The store is the truth of these. Of the others it has only a copy."""
 
+WORK = "work"
+STEP_TEXTS = ("command", "error", "changed")
+
 
 class Origin(NamedTuple):
     """Where a turn was said, or the project that a fact belongs to. Without a project, it is recalled everywhere."""
@@ -48,7 +51,7 @@ class Entry(NamedTuple):
     owner: str = ""
     """The agent whose node gets it."""
     details: Json = {}  # noqa: RUF012
-    """Of a turn: what only the node and an export need."""
+    """Of a turn: its state, its work, and what only the node and an export need."""
 
     @property
     def key(self) -> int:
@@ -61,6 +64,20 @@ class Entry(NamedTuple):
     @property
     def whole_text(self) -> str:
         return f"{self.text} {self.reply}" if self.reply else self.text
+
+    @property
+    def steps(self) -> list[Json]:
+        """Of a turn: its commands, and the paths that it changed."""
+        return list(self.details.get(WORK, {}).get("steps", ()))
+
+    @property
+    def work_text(self) -> str:
+        texts = (step[key] for step in self.steps for key in STEP_TEXTS if key in step)
+        return "\n".join(dict.fromkeys([*texts, self.details.get(WORK, {}).get("branch", "")])).rstrip()
+
+    @property
+    def searched_text(self) -> str:
+        return f"{self.whole_text}\n{self.work_text}" if WORK in self.details else self.whole_text
 
 
 class Filter(NamedTuple):
@@ -113,6 +130,8 @@ class Hit(NamedTuple):
     text: str
     reply: str
     """The parts of the entry's text and reply to show, each on one line."""
+    work: str = ""
+    """The part of a turn's work that bears on the question."""
 
 
 def short_id(name: str) -> str:

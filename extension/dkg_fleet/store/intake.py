@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..capture.masking import masked
 from ..shared import rdf
 from ..shared.text import Json, well_formed
-from .entries import FACT, TRIPLE, TURN, Entry
+from .entries import FACT, STEP_TEXTS, TRIPLE, TURN, WORK, Entry
 from .facts import fact_entry, target_of, triple_entry
 from .overlap import Overlap
 from .removals import bury, marked
@@ -54,4 +54,7 @@ def masked_entry(entry: Entry, known: Sequence[str]) -> Entry:
     }
     if tools := details.get("tools"):
         details["tools"] = [{"name": tool["name"], "arguments": safe(tool["arguments"])} for tool in tools]
+    if work := details.get(WORK):
+        steps = [{**step, **{key: safe(step[key]) for key in STEP_TEXTS if key in step}} for step in entry.steps]
+        details[WORK] = {**work, "steps": steps, **{key: safe(work[key]) for key in work.keys() & {"branch"}}}
     return entry._replace(text=safe(entry.text), reply=safe(entry.reply), details=details)

@@ -5,4 +5,8 @@ from __future__ import annotations
 TOLD = "told"
 SERVICE_PROGRESS = "service progress"
 HOOKS_HAVE_RUN = "hooks have run"
+UNREADABLE = "unreadable transcript"
 RECALL_WAS_LATE = "recall was late"
+
+# The starts of the names of those that say how far a transcript has been read.
+HISTORY, WATCH = "history ", "watch "

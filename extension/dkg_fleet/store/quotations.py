@@ -47,7 +47,9 @@ class Quotations:
 
     def are_in(self, turn: Entry) -> bool:
         """Whether any of them is."""
-        return bool(self._digests) and any(self._are_in(_plain(side)) for side in (turn.text, turn.reply))
+        return bool(self._digests) and any(
+            self._are_in(_plain(side)) for side in (turn.text, turn.reply, turn.work_text)
+        )
 
     def _are_in(self, text: str) -> bool:
         for token in _TOKEN.finditer(text):

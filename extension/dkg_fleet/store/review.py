@@ -22,6 +22,7 @@ from ..sync.waking import wake
 from .edits import loosely
 from .entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Filter, Hit, Scope
 from .facts import recalled_in
+from .fixes import Fix, fixes_in
 from .index.ranking import Question
 from .index.search import best_for
 from .index.selection import excerpts
@@ -37,6 +38,7 @@ class Item(NamedTuple):
     entry: Entry
     text: str
     reply: str
+    work: str
     """The parts to show."""
 
     @property
@@ -70,7 +72,7 @@ class Review:
                 tables, words, Scope(frozenset(place for _kind, place in self._places(tables)), only=only), limit
             )
 
-        return [Item(hit.entry, hit.text, hit.reply) for hit in self._store.read(work)]
+        return [Item(hit.entry, hit.text, hit.reply, hit.work) for hit in self._store.read(work)]
 
     def newest(self, limit: int | None, only: Filter, *, hidden: bool = False) -> list[Item]:
         """With `hidden`, only the turns that a removed fact hides and that nobody has named."""
@@ -93,6 +95,10 @@ class Review:
         """Its turns, oldest first."""
         turns = self._store.read(lambda tables: tables.in_session(TURNS_PLACE, name))
         return _items([turn for turn in turns if not turn.hidden], "")
+
+    def fixes(self, items: Sequence[Item]) -> list[list[Fix]]:
+        """Those that each one completed."""
+        return self._store.read(lambda tables: [fixes_in(tables, item.entry) for item in items])
 
     def matching(self, words: str) -> list[Item]:
         """Whatever has all of the words, in any of their forms."""

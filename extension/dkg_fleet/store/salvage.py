@@ -14,13 +14,14 @@ from ..shared.store_files import UNREAD
 from .database import Store
 from .entries import OWN_KINDS
 from .intake import Intake
+from .notes import HISTORY
 from .replication import NodeState
 from .tables import COLUMNS, Tables, entry_in
 
 _ROWS_IN_A_TRANSACTION = 500
 _DEEPEST_SPLIT = 12
 _LEAST, _GREATEST = -(2**63), 2**63 - 1
-_NOT_SALVAGED = (NodeState.PREFIX, "mirror ", "deletions", "scrub", "upkeep")
+_NOT_SALVAGED = (NodeState.PREFIX, "mirror ", HISTORY, "deletions", "scrub", "upkeep")
 """Notes on rows that may be lost."""
 
 Row = tuple[Any, ...]

@@ -25,6 +25,11 @@ _VERSION_1 = [
     ),
     # FTS5 can only count a term's entries by reading them all, which is the very work that the count is to spare.
     "CREATE TABLE frequencies (kind, term, entries, PRIMARY KEY (kind, term)) WITHOUT ROWID",
+    """CREATE TABLE failures (
+        entry INTEGER, step, session INTEGER, kind INTEGER, date, signature INTEGER, mender INTEGER, mending_step,
+        PRIMARY KEY (entry, step)) WITHOUT ROWID""",
+    "CREATE INDEX open_failures ON failures (session, kind) WHERE mender IS NULL",
+    "CREATE INDEX fixes ON failures (mender) WHERE mender IS NOT NULL",
     # What each node is still to get, and what it holds.
     """CREATE TABLE outbox (
         number INTEGER PRIMARY KEY AUTOINCREMENT, place, entry INTEGER, owner,

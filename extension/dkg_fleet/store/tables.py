@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 
 from ..shared.errors import DkgError
 from ..shared.text import Json, well_formed
-from .entries import KINDS, Entry, Origin, key_of
+from .entries import KINDS, WORK, Entry, Origin, key_of
+from .fixes import drop_steps, note_steps
 from .index.terms import is_ideograph, terms
 
 POSITION_BITS = 20
@@ -58,11 +59,7 @@ class Tables:
         number, known = next(self._entries("key = ?", entry.key), (0, None))
         if known == entry:
             return
-        if known is None or (known.session, known.origin, known.whole_text) != (
-            entry.session,
-            entry.origin,
-            entry.whole_text,
-        ):
+        if known is None or _indexed(known) != _indexed(entry):
             if known:
                 self._remove(number, known)
             number = self._next_number(entry)
@@ -207,17 +204,19 @@ class Tables:
     def _index(self, number: int, entry: Entry) -> None:
         if entry.kind not in KINDS:
             return
-        held = terms(entry.whole_text)
+        held = terms(entry.searched_text)
         self._changes[entry.kind].update({_EVERY_ENTRY, *held})
         self.execute(f"INSERT INTO {entry.kind}_terms (rowid, terms) VALUES (?, ?)", (number, " ".join(held)))
+        note_steps(self, entry)
 
     def _remove(self, number: int, entry: Entry) -> None:
         self.execute("DELETE FROM entries WHERE number = ?", (number,))
         if entry.kind not in KINDS:
             return
-        table, held = f"{entry.kind}_terms", terms(entry.whole_text)
+        table, held = f"{entry.kind}_terms", terms(entry.searched_text)
         self._changes[entry.kind].subtract({_EVERY_ENTRY, *held})
         self.execute(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", (number, " ".join(held)))
+        drop_steps(self, entry)
 
 
 def entry_in(row: Sequence[Any]) -> Entry:
@@ -235,6 +234,10 @@ def _decoding() -> Iterator[None]:
         yield
     except (zlib.error, ValueError, TypeError):
         raise sqlite3.DatabaseError("a row is malformed") from None
+
+
+def _indexed(entry: Entry) -> tuple[object, ...]:
+    return entry.session, entry.origin, entry.whole_text, entry.details.get(WORK)
 
 
 def _range_of(prefix: str) -> tuple[str, str]:

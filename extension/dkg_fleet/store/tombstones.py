@@ -12,6 +12,7 @@ from .tables import Tables
 
 PROMPT_ID = re.compile(r"\d+-[0-9a-f]{16}")
 """Such an id names one turn in any session, forks included. Any other may recur."""
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 FORGOTTEN, ERASED = "forgotten", "erased"
 
@@ -24,7 +25,7 @@ class Tombstones:
         self._tables = tables
 
     def add(self, entry: Entry, *, is_forgotten: bool) -> None:
-        may_be_unknown = is_forgotten and entry.kind == TURN and not PROMPT_ID.fullmatch(entry.turn_id)
+        may_be_unknown = is_forgotten and entry.kind == TURN and not has_unique_id(entry)
         for name in _names_of(entry):
             self.add_id(name, is_forgotten=is_forgotten, moment=entry.seconds if may_be_unknown else None)
 
@@ -69,13 +70,17 @@ class Tombstones:
             self._tables.set_note(_CUTOFFS, mended)
 
 
+def has_unique_id(turn: Entry) -> bool:
+    """Prime Agent's ids in the form of a UUID come from callers of its bridge, who may repeat one."""
+    is_agents_own = _UUID.fullmatch(turn.turn_id) and _UUID.fullmatch(turn.session)
+    return bool(is_agents_own or PROMPT_ID.fullmatch(turn.turn_id))
+
+
 def _names_of(entry: Entry) -> list[str]:
     if entry.kind != TURN:
         return [entry.id]
-    return [
-        entry.id,
-        short_id(entry.turn_id if PROMPT_ID.fullmatch(entry.turn_id) else f"{entry.session} {entry.turn_id}"),
-    ]
+    names = [f"{entry.session} {entry.turn_id}", *[entry.turn_id] * has_unique_id(entry)]
+    return [entry.id, *map(short_id, names)]
 
 
 def _number(name: str) -> int:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import time
 from urllib.parse import quote
 
 from ..settings import Settings
 from ..shared import clock
 from ..shared.text import Json, well_formed
-from .entries import TURN, Entry, Origin, short_id, stamp
+from .entries import TURN, WORK, Entry, Origin, short_id, stamp
 from .places import TURNS_PLACE, note_subject
 from .removals import discard, marked
 from .replication import keep, make_stale
@@ -17,8 +18,11 @@ from .tables import Tables
 from .tombstones import Tombstones
 
 STATES = ("pending", "failed", "stored")
-DETAILS = ("failure", "folder", "attachments", "tools")
+DETAILS = ("failure", "folder", "attachments", "tools", WORK)
 """Those that an export has too, besides the state."""
+
+ENDED = "ended"
+"""The detail that says how far a turn had got when it was read, in Unix seconds."""
 
 _MAY_BE_RETRIED = "may_be_retried"
 
@@ -74,21 +78,28 @@ def is_past(tables: Tables, settings: Settings, turn: Entry, ended_at: float) ->
     return is_erased or turn.date < stamp(settings.expiry) or bool(tombstones.fate_of(turn))
 
 
+def supersedes(turn: Entry, known: Entry) -> bool:
+    """Whether it is the same turn after it has gone on. One that an earlier release stored is left as it is."""
+    has_gone_on = turn.details.get(ENDED, 0) > known.details.get(ENDED, math.inf)
+    return has_gone_on or rank_of(turn) > rank_of(known)
+
+
 def add_turn(tables: Tables, turn: Entry, hold_until: float = 0) -> bool:
-    """Whether it was new. Until `hold_until` a retry may replace it, so the node does not get it yet."""
+    """Whether it was new. Until `hold_until` it may yet go on, so the node does not get it yet."""
     known = tables.get(turn.place, turn.id)
-    if known and not known.details.get(_MAY_BE_RETRIED) and rank_of(turn) <= rank_of(known):
+    if known and not (known.details.get(_MAY_BE_RETRIED) or supersedes(turn, known)):
         if any(turn.origin) and not any(known.origin):  # the node had it first, from its UI
             keep(tables, known._replace(origin=turn.origin, details={**turn.details, **known.details}))
         return False
     if known and (known.whole_text, rank_of(known)) != (turn.whole_text, rank_of(turn)):
         make_stale(tables, known.key)
     details = {**turn.details, _MAY_BE_RETRIED: True} if hold_until else turn.details
-    keep(tables, marked(tables, turn)._replace(details=details), hold_until)
+    turn = turn._replace(details=details, hidden=turn.hidden or (known.hidden if known else ""))
+    keep(tables, marked(tables, turn), hold_until)
     return known is None
 
 
 def take_back(tables: Tables, turn: Entry) -> None:
-    """The failed attempt of a turn that may not be stored after all."""
+    """What was held of a turn that may not be stored after all."""
     if (known := tables.get(turn.place, turn.id)) and known.details.get(_MAY_BE_RETRIED):
         discard(tables, known)

@@ -10,7 +10,7 @@ from functools import partial
 
 from ..capture.known_secrets import known_secrets
 from ..capture.masking import masked
-from ..capture.waiting_prompts import expire_prompts
+from ..capture.watch import expire_watches
 from ..memory import Memory
 from ..migration.erasures import put_back_earlier_journal
 from ..migration.steps import has_unread, migrate, needs_migration
@@ -98,7 +98,7 @@ def _tidy(memory: Memory, tables: Tables) -> None:
     for agent in memory.agents:
         note_route(tables, agent)
     expire_results(tables, memory.agents)
-    expire_prompts(tables)
+    expire_watches(tables)
 
 
 def _synchronize(memory: Memory, key: str, thorough: bool) -> DkgError | None:

@@ -1,4 +1,5 @@
-// Passes each session's events to its memory process. What to recall, mask and store is decided there.
+// Tells each session's memory process when to recall, and when to read the transcript.
+// What to recall, mask and store is decided there.
 
 import type { Bridge } from "../bridge/index.ts";
 import { guarded, listen } from "../guard.ts";
@@ -9,10 +10,12 @@ import { MemoryProcess } from "./process.ts";
 /** The process keeps shorter deadlines of its own. These are for one that is still starting, or has frozen. */
 const PATIENCE_MS = { recall: 1500, store: 3000, close: 2000, command: 30_000 };
 
+const MOST_PROMPTS = 8;
+
 interface Session {
   memory: MemoryProcess;
-  /** The latest prompt and its answers, as transcript entries, until they have been stored for good. */
-  entries: object[];
+  /** The latest prompts, which say what to look for in the transcript. */
+  prompts: object[];
   wasWarned: boolean;
   /** An RPC client gets what we say, whereas `-p` drops it. */
   hasRpcClient?: boolean;
@@ -20,15 +23,11 @@ interface Session {
   input?: { typed: string; expanded?: string };
 }
 
-/** Without images, thinking and tool calls, which can be large and are never stored. */
+/** Without images, which can be large. */
 function brief(message: Message, { input }: Session): object {
-  const { role, timestamp, stopReason } = message;
+  const { role, timestamp } = message;
   const content = textOf(message);
-  return { role, timestamp, stopReason, content, typed: content === input?.expanded ? input.typed : undefined };
-}
-
-function entryOf(message: Message, session: Session): object {
-  return { type: "message", timestamp: new Date().toISOString(), message: brief(message, session) };
+  return { role, timestamp, content, typed: content === input?.expanded ? input.typed : undefined };
 }
 
 /** After the bridge, whose tags must be gone by the time a prompt gets here. */
@@ -49,31 +48,26 @@ export function registerMemory(host: Host, bridge: Bridge): void {
 
   /** `after` says what has ended. The turn is on disk when this returns. */
   async function store(session: Session, context: Context, after: "run" | "turn" | "session"): Promise<void> {
-    const { entries, memory } = session;
-    if (entries.length === 0) return;
-    if (after !== "run") session.entries = [];
-    const isFinal = await memory.call("store", { session_id: idOf(context), entries, after }, PATIENCE_MS.store);
-    if (isFinal && session.entries === entries) session.entries = [];
+    const { prompts, memory } = session;
+    if (prompts.length > 0)
+      await memory.call("store", { prompts, after, is_headless: !context.hasUI }, PATIENCE_MS.store);
   }
 
   async function openTurn(session: Session, prompt: Message, context: Context): Promise<void> {
-    const entries = [entryOf(prompt, session)];
-    session.entries = entries;
+    session.prompts = [...session.prompts, brief(prompt, session)].slice(-MOST_PROMPTS);
     const correlation_id = bridge.runningPrompt(context)?.correlationId;
     // An id that a caller gives twice names only its first prompt.
     if (!correlation_id || context.sessionManager.getEntries().some(({ data }) => data?.turnId === correlation_id))
       return;
     const request = { prompt: brief(prompt, session), correlation_id };
     const marker = await session.memory.call<{ customType: string; data: object }>("mark", request, PATIENCE_MS.store);
-    if (!marker) return;
-    host.appendEntry(marker.customType, marker.data);
-    entries.push(marker);
+    if (marker) host.appendEntry(marker.customType, marker.data);
   }
 
   listen(host, "session_start", (_event, context) => {
     if (!isTopLevel(context) || sessions.has(idOf(context))) return;
     const memory = new MemoryProcess(context.cwd, context.sessionManager.getSessionFile());
-    sessions.set(idOf(context), { memory, entries: [], wasWarned: false });
+    sessions.set(idOf(context), { memory, prompts: [], wasWarned: false });
     setImmediate(() => guarded(context, () => memory.start()));
   });
 
@@ -125,7 +119,6 @@ export function registerMemory(host: Host, bridge: Bridge): void {
   });
 
   on("message_end", async (session, { message }, context) => {
-    if (message.role === "assistant" && session.entries.length > 0) session.entries.push(entryOf(message, session));
     if (message.role !== "user") return;
     await Promise.all([guarded(context, () => store(session, context, "turn")), openTurn(session, message, context)]);
   });

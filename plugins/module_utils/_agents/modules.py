@@ -33,7 +33,8 @@ def converge(module: AnsibleModule, name: str | None = None) -> Outcome:
         for one in _agents_in(module, name)
     ]
     run = Run(Account.current(module.params["user"]), Release.of(module.params["_payload"]), _adapter_of)
-    return _combined(agents, run.converge(agents, check_mode=module.check_mode), name)
+    outcomes = run.converge(agents, check_mode=module.check_mode, without_history=module.params.get("_no_history", ()))
+    return _combined(agents, outcomes, name)
 
 
 def report(module: AnsibleModule, name: str | None = None) -> Outcome:

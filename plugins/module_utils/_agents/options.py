@@ -29,6 +29,9 @@ _REQUIRE = option(
     choices=STATUSES,
 )
 _EXPECTED = option("dict", "Private. The action plugin passes the inventory's state and policy.", default={})
+_NO_HISTORY = option(
+    "list", "Private. The role passes the agents whose import a tag skips.", elements="str", default=[]
+)
 _SENT = {
     "_payload": option("str", "Private. The action plugin passes the release.", no_log=True),
     "_libraries": option("str", "Private. The action plugin passes the parsers of the agents' files.", no_log=True),
@@ -62,7 +65,7 @@ def adapter_options(name: str | None) -> Json:
     config = option(
         "dict", f"{_CONFIG} Each agent takes those of the keys in O(agents[].config) that it has.", default={}
     )
-    return {"agents": _agents_option(each), "state": STATE, "config": config, **_SENT}
+    return {"agents": _agents_option(each), "state": STATE, "config": config, "_no_history": _NO_HISTORY, **_SENT}
 
 
 def health_options(name: str | None) -> Json:

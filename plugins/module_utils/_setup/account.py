@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._shared.errors import DkgError
+from .._shared.paths import expanded
 
 # Ansible does not see the PATH that the developer's shell files build.
 _IN_HOME = (
@@ -47,12 +48,7 @@ class Account:
         return cls(expected or _name_of(uid), _home_of(uid))
 
     def expand(self, path: str, what: str) -> Path:
-        """The absolute path, with `~` as the agents understand it. Links are not resolved."""
-        if path == "~" or path.startswith("~/"):
-            path = f"{self.home}{path[1:]}"
-        if not os.path.isabs(path):
-            raise DkgError(f"{what} is {path!r}. Give an absolute path, or one that starts with ~/.")
-        return Path(os.path.normpath(path))
+        return expanded(path, self.home, what)
 
 
 def refuse_root_in(folder: Path) -> None:

@@ -141,6 +141,8 @@ class Examination:
             yield Check.of("store", [Fault(answer["error"], self.layout.rerun)], "")
             return
         yield Check.of("store", [Fault(*one) for one in own["store_faults"]], "The store can be read and written.")
+        unread = [Fault(*one) for one in own["transcript_faults"]]
+        yield Check.of("transcripts", unread, "No turn has been missed for want of a reader.")
         if (trial := self.python) and trial.python and trial.cause:
             detail = f"Memory is off, since {trial.python} has no SQLite with FTS5 ({trial.cause})."
             yield Check.of("recall", [Fault(detail, _FTS5_ADVICE)], "")

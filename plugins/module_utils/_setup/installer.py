@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -222,7 +222,9 @@ class Run:
         self.cache, self.graphs = Cache(), PersonalGraphs()
         self.files = AccountFiles(AccountPaths(account.home))  # read once the lock is held
 
-    def converge(self, agents: Sequence[Json], *, check_mode: bool) -> list[Outcome]:
+    def converge(
+        self, agents: Sequence[Json], *, check_mode: bool, without_history: Collection[str] = ()
+    ) -> list[Outcome]:
         """Every agent is planned before anything is written, so that a refusal leaves no trace."""
         jobs = [Job(self._adapter_of(options["name"]), options, self) for options in agents]
         folders = [self.files.paths.data]
@@ -245,7 +247,24 @@ class Run:
                 for other in others if installation else ():
                     _add_to(first, other.carry(self, check_mode=check_mode))
             self._unlist([job for job in _unharmed(jobs) if job.state == "absent"], present, check_mode=check_mode)
+        asking = [job for job in _unharmed(present) if job.options["config"].get("import_history")]
+        self._import_history(
+            [job for job in asking if job.options["name"] not in without_history], check_mode=check_mode
+        )
         return [job.outcome for job in jobs]
+
+    def _import_history(self, jobs: list[Job], *, check_mode: bool) -> None:
+        if jobs:
+            with IMPORT_LOCK:  # each import adds to the time of every run
+                from .history import import_history
+                from .runtime import Runtime
+
+            runtime, agents = (
+                Runtime(self.account.home, self.release),
+                [(job.layout, job.options["config"]) for job in jobs],
+            )
+            for job, plan in zip(jobs, import_history(runtime, agents, check_mode=check_mode)):
+                _add_to(job, plan)
 
     def _observe_account(self) -> AccountFiles:
         return AccountFiles.observe(self.account.home, self.release.digest)

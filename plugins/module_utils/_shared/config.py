@@ -153,6 +153,20 @@ class Config:
         strictest=False,
         version_added="1.1.0",
     )
+    store_work: bool = _setting(
+        True,
+        _SWITCH,
+        "A turn also keeps its commands, their exit codes, the error lines of those that failed, the paths that it "
+        "changed and the branch. The node gets none of that.",
+        strictest=False,
+        version_added="2.0.0",
+    )
+    import_history: bool = _setting(
+        False,
+        _SWITCH,
+        "Each run of setup imports the agent's past sessions, as far as memory lacks them.",
+        version_added="2.0.0",
+    )
     exclude_paths: list[str] = _setting(
         [],
         list_of(_PATH, "paths or glob patterns, each absolute or starting with ~/"),

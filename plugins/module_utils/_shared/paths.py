@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from .errors import DkgError
+
 COMMAND = "dkg-fleet"
 
 
@@ -80,3 +82,12 @@ def is_same(one: Path, other: Path) -> bool:
     with suppress(OSError, ValueError):
         return os.path.samefile(one, other)
     return False
+
+
+def expanded(path: str, home: Path, what: str) -> Path:
+    """The absolute path, with `~` as the agents understand it. Links are not resolved."""
+    if path == "~" or path.startswith("~/"):
+        path = f"{home}{path[1:]}"
+    if not os.path.isabs(path):
+        raise DkgError(f"{what} is {path!r}. Give an absolute path, or one that starts with ~/.")
+    return Path(os.path.normpath(path))

@@ -77,6 +77,13 @@ argument_specs:
       codex_adapter_store_turns:
         type: bool
         description: V(false) stores no conversation, and keeps recall and facts. Unset, V(true).
+      codex_adapter_store_work:
+        type: bool
+        description: A turn also keeps its commands, their exit codes, the error lines of those that failed, the
+          paths that it changed and the branch. The node gets none of that. Unset, V(true).
+      codex_adapter_import_history:
+        type: bool
+        description: Each run of setup imports the agent's past sessions, as far as memory lacks them. Unset, V(false).
       codex_adapter_exclude_paths:
         type: list
         elements: str

@@ -7,7 +7,6 @@ prime_adapter_agent_dir: null
 prime_adapter_preserve_settings: false
 prime_adapter_register_with_node: true
 prime_adapter_service: auto
-prime_adapter_import_history: false
 prime_adapter_config_template: null
 prime_adapter_config: {}
 prime_adapter_daemon_url: null
@@ -24,6 +23,8 @@ prime_adapter_allow_context_graph_admin_tools: >-
 prime_adapter_import_roots: >-
   {{ dkg_agent_policy.prime.import_roots | default(dkg_policy.import_roots) | default([]) }}
 prime_adapter_store_turns: null
+prime_adapter_store_work: null
+prime_adapter_import_history: null
 prime_adapter_exclude_paths: null
 prime_adapter_recall_from: null
 prime_adapter_retention_days: null

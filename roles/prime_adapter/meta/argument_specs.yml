@@ -45,10 +45,6 @@ argument_specs:
           - 'true'
           - 'false'
         default: auto
-      prime_adapter_import_history:
-        type: bool
-        description: Also run M(dkg.fleet.prime_history), which stores past turns in the developer's memory.
-        default: false
       prime_adapter_config_template:
         type: str
         description: Your own template of C(dkg.json), absolute or relative to the playbook or the current folder.
@@ -97,6 +93,13 @@ argument_specs:
       prime_adapter_store_turns:
         type: bool
         description: V(false) stores no conversation, and keeps recall and facts. Unset, V(true).
+      prime_adapter_store_work:
+        type: bool
+        description: A turn also keeps its commands, their exit codes, the error lines of those that failed, the
+          paths that it changed and the branch. The node gets none of that. Unset, V(true).
+      prime_adapter_import_history:
+        type: bool
+        description: Each run of setup imports the agent's past sessions, as far as memory lacks them. Unset, V(false).
       prime_adapter_exclude_paths:
         type: list
         elements: str

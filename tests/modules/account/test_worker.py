@@ -35,6 +35,7 @@ def test_a_hung_node_and_ten_turns_leave_one_process_waiting(claude, home, node)
     node.inject("/api/*", delay=600)
     for number in range(10):
         claude.prompt(f"Turn {number}")
+        claude.rows.answer("Done.").stop()
         claude.event("Stop", last_assistant_message="Done.")
     (worker,) = wait_for(lambda: len(found := ours(home)) < 2 and found, "the hooks to end")
     assert ("_worker" in worker, len(remembered(home))) == (True, 10)

@@ -3,7 +3,7 @@ import os
 import random
 
 import pytest
-from dkg_fleet.capture.prime.transcript import LONGEST_LINE, backwards
+from dkg_fleet.capture.lines import LONGEST_LINE, backwards
 
 from tests.modules.history.sessions import Session, history, info, stored
 from tests.support.homes import write

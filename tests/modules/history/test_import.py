@@ -41,7 +41,8 @@ def test_the_samples_are_stored_where_recall_finds_them(installed, node):
         ("SLOW answer", "w0 w1 w2", "failed"),
     ]
     assert stored(node)[0] == ("01a2ae34-b69b-7049-9969-109ae7994762", "RECALL Which database does staging use?")
-    assert not any(text in node.held() for text in ("Postgres 16", "Let me think", "from child"))
+    assert not any(text in node.held() for text in ("Postgres 16", "Let me think"))
+    assert "from child" in node.turns[-1].assistant, "the answer that followed the sub-agent's report"
     tools, question = Tools(installed.config).configure(recall_from="all"), "What about the migration notes?"
     assert tools.recall(question)[0]["user"].startswith("Carry on with the migration notes")
 
@@ -181,7 +182,7 @@ def test_a_node_that_is_down_gets_the_turns_later_with_their_true_dates(installe
     Session("s").turn("Hello").save(root)
     assert counts(history(installed).succeeded()) == (1, 0)
     node.start()
-    wait_for(lambda: "2026-01-01T00:00:00" in node.held(), "the worker")
+    wait_for(lambda: "2026-01-01T00:00:01" in node.held(), "the worker")
 
 
 def test_a_turn_that_an_earlier_release_imported_gets_its_true_date(installed, root, node):

@@ -1,41 +1,39 @@
-"""Importing past sessions: store each turn that memory lacks."""
+"""Importing Prime Agent's past sessions, a family of forks at a time. Its turns may be stored under several ids."""
 
 from __future__ import annotations
 
 import json
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...batching import batches
-from ...choices import Choices
 from ...settings import Settings
 from ...shared.disk import fingerprint
 from ...shared.text import Json, as_object
-from ...store.database import Store
-from ...store.entries import Entry, stamp
+from ...store.entries import stamp
 from ...store.places import TURNS_PLACE
-from ...store.replication import keep, make_stale, note_route
+from ...store.replication import keep, make_stale
 from ...store.scope import PRIME_SESSION
 from ...store.tables import Tables
 from ...store.tombstones import Tombstones
-from ...store.turns import add_turn, is_past, turn_entry
+from ...store.turns import is_past, turn_entry
 from ..consent import why_nothing_is_stored
-from ..known_secrets import known_secrets
-from ..turns import RETRY_SECONDS
-from .messages import NODE_ID, Exchange, exchanges_in
-from .places import Damage, Places, Source
+from ..damage import Damage
+from ..history import TURNS_IN_A_TRANSACTION, Importer
+from ..turns import RETRY_SECONDS, Turn
+from .exchanges import Exchange, exchanges_in
+from .messages import NODE_ID
+from .places import Places, Source
 from .selection import Selection
 from .stored_turns import Stored, StoredTurns, stored_in, stored_with, turn_counts
 from .transcript import Header, Transcript, read
 
-_TURNS_IN_A_TRANSACTION = 200
 _LATEST_TRUE_DATE_SECONDS = 3600  # after the end of a turn
-_NOTHING_IMPORTED = {"changed": False, "imported": 0, "already_present": 0}
 
 
 @dataclass
@@ -46,53 +44,46 @@ class _Progress:
     turns: int = 0
     holders: set[str] = field(default_factory=set)  # the sessions that have those turns
     is_complete: bool = True
+    last: Json = field(default_factory=dict)  # the offset of its last turn, and how many came before that
 
 
-class Importer:
-    def __init__(
-        self, settings: Settings, store: Store, selection: Selection, damage: Damage, check_mode: bool
-    ) -> None:
-        self._settings, self._store = settings, store
-        self._choices, self._secrets = Choices.read(settings.account), known_secrets(settings)
-        self._ledger = Ledger(store, f"history {settings.name}")
-        self._selection, self._damage, self._check_mode = selection, damage, check_mode
-        self._imported = self._already_present = self._redated = 0
+class FamilyImporter:
+    def __init__(self, importer: Importer, selection: Selection) -> None:
+        self._importer, self._selection = importer, selection
+        self._settings, self._store, self._damage = importer.settings, importer.store, importer.damage
         self._founder_of: dict[str, str] = {}  # by prompt id, for the turns met so far
 
-    def run(self, places: Places) -> Json:
-        if self._choices.current_pause or not self._settings.store_turns:
-            cause = "the developer has paused storing" if self._settings.store_turns else "store_turns is false"
-            return {"result": _NOTHING_IMPORTED, "warnings": [f"No past session was imported: {cause}."]}
-        self._import_all(find_families(places.sessions(), self._selection, self._damage))
-        counts = {"imported": self._imported, "already_present": self._already_present}
-        return {
-            "result": {"changed": bool(self._imported or self._redated), **counts},
-            "warnings": self._damage.warnings(),
-        }
-
-    def _import_all(self, families: list[Family]) -> None:
-        counts = self._store.read(turn_counts) if families else {}
-        done = []
+    def run(self, places: Places) -> None:
+        families = find_families(places.sessions(), self._selection, self._damage)
+        counts, done = self._store.read(turn_counts) if families else {}, []
         for family in families:
-            turns = self._ledger.turns_if_unchanged(family.founder, family.stamp(self._selection), counts)
-            if turns is None:
-                done.append(self._import_family(family, counts))
+            noted = self._importer.progress(family.founder)
+            held = as_object(noted.get("held")).items()
+            is_intact = noted.get("since") == str(self._selection.since) and all(
+                counts.get(one, 0) >= size for one, size in held
+            )
+            if is_intact and noted["stamp"] == family.stamp:
+                self._importer.already_present += noted["turns"]
             else:
-                self._already_present += turns
-        if self._check_mode:
-            return
-        counts = self._store.read(turn_counts) if self._imported else counts
-        for one in done:
-            if one.is_complete and one.holders <= counts.keys():
-                held = {session: counts[session] for session in one.holders}
-                self._ledger.record(one.family.founder, one.family.stamp(self._selection), one.turns, held)
-        if self._selection.is_everything:
-            self._ledger.keep_only(family.founder for family in families)
-        self._ledger.save()
+                done.append(self._import_family(family, counts, noted["last"] if is_intact else {}))
+        counts = self._store.read(turn_counts) if self._importer.imported else counts
+        for one in (one for one in done if one.is_complete and one.holders <= counts.keys()):
+            note = {
+                "stamp": one.family.stamp,
+                "since": str(self._selection.since),
+                "turns": one.turns,
+                "last": one.last,
+            }
+            self._importer.note_progress(
+                one.family.founder, {**note, "held": {name: counts[name] for name in one.holders}}
+            )
 
-    def _import_family(self, family: Family, counts: dict[str, int]) -> _Progress:
+    def _import_family(self, family: Family, counts: dict[str, int], last: Json) -> _Progress:
         progress, in_store = _Progress(family), StoredTurns()
-        in_store.add(self._store.read(partial(stored_in, sorted(family.sessions & counts.keys()))))
+        if sessions := sorted(family.sessions & counts.keys()):
+            in_store.add(self._store.read(partial(stored_in, sessions)))
+        # A fork, or a turn that is known only by its text, takes the whole file to tell what is new.
+        progress.last = last if len(family.members) == 1 and in_store.has_only_prompt_ids else {}
         for member in family.members:
             if not read(member.source, self._damage, partial(self._import_transcript, progress, in_store)):
                 progress.is_complete = False
@@ -100,39 +91,55 @@ class Importer:
 
     def _import_transcript(self, progress: _Progress, in_store: StoredTurns, transcript: Transcript) -> bool:
         """Whether nothing in it is left for a later run."""
-        header = transcript.header
-        turns, is_held = _finished_turns(transcript)
+        header, importer, start = transcript.header, self._importer, progress.last.get("offset")
+        turns, is_held = _finished_turns(exchanges_in(transcript.back_to(lambda offset, _entry: offset == start)))
+        if turns and turns[0].prompts[0] == start:
+            progress.turns = progress.last["before"]
+            importer.already_present += progress.turns
+        progress.last = {}
         turns = [turn for turn in turns if self._is_first_meeting(turn, progress.family, transcript)]
         # Only now, so that a fork in another folder does not bring these turns in either.
         settings = replace(self._settings, cwd=Path(header.cwd))
-        if why_nothing_is_stored(settings, self._choices):
+        if why_nothing_is_stored(settings, importer.choices):
             return False
         if header.forked_from:  # its first turns may be stored under a session of which no file is left
             inherited = [turn.correlation_id or turn.prompt_id for turn in turns if turn.asked_at <= header.start]
             in_store.add(self._store.read(partial(stored_with, inherited)))
-        stored, missing = in_store.match(transcript, turns), {}
+        stored = in_store.match(transcript, turns)
         self._mend_dates({stored[turn.prompt_id]: turn for turn in turns if turn.prompt_id in stored})
-        past = self._store.read(
-            lambda tables: {one.prompt_id for one in turns if self._is_past(tables, header.id, one)}
-        )
-        for turn in (turn for turn in turns if turn.prompt_id in stored or turn.prompt_id not in past):
-            if turn.asked_at >= self._selection.since and not self._choices.forbid(turn.asked_at, turn.ended_at):
-                progress.turns += 1
-                progress.holders.add(stored[turn.prompt_id].session if turn.prompt_id in stored else header.id)
-                if turn.prompt_id in stored:
-                    self._already_present += 1
-                else:
-                    missing[in_store.id_for(header.id, turn)] = turn
-        self._imported += len(missing)
-        for batch in () if self._check_mode else batches(missing.items(), _TURNS_IN_A_TRANSACTION):
-            said = (turn.turn(transcript.entry_at, header.id, turn_id) for turn_id, turn in batch)
-            self._store.write(partial(self._add, [turn.entry(settings, self._secrets) for turn in said]))
+        missing = self._missing(progress, in_store, transcript, turns, stored, settings)
+        for batch in batches(missing, TURNS_IN_A_TRANSACTION):
+            importer.add(batch, settings)
         return not is_held
 
-    def _add(self, turns: list[Entry], tables: Tables) -> None:
-        note_route(tables, self._settings)
+    def _missing(
+        self,
+        progress: _Progress,
+        in_store: StoredTurns,
+        transcript: Transcript,
+        turns: list[Exchange],
+        stored: Mapping[str, Stored],
+        settings: Settings,
+    ) -> Iterator[Turn]:
+        session, importer = transcript.header.id, self._importer
+        past = self._store.read(lambda tables: {one.prompt_id for one in turns if self._is_past(tables, session, one)})
         for turn in turns:
-            add_turn(tables, turn)
+            known, before = stored.get(turn.prompt_id), progress.turns
+            if turn.asked_at < self._selection.since or importer.choices.forbid(turn.asked_at, turn.ended_at):
+                continue
+            if known and not (turn.has_gone_on and turn.ended_at > known.ended_at):
+                importer.already_present += 1
+            elif turn.prompt_id in past:
+                continue
+            else:
+                ids = (known.session, known.turn_id) if known else (session, in_store.id_for(session, turn))
+                said = Turn(*ids, "", "") if importer.only_counts else turn.turn(transcript.entry_at, *ids)
+                if not (importer.only_counts or importer.allows(said, settings)):
+                    continue
+                yield said
+            progress.turns += 1
+            progress.holders.add(known.session if known else session)
+            progress.last = {"offset": turn.prompts[0], "before": before} if len(progress.family.members) == 1 else {}
 
     def _mend_dates(self, matched: Mapping[Stored, Exchange]) -> None:
         """Releases 1.0.0 and 1.1.0 gave a turn the date of its import, by which retention would miss it."""
@@ -146,12 +153,12 @@ class Importer:
                     make_stale(tables, known.key)
                     keep(tables, known._replace(date=stamp(turn.asked_at)))
 
-        self._redated += len(late)
-        if late and not self._check_mode:
+        self._importer.corrected += len(late)
+        if late and not self._importer.is_dry:
             self._store.write(work)
 
     def _is_past(self, tables: Tables, session: str, turn: Exchange) -> bool:
-        ids = filter(None, (turn.prompt_id, turn.correlation_id))
+        ids = filter(None, (turn.prompt_id, turn.correlation_id, *turn.later_ids))
         entries = (turn_entry(PRIME_SESSION + session, one, date=stamp(turn.asked_at)) for one in ids)
         is_named = any(is_past(tables, self._settings, entry, turn.ended_at) for entry in entries)
         return is_named or Tombstones(tables).may_have_been_stored_as(turn.asked_at, turn.ended_at)
@@ -165,12 +172,11 @@ class Importer:
         return True
 
 
-def _finished_turns(transcript: Transcript) -> tuple[list[Exchange], bool]:
+def _finished_turns(turns: list[Exchange]) -> tuple[list[Exchange], bool]:
     """And whether the last was held back for a retry that may yet come.
 
     One that is still being answered is left for a later run.
     """
-    turns = exchanges_in(transcript.branch())
     is_held = bool(turns) and turns[-1].may_be_retried and time.time() - turns[-1].ended_at < RETRY_SECONDS
     if is_held or (turns and turns[-1].is_running):
         turns.pop()
@@ -190,9 +196,10 @@ class Family(NamedTuple):
     def sessions(self) -> set[str]:
         return set(filter(NODE_ID.fullmatch, [self.founder, *(member.header.id for member in self.members)]))
 
-    def stamp(self, selection: Selection) -> str:
-        """Differs once a file has changed, or other turns are asked for."""
-        return fingerprint(json.dumps([str(selection.since), [member.source for member in self.members]]).encode())
+    @property
+    def stamp(self) -> str:
+        """Differs once a file has changed."""
+        return fingerprint(json.dumps([member.source for member in self.members]).encode())
 
 
 def find_families(sources: Iterable[Source], selection: Selection, damage: Damage) -> list[Family]:
@@ -221,29 +228,3 @@ def _founder(header: Header, by_name: dict[str, Header]) -> str:
             return header.forked_from.removesuffix(".jsonl").rpartition("_")[2]
         header = by_name[header.forked_from]
     return header.id
-
-
-class Ledger:
-    """The families that need not be read again. It only saves time; the entries say what is stored."""
-
-    def __init__(self, store: Store, note: str) -> None:
-        self._store, self._note = store, note
-        self._before = as_object(store.read(lambda tables: tables.note(note)))
-        self._families: dict[str, Any] = dict(self._before)
-
-    def turns_if_unchanged(self, founder: str, stamp: str, counts: Mapping[str, int]) -> int | None:
-        """The family's number of turns, if its files and the sessions that hold them are as they were."""
-        line = as_object(self._families.get(founder))
-        turns, held = line.get("turns"), as_object(line.get("held"))
-        is_unchanged = line.get("stamp") == stamp and all(counts.get(session) == held[session] for session in held)
-        return turns if is_unchanged and isinstance(turns, int) and (held or not turns) else None
-
-    def record(self, founder: str, stamp: str, turns: int, held: Mapping[str, int]) -> None:
-        self._families[founder] = {"stamp": stamp, "turns": turns, "held": dict(sorted(held.items()))}
-
-    def keep_only(self, founders: Iterable[str]) -> None:
-        self._families = {founder: self._families[founder] for founder in founders if founder in self._families}
-
-    def save(self) -> None:
-        if self._families != self._before:
-            self._store.write(lambda tables: tables.set_note(self._note, self._families))

@@ -13,9 +13,10 @@ from typing import Any, Protocol
 from ...shared.disk import MIB
 from ...shared.errors import DkgError
 from ...shared.text import well_formed
+from ..damage import Damage
 from ..masking import masked
 from .messages import Change, Message, changes_in, message_in, text_of
-from .places import Damage, Places
+from .places import Places
 from .selection import Consent, Overview, Selection, newest_first
 from .transcript import Transcript, read
 

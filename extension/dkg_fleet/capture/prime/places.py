@@ -1,39 +1,16 @@
-"""What had to be left out, gathered into one warning. It names files, and never quotes them."""
+"""Where Prime Agent and pi keep their transcripts."""
 
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-_PATHS_SHOWN = 3
-
+from ..damage import Damage
 
 _ARCHIVE, _ARTIFACTS = "sessions-archive", "session-artifacts"
 _EVENT_LOG = "semantic-edges.jsonl"
-
-
-class Damage:
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._paths: dict[str, dict[str, None]] = {}
-
-    def note(self, kind: str, path: str) -> None:
-        self._counts[kind] += 1
-        self._paths.setdefault(kind, {})[path] = None
-
-    def warnings(self) -> list[str]:
-        if not self._counts:
-            return []
-        kinds = "; ".join(map(self._describe, self._counts))
-        return [f"Parts of Prime Agent's history were skipped, and the rest was read: {kinds}."]
-
-    def _describe(self, kind: str) -> str:
-        paths = list(self._paths[kind])
-        more = f" and {len(paths) - _PATHS_SHOWN} more" if len(paths) > _PATHS_SHOWN else ""
-        return f"{self._counts[kind]} x {kind} ({', '.join(paths[:_PATHS_SHOWN])}{more})"
 
 
 class Source(NamedTuple):
@@ -42,7 +19,7 @@ class Source(NamedTuple):
     path: str
     size: int
     modified_at: float
-    ancestors: tuple[str, ...]  # of a sub-agent: the ids from its top-level session down to its parent
+    ancestors: tuple[str, ...] = ()  # of a sub-agent: the ids from its top-level session down to its parent
 
 
 class Places:

@@ -17,8 +17,9 @@ from ...projects import Exclusions
 from ...shared.clock import unix_seconds
 from ...shared.errors import DkgError
 from ...shared.text import as_text
+from ..damage import Damage
 from .messages import message_in
-from .places import Damage, Places, Source
+from .places import Places, Source
 from .transcript import Header, Transcript, read
 
 _MTIME_SLACK = 2  # seconds; some file systems round it down
@@ -33,10 +34,6 @@ class Selection(NamedTuple):
         # The agent records a folder with its links resolved.
         folders = (os.path.join(folder, ""), os.path.join(os.path.realpath(folder), "")) if folder else ()
         return cls(_parse_since(since) if since else -math.inf, folders)
-
-    @property
-    def is_everything(self) -> bool:
-        return self.since == -math.inf and not self.folders
 
     def may_include(self, source: Source) -> bool:
         return _latest_possible(source) >= self.since

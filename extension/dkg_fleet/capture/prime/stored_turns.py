@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from ...store.places import TURNS_PLACE
 from ...store.scope import PRIME_SESSION
 from ...store.tables import Tables
 from ...store.tombstones import PROMPT_ID
-from .messages import Exchange
+from ...store.turns import ENDED
+from .exchanges import Exchange
 from .transcript import Transcript
 
 _BLANKS = r"[ \t\r\n]+"
@@ -25,12 +27,12 @@ class Stored(NamedTuple):
     prompt: str  # a `digest`, like the reply
     reply: str
     date: str
+    ended_at: float  # infinite unless a reader stored it
 
     @classmethod
     def of(cls, turn: Entry) -> Stored:
-        return cls(
-            turn.session.removeprefix(PRIME_SESSION), turn.turn_id, digest(turn.text), digest(turn.reply), turn.date
-        )
+        session, ended_at = turn.session.removeprefix(PRIME_SESSION), turn.details.get(ENDED, math.inf)
+        return cls(session, turn.turn_id, digest(turn.text), digest(turn.reply), turn.date, ended_at)
 
 
 def digest(text: str) -> str:
@@ -70,10 +72,16 @@ class StoredTurns:
                 else:
                     self._unclaimed.append(one)
 
+    @property
+    def has_only_prompt_ids(self) -> bool:
+        return not self._unclaimed
+
     def match(self, transcript: Transcript, turns: list[Exchange]) -> dict[str, Stored]:
         """The stored turns by prompt id, the surest matches first."""
         header = transcript.header
-        ids = ((turn.prompt_id, key) for turn in turns for key in (turn.correlation_id, turn.prompt_id))
+        ids = (
+            (turn.prompt_id, key) for turn in turns for key in (turn.correlation_id, *turn.later_ids, turn.prompt_id)
+        )
         found = {prompt_id: self._by_prompt_id[key] for prompt_id, key in ids if key in self._by_prompt_id}
 
         def claim(

@@ -1,23 +1,19 @@
-"""The lines of a file from its end to its start, in bounded memory."""
+"""A transcript of Prime Agent or pi: its header, and its entries from the newest back."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from io import BytesIO
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from ...shared.clock import unix_seconds
 from ...shared.disk import MIB
 from ...shared.text import well_formed
-from .messages import Entry
-from .places import Damage, Source
-
-LONGEST_LINE = 8 * MIB
-_BLOCK = 64 * 1024
-
+from ..damage import Damage
+from ..lines import LONGEST_LINE, backwards, open_transcript, row_in
+from .messages import Entry, message_in
+from .places import Source
 
 T = TypeVar("T")
 
@@ -29,32 +25,6 @@ _TYPES = frozenset(
 )
 _LINKS = re.compile(rb'"id": ?"([\w-]+)", ?"parentId": ?(?:"([\w-]+)"|null)')
 _ANY = object()  # in place of an id: the nearest entry will do
-_decode = json.JSONDecoder().decode
-
-
-def backwards(descriptor: int, start: int, end: int) -> Iterator[tuple[int, bytes]]:
-    """Each line with its offset. One that is too long is cut off just past the limit."""
-    while end > start:
-        begin = max(start, end - _BLOCK)
-        lines = BytesIO(os.pread(descriptor, end - begin, begin)).readlines()
-        whole = lines if begin == start else lines[1:]
-        for line in reversed(whole):
-            end -= len(line)
-            yield end, line
-        if not whole:
-            begin = _start_of_line(descriptor, start, begin)
-            yield begin, os.pread(descriptor, min(end - begin, LONGEST_LINE + 1), begin)
-            end = begin
-
-
-def _start_of_line(descriptor: int, start: int, position: int) -> int:
-    while position > start:
-        begin = max(start, position - _BLOCK)
-        newline = os.pread(descriptor, position - begin, begin).rfind(b"\n")
-        if newline >= 0:
-            return begin + newline + 1
-        position = begin
-    return start
 
 
 class NotATranscriptError(Exception):
@@ -72,7 +42,7 @@ class Header(NamedTuple):
     def parse(cls, line: bytes, source: Source) -> Header:
         if not line:
             raise NotATranscriptError("empty file")
-        fields = _parse(line.removeprefix(b"\xef\xbb\xbf")) or {}
+        fields = row_in(line) or {}
         if fields.get("type") == "session" and fields.get("version", 1) not in _VERSIONS:
             raise NotATranscriptError("file of an unknown format version")
         texts = [well_formed(fields[key]) for key in ("id", "cwd", "timestamp") if isinstance(fields.get(key), str)]
@@ -90,8 +60,7 @@ class Header(NamedTuple):
 def read(source: Source, damage: Damage, work: Callable[[Transcript], T]) -> T | None:
     """What `work` makes of the open transcript, or None if the file cannot be read as one."""
     try:
-        # Opening a named pipe would wait for ever.
-        with open(source.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as stream:
+        with open_transcript(source.path) as stream:
             return work(Transcript(source, stream, damage))
     except NotATranscriptError as error:
         damage.note(str(error), source.path)
@@ -131,13 +100,23 @@ class Transcript:
                 return
             offsets, wanted = passed, self._broken_link(quietly)
 
+    def back_to(self, is_start: Callable[[int, Entry], bool]) -> Iterator[tuple[int, Entry]]:
+        """The branch, down to the first prompt that is a start, and what lies between that and the prompt before."""
+        has_started = False
+        for offset, entry in self.branch():
+            if (message_in(entry) or {}).get("role") == "user":
+                if has_started:
+                    return
+                has_started = is_start(offset, entry)
+            yield offset, entry
+
     def entry_at(self, offset: int) -> Entry:
         self._stream.seek(offset)
-        return _parse(self._stream.readline(LONGEST_LINE + 1)) or {"type": None}
+        return row_in(self._stream.readline(LONGEST_LINE + 1)) or {"type": None}
 
     def _entry(self, offset: int, line: bytes) -> Entry:
         """A line that we cannot use has the type None, and keeps its place in the chain if its links can be read."""
-        entry = _parse(line)
+        entry = row_in(line)
         if entry is not None:
             kind = entry.get("type")
             if isinstance(kind, str) and kind in _TYPES:
@@ -162,11 +141,3 @@ class Transcript:
         if not quietly:
             self._damage.note("parentId that is lost or leads in a circle", self.source.path)
         return _ANY
-
-
-def _parse(line: bytes) -> Entry | None:
-    try:
-        entry = _decode(line.decode(errors="replace")) if len(line) <= LONGEST_LINE else None
-    except (ValueError, RecursionError):
-        return None
-    return entry if isinstance(entry, dict) else None

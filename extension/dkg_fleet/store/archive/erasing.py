@@ -6,7 +6,6 @@ import math
 from functools import partial
 
 from ... import access_log
-from ...capture.waiting_prompts import WAITING_PROMPT
 from ...memory import Memory
 from ...migration.erasures import kept_by_an_earlier_erase
 from ...shared.errors import DkgError
@@ -31,7 +30,6 @@ _UNSEEN = (
     "`{command} forget --hidden` shows them and asks."
 )
 _ON_THE_NODE = "take the deleted text off the node"
-_TEXT_NOTES = (DISPATCH, WAITING_PROMPT)
 
 
 def erase(memory: Memory, scope: EraseScope | None, by: str, *, check_mode: bool) -> Report:
@@ -66,8 +64,7 @@ def plan_erase(memory: Memory, scope: EraseScope | None) -> Report:
     report = Report()
     if scope and scope.cutoffs:
         report.counts.update(f"{entry.kind}s" for batch in covered_by(memory, scope) for entry in batch)
-        moment = _notes_before(scope)
-        has_texts = memory.store.read(lambda tables: any(tables.notes(prefix, moment) for prefix in _TEXT_NOTES))
+        has_texts = memory.store.read(lambda tables: tables.notes(DISPATCH, _notes_before(scope)))
         report.steps += [f"erase {scope} from the store"] if report.counts or has_texts else []
     return report
 
@@ -77,8 +74,7 @@ def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> Non
         Tombstones(tables).add_cutoffs(scope.cutoffs)
         for node in memory.nodes:
             NodeState(tables, node).add_erase(scope)
-        for prefix in _TEXT_NOTES:
-            tables.delete_notes(prefix, _notes_before(scope), hold_text=True)
+        tables.delete_notes(DISPATCH, _notes_before(scope), hold_text=True)
 
     access_log.record(memory.account, by, "erase", f"{scope}: {report.amount}")
     memory.store.write(begin)

@@ -18,7 +18,7 @@ from ...settings import Settings
 from ...shared.connections import agent_name
 from ...sync.passes import gathered
 from ..edits import id_by_text, loosely
-from ..entries import FACT, TRIPLE, TURN, Entry, short_id, stamp
+from ..entries import FACT, TRIPLE, TURN, WORK, Entry, short_id, stamp
 from ..intake import masked_entry
 from ..overlap import Overlap
 from ..places import TURNS_PLACE, asset_in, facts_place
@@ -112,6 +112,8 @@ class _Plan:
                 self._wanted.remove(key)
                 name, is_hidden = agent_name(*entry.origin[1:]), entry.kind == TURN and overlap.hides(entry)
                 owner = name if name in names and not self._memory.only_node else self._memory.default_owner
+                if not all(one.store_work for one in self._everyone if one.name == owner):
+                    entry = entry._replace(details={key: one for key, one in entry.details.items() if key != WORK})
                 yield self._safe(entry)._replace(owner=owner, hidden=entry.hidden or stamp(time.time()) * is_hidden)
 
     def add(self, entries: list[Entry], tables: Tables) -> None:

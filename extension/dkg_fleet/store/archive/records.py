@@ -14,7 +14,7 @@ from ...shared.errors import DkgError
 from ...shared.ownership import FORMAT_VERSION, refuse_newer_format
 from ...shared.text import Json, as_object
 from ..edits import TARGETS
-from ..entries import FACT, TURN, Entry, Origin
+from ..entries import FACT, TURN, WORK, Entry, Origin
 from ..facts import fact_entry, target_of, triple_entry
 from ..places import asset_in, facts_place
 from ..turns import STATES, record_of_turn, turn_of_record
@@ -118,7 +118,24 @@ def _flaw(record: Json) -> str | None:
     are_valid = isinstance(tools, list) and all(
         _fits(as_object(tool).get(key), _TEXT) for tool in tools for key in ("name", "arguments")
     )
-    return None if are_valid else "has no valid tools"
+    if not are_valid:
+        return "has no valid tools"
+    return None if _is_work(record.get(WORK, {})) else "has no valid work"
+
+
+def _is_work(work: object) -> bool:
+    def is_step(step: Json) -> bool:
+        if step.keys() == {"changed"}:
+            return _fits(step["changed"], _TEXT)
+        is_whole = {"command", "exit"} <= step.keys() <= {"command", "exit", *["error"] * bool(step.get("exit"))}
+        texts = (_fits(step[key], _TEXT) for key in step.keys() - {"exit"})
+        return is_whole and all(texts) and isinstance(step["exit"], (int, type(None)))
+
+    if not isinstance(work, dict) or not work.keys() <= {"branch", "steps", "leftOut"}:
+        return False
+    steps, has_counts = work.get("steps", []), isinstance(work.get("leftOut", 0), int)
+    are_steps = isinstance(steps, list) and all(map(is_step, map(as_object, steps)))
+    return are_steps and has_counts and _fits(work.get("branch", ""), _TEXT)
 
 
 def _fits(value: object, form: re.Pattern[str]) -> bool:

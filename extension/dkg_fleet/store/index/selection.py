@@ -21,9 +21,11 @@ SAME_TEXT = 0.85
 """The share of their terms that two passages have in common when they say the same."""
 
 
-def excerpts(entry: Entry, question: Question) -> tuple[str, str]:
+def excerpts(entry: Entry, question: Question) -> tuple[str, str, str]:
+    """Of its text, its reply and its work. Of that, only the steps that have a term of the question."""
     length = SIDE_LENGTH if entry.kind == TURN else TEXT_LENGTH
-    return question.excerpt(entry.text, length), question.excerpt(entry.reply, length)
+    work = " | ".join(line for line in entry.work_text.splitlines() if question.topics.keys() & terms(line))
+    return question.excerpt(entry.text, length), question.excerpt(entry.reply, length), question.excerpt(work, length)
 
 
 class _Judged(NamedTuple):
@@ -82,12 +84,13 @@ class Selection:
         for candidate, entry in self._entries(foreign):
             if self._kind == TURN and (entry.date < self._scope.since or entry.text in self._scope.without_prompts):
                 continue
-            text, reply = excerpts(entry, self._question)
-            hit, shown = Hit(entry, candidate.score, foreign, text, reply), set(terms(f"{text} {reply}"))
+            parts = excerpts(entry, self._question)
+            hit, text = Hit(entry, candidate.score, foreign, *parts), " ".join(parts)
+            shown = set(terms(text))
             if self._visibility.hides(entry) or self._repeats(hit, shown):
                 continue
             self._seen.append((hit, shown))
-            held = shown | {term for term in self._question.key_terms if is_ideograph(term) and term in text + reply}
+            held = shown | {term for term in self._question.key_terms if is_ideograph(term) and term in text}
             yield _Judged(hit, is_relevant(held), self._relevance.share(held))
 
     def _entries(self, foreign: bool) -> Iterator[tuple[Candidate, Entry]]:

@@ -1,0 +1,107 @@
+"""Codex's transcripts, by their `event_msg` rows. The other rows say the same again, with what hooks have added."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Collection
+from typing import BinaryIO
+from urllib.parse import unquote
+
+from ..shared.text import Json, as_object, as_text
+from .reader import Header, Reader, moment_of
+from .work import Step
+
+_FROM_AN_EDITOR, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+_NO_PROMPT = ("<subagent_notification>", "<turn_aborted>", "<environment_context>")
+
+
+class CodexReader(Reader):
+    title = "Codex"
+    patterns = ("sessions/*/*/*/*.jsonl*", "archived_sessions/*.jsonl*")
+
+    def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
+        self._turn_id = self._folder = ""
+        self._is_unprompted = False  # a run has begun, and no prompt has come with it
+        super().__init__(stream, cursor, wanted)
+
+    @staticmethod
+    def typed_text(prompt: str) -> str:
+        return (prompt.rpartition(_REQUEST)[2] if prompt.lstrip().startswith(_FROM_AN_EDITOR) else prompt).strip()
+
+    def header_in(self, row: Json) -> Header | None:
+        meta = as_object(row.get("payload"))
+        session_id, folder, source = as_text(meta.get("id")), as_text(meta.get("cwd")), meta.get("source")
+        if not (row.get("type") == "session_meta" and session_id and folder):
+            return None
+        is_sub_agents = meta.get("thread_source") == "subagent" or "subagent" in as_object(source)
+        branch = as_text(as_object(meta.get("git")).get("branch"))
+        return Header(session_id, folder, moment_of(row), source == "exec", is_sub_agents, branch)
+
+    def opening_in(self, row: Json) -> str:
+        event = as_object(row.get("payload"))
+        return as_text(event.get("turn_id")) if event.get("type") == "task_started" else ""
+
+    def take(self, row: Json) -> None:
+        event = as_object(row.get("payload"))
+        kind = event.get("type") if row.get("type") == "event_msg" else row.get("type")
+        if kind == "task_started":
+            self._turn_id, self._is_unprompted = self.opening_in(row), True
+            self.expect_prompt(self._turn_id)
+        elif kind == "turn_context":
+            self._folder = as_text(event.get("cwd"))
+        elif kind == "item_completed":
+            self._take_item(as_object(event.get("item")), event, row)
+        elif kind in ("user_message", "agent_message"):  # of earlier versions
+            name, content = kind.title().replace("_", ""), [{"text": event.get("message")}]
+            self._take_item({"type": name, "content": content}, event, row)
+        elif kind in ("task_complete", "turn_aborted"):
+            self._turn_id = ""
+            self.stop("aborted" if kind == "turn_aborted" else "error" if event.get("error") else None)
+
+    def _take_item(self, item: Json, event: Json, row: Json) -> None:
+        kind, text = item.get("type"), _text_of(item)
+        if kind == "UserMessage" and not text.startswith(_NO_PROMPT):
+            turn_id = as_text(event.get("turn_id")) or self._turn_id or str(round(1000 * moment_of(row)))
+            self._is_unprompted = False
+            self.ask(turn_id, self.typed_text(text), row)
+            if self.draft:
+                self.draft.visit(self._folder)
+        elif kind in ("AgentMessage", "CommandExecution", "FileChange", "HookPrompt"):
+            self._go_on_unprompted()
+            self.answer(text if kind == "AgentMessage" else "", row)
+            if self.draft and kind != "AgentMessage":
+                self.draft.visit(_path_in(as_text(item.get("cwd"))))
+                self.draft.work(moment_of(row), *_steps_in(item, event))
+
+    def _go_on_unprompted(self) -> None:
+        """As a goal or a sub-agent's report has it do."""
+        if self._is_unprompted:
+            self._is_unprompted = False
+            self.stop()
+            if self.draft:
+                self.draft.resume(was_delegated=True)
+
+
+def _steps_in(item: Json, event: Json) -> list[Step]:
+    if item["type"] == "FileChange":
+        return [Step(changed=path) for path in as_object(item.get("changes")) if item.get("status") == "completed"]
+    words, code = item.get("command"), item.get("exit_code")
+    if not isinstance(words, list) or not words or item.get("status") == "declined":
+        return []
+    words = list(map(str, words))
+    is_script = len(words) == 3 and os.path.basename(words[0]).endswith("sh") and words[1] in ("-c", "-lc")
+    began, ended = (
+        one / 1000 if isinstance(one, int) else 0 for one in map(event.get, ("started_at_ms", "completed_at_ms"))
+    )
+    command, output = words[2] if is_script else shlex.join(words), as_text(item.get("aggregated_output"))
+    return [Step.ran(command, code if isinstance(code, int) else None, output, (began, ended))]
+
+
+def _text_of(item: Json) -> str:
+    content = item.get("content")
+    return "".join(as_text(as_object(part).get("text")) for part in (content if isinstance(content, list) else ()))
+
+
+def _path_in(place: str) -> str:
+    return unquote(place.removeprefix("file://")) if place.startswith("file://") else place

@@ -1,0 +1,1 @@
+"""Hermes' sessions, which it keeps in a SQLite database."""

@@ -1,0 +1,117 @@
+"""The turns in a session's messages."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...shared import disk
+from ...shared.text import Json, as_object, as_text
+from ...shell import folders_in
+from ..drafts import Draft, takes_up
+from ..turns import Turn, id_of_prompt
+from ..work import Step
+from . import prompts
+from .sessions import Message, Session
+
+_INTERRUPT = "Operation interrupted"
+_TASK = re.compile(r"\b(?:deleg|proc)_\w+")
+_MOST_TASKS = 50
+
+
+def node_name_of(profile: str, home: Path, session_id: str) -> str:
+    """The node's name for a session of the profile in `home`."""
+    digest = hashlib.sha256(bytes(home)).hexdigest()[:12]
+    return f"hermes:dkg:profile-{profile}:home-{digest}:{re.sub('[^A-Za-z0-9._:-]+', '-', session_id)[:256]}"
+
+
+class HermesReader:
+    def __init__(self, profile: str, home: Path, session: Session, account_home: Path) -> None:
+        self._profile, self._home, self._session, self._account_home = profile, home, session, account_home
+        self._draft: Draft | None = None
+        self._calls: dict[str, tuple[str, Json, float]] = {}  # by id: the tool, its arguments, and when it began
+        self._tasks: dict[str, Draft] = {}
+        self._folder = session.folder  # of the terminal, which keeps it from one command to the next
+
+    def turns(self, messages: Iterable[Message]) -> Iterator[Turn]:
+        """One that goes on after others comes again."""
+        for message in messages:
+            before = self._draft
+            self._take(message)
+            if before and before is not self._draft:
+                yield from filter(None, [before.turn(is_last=False)])
+        yield from filter(None, [self._draft and self._draft.turn(is_last=True)])
+
+    def _take(self, message: Message) -> None:
+        text, draft = message.text.strip(), self._draft
+        if text.startswith(prompts.SUMMARY):
+            return
+        if message.role == "user":
+            self._take_prompt(text, message)
+        elif draft and message.role == "assistant":
+            self._take_answer(draft, text, message)
+        elif draft and (call := self._calls.pop(message.call_id, None)):
+            self._take_result(draft, *call, message)
+
+    def _take_prompt(self, text: str, message: Message) -> None:
+        draft = self._draft
+        if text.startswith((prompts.DELEGATION, prompts.BACKGROUND_COMMAND)):
+            task = "".join(_TASK.findall(text)[:1])
+            self._draft = draft = self._tasks.get(task)
+            if draft:
+                draft.resume(was_delegated=task in draft.delegations)
+                draft.delegations.discard(task)
+        elif not text.startswith(prompts.SENT_BACK):
+            turn_id, typed = id_of_prompt(round(1000 * message.moment), text), prompts.typed_text(text)
+            if draft and draft.is_unanswered and takes_up(typed):
+                draft.add_prompt(turn_id, typed)
+                return
+            name = node_name_of(self._profile, self._home, message.session_id)
+            self._draft = Draft(name, [turn_id], [typed], message.moment, may_have_another_id=True)
+            self._draft.visit(self._folder)
+
+    def _take_answer(self, draft: Draft, text: str, message: Message) -> None:
+        if text.startswith(_INTERRUPT):
+            draft.stop("aborted")
+            return
+        if text:
+            draft.answer(text, message.moment)
+        for call in message.tool_calls:
+            function = as_object(call.get("function"))
+            arguments = disk.load_object(as_text(function.get("arguments")).encode(errors="replace")) or {}
+            self._calls[as_text(call.get("id"))] = as_text(function.get("name")), arguments, message.moment
+            draft.work(message.moment)
+        if text and not message.calls:
+            draft.stop()
+
+    def _take_result(self, draft: Draft, tool: str, arguments: Json, began: float, message: Message) -> None:
+        result, command = _result_in(message.text), as_text(arguments.get("command"))
+        changed = result.get("files_modified")
+        steps = [Step(changed=path) for path in map(as_text, changed if isinstance(changed, list) else ()) if path]
+        is_background = tool == "delegate_task" or bool(arguments.get("background"))
+        for task in _TASK.findall(message.text)[:1] if is_background else ():
+            self._tasks = dict([*self._tasks.items(), (task, draft)][-_MOST_TASKS:])
+            draft.delegations.update([task] * (tool == "delegate_task"))
+        if tool == "terminal" and command and isinstance(code := result.get("exit_code"), int):
+            output = "\n".join(as_text(result.get(key)) for key in ("output", "error"))
+            steps.append(Step.ran(command, None if is_background else code, output, (began, message.moment)))
+            draft.visit(as_text(arguments.get("workdir")))
+            self._follow_terminal(draft, steps[-1].command)
+        draft.work(message.moment, *steps)
+
+    def _follow_terminal(self, draft: Draft, command: str) -> None:
+        """Hermes does not record where it went."""
+        for folder in folders_in(command, self._folder or str(self._account_home), self._account_home):
+            self._folder = folder
+            draft.visit(folder)
+
+
+def _result_in(text: str) -> Json:
+    """Hermes may add a note after it."""
+    with suppress(ValueError, RecursionError):
+        return as_object(json.JSONDecoder().raw_decode(text)[0])
+    return {}

@@ -1,0 +1,213 @@
+"""Reading turns from a transcript that only grows, as a stream that can be taken up again from a cursor."""
+
+from __future__ import annotations
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, ClassVar, NamedTuple
+
+from ..shared.clock import unix_seconds
+from ..shared.disk import MIB
+from ..shared.text import Json, as_text
+from .drafts import Draft, takes_up
+from .lines import LONGEST_LINE, backwards, forwards, row_in, version_in
+from .turns import Turn
+
+_MOST_TASKS = 50
+_MOST_ROWS_BEFORE_A_HEADER = 200
+_SIGN_OF_AN_ANSWER = re.compile(rb'"role": ?"assistant"')
+
+Spans = list[list[int]]
+"""The ranges of bytes from which a turn can be read again."""
+
+
+class Header(NamedTuple):
+    session_id: str
+    folder: str
+    started_at: float
+    is_headless: bool = False
+    is_sub_agents: bool = False
+    branch: str = ""
+
+
+class Reader(ABC):
+    """A subclass says what each row means. A cursor holds offsets and ids, and nothing that was said."""
+
+    title: ClassVar[str]
+    patterns: ClassVar[tuple[str, ...]]  # of its transcripts, in the agent's folder
+
+    def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
+        """`wanted` has the ids of the only prompts that make a turn."""
+        self._stream, self._wanted = stream, wanted
+        self._offset = self._row_start = int(cursor.get("offset", 0))
+        self._tasks: dict[str, Spans] = dict(cursor.get("tasks", {}))
+        self._spans: Spans = []
+        self._prelude: int | None = None
+        self._finished: list[Turn] = []
+        self._known: Turn | None = None  # the draft as an earlier reading left it
+        self._is_replaying = False
+        self.draft: Draft | None = None
+        self.asked: set[str] = set()  # the ids of the prompts that were recognised
+        self.answers: dict[str, str] = {}  # the last of each run, by its id, or by "" if that came before the cursor
+        self._run_id = ""
+        self.damage: set[str] = set()
+        self.has_sign_of_an_answer = False
+        self.header = self._find_header()
+        self._replay([list(span) for span in cursor.get("turn", [])])
+        self._known = None if cursor.get("isOpen") else self._known
+
+    @staticmethod
+    def typed_text(prompt: str) -> str:
+        """Without what an editor or the agent put around it."""
+        return prompt
+
+    @abstractmethod
+    def header_in(self, row: Json) -> Header | None: ...
+
+    @abstractmethod
+    def opening_in(self, row: Json) -> str:
+        """The id of the turn that begins with this row, if one does."""
+
+    @abstractmethod
+    def take(self, row: Json) -> None: ...
+
+    @property
+    def cursor(self) -> Json:
+        last = self.draft and self.draft.turn(is_last=True)
+        offset = self._offset if self._prelude is None else self._prelude
+        spans = [[start, min(end, offset)] for start, end in self._spans]
+        return {"offset": offset, "turn": spans, "tasks": self._tasks, "isOpen": bool(last and last.may_go_on)}
+
+    @property
+    def version(self) -> str:
+        return version_in(self._stream)
+
+    def skip_to_wanted(self) -> None:
+        """In place of a cursor: go back from the end over the wanted turns."""
+        self._offset = end = os.fstat(self._stream.fileno()).st_size
+        for offset, line in backwards(self._stream.fileno(), 0, end):
+            if opening := self.opening_in(row_in(line) or {}):
+                if opening not in (self._wanted or ()):
+                    self._offset = offset if self._offset == end else self._offset
+                    return
+                self._offset = offset
+        self._offset = 0
+
+    def turns(self) -> Iterator[Turn]:
+        """Those that are new or have gone on. The cursor is valid after each. Call it again for more."""
+        self.header = self.header or self._find_header()
+        for end, line in forwards(self._stream, self._offset):
+            self._take_line(end, line)
+            while self._finished:
+                yield self._finished.pop()
+        if (last := self._turn(is_last=True)) and last != self._known:
+            self._known = last
+            yield last
+
+    def expect_prompt(self, turn_id: str) -> None:
+        """The rows from this one on belong to it."""
+        self._prelude, self._run_id = self._row_start, turn_id
+
+    def ask(self, turn_id: str, text: str, row: Json, *, is_persons: bool = True) -> None:
+        start, draft = self._row_start if self._prelude is None else self._prelude, self.draft
+        self._prelude, self._run_id = None, turn_id
+        self.asked.add(turn_id)
+        is_wanted = is_persons and (self._wanted is None or self._is_replaying or turn_id in self._wanted)
+        if draft and is_persons and (turn_id in draft.ids or (is_wanted and draft.is_unanswered and takes_up(text))):
+            draft.add_prompt(turn_id, text)
+            return
+        self._finish(start)
+        if is_wanted and self.header and not self.header.is_sub_agents:
+            self.draft = Draft(self.header.session_id, [turn_id], [text], moment_of(row))
+            self._spans = [[start, start]]
+
+    def answer(self, text: str, row: Json, *, is_more: bool = False) -> None:
+        if text := text.strip():
+            self.answers |= {} if self._wanted is None else {self._run_id: text}
+            if self.draft:
+                self.draft.answer(text, moment_of(row), is_more=is_more)
+
+    def stop(self, failure: str | None = None) -> None:
+        self._prelude = None
+        if self.draft:
+            self.draft.stop(failure)
+
+    def start_task(self, task_id: str, *, is_delegation: bool) -> None:
+        """It goes on in the background, and its result may come after other turns."""
+        if self.draft:
+            self.draft.delegations.update([task_id] * is_delegation)
+        if self.draft and not self._is_replaying:
+            self._tasks = dict([*self._tasks.items(), (task_id, self._spans)][-_MOST_TASKS:])
+
+    def take_up_task(self, task_id: str, run_id: str) -> None:
+        """What follows belongs to the turn that started it."""
+        self.stop()
+        spans = self._tasks.get(task_id, [])
+        if not (self._is_replaying or (spans and _start_of(spans) == _start_of(self._spans))):
+            self._finish(self._row_start)
+            self._replay(spans)
+            self._spans += [[self._row_start] * 2] if self.draft else []
+        self._run_id = run_id
+        self.asked.add(run_id)
+        if self.draft:
+            self.draft.resume(was_delegated=task_id in self.draft.delegations)
+            self.draft.delegations.discard(task_id)
+
+    def _find_header(self) -> Header | None:
+        rows = (row_in(line) or {} for _end, line in islice(forwards(self._stream, 0), _MOST_ROWS_BEFORE_A_HEADER))
+        return next(filter(None, map(self.header_in, rows)), None)
+
+    def _take_line(self, end: int, line: bytes) -> None:
+        self._row_start = self._offset
+        if (row := row_in(line)) is not None:
+            self.take(row)
+        elif line.strip():
+            is_long = len(line) > LONGEST_LINE
+            self.damage.add(f"line of more than {LONGEST_LINE // MIB} MiB" if is_long else "damaged line")
+            if self.draft and not self.draft.is_unanswered:  # it may be a prompt, whose answer is not this turn's
+                self._finish(self._row_start)
+        self.has_sign_of_an_answer = self.has_sign_of_an_answer or bool(_SIGN_OF_AN_ANSWER.search(line))
+        self._offset = end
+        if self._spans:
+            self._spans[-1][1] = end
+
+    def _finish(self, end: int) -> None:
+        if self._spans:
+            self._spans[-1][1] = end
+        turn = self._turn(is_last=False)
+        self._finished += [turn] if turn and turn != self._known and not self._is_replaying else []
+        self.draft, self._spans, self._known = None, [], None
+
+    def _replay(self, spans: Spans) -> None:
+        position, prelude = self._stream.tell(), self._prelude
+        self._is_replaying = True
+        for start, stop in spans:
+            for end, line in forwards(self._stream, start):
+                if end > stop:
+                    break
+                self.take(row_in(line) or {})
+        self._is_replaying, self._prelude = False, prelude
+        self._stream.seek(position)
+        self._spans, self._known = spans if self.draft else [], self._turn(is_last=True)
+        # The tasks of one turn share its list, so that each sees what is added to it.
+        self._tasks |= {task: spans for task, one in self._tasks.items() if _start_of(one) == _start_of(spans)}
+
+    def _turn(self, *, is_last: bool) -> Turn | None:
+        is_headless = bool(self.header and self.header.is_headless)
+        return self.draft.turn(is_last=is_last, is_headless=is_headless) if self.draft else None
+
+
+def moment_of(row: Json) -> float:
+    return unix_seconds(as_text(row.get("timestamp"))) or 0
+
+
+def _start_of(spans: Spans) -> int | None:
+    return spans[0][0] if spans else None
+
+
+def transcripts_in(agent_dir: Path, reader: type[Reader]) -> list[Path]:
+    return [path for pattern in reader.patterns for path in sorted(agent_dir.glob(pattern))]

@@ -1,0 +1,187 @@
+"""A turn's commands and changed paths, and the fixes among them."""
+
+import json
+
+import jsonschema
+import pytest
+from dkg_fleet.capture.work import MOST_STEPS
+from dkg_fleet.store.fixes import signature_of
+
+from tests.support.homes import ROOT, read_json, write
+from tests.support.tools import holds, stored_turns
+
+KEY = "ghp_" + "Zx9Qw3Er7Ty1Ui5Op2As6Df8Gh4Jk0LmNbVc"
+PYTEST = """=== FAILURES ===
+    def test_error_rate():
+>       assert quagga() == 1
+E       AssertionError: assert 2 == 1
+FAILED tests/test_a.py::test_rate - AssertionError
+=== 1 failed in 0.12s ==="""
+PYTHON = """Traceback (most recent call last):
+  File "a.py", line 1, in <module>
+    raise ValueError(quagga)
+ValueError: no such ledger"""
+GCC = "a.c:3:5: \x1b[31merror:\x1b[0m 'x' undeclared\n    3 | x = quagga_error;\nmake: *** [a] Error 1"
+
+
+def steps_of(past, *commands):
+    rows = past.session("claude").prompt("Do it")
+    for command in commands:
+        rows.run(*command)
+    rows.answer("Done.").stop()
+    return past.shown()[0]["work"]["steps"]
+
+
+@pytest.mark.parametrize(
+    ("command", "kept"),
+    [
+        ("cat > a.txt <<'EOF'\nquagga\nEOF\nmake", "cat > a.txt <<'EOF'\n[...]\nEOF\nmake"),
+        ("cat <<-END | tee a\n\tquagga", "cat <<-END | tee a\n[...]\nEND"),
+        ("echo 'quagga > 1' >> a.txt && echo done", "echo [...] >> a.txt && echo done"),
+        ('printf "%s" quagga | sudo tee /etc/a', "printf [...] | sudo tee /etc/a"),
+        ("tee a <<< quagga", "tee a <<<[...]"),
+        ("python -c \"open('a', 'w').write('quagga')\"", "python -c \"open('a', 'w').write([...]"),
+        (f"echo '{'quagga ' * 1000}' > a", "echo [...]"),
+        ("echo hello >&2; echo there >/dev/null; echo $((1 << 2))", None),
+        (f"curl -H 'Authorization: Bearer {KEY}' localhost", "curl -H 'Authorization: Bearer [masked]' localhost"),
+    ],
+)
+def test_a_command_is_kept_without_a_files_content_its_output_or_a_secret(past, command, kept):
+    assert steps_of(past, (command, 0, "error: quagga")) == [{"command": kept or command, "exit": 0}]
+    assert not any(holds(past.home.store.parent, word) for word in ("quagga", KEY))
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "error"),
+    [
+        (
+            "pytest | tail",
+            PYTEST,
+            "E       AssertionError: assert 2 == 1\nFAILED tests/test_a.py::test_rate - AssertionError",
+        ),
+        ("python a.py", PYTHON, "ValueError: no such ledger"),
+        ("make", GCC, "a.c:3:5: error: 'x' undeclared\nmake: *** [a] Error 1"),
+        ("./deploy", "quagga\nDie Datenbank antwortet nicht\n", "Die Datenbank antwortet nicht"),
+        ("./deploy", "".join(f"error {number}\n" for number in range(99_999)), "error 0\nerror 1\nerror 99998"),
+        (
+            "git push",
+            f"fatal: unable to access https://x:{KEY}@git.example/a",
+            "fatal: unable to access https://x:[masked]@git.example/a",
+        ),
+        ("cat a b", "quagga failed\ncat: b: No such file\nquagga", "cat: b: No such file"),
+        ("git diff --exit-code", "+raise Error(quagga)\nquagga", None),
+    ],
+    ids=["pytest", "python", "gcc", "no known word", "many", "secret", "cat", "diff"],
+)
+def test_of_a_failure_only_the_lines_that_identify_it_are_kept(past, command, output, error):
+    assert steps_of(past, (command, 1, output))[0].get("error") == error
+    assert not holds(past.home.store.parent, "quagga")
+
+
+def test_a_turn_says_how_many_steps_it_left_out(past):
+    steps = steps_of(past, *((f"step {number}",) for number in range(MOST_STEPS + 5)))
+    assert (len(steps), steps[0]["command"], steps[-1]["command"]) == (MOST_STEPS, "step 0", f"step {MOST_STEPS + 4}")
+    assert "5 steps were left out." in past.run(f"show {stored_turns(past.home)[0].id}")
+
+
+def test_the_work_is_found_exported_and_forgotten_with_its_turn(past, home):
+    rows = past.session("claude").prompt("Do it", gitBranch="okapi").run("make", 2, "error: ECONNRESET from the quagga")
+    rows.change(home.path / "src/ledger.py").run("make").answer("Done.").stop()
+    (before,) = past.shown()
+    for word in ("econnreset", "src/ledger.py", "okapi"):
+        assert word in past.run(f"search {word}").partition("work: ")[2].lower()
+    assert (
+        "fix for: error: ECONNRESET from the quagga\n    changed: src/ledger.py\n    ran: make  (exit 0)"
+        in past.run(f"show {before['id']}")
+    )
+
+    past.run("export all.jsonl")
+    for line in (home.path / "all.jsonl").read_text().splitlines():
+        jsonschema.validate(json.loads(line), read_json(ROOT / "schemas/memory-export.schema.json"))
+    past.run("erase --all --yes")
+    assert not holds(home.store.parent, "quagga")
+    past.run("import all.jsonl --erased")
+    assert past.shown() == [before]
+    past.run("forget --matching quagga --yes")
+    assert (past.imported(), holds(home.store.parent, "quagga")) == ([], False)
+
+
+def test_without_store_work_neither_a_session_nor_an_export_brings_any(past, home):
+    past.session("claude").prompt("Do it").run("make quagga").answer("Done.").stop()
+    past.imported()
+    past.run("export all.jsonl")
+    past.configure("claude", store_work=False)
+    past.run("erase --all --yes")
+    past.run("import all.jsonl --erased")
+    past.session("claude", clock=lambda: 4e9).prompt("Again").run("make quagga").answer("Done.").stop()
+    assert (len(past.imported()), holds(home.store.parent, "quagga")) == (2, False)
+
+
+@pytest.mark.parametrize("work", [[], {"steps": [1]}, {"steps": [{"command": "a"}]}, {"branch": 1}, {"more": 1}])
+def test_an_export_with_malformed_work_is_refused(past, home, work):
+    steps_of(past, ("make",))
+    past.run("export all.jsonl")
+    header, turn, end = map(json.loads, (home.path / "all.jsonl").read_text().splitlines())
+    write(home.path / "all.jsonl", "".join(f"{json.dumps(one)}\n" for one in (header, {**turn, "work": work}, end)))
+    assert "has no valid work" in past.run("import all.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("failed", "later", "is_fix"),
+    [
+        ("npm install", "npm install --legacy-peer-deps", True),
+        ("cd web && npm run test 2>&1 | tail -5", "CI=1 npm test", True),
+        ("python -m pytest -x tests/a.py::test_b", "uv run pytest tests/a.py", True),
+        ("pytest tests/a.py", "pytest", True),
+        ("pip install ledger", "pip3 install ledger==1.2", True),
+        ("make", "make -j 4 CC=gcc", True),
+        ("sh build.sh", "./build.sh", True),
+        ("pytest tests/a.py", "pytest tests/b.py", False),
+        ("pytest", "pytest tests/b.py", False),
+        ("git push", "git status", False),
+        ("npm run build", "npm run lint", False),
+        ("python a.py", "python b.py", False),
+        ("ls nowhere", "ls", False),
+    ],
+)
+def test_a_failure_is_mended_by_the_same_command_or_its_like(past, failed, later, is_fix):
+    steps_of(past, (failed, 1, "error: no"), ("touch between",), (later,))
+    assert bool(past.shown()[0].get("fixes")) == is_fix
+
+
+def test_a_fix_spans_the_turns_of_one_session_and_goes_with_either(past, home):
+    past.session("codex").prompt("Elsewhere").run("make", 2, "error: the okapi").answer("It fails.").stop()
+    rows = past.session("codex").prompt("Build").run("make", 2, "error: the quagga").run("make", 2, "error: the quagga")
+    rows.answer("It fails.").stop().prompt("Install").run("apt-get install libfoo").answer("Done.").stop()
+    past.imported()
+    rows.prompt("Again").change(home.path / "Makefile").run("make").run("flaky", 1, "error").run("flaky").answer(
+        "Built."
+    ).stop()
+    (fix,) = past.shown()[-1]["fixes"]
+    between = [{"command": "apt-get install libfoo", "exit": 0}, {"changed": "Makefile"}]
+    assert (fix["signature"], fix["between"]) == ("error: the quagga", between)
+    past.run("forget --matching libfoo --yes")
+    assert past.shown()[-1]["fixes"][0]["between"] == between[1:]
+    past.run("forget --matching quagga --yes")
+    assert "fixes" not in past.shown()[-1]
+
+
+@pytest.mark.parametrize(
+    ("line", "first", "second"),
+    [
+        ("{} connect ECONNREFUSED", "2026-01-02T03:04:05.678Z", "2026-11-12T13:14:15.000Z"),
+        ("timed out after {}", "30s", "1.5 s"),
+        ("cannot reach {}", "10.0.0.7:5432", "127.0.0.1:6543"),
+        ("segfault at {}", "0x7ffd1234", "0x10"),
+        ("request {} failed", "0b9f2c1e-7a4d-4e6b-9c3f-2d8e1a5b7c90", "3fa9c2d"),
+        ("cannot open {}: denied", "/tmp/pytest-1/a.db", "/private/var/folders/x/y.db"),
+        ("src/a.ts{}: error TS2345", "(3,4)", ":17:2"),
+    ],
+)
+def test_a_signature_leaves_out_what_differs_from_run_to_run(line, first, second):
+    assert signature_of(line.format(first)) == signature_of(line.format(second))
+
+
+def test_a_signature_keeps_what_tells_errors_apart():
+    errors = ["error TS2345", "error TS2322", "HTTP 403", "HTTP 404", "cannot open src/a", "cannot open src/b"]
+    assert len(set(map(signature_of, errors))) == len(errors)
