@@ -10,14 +10,12 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import shutil
 import sys
 import time
 from collections import deque
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from dkg_fleet.settings import Connection
 from dkg_fleet.store.archive.records import END, HEADER
@@ -25,17 +23,12 @@ from dkg_fleet.store.entries import stamp
 
 from benchmarks.recall import require_empty, scratch_home
 from benchmarks.recall_turns import turns
+from benchmarks.runs import run
 from tests.doubles.node import DkgNode
-from tests.support.homes import ROOT, Home, write
+from tests.support.homes import Home, write
 from tests.support.tools import Tools
 
 MOST_MB, LEAST_SPEED_UP, SAMPLED_TURNS, MOST_COUNTED = 100, 10, 200, 50
-
-
-class Run(NamedTuple):
-    seconds: float
-    cpu: float
-    megabytes: float
 
 
 def write_export(path: Path, count: int) -> None:
@@ -49,21 +42,6 @@ def write_export(path: Path, count: int) -> None:
                 json.dumps({"type": "turn", **turn, "project": "git.example/acme/ledger", "agent": "prime"}), file=file
             )
         print(json.dumps(END), file=file)
-
-
-def run(home: Home, *arguments: str) -> Run:
-    """The peak is read from /proc, since a child's own figure starts at its parent's."""
-    command = [sys.executable, str(ROOT / "extension/main.py"), *arguments]
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    started, peak = time.monotonic(), 0
-    pid = os.posix_spawn(sys.executable, command, home.environ(), file_actions=quiet)
-    while not (ended := os.wait4(pid, os.WNOHANG))[0]:
-        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-        peak = next((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), peak)
-        time.sleep(0.02)
-    if ended[1]:
-        sys.exit(f"{arguments[0]} failed")
-    return Run(time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime, peak / 1024)
 
 
 def seconds_for_one_by_one(dkg: Tools, count: int) -> float:
@@ -87,7 +65,7 @@ def measure(home: Home, dkg_home: Path, count: int, requests: deque[object] | No
     runs["Taking in all of a node"] = run(home, "sync")
     runs["Erase of the older half, on the node too"] = run(home, "erase", "--older-than", "30", "--yes")
     print(f"\n| {count:,} turns | s | Its CPU, s | Peak MB |\n|---|---|---|---|")
-    for name, (seconds, cpu, megabytes) in runs.items():
+    for name, (seconds, cpu, megabytes, _read) in runs.items():
         print(f"| {name} | {seconds:.1f} | {cpu:.1f} | {megabytes:.0f} |")
     print(f"The store is {size:.2f} times the export.")
     is_small = all(one.megabytes < MOST_MB for one in runs.values())

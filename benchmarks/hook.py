@@ -28,6 +28,7 @@ def one_turn(host: Host, prompt: str) -> tuple[float, float, float]:
     if "hookSpecificOutput" not in host.answer:
         raise RuntimeError(f"Nothing was recalled: {host.answer}")
     settle(host.home)  # as while the model answers
+    host.rows.answer(prompt * 5).stop()
     stopped = milliseconds(partial(host.event, "Stop", last_assistant_message=prompt * 5))
     settle(host.home)
     return bare, asked, stopped

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from dkg_fleet.capture.masking import masked
 
-from benchmarks.masking_held_out import HELD_OUT
+from benchmarks.masking_held_out import HELD_OUT, HELD_OUT_WORK
 from tests.support.credentials import HARMLESS, SECRETS, filled
 
 ROOT = Path(__file__).parent.parent
@@ -95,6 +95,7 @@ def main() -> None:
     program = parser.parse_args().detect_secrets
     compare("Missed, built for", [shape for kind in SECRETS.values() for shape in kind], program)
     compare("Missed, held out", HELD_OUT, program)
+    compare("Missed, held out, of a turn's work", HELD_OUT_WORK, program)
     compare("Harmless but touched", HARMLESS, program)
     tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
     touched("this repository", [ROOT / name for name in tracked if (ROOT / name).is_file()])

@@ -95,4 +95,41 @@ _SENTENCES = shapes(r"""
     the JWT secret should be ~{letters}~{letters}
     try again with ~{password}
 """)
+_AGENTS_COMMANDS = shapes(r"""
+    cd api && DATABASE_URL=postgres://app:~{alnum 14}@localhost/app npm run migrate
+    PGPASSWORD=~{letters} psql -h localhost -U app -c '\dt'
+    curl -s -u admin:~{password} localhost:3000/api/health | jq .
+    curl -s localhost:8000/login -d '{"email":"ada@example.org","password":"~{password}"}'
+    TOKEN=eyJ~[alnum 33].eyJ~{alnum 60}.~{url 43}; curl -H "Authorization: Bearer $TOKEN" localhost:8000/me
+    docker run -d -e MINIO_ROOT_USER=ada -e MINIO_ROOT_PASSWORD=~{alnum 16} minio/minio server /data
+    docker compose exec db mysql -uroot -p~{alnum 12} shop -e 'show tables'
+    redis-cli -h cache -a ~{alnum 20} ping
+    git remote set-url origin https://ada:github_pat_~{alnum 22}_~{alnum 59}@git.example.org/shop.git
+    kubectl create secret generic db --from-literal=password=~{password}
+    sed -i 's/^API_KEY=.*/API_KEY=~{hex 32}/' .env
+    python manage.py shell -c "u.set_password('~{password}'); u.save()"
+    vercel deploy --prod --token ~{alnum 24}
+    terraform apply -auto-approve -var db_password=~{letters}~{digits 3}
+    echo ~{password} | sudo -S systemctl restart nginx
+    node scripts/seed.js ada@example.org ~{password}
+""")
+_ERROR_LINES = shapes(r"""
+    openai.AuthenticationError: Incorrect API key provided: sk-proj-~{url 74}
+    sqlalchemy.exc.ArgumentError: Could not parse URL from string 'postgres//app:~{alnum 14}@db/app'
+    Error: connect ECONNREFUSED redis://default:~{alnum 24}@10.0.0.4:6379
+    requests.exceptions.HTTPError: 401 Client Error for url: https://api.example.org/v1/rates?apikey=~{hex 32}
+    subprocess.CalledProcessError: Command '['mysql', '-uroot', '-p~{alnum 12}']' returned non-zero exit status 1.
+    E   AssertionError: assert 'Bearer ~{alnum 40}' == 'Bearer test'
+    jwt.exceptions.DecodeError: Invalid token eyJ~[alnum 33].eyJ~{alnum 60}.~{url 43}
+    ValueError: Invalid header value b'token ghp_~{alnum 36}\n'
+    .env: line 4: ~{alnum 18}: command not found
+    ERROR: Could not install from https://ada:~{alnum 20}@packages.example.org/simple/shop/
+    panic: failed to connect to `host=db user=app password=~{letters} dbname=app`: server error
+    pydantic_core.ValidationError: smtp_password Extra inputs are not permitted [input_value='~{password}']
+    InvalidAccessKeyId: The AWS Access Key Id AKIA~{upper 16} does not exist in our records.
+    error: invalid private key (argument="privateKey", value="0x~{hex 63}")
+    curl: (3) URL rejected: Port number was not a decimal number: amqp://app:~{password}@mq
+    Error: Command failed: heroku config:set SESSION_SECRET=~{hex 40}
+""")
 HELD_OUT = _VENDORS + _FILES + _COMMANDS + _LOGS + _SENTENCES
+HELD_OUT_WORK = _AGENTS_COMMANDS + _ERROR_LINES
