@@ -152,9 +152,12 @@ def test_an_answer_that_another_hook_refuses_never_reaches_the_node(host, home, 
     )
 
 
-def test_a_transcript_that_is_written_late_is_waited_for(host, home, node):
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_transcript_that_is_written_late_is_waited_for(host, home, node, exists):
     host.prompt("Hello")
+    place = host.transcript if exists else host.transcript.rename(home.path / "not yet")
     assert host.event("Stop", last_assistant_message="Hi") == {}
+    place.rename(host.transcript)
     host.rows.answer("Hi").stop()
     settle(home)
     assert stored(node) == [("Hello", "Hi")]

@@ -22,9 +22,11 @@ _COMPARED_CHARACTERS = 100
 
 
 def follow(settings: Settings, transcript: str, turn_id: str, answer: str) -> Iterator[None]:
-    """It yields once, when the host need wait no longer. `answer` only tells whether the file has caught up."""
-    if not _wait(lambda: os.path.isfile(transcript), _HOSTS_SECONDS):  # a session that is not kept has none
-        return
+    """It yields when the host need wait no longer. `answer` only tells whether the file has caught up."""
+    if not _wait(lambda: os.path.isfile(transcript), _HOSTS_SECONDS):
+        yield
+        if not _wait(lambda: os.path.isfile(transcript), _ANSWER_SECONDS):  # a session that is not kept has none
+            return
     watch = Watch(settings, transcript)
     prompts, cursor = watch.read()
     with open_transcript(transcript) as stream:

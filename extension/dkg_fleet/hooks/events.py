@@ -101,7 +101,7 @@ def handle(agent: str, content: bytes, answer: BinaryIO) -> None:
         output = _told(str(error) if isinstance(error, (DkgError, OSError)) else f"It failed unexpectedly: {error!r}")
     with suppress(BrokenPipeError), answer:
         answer.write(json.dumps(output).encode() if output else b"")
-    next(steps, None)
+    list(steps)
 
 
 def _steps(agent: str, fields: Json) -> Iterator[Json]:
