@@ -14,14 +14,14 @@ from tests.support.tools import stored_turns
 from tests.support.transcripts import ROWS, HermesRows
 
 FOLDERS = {"claude": ".claude", "codex": ".codex", "hermes": ".hermes", "prime": ".prime/agent"}
-YESTERDAY = time.time() - 86400
+PAST = (time.time() // 3600 - 48) * 3600  # On the hour, two days ago.
 
 
 class Past:
     def __init__(self, home):
         self.home, self.account = home, AccountPaths(home.path)
         ticks = itertools.count()
-        self.clock = lambda: YESTERDAY + next(ticks)
+        self.clock = lambda: PAST + next(ticks)
         for agent in FOLDERS:
             self.configure(agent)
 

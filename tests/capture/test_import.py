@@ -11,7 +11,7 @@ from dkg_fleet.store.entries import stamp
 from dkg_fleet.store.replication import keep
 from dkg_fleet.store.turns import turn_entry
 
-from tests.capture.support import YESTERDAY
+from tests.capture.support import PAST
 from tests.support.coding_agents import closed_url
 from tests.support.command import dkg_fleet
 from tests.support.crashes import copy_of, is_killed, put_back
@@ -39,13 +39,19 @@ def test_it_shows_what_it_found_and_stores_nothing_unasked(past, home):
     assert all("Give either" in past.run(words) for words in ("import", "import file --history"))
 
 
+def test_trouble_with_one_agents_sessions_holds_up_no_other(past, home):
+    write(home.settings, {"sessionDir": "relative"})
+    past.session("claude").turn("Hello")
+    assert (prompts(past), "relative sessionDir" in past.said) == (["Hello"], True)
+
+
 @each_agent
 def test_a_turn_keeps_its_true_date_and_its_project(past, home, agent):
     ledger = repository(home.path / "ledger", "git@git.example:acme/ledger.git")
     past.session(agent, ledger).turn("Old")
     (turn,) = past.shown()
     assert (turn["date"][:13], turn["project"], turn["agent"]) == (
-        stamp(YESTERDAY)[:13],
+        stamp(PAST)[:13],
         "git.example/acme/ledger",
         agent,
     )
@@ -127,7 +133,7 @@ def test_what_an_earlier_release_stored_under_other_ids_is_not_added(past, home)
     claude = past.session("claude").prompt("Migrate it").turn("go on")
     hermes = past.session("hermes").turn("Queued for long").turn("From the node's UI")
     earlier = [
-        turn_entry(claude.session_id, claude.turn_id, "go on", "Done.", stamp(YESTERDAY)),
+        turn_entry(claude.session_id, claude.turn_id, "go on", "Done.", stamp(PAST)),
         turn_entry("hermes:dkg-ui", "a", "From the node's UI", "Done.", stamp(past.clock())),
         turn_entry(
             node_name_of("default", home.path / ".hermes", hermes.session_id),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .. import access_log
 from ..settings import Settings
+from ..shared.errors import DkgError
 from ..shared.prime_sessions import session_root
 from ..shared.text import Json
 from ..store.database import Store
@@ -56,7 +57,7 @@ def import_sessions(store: Store, requests: Sequence[Request], by: str, *, is_dr
         if agent in READERS:
             files += () if one.obstacle else _changed_files(one)
         elif not one.obstacle:
-            _import_prime(one, request) if agent == "prime" else _import_hermes(one)
+            _OTHER_IMPORTS[agent](one, request)
             note_launches()
     for _started_at, path, importer in sorted(files, key=lambda file: file[0]):
         _import_file(importer, path)
@@ -68,13 +69,17 @@ def import_sessions(store: Store, requests: Sequence[Request], by: str, *, is_dr
 
 def _import_prime(importer: Importer, request: Request) -> None:
     settings, flaws = request.settings, list(request.flaws)
-    root = request.root or session_root(settings.agent_dir, settings.home, None, flaws)
+    try:
+        root = request.root or session_root(settings.agent_dir, settings.home, None, flaws)
+    except DkgError:  # the other agents' sessions are still imported
+        flaws.append(("relative sessionDir, whose folders prime_history can be given", str(settings.agent_dir)))
+        root = settings.agent_dir / "sessions"
     for flaw in flaws:
         importer.damage.note(*flaw)
     FamilyImporter(importer, request.selection).run(Places(root, settings.agent_dir, settings.home, importer.damage))
 
 
-def _import_hermes(importer: Importer) -> None:
+def _import_hermes(importer: Importer, _request: Request) -> None:
     if not (path := importer.settings.agent_dir / FILE_NAME).is_file():
         return
     version = ""
@@ -140,3 +145,6 @@ def _take(importer: Importer, name: str, reader: Reader, size: int, *, is_new: b
     importer.note_progress(name, {**reader.cursor, "size": size, "isOpen": is_open})
     for kind in sorted(reader.damage):
         importer.damage.note(f"file with a {kind}", name)
+
+
+_OTHER_IMPORTS = {"prime": _import_prime, "hermes": _import_hermes}

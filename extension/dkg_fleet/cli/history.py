@@ -20,19 +20,20 @@ def import_history(caller: Caller, name: str | None, *, is_confirmed: bool) -> A
     store, requests = gather(caller.memory()).store, list(map(Request, agents))
     if not is_confirmed:
         found = import_sessions(store, requests, DEVELOPER, is_dry=True)
-        if any(one["result"]["changed"] for one in found):
-            kept = "They are kept as new turns are: masked, and none of an excluded folder or a pause."
-            caller.require_consent([*_summary("found", agents, found), kept], "Import them?")
+        if not any(one["result"]["changed"] for one in found):
+            return _answer("found", agents, found)
+        kept = "They are kept as new turns are: masked, and none of an excluded folder or a pause."
+        caller.require_consent([*_answer("found", agents, found).lines, kept], "Import them?")
     done = import_sessions(store, requests, DEVELOPER, is_dry=False)
     if any(one["result"]["changed"] for one in done):
         wake(caller.account)
-    return Answer(_summary("imported", agents, done), is_well=not any(one["warnings"] for one in done))
+    return _answer("imported", agents, done)
 
 
-def _summary(verb: str, agents: list[Settings], outcomes: list[Json]) -> list[str]:
+def _answer(verb: str, agents: list[Settings], outcomes: list[Json]) -> Answer:
     lines = []
     for agent, outcome in zip(agents, outcomes):
         count = outcome["result"]["imported"]
         amount = f"{verb} {count:,} turn(s) in {outcome['sessions']:,} session(s)." if count else "nothing new."
         lines += [f"{agent.name}: {amount}", *(f"  {warning}" for warning in outcome["warnings"])]
-    return lines
+    return Answer(lines, is_well=not any(one["warnings"] for one in outcomes))
