@@ -25,6 +25,7 @@ HOSTILE = [
     *("authorization: ", "-----BEGIN PRIVATE" + " KEY-----\n", "a\n-----END PRIVATE KEY-----", "Private-Lines: 1\na"),
     *("-----BEGIN CERTIFICATE-----", "zoo ", "seed ", "[1,", "hash " + "ab" * 32 + " ", "aZ3kQ9xW7vB1mN5cJ8pL2 "),
     *("DB_PASS '", "PASSPHRASE=a b ", "net user ", "sqlplus a/", "lftp -u a,", "mysqladmin ", "identified by '"),
+    *("['mysql', ", "['a', '-pa'", "a//a:"),
     *("backup codes 123456 ", "key was " + "ab" * 20 + " "),
     *("\u5bc6\u7801", "\u5bc6\u7801\u662f", "senha:", "senha: '", "mdp est ", "clave=a"),
 ]

@@ -96,40 +96,40 @@ _SENTENCES = shapes(r"""
     try again with ~{password}
 """)
 _AGENTS_COMMANDS = shapes(r"""
-    cd api && DATABASE_URL=postgres://app:~{alnum 14}@localhost/app npm run migrate
-    PGPASSWORD=~{letters} psql -h localhost -U app -c '\dt'
-    curl -s -u admin:~{password} localhost:3000/api/health | jq .
-    curl -s localhost:8000/login -d '{"email":"ada@example.org","password":"~{password}"}'
-    TOKEN=eyJ~[alnum 33].eyJ~{alnum 60}.~{url 43}; curl -H "Authorization: Bearer $TOKEN" localhost:8000/me
-    docker run -d -e MINIO_ROOT_USER=ada -e MINIO_ROOT_PASSWORD=~{alnum 16} minio/minio server /data
-    docker compose exec db mysql -uroot -p~{alnum 12} shop -e 'show tables'
-    redis-cli -h cache -a ~{alnum 20} ping
-    git remote set-url origin https://ada:github_pat_~{alnum 22}_~{alnum 59}@git.example.org/shop.git
-    kubectl create secret generic db --from-literal=password=~{password}
-    sed -i 's/^API_KEY=.*/API_KEY=~{hex 32}/' .env
-    python manage.py shell -c "u.set_password('~{password}'); u.save()"
-    vercel deploy --prod --token ~{alnum 24}
-    terraform apply -auto-approve -var db_password=~{letters}~{digits 3}
-    echo ~{password} | sudo -S systemctl restart nginx
-    node scripts/seed.js ada@example.org ~{password}
+    STRIPE_SECRET_KEY=sk_test_~{alnum 48} pytest tests/billing -x
+    psql "postgresql://ada:~{password}@db.example.org:5432/shop?sslmode=require" -f schema.sql
+    curl -sS -H 'X-API-Key: ~{alnum 32}' http://localhost:8080/v1/orders | head
+    export NPM_TOKEN=npm_~{alnum 36} && npm publish --dry-run
+    docker run --rm -e POSTGRES_PASSWORD=~{letters} -p 5432:5432 postgres:16
+    mongosh -u admin -p '~{password}' --eval 'db.stats()'
+    gh secret set DEPLOY_KEY --body ~{alnum 32}
+    aws configure set aws_secret_access_key ~{base64 40}
+    helm upgrade shop ./chart --set postgresql.auth.password=~{alnum 16}
+    echo 'JWT_SECRET=~{hex 64}' >> .env.local
+    ./gradlew publish -PsonatypePassword=~{alnum 20}
+    cast send 0x~[hex 40] 'mint()' --private-key 0x~{hex 64}
+    python -c "import bcrypt; print(bcrypt.hashpw(b'~{password}', bcrypt.gensalt()))"
+    npx supabase link --project-ref ~[lower 20] -p ~{password}
+    keytool -list -keystore release.jks -storepass ~{letters}
+    grep -rn '~{alnum 32}' src/
 """)
 _ERROR_LINES = shapes(r"""
-    openai.AuthenticationError: Incorrect API key provided: sk-proj-~{url 74}
-    sqlalchemy.exc.ArgumentError: Could not parse URL from string 'postgres//app:~{alnum 14}@db/app'
-    Error: connect ECONNREFUSED redis://default:~{alnum 24}@10.0.0.4:6379
-    requests.exceptions.HTTPError: 401 Client Error for url: https://api.example.org/v1/rates?apikey=~{hex 32}
-    subprocess.CalledProcessError: Command '['mysql', '-uroot', '-p~{alnum 12}']' returned non-zero exit status 1.
-    E   AssertionError: assert 'Bearer ~{alnum 40}' == 'Bearer test'
-    jwt.exceptions.DecodeError: Invalid token eyJ~[alnum 33].eyJ~{alnum 60}.~{url 43}
-    ValueError: Invalid header value b'token ghp_~{alnum 36}\n'
-    .env: line 4: ~{alnum 18}: command not found
-    ERROR: Could not install from https://ada:~{alnum 20}@packages.example.org/simple/shop/
-    panic: failed to connect to `host=db user=app password=~{letters} dbname=app`: server error
-    pydantic_core.ValidationError: smtp_password Extra inputs are not permitted [input_value='~{password}']
-    InvalidAccessKeyId: The AWS Access Key Id AKIA~{upper 16} does not exist in our records.
-    error: invalid private key (argument="privateKey", value="0x~{hex 63}")
-    curl: (3) URL rejected: Port number was not a decimal number: amqp://app:~{password}@mq
-    Error: Command failed: heroku config:set SESSION_SECRET=~{hex 40}
+    stripe.error.AuthenticationError: Expired API Key provided: sk_live_~{alnum 48}
+    fatal: unable to access 'https://ada:glpat-~{url 20}@git.example.org/shop.git/': URL returned error: 403
+    MongoParseError: Invalid connection string "mongodb+srv://ada:~{password}@cluster0.example.org"
+    httpx.HTTPStatusError: Client error '400 Bad Request' for url 'https://api.example.org/v1/models?key=AIza~{url 35}'
+    httpx.LocalProtocolError: Illegal header value b'Bearer ~{alnum 48} '
+    subprocess.TimeoutExpired: Command '['sshpass', '-p', '~{letters}', 'ssh', 'build']' timed out after 30 seconds
+    error: unrecognized arguments: --api-token ~{alnum 32}
+    E   assert {'user': 'ada', 'password': '~{password}'} == {'user': 'ada'}
+    ValueError: invalid literal for int() with base 10: '~{password}@db'
+    TypeError [ERR_INVALID_URL]: Invalid URL: redis://:~{alnum 24}@cache:port
+    java.sql.SQLException: No suitable driver found for jdbc:postgresql://db/shop?user=app&password=~{letters}
+    fatal: [web]: FAILED! => {"cmd": "vault login hvs.~{alnum 24}", "rc": 2}
+    telegram.error.InvalidToken: The token `~[digits 10]:AA~{url 33}` was rejected by the server.
+    bash: export: `~{alnum 24}==': not a valid identifier
+    make: *** [Makefile:12: deploy] Error 1: flyctl deploy --access-token fo1_~{url 43}
+    Error: could not detect network (url="https://eth-mainnet.example.org/v2/~{url 32}", code=NETWORK_ERROR)
 """)
 HELD_OUT = _VENDORS + _FILES + _COMMANDS + _LOGS + _SENTENCES
 HELD_OUT_WORK = _AGENTS_COMMANDS + _ERROR_LINES

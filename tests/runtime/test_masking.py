@@ -41,6 +41,7 @@ def test_what_is_no_secret_stays(shape):
         "Server=db;Password=%s;Encrypt=true",
         '{"password": "%s", "port": 1}',
         "<password>%s</password>",
+        "['mysql', '-uroot', '-p%s', 'shop']",
     ],
 )
 @pytest.mark.parametrize("password", ["x", "ab", "swordfish", "a,b#c!9"])

@@ -337,6 +337,13 @@ SECRETS = {
         lftp -u ada,~{letters} ftp.example.org
         expdp ada/~{letters} schemas=shop
     """),
+    "Commands and URLs as errors repeat them": shapes(r"""
+        Command '['mysql', '-uroot', '-p~{letters}']' returned non-zero exit status 1.
+        test: ["CMD", "redis-cli", "-a", "~{letters}", "ping"]
+        spawnargs: [¶  'deploy',¶  '--password',¶  '~{letters}'¶]
+        ['curl', '-u', 'ada:~{letters}', 'https://example.org']
+        Could not parse URL from string 'postgres//app:~{letters}@db/app'
+    """),
     "Keys that look like ids": shapes(r"""
         the API key they sent me yesterday was ~{hex 8}-~{hex 4}-~{hex 4}-~{hex 4}-~{hex 12}
         here is the token that fails: ~{hex 40}
@@ -393,6 +400,8 @@ HARMLESS = shapes(r"""
     DB_PASSWORD=¶DB_HOST=localhost
     PASSWORD_FILE=/run/secrets/db
     postgres://app:$PASSWORD@db/main
+    Command '['mkdir', '-p', 'build']' returned non-zero exit status 1.
+    "required": ["username", "password", "email"]
     docker run -u 1000:1000 -p 8080:80 image
     ssh deploy@web01 as the admin user of Ubuntu2204, see fleet#1234
     the token bug was fixed in ~[hex 40]

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .secrets import commands, key_blocks, labelled, languages, nearby, protocols, randomness, vendors, wallets
+from .secrets import (
+    argument_lists,
+    commands,
+    key_blocks,
+    labelled,
+    languages,
+    nearby,
+    protocols,
+    randomness,
+    vendors,
+    wallets,
+)
 from .secrets.patterns import MASK, Span
 
 __all__ = ["MASK", "holds_credential", "masked"]
 
-_KINDS = (key_blocks, vendors, labelled, languages, protocols, commands, wallets, randomness, nearby)
+_KINDS = (key_blocks, vendors, labelled, languages, protocols, commands, argument_lists, wallets, randomness, nearby)
 _MOST_PASSES = 8
 
 

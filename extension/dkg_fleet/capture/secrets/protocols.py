@@ -10,7 +10,10 @@ from .values import Claim, fits, is_placeholder
 
 # In these the group is a password.
 _PASSWORDS = (
-    rf"""://[^{BLANK}:/@"']{{0,100}}:(?!\d{{1,5}}[/?#"',])([^{BLANK}"]{{1,200}}?)@(?![^{BLANK}/@"',]{{0,100}}@)""",
+    (  # An error repeats a URL that lacks the colon after its scheme.
+        rf"""[:a-z]//[^{BLANK}:/@"']{{0,100}}:(?!\d{{1,5}}[/?#"',])"""
+        rf"""([^{BLANK}"]{{1,200}}?)@(?![^{BLANK}/@"',]{{0,100}}@)"""
+    ),
     r""":([^\s:@"']{1,100})@tcp\(""",  # Go's MySQL driver
     r"""jdbc:oracle:\w{1,9}:\w{1,60}/([^\s@]{1,100})@""",
     (
