@@ -94,7 +94,9 @@ class Agent:
     def ask(self, text):
         since = len(self.events)
         self.prompt(text)
-        self.wait_for_event("agent_end" if PRIME_AGENT_BIN else "agent_settled", since=since)
+        end = self.wait_for_event("agent_end", since=since)
+        if not PRIME_AGENT_BIN:  # Only after this run's end, since the turn before may still be settling.
+            self.wait_for_event("agent_settled", since=self.events.index(end, since))
 
     def wait_for_event(self, kind, since=0, **fields):
         wanted = {"type": kind, **fields}.items()

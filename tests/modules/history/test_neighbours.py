@@ -62,6 +62,12 @@ def lifecycle(home, node):
 def test_the_lifecycle_leaves_every_byte(home, lifecycle):
     before = home.snapshot()
     assert list(lifecycle)[-1] == "remove"
+    # The developer's log, which has the import, outlives a removal as the store does.
+    log = home.path / ".config/dkg-fleet/log.jsonl"
+    assert read_json(log)["action"] == "import"
+    log.unlink()
+    log.parent.rmdir()
+    log.parent.parent.rmdir()
     assert prime.without_backups(without_store(home)) == before
 
 
