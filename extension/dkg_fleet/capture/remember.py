@@ -89,6 +89,4 @@ def remember_turn(settings: Settings, turn: Turn, *, is_adopted: bool = False) -
 
 def note_transcript(settings: Settings, unreadable: str | None = None) -> None:
     """For health. `unreadable` names the agent and its version, if a turn that has ended could not be read."""
-    store, note = store_of(settings.account), settings.note_name(UNREADABLE)
-    if store.read(lambda tables: tables.note(note)) != unreadable:
-        store.write(lambda tables: tables.set_note(note, unreadable))
+    store_of(settings.account).update_note(settings.note_name(UNREADABLE), unreadable)

@@ -161,9 +161,7 @@ _STEPS = {"SessionStart": _start, "UserPromptSubmit": _prompt, "Stop": _stop}
 
 def _note_hooks(settings: Settings) -> None:
     """For health and `status`, since a host may not run them."""
-    store, note = store_of(settings.account), settings.note_name(HOOKS_HAVE_RUN)
-    if not store.read(lambda tables: tables.note(note)):
-        store.write(lambda tables: tables.set_note(note, True))
+    store_of(settings.account).update_note(settings.note_name(HOOKS_HAVE_RUN), True)
 
 
 def _may_store(event: Event, settings: Settings) -> bool:

@@ -73,6 +73,11 @@ class Store:
             self.files.make_folder()
             return self._use(partial(_transaction, "BEGIN IMMEDIATE", work), deadline)
 
+    def update_note(self, name: str, value: object) -> None:
+        """Only a change is written, so that a frequent caller seldom waits for other writers."""
+        if self.read(lambda tables: tables.note(name)) != value:
+            self.write(lambda tables: tables.set_note(name, value))
+
     def scrub(self) -> None:
         """Leave nothing of deleted entries in the files. After a kill, the next call does that."""
         if not (deletions := self.read(lambda tables: tables.deletions_since(_SCRUB))):
