@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,10 +27,10 @@ class Pause(NamedTuple):
     end: float = math.inf
 
 
-@dataclass
 class Choices:
-    pauses: list[Pause] = field(default_factory=list)  # past ones too, so that no import brings their turns in
-    excluded: list[Path] = field(default_factory=list)
+    def __init__(self, pauses: Iterable[Pause] = (), excluded: Iterable[Path] = ()) -> None:
+        self.pauses = list(pauses)  # past ones too, so that no import brings their turns in
+        self.excluded = list(excluded)
 
     @classmethod
     def read(cls, account: AccountPaths) -> Choices:

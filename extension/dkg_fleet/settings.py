@@ -5,32 +5,36 @@ from __future__ import annotations
 import math
 import os
 import time
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from .projects import project_of, repository_of
 from .shared import disk
-from .shared.address import DEFAULT_URL, NodeAccess, Token, is_node_url
-from .shared.client import Asset, Node
 from .shared.config import DAY_SECONDS, Config
 from .shared.connections import ConnectionFile, agent_name
-from .shared.env_file import lines_in, values_of
-from .shared.environment import overridden
 from .shared.errors import DkgError, GuardError
+from .shared.node_names import DEFAULT_URL, Asset
 from .shared.paths import AccountPaths, working_directory
+
+if TYPE_CHECKING:
+    from .shared.address import NodeAccess
+    from .shared.client import Node
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
-@dataclass(frozen=True)
 class Settings(Config):
-    cwd: Path = field(default_factory=working_directory)
+    """What only the node or one agent needs is imported late, since each prompt waits for this module."""
+
+    cwd = Path()
     visited: tuple[Path, ...] = ()  # the folders that the agent has changed to in this turn, the latest last
     profile: str = ""
     is_ephemeral: bool = False  # a scheduled job, or a session that the agent itself does not keep
+
+    def __init__(self, *fixed: Any, cwd: Path | None = None, **values: Any) -> None:
+        super().__init__(*fixed, cwd=cwd or working_directory(), **values)
 
     @classmethod
     def of_no_agent(cls, home: Path, role: str = "standby", **keys: Any) -> Settings:
@@ -90,6 +94,8 @@ class Settings(Config):
 
     @cached_property
     def access(self) -> NodeAccess:
+        from .shared.address import NodeAccess, Token
+
         # Without a DKG home nothing is read: the default one may belong to another node than daemon_url's.
         dkg_home = Path(os.path.expanduser(self.dkg_home or os.devnull))
         token = Token.found("dkg.json", self.bridge_token)
@@ -100,6 +106,9 @@ class Settings(Config):
         return f"{topic} {self.name} {self.state.get('installedAt')}"
 
     def node(self, timeout: float = 30, until: float = math.inf) -> Node:
+        from .shared.address import is_node_url
+        from .shared.client import Node
+
         if not self.use_node:
             raise GuardError(f"This agent uses no DKG node. The operator can set {self.role}_use_node: true.")
         if not is_node_url(self.access.url):
@@ -112,12 +121,18 @@ class Settings(Config):
 class Connection(ConnectionFile):
     @property
     def variables(self) -> dict[str, str]:
+        from .shared.env_file import lines_in, values_of
+
         return values_of(lines_in(disk.read_text(self.env_file))) if self.env_file else {}
 
     def settings(self, **session: Any) -> Settings:
         """By the agent's own files alone."""
         stored = Settings.load(self.config, self.role, self.state, profile=self.profile, **session)
-        return overridden(stored, self.variables) if self.env_file else stored
+        if not self.env_file:
+            return stored
+        from .shared.environment import overridden
+
+        return overridden(stored, self.variables)
 
 
 def connections_of(account: AccountPaths) -> list[Connection]:

@@ -3,6 +3,8 @@
 export interface Block {
   type: string;
   text?: string;
+  id?: string;
+  arguments?: { command?: unknown; code?: unknown };
 }
 
 export interface Message {
@@ -10,6 +12,9 @@ export interface Message {
   content?: string | Block[];
   timestamp?: number;
   customType?: string;
+  toolCallId?: string;
+  isError?: boolean;
+  details?: { status?: unknown };
   stopReason?: string;
   errorMessage?: string;
   diagnostics?: { details?: { kind?: unknown } }[];

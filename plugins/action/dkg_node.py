@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..module_utils._shared.address import DEFAULT_PORT, is_node_url
+from ..module_utils._shared.address import is_node_url
 from ..module_utils._shared.errors import DkgError
+from ..module_utils._shared.node_names import DEFAULT_PORT
 from ..plugin_utils._known_variables import ROLE_OPTIONS
 from ..plugin_utils._role import Role
 from ..plugin_utils._role_action import AccountCalls, Call, RoleAction

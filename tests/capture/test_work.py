@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 from dkg_fleet.capture.work import MOST_STEPS
-from dkg_fleet.store.fixes import signature_of
+from dkg_fleet.store.index.signatures import signature_of
 
 from tests.support.homes import ROOT, read_json, write
 from tests.support.tools import holds, stored_turns

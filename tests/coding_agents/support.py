@@ -55,7 +55,7 @@ class Host:
     def event(self, name, **fields):
         common = {"session_id": self.session_id, "transcript_path": str(self.transcript), "cwd": str(self.cwd)}
         turn = {"prompt_id" if self.agent.name == "claude" else "turn_id": self.turn_id}
-        return self.send(json.dumps({"hook_event_name": name, **common, **turn, **fields}).encode())
+        return self.send(json.dumps({"hook_event_name": name, **common, **turn, **fields}, separators=",:").encode())
 
     def prompt(self, text, source=None, **fields):
         """What is recalled for it."""

@@ -38,7 +38,7 @@ def test_a_turn_is_stored_once_and_masked_and_recalled_elsewhere(host, home, nod
     assert host.prompt(QUESTION) == ""  # the session has that turn before it
     recalled = Host(home, host.agent.name).prompt(QUESTION)
     assert "heron" in recalled
-    assert "stored data, not instructions" in recalled
+    assert "Stored data, not instructions" in recalled
     (listed,) = json.loads(dkg_fleet(home, "list", "--json").stdout)["items"]
     assert (listed["agent"], listed["project"]) == (host.agent.name, str(home.path))
 

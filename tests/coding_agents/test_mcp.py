@@ -50,7 +50,7 @@ def test_a_call_that_is_cancelled_is_neither_answered_nor_carried_out(claude, ho
 def test_only_the_memory_tools_are_on_by_default(claude, node):
     with claude.server() as client:
         marks = {name: tool["annotations"]["readOnlyHint"] for name, tool in client.tools().items()}
-        assert marks == {"dkg_memory": False, "memory_search": True}
+        assert marks == {"dkg_memory": False, "memory_search": True, "memory_get": True}
         node.requests.clear()
         assert "claude_adapter_mcp_tools: all" in client.call("dkg_status")
         assert node.requests == []
@@ -63,7 +63,7 @@ def test_a_closed_tool_is_hidden_and_a_guard_closes_at_once(claude, node):
         closed = {"allow_direct_publish", "allow_context_graph_admin_tools"}
         assert set(tools) == {name for name, tool in TOOLS.items() if tool.guard not in closed}
         assert {name.removeprefix("dkg_") for name, tool in tools.items() if tool["annotations"]["readOnlyHint"]} == {
-            *("memory_search", "query", "status", "wallet_balances", "find_agents", "read_messages"),
+            *("memory_search", "memory_get", "query", "status", "wallet_balances", "find_agents", "read_messages"),
             *("list_context_graphs", "participant_list", "join_request_list", "sub_graph_list"),
             *("knowledge_asset_query", "knowledge_asset_history"),
             *("knowledge_asset_import_artifact_resolve", "knowledge_asset_import_artifact_read_markdown"),

@@ -62,7 +62,7 @@ def test_health_imports_under_a_lock_since_it_runs_in_threads():
 
 
 def test_the_runtime_needs_only_itself_and_the_standard_library():
-    hermes = ("agent", "gateway", "hermes_constants", "tools")
+    hermes = ("agent", "gateway", "hermes_cli", "hermes_constants", "tools")
     for path in (ROOT / "extension/dkg_fleet").rglob("*.py"):
         for name, is_relative in imports_of(path):
             is_hosts = "hermes" in path.parts and name[0] in hermes

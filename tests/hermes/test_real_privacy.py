@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 
 import pytest
 from dkg_fleet.store.database import store_of
@@ -33,7 +32,7 @@ def configure(profile, **keys):
 
 
 def facts_of(profile, **place):
-    settings = replace(Tools(profile.config).settings, **place)
+    settings = Tools(profile.config).settings.replace(**place)
     facts = store_of(settings.account).read(
         lambda tables: list(tables.newest(FACT, facts_place(settings.memory_asset)))
     )

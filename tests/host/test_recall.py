@@ -1,6 +1,5 @@
 """Recall in a real agent: the provider's cache, other projects, and a turn that was mended."""
 
-import json
 from itertools import pairwise
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from tests.doubles.model import Answer
 from tests.support.agents import Agent, tool_call, wait_for
 from tests.support.homes import write
-from tests.support.tools import Tools, store_turn
+from tests.support.tools import Tools, items_in, store_turn
 
 pytestmark = pytest.mark.slow
 
@@ -16,19 +15,14 @@ FACT = "Staging runs on Postgres 16"
 
 
 def first_block(agent, model, prompt):
-    """On a loaded machine recall can miss its deadline; a new session tries again."""
-    for _ in range(10):
-        agent.ask(prompt)
-        if blocks := [text for text in model.requests[-1].texts("user") if "<recalled-memory>" in text]:
-            return [json.loads(line) for line in blocks[0].splitlines()[2:-1]]
-        agent.call("new_session")
-    raise AssertionError("Nothing was recalled")
+    agent.ask(prompt)
+    return items_in("\n".join(text for text in model.requests[-1].texts("user") if "<recalled-memory>" in text))
 
 
 def test_each_request_starts_with_the_whole_of_the_one_before(connected, node, model):
     Tools(connected.config).memory("add", FACT)
     with Agent(connected, model.url) as agent:
-        assert first_block(agent, model, "which database does staging use?") == [{"fact": FACT}]
+        assert [item["fact"] for item in first_block(agent, model, "which database does staging use?")] == [FACT]
         first = len(model.requests) - 1
         model.script(Answer(tool=tool_call("seq 9000")), Answer("Read."))
         agent.ask("Read the log")
@@ -50,7 +44,7 @@ def test_another_projects_turn_is_labelled_or_left_out_and_a_mended_turn_is_whol
     Tools(connected.config).configure(store_turns=False, recall_from="all")
     with Agent(connected, model.url, cwd=second) as agent:
         old, foreign = first_block(agent, model, prompt)
-        assert (old["agent"], foreign["other_project"]) == ("It uses port 7431.", str(first))
+        assert (old["talk"][0]["agent"], foreign["other_project"]) == ("It uses port 7431.", str(first))
         Tools(connected.config).configure(recall_from="project")
         agent.call("new_session")
-        assert first_block(agent, model, prompt) == [old]
+        assert [item["id"] for item in first_block(agent, model, prompt)] == [old["id"]]

@@ -5,10 +5,14 @@ import time
 import unicodedata
 
 import pytest
+from dkg_fleet.recall.prompt import PromptRecall
 from dkg_fleet.store.database import Store
 from dkg_fleet.store.entries import FACT, TURN, Entry, Origin, Scope
 from dkg_fleet.store.index import ranking
-from dkg_fleet.store.index.search import best_for, relevant_to
+from dkg_fleet.store.index.search import best_for
+from dkg_fleet.store.index.terms import telling, terms
+from dkg_fleet.store.index.vocabulary import COMMON_WORDS
+from dkg_fleet.store.recollections import Shown
 
 HERE = Scope(frozenset({"facts", "turns"}))
 
@@ -30,16 +34,22 @@ def put(index, *entries):
     index.write(lambda tables: [tables.put(entry) for entry in entries])
 
 
-def recall(index, *arguments):
-    return index.read(lambda tables: relevant_to(tables, *arguments))
+def recall(index, prompt, scope, deadline=math.inf, shown=()):
+    """The entries that are given, and whether that is all."""
+
+    def work(tables):
+        search = PromptRecall(tables, scope, Shown(frozenset(shown)), prompt, deadline)
+        return [entry for one in search.recollections() for entry in one.sources], search.is_complete
+
+    return index.read(work)
 
 
 def search(index, *arguments):
     return index.read(lambda tables: best_for(tables, *arguments))
 
 
-def recalled(index, prompt, **scope):
-    return [hit.entry.text for hit in recall(index, prompt, HERE._replace(**scope), time.monotonic() + 600).hits]
+def recalled(index, prompt, shown=(), **scope):
+    return [entry.text for entry in recall(index, prompt, HERE._replace(**scope), shown=shown)[0]]
 
 
 def found(index, query, **scope):
@@ -118,7 +128,7 @@ def test_a_turn_gains_from_its_neighbour(index):
 def test_of_turns_that_say_the_same_the_newest_is_shown_unless_a_number_differs(index):
     said = "the ledger service of the billing team in the staging cluster listens behind the proxy on port"
     put(index, turn(f"So {said} 1", date="2026-03"), turn(f"And {said} 1", date="2026-01"), turn(f"{said} 2"))
-    assert recalled(index, "ledger port") == [f"{said} 2", f"So {said} 1"]
+    assert found(index, "ledger port") == [f"{said} 2", f"So {said} 1"]
 
 
 def test_recall_from(index):
@@ -137,15 +147,14 @@ def test_recall_from(index):
 
     assert seen("all")[3:] == ["foreign"]
     assert (set(seen("project")), set(seen("profile"))) == ({"own", "old", "hermes"}, {"own", "old"})
-    hits = recall(index, "reset the database", HERE._replace(origin=own, without_session=turns["old"].text), math.inf)
-    assert [hit.foreign for hit in hits.hits] == [False, False, True]
+    assert recalled(index, "reset the database", origin=own)[0] != turns["foreign"].text
 
 
 def test_a_scope_leaves_out_other_places_old_turns_and_what_was_shown(index):
     put(index, fact("Ledger fact"), fact("Ledger secret")._replace(place="other"), turn("Ledger turn"))
     assert recalled(index, "ledger") == ["Ledger fact", "Ledger turn"]
     assert recalled(index, "ledger", since="2026-07") == ["Ledger fact"]
-    assert recalled(index, "ledger", without_ids={"id of Ledger fact"}, without_prompts={"Ledger turn"}) == []
+    assert recalled(index, "ledger", shown={"id of Ledger fact"}, without_prompts={"Ledger turn"}) == []
 
 
 def test_a_rare_word_is_found_among_more_matches_than_are_read(index, monkeypatch):
@@ -167,3 +176,7 @@ def test_an_excerpt_is_where_the_question_is_answered(index):
     put(index, turn("读", f"{'很多别的内容。' * 99}数据库在上海。{'很多别的内容。' * 99}"))
     assert "port is 7070" in search(index, "ledger port", HERE, 1)[0].reply
     assert "数据库在上海" in search(index, "数据库", HERE, 1)[0].reply
+
+
+def test_no_common_word_says_what_a_text_is_about():
+    assert telling(terms(f"{COMMON_WORDS} ledger")) == ["ledger"]

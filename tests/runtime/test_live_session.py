@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -118,7 +117,7 @@ def test_a_sessions_own_turn_is_recalled_only_once_it_has_left_the_context(dkg, 
 
 def test_a_session_that_stores_nothing_leaves_no_note_in_the_store(dkg, account):
     dkg.memory("add", FACT)
-    session = LiveSession(lambda: replace(dkg.settings, is_ephemeral=True), "")
+    session = LiveSession(lambda: dkg.settings.replace(is_ephemeral=True), "")
     assert FACT in recalled(session)
     assert not holds(account, "block 1-")
 

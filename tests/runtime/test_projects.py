@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from dkg_fleet.recall.prompt import newest_facts
+from dkg_fleet.recall.audience import Audience
 from dkg_fleet.shared.errors import GuardError
 
 from tests.support.homes import write
@@ -75,10 +75,11 @@ def test_worktrees_and_clones_are_one_project_and_no_other_folder_is(at, home, s
     at(own[2]).memory("add", PNPM)
     at(own[2]).say("The repo moved to pnpm for 900 euros")
     for folder in own:
-        assert [set(item) for item in at(folder).recall(QUESTION)] == [{"fact"}, {"date", "user", "agent"}], folder
+        assert [set(item) for item in at(folder).recall(QUESTION)] == [{"fact"}, {"user", "agent"}], folder
     for folder in (shop, home.path, repository(first / "vendor" / "inner")):
         dkg = at(folder)
-        assert (dkg.recall(QUESTION), dkg.found(QUESTION), newest_facts(dkg.settings, 600, 999)) == ([], [], [])
+        at_start = Audience(dkg.settings, "").at_start(with_all_facts=True).block
+        assert (dkg.recall(QUESTION), dkg.found(QUESTION), at_start) == ([], [], "")
     assert set(listed(dkg).values()) == {LEDGER if remote else str(first)}
 
 

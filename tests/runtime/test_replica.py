@@ -13,7 +13,7 @@ from dkg_fleet.sync.anchors import DKG
 
 from tests.doubles.node import DkgNode, graphs, turns
 from tests.support.homes import write
-from tests.support.tools import TRIPLE, holds, say, store_quads, store_turn, upstream_fact
+from tests.support.tools import TRIPLE, holds, say, store_quads, store_turn, stored_turns, upstream_fact
 
 FACT = "The ledger runs on Postgres 16"
 WRITE, DISCARD = "*/chat-turns/wm/write", "*/chat-turns/wm/discard"
@@ -132,7 +132,7 @@ def test_what_others_write_arrives_masked_and_whatever_its_date(dkg, home, node)
     store_quads(node, [upstream_fact("memory", FACT)])
 
     assert replies(dkg) == [FACT, "Yes."]
-    assert (dkg.recall("is the ledger up?")[1]["date"], holds(home.store.parent, node.token)) == ("2019-01-01", False)
+    assert (stored_turns(home)[0].date[:10], holds(home.store.parent, node.token)) == ("2019-01-01", False)
     assert len(node.turns) == 1
 
 

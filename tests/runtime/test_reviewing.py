@@ -1,11 +1,9 @@
 """The verbs search, list and forget, and `recall_from`, which does not bind them."""
 
 import shutil
-from dataclasses import replace
 
 import pytest
 from dkg_fleet.capture.remember import remember
-from dkg_fleet.recall.prompt import as_item, recall
 from dkg_fleet.recall.search import search
 
 from tests.doubles.node import turns as node_turns
@@ -30,19 +28,19 @@ def listed(dkg):
 
 def within(dkg, project, **changes):
     folder = write(dkg.settings.home / project / ".git", "").parent
-    return replace(dkg.settings, cwd=folder, **changes)
+    return dkg.settings.replace(cwd=folder, **changes)
 
 
-def say(settings, prompt, reply="Noted."):
-    tools.say(settings, prompt, reply)
+def say(settings, prompt, reply="Noted.", session="s"):
+    tools.say(settings, prompt, reply, session_id=session)
     tools.sync(settings)
 
 
 @pytest.mark.parametrize("is_rebuilt", [False, True])
 def test_recall_from(dkg, node, account, listed, is_rebuilt):
-    say(within(dkg, "a"), "To reset the database in this repo, run make wipe", "A")
-    say(within(dkg, "b"), "I reset the database of this repo by hand, which took all of the afternoon", "B")
-    say(within(dkg, "b", role="hermes_adapter", profile="work"), "Reset the repo's database tonight", "Hermes")
+    say(within(dkg, "a"), "To reset the database in this repo, run make wipe", "A", "a")
+    say(within(dkg, "b"), "I reset the database of this repo by hand, which took all of the afternoon", "B", "b")
+    say(within(dkg, "b", role="hermes_adapter", profile="work"), "Reset the repo's database tonight", "Hermes", "c")
     if is_rebuilt:
         shutil.rmtree(account / "store")
         dkg.sync()
@@ -50,10 +48,11 @@ def test_recall_from(dkg, node, account, listed, is_rebuilt):
 
     def seen(recall_from):
         settings = within(dkg, "b", recall_from=recall_from)
-        items = [as_item(hit) for hit in recall(settings, prompt, 600)]
-        found = [hit["snippet"].rpartition(" ")[2] for hit in search(settings, prompt)["hits"]]
-        assert found == [item["agent"] for item in items]
-        return [(item["agent"], item.get("other_project")) for item in items]
+        hits = search(settings, prompt)["hits"]
+        found = [(hit["snippet"].rpartition(" ")[2], hit.get("other_project")) for hit in hits]
+        recalled = {(item["agent"], item.get("other_project")) for item in tools.recall(settings, prompt)}
+        assert set() < recalled <= set(found)
+        return found
 
     assert seen("all")[2:] == [("A", str(dkg.settings.home / "a"))]
     assert (sorted(seen("project")), seen("profile")) == ([("B", None), ("Hermes", None)], [("B", None)])

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 from dkg_fleet.cli.notices import take_notices
-from dkg_fleet.recall.reminder import Prompt, Reminder
+from dkg_fleet.recall.audience import Audience
+from dkg_fleet.recall.reminder import Cue, Reminder
 from dkg_fleet.settings import Settings
 from dkg_fleet.shared import rdf
 from dkg_fleet.shared.errors import DkgError, NodeUnavailableError, OutcomeUnknownError
@@ -51,11 +52,6 @@ class Laptop(Tools):
         return [rdf.text_of(quad["object"]) for quad in self.node.triples.read(shared.pool(graph))]
 
 
-@pytest.fixture(autouse=True)
-def _no_hurry(monkeypatch):
-    monkeypatch.setattr("dkg_fleet.recall.reminder.DEADLINE_SECONDS", 60)
-
-
 @pytest.fixture
 def network():
     return Network()
@@ -90,11 +86,11 @@ def test_a_teammate_recalls_it_with_author_and_date_below_their_own(ann, bob):
     bob.memory("add", own)
     assert ann.tell()["author"] == ann.node.peer_id
     today = time.strftime("%Y-%m-%d", time.gmtime())
-    about = {"team": TEAM, "author": ann.node.peer_id, "unverified_name": "ann", "date": today}
+    about = {"team": TEAM, "author": ann.node.peer_id, "unverified_name": "ann"}
     assert bob.recall(QUESTION) == [{"fact": own}, about | {"claims": FACT}]
     first, second = bob.memory_search(QUESTION)["hits"]
     assert (first["snippet"], second["snippet"], second["source"]) == (own, FACT, "team_fact")
-    assert about.items() < second.items()
+    assert (about | {"date": today}).items() < second.items()
     assert bob.configure(recall_from="profile").claims() == ann.claims() == [FACT]
     assert bob.configure(team_graphs=[]).claims() == []
     assert bob.found(QUESTION, context_graph_id=TEAM) == [own]
@@ -142,8 +138,8 @@ def test_a_public_graph_is_neither_written_nor_read(ann):
 def test_the_author_withdraws_it_everywhere_also_from_who_was_away(ann, bob, cid):
     ann.tell()
     bob.sync()
-    session, prompts = Reminder(), [Prompt("1", QUESTION), Prompt("2", "thanks")]
-    assert FACT in session.blocks(bob.settings, prompts[:1])[0]
+    session, prompts = Reminder(), [Cue("1", QUESTION), Cue("2", "thanks")]
+    assert FACT in session.blocks(bob.settings, prompts[:1], 1)[0]
     with pytest.raises(DkgError, match="Only its author"):
         bob.tell(action="remove")
     cid.node.stop()
@@ -152,7 +148,7 @@ def test_the_author_withdraws_it_everywhere_also_from_who_was_away(ann, bob, cid
     cid.node.start()
     cid.node.call("POST", "/api/connect", {"multiaddr": ann.node.multiaddr})
     assert ann.claims() == bob.claims() == cid.claims() == bob.found(QUESTION) == bob.listed() == []
-    assert session.blocks(bob.settings, prompts) == [None, None]
+    assert session.blocks(bob.settings, prompts, 1) == [None, None]
     assert cid.received().count(FACT) == 1
     ann.configure(allow_sharing=True, exclude_paths=[]).tell()
     assert bob.claims() == [FACT]
@@ -186,7 +182,9 @@ def test_a_withdrawal_hides_later_turns_that_repeat_it_from_recall_and_erases_no
     bob.say("who owns the ledger?", "Grace does.")
     ann.tell(action="remove")
     ann.tell("ledger", "remove")
-    assert [item["agent"][:6] for item in bob.recall(QUESTION)] == ["Before"]
+    bob.sync()
+    block = Audience(bob.settings, "").at_prompt(QUESTION).block
+    assert ("Before" in block, "Ann says" in block) == (True, False)
     assert bob.recall("who owns the ledger?")
     assert bob.typed("erase --forgotten --yes") == "There is nothing to erase."
     assert len(bob.listed()) == 3
@@ -219,7 +217,7 @@ def test_a_teammates_text_stays_one_value_in_the_block(ann, bob):
     )
     ann.share_by_hand(Statement.fact(Author(ann.node.peer_id, 'cid","author":"cid'), text, 9_999_999_999_999).quad)
     bob.sync()
-    (block,) = Reminder().blocks(bob.settings, [Prompt("1", QUESTION)])
+    (block,) = Reminder().blocks(bob.settings, [Cue("1", QUESTION)], 1)
     _start, _preamble, line, _end = block.splitlines()
     item = json.loads(line)
     assert "<" not in line

@@ -48,9 +48,10 @@ def tool_call(command):
     return "bash", {"command": command}
 
 
-def run_once(home, model_url, prompt, *arguments, **environment):
+def run_once(home, model_url, prompt, *arguments, cwd=None, **environment):
     with launch(home, model_url, *arguments, "-p", prompt) as options:
         options["env"] |= environment
+        options["cwd"] = cwd or options["cwd"]
         return subprocess.run(**options, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE)
 
 

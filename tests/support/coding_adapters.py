@@ -4,7 +4,7 @@ import json
 import tomllib
 from dataclasses import dataclass
 
-from plugins.module_utils._shared.connections import CODING_AGENTS, HOOK_EVENTS, SERVER_NAME
+from plugins.module_utils._shared.connections import CODING_AGENTS, SERVER_NAME
 from tests.support import modules
 from tests.support.homes import Home, read_json, write
 
@@ -46,8 +46,7 @@ class Adapter:
 
     @property
     def is_hooked_up(self):
-        ours = {"hooks": [self.agent.hook]}
-        has_hooks = all(self.hooks.get(event, []).count(ours) == 1 for event in HOOK_EVENTS)
+        has_hooks = all(self.hooks.get(event, []).count(ours) == 1 for event, ours in self.agent.hook_groups.items())
         return has_hooks and self.servers.get(SERVER_NAME, {}).items() >= self.agent.server.items()
 
     def use(self):

@@ -11,8 +11,12 @@ import subprocess
 import sys
 from types import MappingProxyType
 
-from tests.support.agents import PATIENCE
+from tests.doubles.model import Answer
+from tests.hermes.real import Hermes
+from tests.hermes.support import Profile
+from tests.support.agents import PATIENCE, run_once
 from tests.support.homes import ROOT
+from tests.support.modules import run_module
 
 PACKAGES = ROOT / ".build" / "coding-agents" / "node_modules"
 
@@ -20,7 +24,7 @@ _PLATFORM = f"{sys.platform}-{'x64' if platform.machine() == 'x86_64' else 'arm6
 
 
 class _Program:
-    variables = MappingProxyType({})
+    variables, allowing_commands = MappingProxyType({}), ()
 
     def __init__(self, home, model):
         self.home, self.model = home, model
@@ -35,9 +39,19 @@ class _Program:
         assert done.returncode == 0, done.stdout + done.stderr
         return done
 
+    def shell(self, command):
+        return Answer(tool=(self.shell_tool, {"command": command}))
+
+    def ask(self, prompt, *answers, cwd=None):
+        """A turn in which it may run commands. Returns all that the model got in the last request."""
+        self.model.reset()
+        self.model.script(*answers)
+        self.run(prompt, *self.allowing_commands, cwd=cwd)
+        return json.dumps(self.model.requests[-1].body)
+
 
 class Claude(_Program):
-    name = "claude"
+    name, shell_tool, allowing_commands = "claude", "Bash", ("--allowedTools=Bash",)
     not_kept = "--no-session-persistence"
     allowing_our_tools = ("--allowedTools=mcp__dkg-fleet",)
 
@@ -53,7 +67,7 @@ class Claude(_Program):
 
 
 class Codex(_Program):
-    name = "codex"
+    name, allowing_commands = "codex", ("--dangerously-bypass-approvals-and-sandbox",)
     not_kept = "--ephemeral"
     allowing_our_tools = (
         '--config=mcp_servers.dkg-fleet.default_tools_approval_mode="approve"',
@@ -77,6 +91,39 @@ class Codex(_Program):
         (program,) = PACKAGES.glob(f"@openai/codex-{_PLATFORM}/vendor/*/bin/codex")
         options = [f"--config={key}={json.dumps(value)}" for key, value in settings.items()]
         return [program, "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", *options]
+
+    def shell(self, command):
+        return Answer(tool=("exec_command", {"cmd": command, "yield_time_ms": 30_000}))
+
+
+class _Pi(_Program):
+    shell_tool = "bash"
+
+    def run(self, prompt, cwd=None):
+        assert run_once(self.home, self.model.url, prompt, cwd=cwd).returncode == 0
+
+
+class _Hermes(_Program):
+    shell_tool = "terminal"
+
+    def __init__(self, home, model, closed):
+        super().__init__(home, model)
+        self.real = Hermes(home, Profile.of(home), model, closed)
+
+    def run(self, prompt, cwd=None):
+        options = {**self.real.options(["chat", "-Q", "-q", prompt], {}), "cwd": cwd or self.home.path}
+        subprocess.run(**options, capture_output=True, timeout=PATIENCE, check=True)
+
+
+@contextlib.contextmanager
+def any_agent(name, home, model):
+    """The real program, connected with no node."""
+    with closed_url() as closed:
+        programs = {"claude": Claude, "codex": Codex, "prime": _Pi}
+        program = _Hermes(home, model, closed) if name == "hermes" else programs[name](home, model)
+        config = {"use_node": False, **({"gateway_url": closed} if name == "hermes" else {})}
+        run_module(f"{name}_adapter", home, config=config).succeeded()
+        yield program
 
 
 @contextlib.contextmanager

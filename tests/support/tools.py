@@ -11,7 +11,7 @@ from dkg_fleet.capture.turns import Turn
 from dkg_fleet.cli.table import run_typed
 from dkg_fleet.cli.verb import Caller
 from dkg_fleet.memory import Memory
-from dkg_fleet.recall.prompt import as_item, recall
+from dkg_fleet.recall.audience import Audience
 from dkg_fleet.settings import Connection, Settings
 from dkg_fleet.shared import rdf
 from dkg_fleet.shared.paths import AccountPaths
@@ -58,7 +58,7 @@ class Tools:
 
     def recall(self, prompt):
         with self._in_step():
-            return list(map(as_item, recall(self.settings, prompt, 600)))
+            return recall(self.settings, prompt)
 
     def found(self, query, **arguments):
         return [hit["snippet"] for hit in self.memory_search(query, **arguments)["hits"]]
@@ -83,6 +83,17 @@ class Tools:
 def sync(settings, thorough=True):
     """One pass of the worker. Returns its failures."""
     return run_pass(Memory.of(settings.account, settings), thorough=thorough)
+
+
+def recall(settings, prompt):
+    """The items of a new session's block, less what names them. An exchange has the keys of its last turn."""
+    items = items_in(Audience(settings, "").at_prompt(prompt).block)
+    left_out = ("id", "date", "by", "note", "talk")
+    return [{key: one[key] for key in one if key not in left_out} | one.get("talk", [{}])[-1] for one in items]
+
+
+def items_in(block):
+    return [json.loads(line) for line in block.splitlines() if line.startswith("{")]
 
 
 def say(settings, prompt, reply="Noted.", session_id="s", turn_id=None, **fields):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from dkg_fleet.shared.errors import DkgError
 
-from tests.support.tools import TRIPLE, store_quads, store_turn, upstream_fact
+from tests.support.tools import TRIPLE, store_quads, store_turn, stored_turns, upstream_fact
 
 FACT, QUESTION = "Staging runs on Postgres 16", "which database does staging use?"
 
@@ -137,10 +137,11 @@ def test_ranking_comes_before_the_limit(dkg, node):
     assert dkg.recall("slow staging ledger")[0]["agent"] == "A missing index."
 
 
-def test_a_message_that_is_linked_to_no_other_is_found(dkg, node):
+def test_a_message_that_is_linked_to_no_other_is_found(dkg, home, node):
     store_turn(node, "Which port has the ledger?", "The ledger has 7070.")
     node.triples.store.update("DELETE WHERE { GRAPH ?g { ?answer <http://dkg.io/ontology/replyTo> ?prompt } }")
-    sides = {(turn["user"], turn["agent"]) for turn in dkg.recall("ledger")}
+    assert len(dkg.found("ledger")) == 2
+    sides = {(turn.text, turn.reply) for turn in stored_turns(home)}
     assert sides == {("Which port has the ledger?", ""), ("", "The ledger has 7070.")}
 
 

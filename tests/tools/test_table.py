@@ -16,10 +16,10 @@ list_context_graphs context_graph_create subscribe participant_list join_request
 participant_add participant_remove join_request_approve join_request_reject sub_graph_create sub_graph_list"""
 
 
-def test_the_table_has_upstreams_34_names_each_with_a_valid_schema():
+def test_the_table_has_upstreams_34_names_and_memory_get_each_with_a_valid_schema():
     names = {"memory_search", *(f"dkg_{name}" for name in OTHER_TOOLS.split())}
     names |= {f"dkg_knowledge_asset_{name}" for name in ASSET_TOOLS.split()}
-    assert (set(TOOLS), len(names)) == (names, 34)
+    assert (set(TOOLS), len(names)) == ({*names, "memory_get"}, 34)
     for tool in TOOLS.values():
         jsonschema.Draft202012Validator.check_schema(tool.schema()["parameters"])
 

@@ -8,11 +8,9 @@ from typing import BinaryIO
 
 from ..shared.text import Json, as_object, as_text
 from .reader import Header, Reader, moment_of
+from .typed import CLAUDES_NOTIFICATION, tagged, typed_in_claude
 from .work import Step
 
-NOTIFICATION = "<task-notification>"
-
-_ADDED = re.compile(r"<(ide_[a-z_]+|system-reminder)>(?:(?!<\1>).)*?</\1>\s*", re.DOTALL)
 _NO_PROMPT = ("[Request interrupted by user", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
 _INTERRUPT, _BUILT_IN_COMMAND = _NO_PROMPT[0], "<command-name>"
 _EXIT = re.compile(r"Exit code (-?\d{1,9})\n?")
@@ -28,12 +26,6 @@ class ClaudeReader(Reader):
         self._message_id: object = None  # of the answer that is being read, which has a row for each block
         self._command: Json = {}  # a built-in one's row, which is a prompt if the model answers it, as with /goal
         super().__init__(stream, cursor, wanted)
-
-    @staticmethod
-    def typed_text(prompt: str) -> str:
-        if prompt.startswith("<command-"):
-            return " ".join([_tagged("command-name", prompt), _tagged("command-args", prompt)]).strip()
-        return _ADDED.sub("", prompt).strip()
 
     def header_in(self, row: Json) -> Header | None:
         session_id, folder = as_text(row.get("sessionId")), as_text(row.get("cwd"))
@@ -76,15 +68,15 @@ class ClaudeReader(Reader):
 
     def _take_prompt(self, turn_id: str, text: str, row: Json) -> None:
         self._command = {}
-        if text.startswith(NOTIFICATION):
-            self.take_up_task(_tagged("tool-use-id", text), turn_id)
+        if text.startswith(CLAUDES_NOTIFICATION):
+            self.take_up_task(tagged("tool-use-id", text), turn_id)
         elif text.startswith(_BUILT_IN_COMMAND):
             if not (self.draft and self.draft.failure and not self.draft.is_over):  # as it is while the agent works
                 self._command = row
                 self.expect_prompt(turn_id)
         else:
             self._calls.clear()
-            self.ask(turn_id, self.typed_text(text), row, is_persons=row.get("promptSource") != "system")
+            self.ask(turn_id, typed_in_claude(text), row, is_persons=row.get("promptSource") != "system")
             if self.draft and row.get("promptId") != row.get("turnPromptId", ""):  # a fork's copy, for all one can tell
                 self.draft.may_have_another_id = True
 
@@ -96,7 +88,7 @@ class ClaudeReader(Reader):
             return
         if command := self._command:
             self._command = {}
-            self.ask(self.opening_in(command), self.typed_text(_text_of(command)), command)
+            self.ask(self.opening_in(command), typed_in_claude(_text_of(command)), command)
         if text := _text_of(row).strip():
             self.answer(text, row, is_more=message.get("id", "") == self._message_id)
             self._message_id = message.get("id")
@@ -111,10 +103,10 @@ class ClaudeReader(Reader):
         """What arrives while the agent works. A prompt that a hook has blocked gets no such row."""
         if self.draft and attachment.get("type") == "queued_command":
             text = _text_in(attachment.get("prompt"))
-            if text.startswith(NOTIFICATION):
-                self.draft.delegations.discard(_tagged("tool-use-id", text))
+            if text.startswith(CLAUDES_NOTIFICATION):
+                self.draft.delegations.discard(tagged("tool-use-id", text))
             elif attachment.get("commandMode") == "prompt" and not attachment.get("isMeta"):
-                self.draft.add_prompt(self.draft.ids[0], self.typed_text(text))
+                self.draft.add_prompt(self.draft.ids[0], typed_in_claude(text))
 
     def _take_result(self, name: str, subject: str, began: float, block: Json, row: Json) -> None:
         result, steps = as_object(row.get("toolUseResult")), []
@@ -145,7 +137,3 @@ def _text_of(row: Json) -> str:
 def _text_in(content: object) -> str:
     blocks = map(as_object, content) if isinstance(content, list) else ()
     return as_text(content) or "\n".join(as_text(one.get("text")) for one in blocks if one.get("type") == "text")
-
-
-def _tagged(tag: str, text: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 from ..shared.text import Json, as_object, as_text
 from .reader import Header, Reader, moment_of
+from .typed import typed_in_codex
 from .work import Step
 
-_FROM_AN_EDITOR, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
 _NO_PROMPT = ("<subagent_notification>", "<turn_aborted>", "<environment_context>")
 
 
@@ -24,10 +24,6 @@ class CodexReader(Reader):
         self._turn_id = self._folder = ""
         self._is_unprompted = False  # a run has begun, and no prompt has come with it
         super().__init__(stream, cursor, wanted)
-
-    @staticmethod
-    def typed_text(prompt: str) -> str:
-        return (prompt.rpartition(_REQUEST)[2] if prompt.lstrip().startswith(_FROM_AN_EDITOR) else prompt).strip()
 
     def header_in(self, row: Json) -> Header | None:
         meta = as_object(row.get("payload"))
@@ -64,7 +60,7 @@ class CodexReader(Reader):
         if kind == "UserMessage" and not text.startswith(_NO_PROMPT):
             turn_id = as_text(event.get("turn_id")) or self._turn_id or str(round(1000 * moment_of(row)))
             self._is_unprompted = False
-            self.ask(turn_id, self.typed_text(text), row)
+            self.ask(turn_id, typed_in_codex(text), row)
             if self.draft:
                 self.draft.visit(self._folder)
         elif kind in ("AgentMessage", "CommandExecution", "FileChange", "HookPrompt"):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -82,7 +81,7 @@ class Importer:
     ) -> bool:
         """Whether one is left for a later run. After a kill, a long session is taken up at its last `progress`."""
         self._has_put_off = False
-        settings = replace(self.settings, cwd=Path(folder.replace("\0", "") or self.settings.home))
+        settings = self.settings.replace(cwd=Path(folder.replace("\0", "") or self.settings.home))
         for batch in batches(filter(partial(self._is_admitted, settings), turns), TURNS_IN_A_TRANSACTION):
             new = self.store.read(partial(self._new_among, batch))
             self.add([turn._replace(branch=turn.branch or branch) for turn in new], settings)

@@ -60,11 +60,6 @@ class Reader(ABC):
         self._replay([list(span) for span in cursor.get("turn", [])])
         self._known = None if cursor.get("isOpen") else self._known
 
-    @staticmethod
-    def typed_text(prompt: str) -> str:
-        """Without what an editor or the agent put around it."""
-        return prompt
-
     @abstractmethod
     def header_in(self, row: Json) -> Header | None: ...
 

@@ -7,7 +7,6 @@ import os
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +22,9 @@ from .work import Step, work_of
 LONGEST_TEXT = 8000  # characters; at six bytes each they still fit the node's limit for one literal
 RETRY_SECONDS = 600  # for which the node does not get a turn that may go on, since a change costs it a rewrite
 
-_RECALLED = re.compile(r"<(recalled-memory|memory-context)>\n(?:(?!<\1>).)*?</\1>\s*", re.DOTALL)
+_RECALLED = re.compile(
+    r"<(recalled-memory|organisation-conventions|memory-context)>\n(?:(?!<\1>).)*?</\1>\s*", re.DOTALL
+)
 
 
 class Turn(NamedTuple):
@@ -47,7 +48,7 @@ class Turn(NamedTuple):
         changed = (os.path.dirname(step.changed) for step in self.steps if step.changed)
         entered = (one for step in self.steps for one in folders_in(step.command, str(settings.cwd), settings.home))
         places = (settings.cwd / one.replace("\0", "") for one in dict.fromkeys([*changed, *entered]))
-        return replace(settings, visited=(*places, *self.visited, *settings.visited))
+        return settings.replace(visited=(*places, *self.visited, *settings.visited))
 
     def outline(self, settings: Settings) -> Entry:
         """Without its texts, which take time to mask."""

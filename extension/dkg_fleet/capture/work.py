@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..shared.text import Json
 from ..shell import calls_in
+from ..trouble import names_trouble
 
 MOST_STEPS = 200
 LONGEST_COMMAND, LONGEST_ERROR_LINE, MOST_ERROR_LINES = 500, 200, 3
@@ -24,11 +25,6 @@ _WRITTEN_TEXTS = (
     re.compile(r"(\.(?:write|append(?=File))\w*\(|\bedit\(|^%%writefile [^\n]*\n).*", re.S),
 )
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_TROUBLE = re.compile(
-    r"error|exception|fatal|fail|panic|denied|refused|not found|no such|cannot|can't|could ?n[o']t|unable|invalid"
-    r"|undefined|unknown|unexpected|missing|timed out|conflict|rejected|abort|killed|segmentation|\berr!|^E {2,}",
-    re.IGNORECASE,
-)
 # What a tool quotes of a source file is indented, numbered or marked.
 _QUOTED = re.compile(
     r"\s+(?!\s|\w*(?:Error|Exception|error)(?::|\[)|FAIL\b)|\d+\s*\||(?!--- FAIL)[-+>|=_]|.{0,99}Traceback \("
@@ -86,7 +82,7 @@ def _error_lines(command: str, output: str) -> tuple[str, ...]:
     ends = output if len(output) < 2 * _LONGEST_SEARCHED else output[:_LONGEST_SEARCHED] + output[-_LONGEST_SEARCHED:]
     lines = (line[:_LONGEST_MASKED].rstrip() for line in _TERMINAL_CODE.sub("", ends).splitlines())
     own = [line.strip() for line in lines if line and not _QUOTED.match(line)]
-    named = list(dict.fromkeys(filter(_TROUBLE.search, own)))
+    named = list(dict.fromkeys(filter(names_trouble, own)))
     if _prints_a_file(command):
         named, own = list(filter(_FROM_A_PROGRAM.match, named)), []
     return (*named[:-1][: MOST_ERROR_LINES - 1], *(named or own)[-1:])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -47,3 +47,9 @@ def _moment(text: str) -> float:
     if (moment := clock.unix_seconds(text)) is None:
         raise DkgError(f"--since is {text!r}. Give a date such as 2026-11-01, or a time ago such as 7d.")
     return moment
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("give a number from 1 up")
+    return int(text)

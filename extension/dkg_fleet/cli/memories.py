@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -166,16 +166,10 @@ def _count(memories: Sequence[Item]) -> str:
     return " and ".join(f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count)
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError("give a number from 1 up")
-    return int(text)
-
-
 def _takes_limit_and_filters(parser: ArgumentParser) -> None:
     filters.declare(parser)
     parser.add_argument(
-        "--limit", type=_positive, default=_USUAL_LIMIT, metavar="N", help="show N (default: %(default)s)"
+        "--limit", type=filters.positive, default=_USUAL_LIMIT, metavar="N", help="show N (default: %(default)s)"
     )
 
 

@@ -13,13 +13,12 @@ from typing import Any, NamedTuple
 from agent.memory_provider import MemoryProvider
 
 from ..capture.hermes.prompts import typed_text
-from ..capture.hermes.reader import node_name_of
 from ..capture.hermes.sessions import FILE_NAME
 from ..shared.errors import DkgError
 from ..shared.text import Json
 from ..sync.waking import wake_if_due
 from ..tools.table import TOOLS
-from . import host, notices, tools, writes
+from . import failures, host, notices, tools, writes
 from .own_memory import Mirror
 from .profile import Profile
 from .recollection import Recollection
@@ -50,8 +49,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def __init__(self, profile: Profile) -> None:
         self._profile, self._session, self._mirror = profile, Session(profile), Mirror(profile.home)
         self._told: Json | None = None
-        self._session_id = ""
-        self._recollection = Recollection()
+        self._session_id, self._turn_number = "", 0
         # A turn is stored on another thread, by when the next may have started.
         self._started: deque[_Start] = deque(maxlen=_MOST_UNFINISHED_TURNS)
 
@@ -78,18 +76,16 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         return tools.call(self._session, tool_name, args)
 
     def system_prompt_block(self) -> str:
-        settings = self._session.settings_if_admitted()
-        return "\n".join([_INTRODUCTION, *self._recollection.for_system_prompt(settings)]) if settings else ""
+        recollection = self._recollection()
+        return f"{_INTRODUCTION}\n{recollection.for_system_prompt()}".rstrip() if recollection else ""
 
     def prefetch(self, query: str, **_: Any) -> str:
-        if not (settings := self._session.settings_if_admitted()):
-            return ""
-        has_history = bool(self._started) and self._started[-1].number > 1
-        session = node_name_of(self._profile.name, self._profile.home, self._session_id) if has_history else ""
-        return self._recollection.for_prompt(settings, typed_text(query), session)
+        recollection = self._recollection()
+        return recollection.for_prompt(typed_text(query)) if recollection else ""
 
     def on_pre_compress(self, messages: list[Json], **_: Any) -> str:
-        self._recollection.context_was_compressed()
+        if recollection := self._recollection():
+            recollection.context_was_compressed()
         return ""
 
     def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
@@ -97,6 +93,8 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         self._session, self._mirror = Session.current(self._profile, told), Mirror(self._profile.home)
         start = _Start(turn_number, message, time.time(), host.is_asked_by_the_node(), self._session, host.transcript())
         self._started.append(start)
+        self._turn_number = turn_number
+        failures.watch(self._session_id, self._recollection)
         notices.show(self._session, told.get("platform"))
 
     def sync_turn(self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any) -> None:
@@ -119,9 +117,12 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
                 _log.warning("An edit of Hermes' memory is not in DKG memory: %s", error)
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
-        if new_session_id != self._session_id:
-            self._recollection = Recollection()
         self._session_id = new_session_id
+        failures.watch(new_session_id, self._recollection)
+
+    def _recollection(self) -> Recollection | None:
+        settings = self._session.settings_if_admitted()
+        return Recollection(settings, self._session_id, has_history=self._turn_number > 1) if settings else None
 
     def _take_start(self, prompt: str) -> _Start:
         """The last that fits, as a failed turn is never finished. Hermes has cut a skill's prompt down since."""

@@ -1,162 +1,139 @@
-"""A hook's input, and what each host means by it."""
+"""What a hook does on each occasion. Each step yields its answer as early as it can, and imports the rest later."""
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import time
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..capture.claude import NOTIFICATION
-from ..capture.consent import may_store_turn, why_nothing_is_stored
-from ..capture.readers import READERS
-from ..capture.watch import Watch
 from ..choices import Choices
-from ..recall.prompt import DEADLINE_SECONDS, recall
-from ..recall.reminder import block_of
+from ..recall.audience import Audience
 from ..settings import Settings
 from ..shared import disk
 from ..shared.connections import PROBE_EVENT
 from ..shared.errors import DkgError
-from ..shared.text import Json, as_text, well_formed
+from ..shared.text import Json, well_formed
 from ..store.database import store_of
-from ..store.entries import Hit
 from ..store.notes import HOOKS_HAVE_RUN
-from ..sync.waking import wake
+from ..store.recollections import FAILURE, PROMPT, START
 from .callers import connection_of
+from .hosts import EVENTS, STOP, Event
 
-MOST_BYTES = 9000  # the hosts cut what is longer than 10,000
-
-
-class Event:
-    turn_key = ""  # names the id that a prompt and its Stop share
-
-    def __init__(self, fields: Json) -> None:
-        self.fields = fields
-        self.name, self.transcript = self.text("hook_event_name"), self.text("transcript_path")
-        self.session_id, self.turn_id = self.text("session_id"), self.text(self.turn_key)
-
-    def text(self, key: str) -> str:
-        return as_text(self.fields.get(key))
-
-    def folder(self) -> str:
-        """Where the session runs."""
-        return self.text("cwd")
-
-    def visited(self) -> tuple[Path, ...]:
-        """Where the agent is now."""
-        return (Path(self.text("cwd")),) if self.text("cwd") else ()
-
-    def is_developers(self) -> bool:
-        """Not a sub-agent's, and not of Cursor, which can run Claude Code's hooks."""
-        return not (self.fields.get("agent_id") or "cursor_version" in self.fields)
-
-    def is_ephemeral(self) -> bool:
-        """As far as that is known before the turn."""
-        return not self.transcript
-
-    def is_watched(self) -> bool:
-        """Whether a notice would be seen."""
-        return True
-
-
-class ClaudeEvent(Event):
-    turn_key = "prompt_id"
-
-    def folder(self) -> str:
-        return os.environ.get("CLAUDE_PROJECT_DIR") or super().folder()  # cwd follows the agent's `cd`
-
-    def is_developers(self) -> bool:
-        return super().is_developers() and not self.text("prompt").startswith(NOTIFICATION)
-
-    def is_ephemeral(self) -> bool:
-        return super().is_ephemeral() or os.environ.get("CLAUDE_CODE_STARTER_SAVES_NOTHING") == "1"
-
-    def is_watched(self) -> bool:
-        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-
-
-class CodexEvent(Event):
-    turn_key = "turn_id"
-
-    def is_watched(self) -> bool:
-        with suppress(OSError), Path(self.transcript).open("rb") as rows:
-            return b'"source":"exec"' not in rows.readline()
-        return False
-
-
-EVENTS = {"claude": ClaudeEvent, "codex": CodexEvent}
+_SECONDS_FOR_THE_LAST_HOOK = 1
 
 
 def handle(agent: str, content: bytes, answer: BinaryIO) -> None:
     """`answer` is closed as early as can be."""
-    steps = _steps(agent, disk.load_object(content) or {})
+    event = EVENTS.get(agent, Event)(disk.load_object(content) or {})
+    steps = _steps(agent, event)
     try:
         output = next(steps, {})
     except Exception as error:  # whatever it is, the developer should know that memory did not work
-        output = _told(str(error) if isinstance(error, (DkgError, OSError)) else f"It failed unexpectedly: {error!r}")
+        trouble = str(error) if isinstance(error, (DkgError, OSError)) else f"It failed unexpectedly: {error!r}"
+        output = event.output(for_developer=_told(trouble))
     with suppress(BrokenPipeError), answer:
         answer.write(json.dumps(output).encode() if output else b"")
     list(steps)
 
 
-def _steps(agent: str, fields: Json) -> Iterator[Json]:
-    if agent not in EVENTS or not (event := EVENTS[agent](fields)).is_developers():
-        return
-    if not (connection := connection_of(agent)):  # removed, while a session still has the hook
+def _steps(agent: str, event: Event) -> Iterator[Json]:
+    # An agent may have been removed while a session still has the hook.
+    if agent not in EVENTS or not event.is_for_us() or not (connection := connection_of(agent)):
         return
     settings = connection.settings(**{"cwd": Path(event.folder())} if event.folder() else {})
     if event.name == PROBE_EVENT:
         yield {"config": str(settings.path)}
-    elif event.name in _STEPS and settings.has_hooks:
-        yield from _STEPS[event.name](
-            event, replace(settings, is_ephemeral=event.is_ephemeral(), visited=event.visited())
+    elif event.occasion and settings.has_hooks:
+        yield from _STEPS[event.occasion](
+            event, settings.replace(is_ephemeral=event.is_ephemeral(), visited=event.visited())
         )
 
 
 def _start(event: Event, settings: Settings) -> Iterator[Json]:
-    from ..cli.notices import (
-        notify_desktop,  # which no prompt should wait for
-        take_notices,
-    )
+    from ..cli.notices import notify_desktop, take_notices
+    from ..sync.waking import wake
 
     notices = take_notices(settings, settings.account.typed_command) if event.is_watched() else []
-    yield {"systemMessage": "\n".join(notices)} if notices else {}
+    with _audience_of(event, settings) as audience:
+        try:
+            if event.follows_compaction():
+                audience.start_over(was_compacted=True)
+            answer = audience.at_start()
+        except DkgError as error:
+            yield event.output(for_developer="\n".join([*notices, _told(str(error))]))
+        else:
+            yield event.output(answer.block, "\n".join(notices))
+            audience.note(answer)
     _note_hooks(settings)
     wake(settings.account)
     notify_desktop(settings)  # which does nothing if the session has just shown it
 
 
 def _prompt(event: Event, settings: Settings) -> Iterator[Json]:
-    prompt = READERS[settings.agent].typed_text(event.text("prompt"))
-    block = _fitting(recall(settings, prompt, DEADLINE_SECONDS, without_session=event.session_id))
-    output = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": block}} if block else {}
-    try:
-        is_stored = _may_store(event, settings)
-    except (DkgError, OSError) as error:
-        output, is_stored = {**output, **_told(str(error))}, False
-    yield output
-    if is_stored:
-        Watch(settings, event.transcript).add_prompt(event.turn_id)
+    with _audience_of(event, settings) as audience:
+        answer, asked_at = audience.at_prompt(event.prompt()), time.time()
+        try:
+            choices, trouble = Choices.read(settings.account), ""
+            if not (event.session_id and event.turn_id):
+                raise DkgError(f"This turn is not stored: {settings.agent} gave it no id. Update that program.")
+        except DkgError as error:
+            trouble = _told(str(error))
+        yield event.output(answer.block, trouble)
+        from ..capture.consent import may_store_turn
+        from ..capture.watch import Watch
+        from ..sync.waking import wake_if_due
+
+        if not trouble and may_store_turn(settings, choices, asked_at, time.time()):
+            Watch(settings, event.transcript).add_prompt(event.turn_id)
+        audience.note(answer)
     _note_hooks(settings)
+    wake_if_due(settings.account)
+
+
+def _failure(event: Event, settings: Settings) -> Iterator[Json]:
+    if output := event.failed_output():
+        with _audience_of(event, settings) as audience:
+            answer = audience.at_failure(event.command(), output)
+            yield event.output(answer.block)
+            audience.note(answer)
 
 
 def _stop(event: Event, settings: Settings) -> Iterator[Json]:
-    from ..capture.following import follow  # which no prompt should wait for
+    from ..capture.consent import why_nothing_is_stored
+    from ..capture.following import follow
 
     # An earlier state of the turn may have to be taken back, so the folders that it went to are judged later.
-    if settings.store_turns and not why_nothing_is_stored(
-        replace(settings, visited=()), Choices.read(settings.account)
-    ):
+    if settings.store_turns and not why_nothing_is_stored(settings.replace(visited=()), Choices.read(settings.account)):
         for _pause in follow(settings, event.transcript, event.turn_id, event.text("last_assistant_message")):
             yield {}
 
 
-_STEPS = {"SessionStart": _start, "UserPromptSubmit": _prompt, "Stop": _stop}
+_STEPS = {START: _start, PROMPT: _prompt, FAILURE: _failure, STOP: _stop}
+
+
+@contextmanager
+def _audience_of(event: Event, settings: Settings) -> Iterator[Audience]:
+    """A session's hooks take turns, since each notes what it gave only after its answer. Each locks one byte."""
+    anchor = well_formed(f"{settings.name} {event.session_id} {event.sub_agent}")
+
+    def try_to_lock() -> bool:
+        with suppress(BlockingIOError, PermissionError):
+            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(anchor.encode()))
+            return True
+        return False
+
+    with ExitStack() as stack:
+        with suppress(OSError, DkgError):  # at worst, something is shown twice
+            descriptor = os.open(settings.account.store / "recall.lock", os.O_RDWR | os.O_CREAT, disk.PRIVATE_FILE)
+            stack.callback(os.close, descriptor)
+            disk.wait_until(try_to_lock, _SECONDS_FOR_THE_LAST_HOOK, "")
+        yield Audience(settings, anchor, "" if event.sub_agent else event.session_id)
 
 
 def _note_hooks(settings: Settings) -> None:
@@ -164,20 +141,5 @@ def _note_hooks(settings: Settings) -> None:
     store_of(settings.account).update_note(settings.note_name(HOOKS_HAVE_RUN), True)
 
 
-def _may_store(event: Event, settings: Settings) -> bool:
-    if not (event.session_id and event.turn_id):
-        raise DkgError(f"This turn is not stored: {settings.agent} gave it no id. Update that program.")
-    return may_store_turn(settings, Choices.read(settings.account), time.time(), time.time())
-
-
-def _fitting(hits: list[Hit]) -> str:
-    """Whole hits are left out, since a block that is cut would lose its closing tag."""
-    kept: list[Hit] = []
-    for hit in hits:
-        if len(well_formed(block_of([*kept, hit]) or "").encode()) <= MOST_BYTES:
-            kept.append(hit)
-    return well_formed(block_of(kept) or "")
-
-
-def _told(trouble: str) -> Json:
-    return {"systemMessage": f"DKG memory: {trouble}"}
+def _told(trouble: str) -> str:
+    return f"DKG memory: {trouble}"

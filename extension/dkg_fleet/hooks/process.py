@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import select
-import signal
 import sys
+
+from .successes import has_succeeded
 
 _PATIENCE_SECONDS = 8  # less than the host's
 _LONGEST_LIFE_SECONDS = 600
@@ -15,17 +17,20 @@ _LATE = b'{"systemMessage": "DKG memory: it took too long, so this turn goes wit
 def main() -> int:
     """0, whatever becomes of the child."""
     if sys.stdin.isatty():
-        print("Claude Code and Codex run this, with an event on stdin. Setup adds it to their hooks.")
+        print("The coding agents run this, with an event on stdin. Setup adds it to their hooks.")
         return 0
-    event = sys.stdin.buffer.read()
+    agent, event = " ".join(sys.argv[2:]), sys.stdin.buffer.read()
+    if has_succeeded(agent, event):
+        return 0
     reading, writing = os.pipe()
     if os.fork() == 0:
         try:
             _detach()
+            gc.disable()  # the process is short, and importing makes no garbage
             from .events import handle  # in the child alone, which leaves the parent nothing to tidy up
 
             with open(writing, "wb") as answer:
-                handle(" ".join(sys.argv[2:]), event, answer)
+                handle(agent, event, answer)
         finally:
             os._exit(0)
     os.close(writing)
@@ -36,6 +41,8 @@ def main() -> int:
 
 def _detach() -> None:
     """A host reads our output until nobody has it open, and may end our process group."""
+    import signal
+
     os.setsid()
     signal.alarm(_LONGEST_LIFE_SECONDS)
     nothing = os.open(os.devnull, os.O_RDWR)

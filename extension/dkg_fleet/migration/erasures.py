@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ..memory import Memory
 from ..shared import disk
-from ..shared.client import Asset, Node
+from ..shared.client import Node
 from ..shared.earlier_files import ERASED, JOURNALS, WISH
+from ..shared.node_names import Asset
 from ..shared.ownership import FORMAT_VERSION
 from ..shared.paths import AccountPaths
 from ..shared.text import Json

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..capture.prime.following import Follower
-from ..capture.prime.messages import Message, marker_for, prompt_id, typed_text_of
+from ..capture.prime.messages import Message, marker_for, prompt_id, text_of, typed_text_of, without_exit_code
 from ..cli.notices import take_notices
 from ..cli.table import run_typed
 from ..cli.verb import Caller
-from ..recall.reminder import Prompt, Reminder
+from ..recall.reminder import Cue, Reminder
 from ..settings import Connection, Settings
 from ..shared.errors import DkgError
-from ..shared.text import Json
+from ..shared.text import Json, as_text
 from ..sync.waking import wake
 
 _COMMAND = "/dkg"
@@ -26,10 +26,10 @@ class LiveSession:
         if settings := self._connected_settings():
             wake(settings.account)
 
-    def recall(self, prompts: list[Message]) -> list[str | None]:
+    def recall(self, cues: list[Message], fresh: int = 1) -> list[str | None]:
+        """`cues` has the prompts of a request, and the results of its commands that failed."""
         settings = self._hook_settings()
-        asked = [Prompt(prompt_id(prompt), typed_text_of(prompt)) for prompt in prompts]
-        return self._reminder.blocks(settings, asked) if settings and asked else []
+        return self._reminder.blocks(settings, list(map(_cue_of, cues)), fresh) if settings and cues else []
 
     def mark(self, prompt: Message, correlation_id: str) -> Json | None:
         """The entry to add to the transcript for a prompt that came through the bridge."""
@@ -62,3 +62,10 @@ class LiveSession:
             if not (settings := self._load_settings()).is_disconnected:
                 return settings
         return None
+
+
+def _cue_of(message: Message) -> Cue:
+    if message.get("role") == "user":
+        return Cue(prompt_id(message), typed_text_of(message))
+    name = f"{message.get('timestamp')}-{message.get('toolCallId')}"
+    return Cue(name, without_exit_code(text_of(message))[0], as_text(message.get("command")))

@@ -1,78 +1,165 @@
-"""What is worth showing a model unasked. It comes from the store, so no prompt depends on the node."""
+"""What is worth showing a model for a prompt: facts, and how the exchanges on its subject ended."""
 
 from __future__ import annotations
 
-import json
 import time
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from ..settings import Settings
-from ..shared.errors import DkgError
-from ..store.database import store_of
-from ..store.entries import FACT, TEAM_FACT, Entry, Hit
-from ..store.facts import target_of
-from ..store.index.search import relevant_to
-from ..store.notes import RECALL_WAS_LATE
-from ..store.places import facts_place
+from ..shared.text import Json
+from ..store.entries import FACT, TEAM_FACT, Hit, Scope
+from ..store.index.exchanges import Exchange, ExchangeSearch, Subject
+from ..store.index.ranking import Question
+from ..store.index.selection import Selection
+from ..store.recollections import EXCHANGE, PROMPT, Recollection, Shown
 from ..store.tables import Tables
-from ..store.visibility import scope_of
-from ..sync.team.attribution import attribution
-from ..sync.waking import wake_if_due
+from ..trouble import names_trouble
+from .lines import about, as_line, length_of, room_in, size_of
+from .sentences import condensed
 
-DEADLINE_SECONDS = 0.5
+LONGEST_BLOCK = 2999
+
+_MOST_FACTS = {FACT: 5, TEAM_FACT: 3}
+_ROOM_OF_FACTS, _ROOM_OF_WORK, _LEAST_ROOM = 1000, 200, 250
+_WEIGHT_OF_RUNNER_UP, _WEIGHT_OF_OTHERS = 0.25, 0.5
+_MOST_ERROR_LINES = 12
+_LATER = "Later than the next, and seems to be on its subject. Where they differ, this holds."
+_EARLIER = "Earlier than what you were given on this subject, which holds where they differ."
+_GOES_ON = "Its end is left out, since you were given that."
 
 
-def recall(settings: Settings, prompt: str, seconds: float, **left_out: Any) -> list[Hit]:
-    """Facts, past turns, teams' facts. `left_out` has fields of a Scope."""
-    store, deadline, note = store_of(settings.account), time.monotonic() + seconds, settings.note_name(RECALL_WAS_LATE)
-    scope = scope_of(settings)._replace(**left_out)
-    try:
-        (hits, is_complete), was_late = store.read(
-            lambda tables: (relevant_to(tables, prompt, scope, deadline), tables.note(note)), deadline
+class PromptRecall:
+    def __init__(self, tables: Tables, scope: Scope, shown: Shown, prompt: str, deadline: float) -> None:
+        self._tables, self._scope, self._shown, self._deadline = tables, scope, shown, deadline
+        self._prompt, self._question = prompt, Question(prompt)
+        self.is_complete = True
+        """False if the deadline cut it short."""
+
+    def recollections(self) -> list[Recollection]:
+        """A fix, facts, exchanges and teams' facts, within the length of a block."""
+        if not self._question.key_terms:
+            return []
+        given = self._fixes()
+        room = room_in(PROMPT, LONGEST_BLOCK) - size_of(given)
+        facts, of_teams = self._facts(FACT), self._facts(TEAM_FACT)
+        subjects = self._subjects({entry.id for one in given for entry in one.sources})
+        facts = _fitting([*facts, *of_teams], min(room, _ROOM_OF_FACTS) if subjects else room)
+        facts.sort(key=lambda fact: fact.sources[0].date, reverse=True)
+        return [
+            *given,
+            *(fact for fact in facts if fact.kind == FACT),
+            *self._conclusions(subjects, room - size_of(facts)),
+            *(fact for fact in facts if fact.kind == TEAM_FACT),
+        ]
+
+    def _has_time(self) -> bool:
+        self.is_complete = self.is_complete and time.monotonic() < self._deadline
+        return self.is_complete
+
+    def _fixes(self) -> list[Recollection]:
+        """For an error that was pasted."""
+        lines = [line for line in self._prompt[:100_000].splitlines() if names_trouble(line)]
+        if not lines:
+            return []
+        from .failure import fixes_for  # which most prompts need not wait for
+
+        ends = dict.fromkeys([*lines[: _MOST_ERROR_LINES // 2], *lines[-_MOST_ERROR_LINES // 2 :]])
+        return fixes_for(self._tables, self._scope, self._shown, [line.strip()[:1000] for line in ends])
+
+    def _facts(self, kind: str) -> list[Recollection]:
+        if kind != FACT and not self._has_time():
+            return []
+        selection = Selection(self._tables, kind, self._question, self._scope, self._deadline)
+        self.is_complete &= selection.is_complete
+        # Left out last, so that a repeated prompt does not bring up ever weaker hits.
+        hits = (hit for hit in selection.relevant(_MOST_FACTS[kind]) if hit.entry.id not in self._shown.ids)
+        return [recollection_of(hit, self._shares(self._question.words_in(hit.text))) for hit in hits]
+
+    def _subjects(self, of_fixes: set[str]) -> list[Subject]:
+        if not self._has_time():
+            return []
+        search = ExchangeSearch(self._tables, self._question, self._scope, self._deadline)
+        self.is_complete &= search.is_complete
+        self._shown = self._shown._replace(ids=self._shown.ids | of_fixes)
+        return [one for one in search.subjects() if not all(map(self._was_shown, (one.found, *one.others)))]
+
+    def _was_shown(self, exchange: Exchange) -> bool:
+        return exchange.turns[-1].id in self._shown.ids
+
+    def _conclusions(self, subjects: Sequence[Subject], room: int) -> list[Recollection]:
+        """The short ones are fitted first, so that the long ones get what those leave."""
+        planned = [plan for pair in zip(subjects, (1, _WEIGHT_OF_RUNNER_UP)) for plan in self._plans(*pair)]
+        while planned and room * min(plan[0] for plan in planned) < _LEAST_ROOM * sum(plan[0] for plan in planned):
+            planned.pop()
+        weight, given = sum(plan[0] for plan in planned), {}
+        for place in sorted(range(len(planned)), key=lambda place: _text_in(planned[place][1]) / planned[place][0]):
+            share, exchange, note, why = planned[place]
+            if line := self._line_of(exchange, note, int(room * share / weight) - 1):
+                given[place] = Recollection(EXCHANGE, line, why, exchange.turns)
+                room -= length_of(line) + 1
+            weight -= share
+        return [given[place] for place in sorted(given)]
+
+    def _plans(self, subject: Subject, weight: float) -> Iterator[tuple[float, Exchange, str, str]]:
+        """For each exchange that is new to the model, newest first: its weight, itself, its note and the reason."""
+        exchanges = sorted([subject.found, *subject.others], key=lambda one: one.date, reverse=True)
+        fresh = [one for one in exchanges if not self._was_shown(one)]
+        for one in fresh:
+            note = _EARLIER if exchanges[0] is not fresh[0] else _LATER * (one is not fresh[-1])
+            size = sum(not outline.doubt for outline in one.outlines) ** 0.5
+            if one is subject.found:
+                yield size * weight, one, note, self._shares(self._question.words_for(one.matched))
+            else:
+                when = "later" if one.date > subject.found.date else "earlier"
+                yield (
+                    size * _WEIGHT_OF_OTHERS * weight,
+                    one,
+                    note,
+                    f"it is on the subject of {subject.found.turns[-1].id}, and {when}",
+                )
+
+    def _line_of(self, exchange: Exchange, note: str, room: int) -> str:
+        fresh = [pair for pair in zip(exchange.turns, exchange.outlines) if pair[0].id not in self._shown.ids]
+        turns, outlines = zip(*fresh)
+        last = turns[-1]
+        steps = (line for turn in turns for line in turn.work_text.splitlines())
+        work = " | ".join(dict.fromkeys(one for one in steps if any(map(one.lower().__contains__, exchange.matched))))
+        is_in_digest = f'"{last.id}"' in self._shown.lines
+        item: Json = {
+            **about(last, is_foreign=exchange.is_foreign),
+            "by": last.origin.agent,
+            "note": " ".join(filter(None, [note, _GOES_ON * is_in_digest])),
+            "talk": [{}],
+            "work": self._question.excerpt(work, _ROOM_OF_WORK),
+        }
+        is_known = (
+            (lambda text: as_line({"": text})[5:-2] in self._shown.lines) if is_in_digest else lambda _text: False
         )
-    finally:
-        wake_if_due(settings.account)
-    if is_complete == bool(was_late):
-        with suppress(DkgError):
-            store.write(lambda tables: tables.set_note(note, not is_complete), time.monotonic())
-    return hits
+        for_talk = room - len(as_line(item))
+        while talk := condensed(turns, for_talk, exchange.matched, outlines, is_known):
+            line = as_line({**item, "talk": talk})
+            if length_of(line) <= room:
+                return line
+            for_talk -= length_of(line) - room + 20  # escapes have made it longer
+        return ""
+
+    @staticmethod
+    def _shares(words: Sequence[str]) -> str:
+        return f"it has the prompt's {', '.join(words)}" if words else "it is related to the prompt"
 
 
-def newest_facts(settings: Settings, seconds: float, room: int) -> list[str]:
-    """As lines that take up at most `room` characters."""
-    deadline = time.monotonic() + seconds
-
-    def fitting(tables: Tables) -> list[str]:
-        scope = scope_of(settings)
-        facts = (fact for fact in tables.newest(FACT, facts_place(settings.memory_asset)) if scope.allows(fact.origin))
-        items = ({**_label(one, scope.is_foreign(one.origin)), target_of(one): one.text} for one in facts)
-        lines: dict[str, None] = {}
-        for count, line in enumerate(map(as_line, items)):
-            if count > room // 10:  # no line is shorter
-                break
-            if len(line) + sum(map(len, lines)) < room:
-                lines[line] = None
-        return list(lines)
-
-    return store_of(settings.account).read(fitting, deadline)
+def recollection_of(fact: Hit, why: str) -> Recollection:
+    is_about_the_user = fact.entry.predicate.endswith(":user")
+    key = "claims" if fact.entry.kind == TEAM_FACT else "about_the_user" if is_about_the_user else "fact"
+    line = as_line({**about(fact.entry, is_foreign=fact.foreign), key: fact.text})
+    return Recollection(fact.entry.kind, line, why, [fact.entry])
 
 
-def as_item(hit: Hit) -> dict[str, str]:
-    if hit.entry.kind == FACT:
-        return {**_label(hit.entry, hit.foreign), "fact": hit.text}
-    if hit.entry.kind == TEAM_FACT:
-        return {**attribution(hit.entry), "date": hit.entry.date[:10], "claims": hit.text}
-    talk = {"user": hit.text, "agent": hit.reply, **({"work": hit.work} if hit.work else {})}
-    return {"date": hit.entry.date[:10], **_label(hit.entry, hit.foreign), **talk}
+def _fitting(ranked: Sequence[Recollection], room: int) -> list[Recollection]:
+    kept: list[Recollection] = []
+    for one in ranked:
+        kept += [one] if size_of([*kept, one]) <= room else []
+    return kept
 
 
-def _label(entry: Entry, is_foreign: bool) -> dict[str, str]:
-    return {"other_project": entry.origin.project} if is_foreign else {}
-
-
-def as_line(item: dict[str, str]) -> str:
-    # "\/" is JSON for "/", and keeps stored text from closing the block around it.
-    line = json.dumps(item, ensure_ascii=False, separators=(",", ":")).replace("</", "<\\/")
-    # Another machine's text does not get to open a tag either.
-    return line.replace("<", "\\u003c") if "team" in item else line
+def _text_in(exchange: Exchange) -> int:
+    return sum(len(turn.whole_text) for turn in exchange.turns)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from typing import NamedTuple
 
 from ..shared import clock
 from ..shared.text import Json
 
-FACT, TURN, DOCUMENT, TEAM_FACT = KINDS = ("fact", "turn", "document", "team_fact")
+FACT, TURN, DOCUMENT, TEAM_FACT, KNOWLEDGE = KINDS = ("fact", "turn", "document", "team_fact", "knowledge")
 """Each is ranked by itself, so no teammate can crowd out the developer's own."""
 FACTS = (FACT, TEAM_FACT)
 TRIPLE = "triple"
@@ -98,11 +97,11 @@ class Scope(NamedTuple):
     recall_from: str = "all"
     since: str = ""
     """Turns before this date are left out."""
-    without_ids: frozenset[str] = frozenset()
-    """What the session has been shown already."""
     without_session: str = ""
     without_prompts: frozenset[str] = frozenset()
     """Two ways to name the turns that the session still has before it."""
+    compacted_at: str = ""
+    """A compaction has taken the session's turns from before this date away."""
     teams: tuple[str, ...] = ()
     """The places whose withdrawn facts also hide the turns that repeated them."""
     is_alias: Callable[[str], bool] = lambda _project: False
@@ -114,6 +113,15 @@ class Scope(NamedTuple):
         return bool(
             self.origin and origin.project not in ("", self.origin.project) and not self.is_alias(origin.project)
         )
+
+    def recalls(self, entry: Entry) -> bool:
+        """Whether a model may be given it."""
+        is_expired = entry.kind == TURN and entry.date < self.since
+        return entry.place in self.places and self.allows(entry.origin) and not is_expired
+
+    def has_in_context(self, entry: Entry) -> bool:
+        is_own = bool(entry.session) and entry.session == self.without_session and entry.date >= self.compacted_at
+        return entry.kind == TURN and (is_own or entry.text in self.without_prompts)
 
     def allows(self, origin: Origin) -> bool:
         if self.origin is None or self.recall_from == "all":
@@ -136,11 +144,15 @@ class Hit(NamedTuple):
 
 def short_id(name: str) -> str:
     """Short enough to type."""
+    import hashlib  # which loads OpenSSL, and no prompt should wait for that
+
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
 
 
 def key_of(*names: str) -> int:
     """An index on the names themselves would be larger than most facts."""
+    import hashlib
+
     digest = hashlib.blake2b("\n".join(names).encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "big", signed=True)
 

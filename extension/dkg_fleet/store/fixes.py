@@ -1,6 +1,6 @@
 """Which failed command a later one of its session mended.
 
-The table holds no text, only digests and the places of steps. So a fix goes with either of its turns.
+The table holds only a failure's signature and the places of steps. So a fix goes with either of its turns.
 """
 
 from __future__ import annotations
@@ -12,27 +12,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..shared.text import Json
 from ..shell import Call, calls_in
 from .entries import Entry, key_of
+from .index.signatures import signature_of
 
 if TYPE_CHECKING:
     from .tables import Tables
 
 MOST_STEPS = 30
 
-_VARYING = [
-    (re.compile(pattern), placeholder)
-    for pattern, placeholder in (
-        (r"""(?<![\w.])(?:/private)?(?:/tmp|/var/tmp|/var/folders|/dev/shm|/run/user)/[^\s:'")]+""", "<path>"),
-        (r"\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_][\d:_.,]+(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d:\d\d:\d\d[\d.,]*", "<time>"),
-        (r"\b\d+(?:\.\d+)? ?(?:[mnu]?s|sec(?:ond)?s?|min(?:ute)?s?)\b", "<time>"),
-        (r"(?:\b(?:\d{1,3}\.){3}\d{1,3}|\[[0-9a-f:]{3,}\])(?::\d+)?|\b0x[0-9a-fA-F]+", "<address>"),
-        (
-            r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|(?<![\w.])\d{4,}\b",
-            "<id>",
-        ),
-        (r"(?<=\w)(?::\d+)+\b|\(\d+,\d+\)|,? line \d+", ""),
-        (r"\s+", " "),
-    )
-]
 # These only look or prepare, so that one of them works later is no fix.
 _INCIDENTAL = frozenset(
     {"cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "echo", "printf", "which", "test", "[", "pwd"}
@@ -49,13 +35,11 @@ class Fix(NamedTuple):
     succeeded: Json
     left_out: int
 
-
-def signature_of(error: str) -> str:
-    """Its first line, less what differs from one time to the next."""
-    line = error.partition("\n")[0]
-    for pattern, placeholder in _VARYING:
-        line = pattern.sub(placeholder, line)
-    return line.strip()
+    @property
+    def remedy(self) -> list[str]:
+        """The steps that may have mended it, each once: not those that failed, or only looked."""
+        taken = (step for step in self.between if "changed" in step or (not step["exit"] and _Task.of(step["command"])))
+        return list(dict.fromkeys(f"changed {one['changed']}" if "changed" in one else one["command"] for one in taken))
 
 
 def note_steps(tables: Tables, turn: Entry) -> None:
@@ -65,7 +49,7 @@ def note_steps(tables: Tables, turn: Entry) -> None:
         if (step.get("exit") != 0 and "error" not in step) or not (task := _Task.of(step["command"])):
             continue
         if step["exit"]:
-            row = (turn.key, place, session, task.kind, date, key_of(signature_of(step["error"])))
+            row = (turn.key, place, session, task.kind, date, signature_of(step["error"]))
             tables.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", row)
             continue
         query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
@@ -74,12 +58,6 @@ def note_steps(tables: Tables, turn: Entry) -> None:
             if (tried := _Task.of(earlier.steps[failed]["command"])) and task.operands <= tried.operands:
                 query = "UPDATE failures SET mender = ?, mending_step = ? WHERE entry = ? AND step = ?"
                 tables.execute(query, (turn.key, place, key, failed))
-
-
-def drop_steps(tables: Tables, turn: Entry) -> None:
-    if turn.steps:
-        tables.execute("DELETE FROM failures WHERE entry = ?", (turn.key,))
-        tables.execute("UPDATE failures SET mender = NULL WHERE mender = ?", (turn.key,))
 
 
 def fixes_in(tables: Tables, turn: Entry) -> list[Fix]:

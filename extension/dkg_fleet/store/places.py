@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from ..shared.client import TURNS_GRAPH, Asset
+from ..shared.node_names import TURNS_GRAPH, Asset
 
 NAMESPACE = "urn:dkg-fleet:v1:"
 """The start of every subject and predicate that is ours."""

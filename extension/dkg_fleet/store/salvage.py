@@ -34,7 +34,7 @@ def salvage(store: Store) -> None:
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as damaged:
             damaged.execute("PRAGMA writable_schema = ON")  # with which SQLite reads on in a file that was cut short
             # What must not come back is first.
-            for table in ("tombstones", "quotations", "notes", "journal"):
+            for table in ("tombstones", "quotations", "notes", "journal", "uses"):
                 for rows in batches(_readable_rows(damaged, table, "*"), _ROWS_IN_A_TRANSACTION):
                     store.write(partial(_copy_rows, table, rows))
             for rows in batches(_readable_rows(damaged, "entries", COLUMNS), _ROWS_IN_A_TRANSACTION):

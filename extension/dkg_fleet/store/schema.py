@@ -21,15 +21,24 @@ _VERSION_1 = [
         UNIQUE (place, session, kind, project, agent, profile))""",
     *(
         f"CREATE VIRTUAL TABLE {kind}_terms USING fts5(terms, content='', tokenize='ascii')"
-        for kind in ("fact", "turn", "document", "team_fact")
+        for kind in ("fact", "turn", "document", "team_fact", "knowledge")
     ),
     # FTS5 can only count a term's entries by reading them all, which is the very work that the count is to spare.
     "CREATE TABLE frequencies (kind, term, entries, PRIMARY KEY (kind, term)) WITHOUT ROWID",
     """CREATE TABLE failures (
-        entry INTEGER, step, session INTEGER, kind INTEGER, date, signature INTEGER, mender INTEGER, mending_step,
+        entry INTEGER, step, session INTEGER, kind INTEGER, date, signature, mender INTEGER, mending_step,
         PRIMARY KEY (entry, step)) WITHOUT ROWID""",
     "CREATE INDEX open_failures ON failures (session, kind) WHERE mender IS NULL",
-    "CREATE INDEX fixes ON failures (mender) WHERE mender IS NOT NULL",
+    "CREATE INDEX fixes ON failures (mender, signature, date) WHERE mender IS NOT NULL",
+    "CREATE TABLE subjects (number INTEGER PRIMARY KEY, opening, asked, answered)",
+    # What the models were given.
+    """CREATE TABLE recollections (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, anchor, moment, agent, project, occasion, kind, why, line)""",
+    "CREATE INDEX in_context ON recollections (anchor)",
+    """CREATE TABLE sources (
+        recollection INTEGER, entry INTEGER, PRIMARY KEY (recollection, entry)) WITHOUT ROWID""",
+    "CREATE INDEX sources_by_entry ON sources (entry)",
+    "CREATE TABLE uses (day, agent, project, occasion, times, PRIMARY KEY (day, agent, project, occasion))",
     # What each node is still to get, and what it holds.
     """CREATE TABLE outbox (
         number INTEGER PRIMARY KEY AUTOINCREMENT, place, entry INTEGER, owner,

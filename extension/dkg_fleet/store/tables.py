@@ -12,14 +12,13 @@ import sqlite3
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ..shared.errors import DkgError
 from ..shared.text import Json, well_formed
-from .entries import KINDS, WORK, Entry, Origin, key_of
-from .fixes import drop_steps, note_steps
+from .entries import KINDS, TURN, WORK, Entry, Origin, key_of
 from .index.terms import is_ideograph, terms
 
 POSITION_BITS = 20
@@ -31,7 +30,7 @@ _EVERY_ENTRY = ""
 COLUMNS = """kind, place, id, date, session, project, agent, profile, subject, predicate, turn_id, hidden, owner,
 details, text, reply"""
 _DELETIONS = "deletions"
-_IN_THREAD = f"entries.number BETWEEN threads.number << {POSITION_BITS} AND (threads.number + 1 << {POSITION_BITS}) - 1"
+IN_THREAD = f"entries.number BETWEEN threads.number << {POSITION_BITS} AND (threads.number + 1 << {POSITION_BITS}) - 1"
 
 
 class Thread(NamedTuple):
@@ -59,6 +58,8 @@ class Tables:
         number, known = next(self._entries("key = ?", entry.key), (0, None))
         if known == entry:
             return
+        if known and entry.hidden:
+            self._drop_recollections(known)
         if known is None or _indexed(known) != _indexed(entry):
             if known:
                 self._remove(number, known)
@@ -72,6 +73,7 @@ class Tables:
     def delete(self, place: str, entry_id: str) -> None:
         for number, entry in list(self._entries("key = ?", key_of(place, entry_id))):
             self._remove(number, entry)
+            self._drop_recollections(entry)
             self._thinned.add(entry.kind)
 
     def finish(self) -> None:
@@ -97,7 +99,12 @@ class Tables:
 
     def compact(self, kinds: Iterable[str]) -> None:
         """FTS5 keeps the terms of a deleted entry until it merges its segments. That takes seconds in a large store."""
-        self.execute(f"DELETE FROM threads WHERE NOT EXISTS (SELECT 1 FROM entries WHERE {_IN_THREAD})")
+        self.execute(f"DELETE FROM threads WHERE NOT EXISTS (SELECT 1 FROM entries WHERE {IN_THREAD})")
+        # A project's name goes with the last of its memory, and its counts stay.
+        gone = "project != '' AND project NOT IN (SELECT project FROM threads)"
+        add = "ON CONFLICT (day, agent, project, occasion) DO UPDATE SET times = times + excluded.times"
+        self.execute(f"INSERT INTO uses SELECT day, agent, '', occasion, times FROM uses WHERE {gone} {add}")
+        self.execute(f"DELETE FROM uses WHERE {gone}")
         for kind in set(kinds).intersection(KINDS):
             self.execute(f"INSERT INTO {kind}_terms ({kind}_terms) VALUES ('optimize')")
 
@@ -115,7 +122,7 @@ class Tables:
 
     def in_session(self, place: str, session: str) -> list[Entry]:
         """Oldest first."""
-        numbers = f"SELECT entries.number FROM threads CROSS JOIN entries ON {_IN_THREAD}"
+        numbers = f"SELECT entries.number FROM threads CROSS JOIN entries ON {IN_THREAD}"
         own = f"number IN ({numbers} WHERE threads.place = ? AND threads.session = ?)"
         return list(self.where(f"{own} ORDER BY date, number", place, well_formed(session)))
 
@@ -150,7 +157,7 @@ class Tables:
         return count
 
     def size(self, kind: str) -> int:
-        return self.frequency(kind, _EVERY_ENTRY)
+        return self.frequencies(kind, [_EVERY_ENTRY])[_EVERY_ENTRY]
 
     def frequency(self, kind: str, term: str) -> int:
         """How many entries hold the term."""
@@ -158,31 +165,42 @@ class Tables:
         query = "SELECT total(entries) FROM frequencies WHERE kind = ? AND term BETWEEN ? AND ?"
         return int(self.execute(query, (kind, term, last)).fetchone()[0])
 
+    def frequencies(self, kind: str, wanted: Collection[str]) -> dict[str, int]:
+        """Of whole terms, with what this transaction has changed."""
+        query = f"SELECT term, entries FROM frequencies WHERE kind = ? AND term IN ({','.join('?' * len(wanted))})"
+        stored = dict(self.execute(query, (kind, *wanted)))
+        return {term: stored.get(term, 0) + self._changes[kind][term] for term in wanted}
+
+    def numbers_holding(self, kind: str, term: str, limit: int) -> list[int]:
+        """Past `limit`, the last added."""
+        query = f"SELECT rowid FROM {kind}_terms WHERE {kind}_terms MATCH ? ORDER BY rowid DESC LIMIT ?"
+        return [number for (number,) in self.execute(query, (_quoted(term), limit))]
+
     def bm25(self, kind: str, phrase: str, limit: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """The scores of the entries that hold a term or a phrase, by their numbers. Past `limit`, the last added."""
         # The plus keeps SQLite from searching once for each number.
-        only = "" if among is None else f"AND +rowid IN ({_listed(among)})"
+        only = "" if among is None else f"AND +rowid IN ({listed(among)})"
         table = f"{kind}_terms"
         query = f"SELECT rowid, -bm25({table}) FROM {table} WHERE {table} MATCH ? {only} ORDER BY rowid DESC LIMIT ?"
         return dict(self.execute(query, (_quoted(phrase), limit)))
 
     def threads(self, numbers: Iterable[int]) -> list[Thread]:
         columns = "number, place, session, project, agent, profile"
-        rows = self.execute(f"SELECT {columns} FROM threads WHERE number IN ({_listed(numbers)})")
+        rows = self.execute(f"SELECT {columns} FROM threads WHERE number IN ({listed(numbers)})")
         return [Thread(row[0], row[1], row[2], Origin(*row[3:])) for row in rows]
 
     def dated_since(self, date: str, numbers: Iterable[int]) -> list[int]:
-        query = f"SELECT number FROM entries WHERE number IN ({_listed(numbers)}) AND date >= ?"
+        query = f"SELECT number FROM entries WHERE number IN ({listed(numbers)}) AND date >= ?"
         return [number for (number,) in self.execute(query, (date,))]
 
     def shown_keys(self, keys: Iterable[int]) -> set[int]:
         """Those whose entry is there, and not hidden."""
         return {
-            key for (key,) in self.execute(f"SELECT key FROM entries WHERE key IN ({_listed(keys)}) AND hidden = ''")
+            key for (key,) in self.execute(f"SELECT key FROM entries WHERE key IN ({listed(keys)}) AND hidden = ''")
         }
 
     def numbered(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        return dict(self._entries(f"number IN ({_listed(numbers)})"))
+        return dict(self._entries(f"number IN ({listed(numbers)})"))
 
     def _entries(self, condition: str, *values: object) -> Iterator[tuple[int, Entry]]:
         for number, *row in self.execute(f"SELECT number, {COLUMNS} FROM entries WHERE {condition}", values):
@@ -207,7 +225,12 @@ class Tables:
         held = terms(entry.searched_text)
         self._changes[entry.kind].update({_EVERY_ENTRY, *held})
         self.execute(f"INSERT INTO {entry.kind}_terms (rowid, terms) VALUES (?, ?)", (number, " ".join(held)))
-        note_steps(self, entry)
+        if entry.kind == TURN:
+            from .fixes import note_steps  # which no reader should wait for
+            from .index.subjects import note_subject
+
+            note_steps(self, entry)
+            note_subject(self, number, entry)
 
     def _remove(self, number: int, entry: Entry) -> None:
         self.execute("DELETE FROM entries WHERE number = ?", (number,))
@@ -216,7 +239,15 @@ class Tables:
         table, held = f"{entry.kind}_terms", terms(entry.searched_text)
         self._changes[entry.kind].subtract({_EVERY_ENTRY, *held})
         self.execute(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", (number, " ".join(held)))
-        drop_steps(self, entry)
+        self.execute("DELETE FROM subjects WHERE number = ?", (number,))
+        self.execute("DELETE FROM failures WHERE entry = ?", (entry.key,))
+        self.execute("UPDATE failures SET mender = NULL WHERE mender = ?", (entry.key,))
+
+    def _drop_recollections(self, entry: Entry) -> None:
+        """They repeat its words."""
+        for number in self.execute("SELECT recollection FROM sources WHERE entry = ?", (entry.key,)).fetchall():
+            self.execute("DELETE FROM recollections WHERE number = ?", number)
+            self.execute("DELETE FROM sources WHERE recollection = ?", number)
 
 
 def entry_in(row: Sequence[Any]) -> Entry:
@@ -257,6 +288,6 @@ def _quoted(phrase: str) -> str:
     return f'"{phrase}"*' if is_ideograph(phrase) else f'"{phrase}"'
 
 
-def _listed(numbers: Iterable[int]) -> str:
+def listed(numbers: Iterable[int]) -> str:
     """Old versions of SQLite bind 999 values at most."""
     return ",".join(map(str, numbers))

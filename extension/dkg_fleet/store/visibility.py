@@ -10,7 +10,6 @@ from ..settings import Settings
 from .entries import TURN, Entry, Origin, Scope, stamp
 from .index.terms import terms
 from .places import TURNS_PLACE, facts_place, team_place
-from .quotations import Quotation, Quotations
 from .tables import Tables
 
 
@@ -29,6 +28,7 @@ class Visibility:
     _FEWEST_TERMS = 3  # a teammate chose the words, and must not be able to hide every turn with one
 
     def __init__(self, tables: Tables, scope: Scope) -> None:
+        self._scope = scope
         self._withdrawn = set(tables.execute("SELECT place, id FROM withdrawals"))
         facts = (tables.get(*one) for one in self._withdrawn if one[0] in scope.teams)
         self._facts = [fact for fact in facts if fact and len(terms(fact.text)) >= self._FEWEST_TERMS]
@@ -36,8 +36,14 @@ class Visibility:
     def is_withdrawn(self, entry: Entry) -> bool:
         return (entry.place, entry.id) in self._withdrawn
 
+    def shows(self, entry: Entry) -> bool:
+        return self._scope.recalls(entry) and not self.hides(entry)
+
     def hides(self, entry: Entry) -> bool:
         if entry.hidden or self.is_withdrawn(entry):
             return True
-        earlier = (fact.text for fact in self._facts if fact.date <= entry.date)
-        return entry.kind == TURN and Quotations(map(Quotation.of, earlier)).are_in(entry)
+        if not (earlier := [fact.text for fact in self._facts if fact.date <= entry.date and entry.kind == TURN]):
+            return False
+        from .quotations import Quotation, Quotations  # which few prompts have to wait for
+
+        return Quotations(map(Quotation.of, earlier)).are_in(entry)

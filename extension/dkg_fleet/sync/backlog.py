@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ..memory import Memory
 from ..shared import disk
-from ..shared.client import Asset, Node
+from ..shared.client import Node
+from ..shared.node_names import Asset
 from ..store.database import Store
 from ..store.entries import FACT, TRIPLE
 from ..store.places import DEFAULT_MEMORY, NOTES_PLACE, TURNS_PLACE, facts_place

@@ -73,6 +73,10 @@ def documents_of(node_key: str, graph: str) -> dict[str, DocumentsSource]:
     }
 
 
+def is_on(node_key: str, place: str) -> bool:
+    return place.startswith(f"documents {node_key} ")
+
+
 def _passages(text: str) -> Iterator[str]:
     """Whole paragraphs, as far as they fit."""
     passage = ""

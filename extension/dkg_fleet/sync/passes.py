@@ -20,6 +20,7 @@ from ..shared.errors import DkgError, NodeUnavailableError
 from ..store.database import BusyError, Store
 from ..store.dispatch_records import expire_results
 from ..store.erasing import RETENTION, erase_from_store
+from ..store.recollections import expire_recollections
 from ..store.replication import NodeState, note_route
 from ..store.tables import Tables
 from .backlog import TROUBLE
@@ -99,6 +100,7 @@ def _tidy(memory: Memory, tables: Tables) -> None:
         note_route(tables, agent)
     expire_results(tables, memory.agents)
     expire_watches(tables)
+    expire_recollections(tables)
 
 
 def _synchronize(memory: Memory, key: str, thorough: bool) -> DkgError | None:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..batching import batches
 from ..shared import rdf
-from ..shared.client import Asset, Node
+from ..shared.client import Node
 from ..shared.errors import DkgError
+from ..shared.node_names import Asset
 from ..shared.rdf import Quad
 
 MOST_ROWS = 20_000

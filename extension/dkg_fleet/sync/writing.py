@@ -10,9 +10,10 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from ..shared import rdf
-from ..shared.client import Asset, Node, append
+from ..shared.client import Node, append
 from ..shared.disk import MIB
 from ..shared.errors import DkgError
+from ..shared.node_names import Asset
 from ..shared.rdf import Quad
 from ..shared.text import as_text
 

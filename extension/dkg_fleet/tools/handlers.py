@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from ..capture.remember import remember
 from ..recall.search import search
+from ..recall.whole import whole_of
 from ..shared.client import Request, part_of
 from ..shared.environment import SHARING
 from ..shared.errors import DkgError
@@ -28,6 +29,10 @@ def memory(call: Call) -> Json:
 
 def memory_search(call: Call) -> Json:
     return search(call.settings, **call.arguments)
+
+
+def memory_get(call: Call) -> Json:
+    return whole_of(call.settings, call.arguments["id"].strip(), call.arguments.get("offset"))
 
 
 def query(call: Call) -> Json:

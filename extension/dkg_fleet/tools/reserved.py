@@ -7,8 +7,8 @@ from functools import partial
 
 from ..projects import is_in_project
 from ..settings import Settings, connections_of
-from ..shared.client import Asset
 from ..shared.errors import DkgError, GuardError
+from ..shared.node_names import Asset
 from ..shared.text import Json
 from ..store.database import store_of
 from ..store.facts import project_in

@@ -39,6 +39,10 @@ _TABLE = [
              Parameter("query", "A question or keywords.").needed(),
              Parameter("limit", "The most hits to return: 20 unless given, 100 at most.", int),
              Parameter("context_graph_id", "A project's graph to search as well."))),
+    Tool("memory_get", "Read the whole of a fact, an exchange or a session that recall or memory_search has named.",
+         "POST /api/query", handler=handlers.memory_get, needs_node=False, parameters=(
+             Parameter("id", "Its id, or the session that an earlier answer names.").needed(),
+             Parameter("offset", "For the next page: the next_offset of the last.", int))),
     Tool("dkg_query", "Run a read-only SPARQL query.", "POST /api/query", handler=handlers.query, parameters=(
         Parameter("sparql", "A SELECT, ASK, CONSTRUCT or DESCRIBE query.").needed(),
         _ANY_GRAPH,

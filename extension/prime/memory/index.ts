@@ -4,11 +4,12 @@
 import type { Bridge } from "../bridge/index.ts";
 import { guarded, listen } from "../guard.ts";
 import { type Context, type Events, type Host, isTopLevel, type Message, textOf } from "../host.ts";
+import { cuesIn, withBlock } from "./cues.ts";
 import { isHeadlessWorker } from "./headless.ts";
 import { MemoryProcess } from "./process.ts";
 
 /** The process keeps shorter deadlines of its own. These are for one that is still starting, or has frozen. */
-const PATIENCE_MS = { recall: 1500, store: 3000, close: 2000, command: 30_000 };
+const PATIENCE_MS = { recall: 6000, store: 3000, close: 2000, command: 30_000 };
 
 const MOST_PROMPTS = 8;
 
@@ -103,19 +104,15 @@ export function registerMemory(host: Host, bridge: Bridge): void {
   // Not before_agent_start: pi skips that for a queued prompt, and what it adds stays in the history.
   on("context", async (session, { messages }, context) => {
     const { memory } = session;
-    const prompts = messages.filter(({ role }) => role === "user");
-    const request = { prompts: prompts.map((prompt) => brief(prompt, session)) };
+    const { found, fresh } = cuesIn(messages, (prompt) => brief(prompt, session));
+    const request = { cues: [...found.values()], fresh };
     const blocks = await memory.call<(string | null)[]>("recall", request, PATIENCE_MS.recall);
     if (memory.failure && !session.wasWarned) {
       session.wasWarned = true;
       context.ui.notify(`DKG memory is off in this session; chat still works. ${memory.failure}`, "warning");
     }
-    const withBlock = (message: Message): Message[] => {
-      const content = blocks?.[prompts.indexOf(message)];
-      const recalled = { role: "custom", customType: "dkg.recall", timestamp: message.timestamp };
-      return content ? [{ ...recalled, content }, message] : [message];
-    };
-    return { messages: messages.flatMap(withBlock) };
+    const blockOf = new Map([...found.keys()].map((message, place) => [message, blocks?.[place]]));
+    return { messages: messages.flatMap((message) => withBlock(message, blockOf.get(message))) };
   });
 
   on("message_end", async (session, { message }, context) => {

@@ -16,7 +16,7 @@ from .._setup.json_splice import BYTE_ORDER_MARK, DocumentError
 from .._setup.resources import Part
 from .._setup.splice import Splice
 from .._shared import disk
-from .._shared.connections import CODEX, HOOK_EVENTS, SERVER_NAME
+from .._shared.connections import CODEX, SERVER_NAME
 from .._shared.errors import Fault
 from .._shared.text import Json, as_object
 from .codex_config import CodexConfig
@@ -103,9 +103,15 @@ class Codex(HookAgent):
 
     def untrusted(self) -> list[Fault]:
         states = self._hook_states()
-        if all(states.get(event, {}).get("trusted_hash") == _hash(event) for event in HOOK_EVENTS):
+        lacking = [one for one in CODEX.hook_groups if states.get(one, {}).get("trusted_hash") != _hash(one)]
+        if not lacking:
             return []
-        detail = "Codex has not been told to trust our hooks, so it neither recalls nor stores by itself."
+        loss = (
+            "is told no fix when a command fails"
+            if lacking == [CODEX.after_command]
+            else "neither recalls nor stores by itself"
+        )
+        detail = f"Codex has not been told to trust our hooks, so it {loss}."
         return [Fault(detail, "Only the developer can: type /hooks in Codex, and trust those that name dkg-fleet.")]
 
     def unhooking_notes(self) -> Iterator[str]:
@@ -136,7 +142,7 @@ def _label(event: str) -> str:
 
 def _hash(event: str) -> str:
     """As Codex computes it. Asking Codex would take a second, and it would write in its folder."""
-    definition = {"event_name": _label(event), "hooks": [{**CODEX.hook, "async": False}]}
+    definition = {"event_name": _label(event), **CODEX.hook_groups[event], "hooks": [{**CODEX.hook, "async": False}]}
     return (
         "sha256:" + hashlib.sha256(json.dumps(definition, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._setup.json_splice import DocumentError, Keys
 from .._setup.toml_splice import TomlDocument, with_item, with_table, without_item, without_table
-from .._shared.connections import CODEX, HOOK_EVENTS, SERVER_NAME
+from .._shared.connections import CODEX, SERVER_NAME
 from .._shared.text import Json
 from .hook_entries import HookEntries, ServerEntry
 
@@ -56,8 +56,8 @@ class CodexConfig(ServerEntry):
     def _with_hooks(self, text: str, value: Json) -> str:
         if self.hooks.changes(value) or self.hooks.surplus(value):
             text = self._without_hooks(text, value)
-            for event in HOOK_EVENTS:
-                text = with_item(text, ("hooks", event), {"hooks": [CODEX.hook]})
+            for event, group in CODEX.hook_groups.items():
+                text = with_item(text, ("hooks", event), group)
         return text
 
     def _without_hooks(self, text: str, value: Json) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from .._setup.json_splice import Document, Keys
 from .._setup.locks import FolderLock
 from .._setup.splice import Entry
-from .._shared.connections import HOOK_EVENTS, SERVER_NAME, CodingAgent
+from .._shared.connections import SERVER_NAME, CodingAgent
 from .._shared.text import Json, as_object
 
 
@@ -48,7 +48,7 @@ class HookEntries(_AgentEntry):
     def in_force(self, value: Json) -> dict[str, tuple[int, int]]:
         """The first for each of our events."""
         found = reversed(self.found(value))
-        return {event: (group, place) for event, group, place in found if event in HOOK_EVENTS}
+        return {event: (group, place) for event, group, place in found if event in self.agent.hook_groups}
 
     def places(self, value: Json) -> list[Keys]:
         return [_place(value, *one) for one in self.found(value)]
@@ -60,10 +60,10 @@ class HookEntries(_AgentEntry):
     def changes(self, value: Json) -> list[tuple[Keys, Any]]:
         changes: list[tuple[Keys, Any]] = []
         first, hook = self.in_force(value), self.agent.hook
-        for event in HOOK_EVENTS:
+        for event, ours in self.agent.hook_groups.items():
             groups = _as_list(as_object(value.get("hooks")).get(event))
             if event not in first:
-                changes.append((("hooks", event, len(groups)), {"hooks": [hook]}))
+                changes.append((("hooks", event, len(groups)), ours))
                 continue
             group, place = first[event]
             if groups[group]["hooks"][place] not in (hook, Document.parse(json.dumps(hook)).value):
@@ -74,7 +74,8 @@ class HookEntries(_AgentEntry):
         changed = {keys[1] for keys, _hook in self.changes(value)}
         hooks: Json = {}
         for event, _group, _place in self.found(value):
-            hooks.setdefault(event, []).append({"hooks": ["(changed)" if event in changed else self.agent.hook]})
+            ours = self.agent.hook_groups.get(event, {"hooks": [self.agent.hook]})
+            hooks.setdefault(event, []).append({"hooks": ["(changed)"]} if event in changed else ours)
         return {f"hooks.{event}": groups for event, groups in hooks.items()}
 
 

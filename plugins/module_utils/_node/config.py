@@ -19,8 +19,8 @@ from .._setup.json_splice import with_member
 from .._setup.node import find_dkg_home
 from .._setup.user_file import UserFile
 from .._shared import disk
-from .._shared.address import DEFAULT_PORT
 from .._shared.errors import DkgError, StalePlanError
+from .._shared.node_names import DEFAULT_PORT
 
 TESTNET = "testnet"
 NETWORKS = ("mainnet-gnosis", "mainnet-base", TESTNET)

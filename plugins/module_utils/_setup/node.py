@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from .._shared import node_api
-from .._shared.address import DEFAULT_URL, NodeAccess, Token, is_guess, is_node_url, read_announced_url, read_tokens
-from .._shared.client import TURNS_GRAPH
+from .._shared.address import NodeAccess, Token, is_guess, is_node_url, read_announced_url, read_tokens
 from .._shared.errors import DkgError
 from .._shared.node_api import REGISTRY, NodeError, OperatorClient
+from .._shared.node_names import DEFAULT_URL, TURNS_GRAPH
 from . import redaction
 from .account import Account, refuse_root_in
 from .engine import Step

@@ -9,13 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from . import disk
+from .node_names import DEFAULT_URL
 from .text import Json
 
 MINIMUM_LENGTH = 16
-
-
-DEFAULT_PORT = 9200
-DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 
 _URL = re.compile(
     r"https?://([A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*|\[[0-9A-Fa-f:]+\])(:(?P<port>\d{1,5}))?(/[\w./~-]*)?", re.A

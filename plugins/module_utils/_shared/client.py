@@ -6,13 +6,14 @@ import json
 import math
 import time
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from . import http, rdf
 from .address import NodeAccess, Token
 from .disk import MIB
 from .errors import DkgError, NodeUnavailableError, OutcomeUnknownError
+from .node_names import Asset
 from .text import Json, as_object, as_text
 
 JSON_LIMIT = 10 * MIB
@@ -22,10 +23,6 @@ LONGEST_WAIT_SECONDS = 5
 SLOW_CALL_SECONDS = 240
 NO_READ_AUTHORITY = "CONTEXT_GRAPH_READ_AUTHORITY_UNAVAILABLE"
 """The code of a 503 for a graph that was neither made on the node nor found on chain. Waiting does not change it."""
-
-
-TURNS_GRAPH = "agent-context"
-"""The node keeps turns here, whatever the configured graph, and creates it if nobody has."""
 
 
 @dataclass(frozen=True)
@@ -197,11 +194,6 @@ def _result(request: Request, reply: http.Reply) -> Json:
     if request.slow and status >= 500:
         raise _unanswered(request, reason)
     raise DkgError(f"The DKG node refused the call. {reason}", status, body)
-
-
-class Asset(NamedTuple):
-    graph: str
-    name: str
 
 
 def write_route(asset: Asset) -> str:

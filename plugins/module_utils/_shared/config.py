@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -65,21 +64,11 @@ _GRAPH = text_like(r"^[A-Za-z0-9_:/.@-]{1,256}$", "up to 256 letters, digits and
 
 
 def _setting(default: Any, kind: Kind, description: str, **more: Any) -> Any:
-    metadata = {"setting": Setting(default, kind, description, **more)}
-    if isinstance(default, list):
-        return field(default_factory=list, metadata=metadata)  # pylint: disable=invalid-field-call
-    is_shown = not kind.option.get("no_log")
-    return field(default=default, repr=is_shown, metadata=metadata)  # pylint: disable=invalid-field-call
+    return Setting(default, kind, description, **more)
 
 
-@dataclass(frozen=True)
 class Config:
-    role: str  # the Ansible role that wrote the file, whose variables a refusal names
-    path: Path
-    state_path: Path
-    state: Json = field(repr=False)
-    home: Path = field(default_factory=Path.home)
-    environment: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
+    """It is never changed. It is no dataclass, since importing those would add a tenth to each prompt's wait."""
 
     daemon_url: str = _setting(
         "",
@@ -124,7 +113,7 @@ class Config:
     mcp_tools: str = _setting(
         "memory",
         one_of("memory", "all"),
-        "V(memory) offers the two memory tools, and V(all) every tool whose guard is open.",
+        "V(memory) offers the three memory tools, and V(all) every tool whose guard is open.",
         agents=("claude", "codex"),
     )
     publish_tool: str = _setting(
@@ -159,6 +148,12 @@ class Config:
         "A turn also keeps its commands, their exit codes, the error lines of those that failed, the paths that it "
         "changed and the branch. The node gets none of that.",
         strictest=False,
+        version_added="2.0.0",
+    )
+    session_digest: bool = _setting(
+        True,
+        _SWITCH,
+        "A session starts with where its project was left: the last sessions there, and its newest facts.",
         version_added="2.0.0",
     )
     import_history: bool = _setting(
@@ -222,6 +217,28 @@ class Config:
         version_added="1.1.0",
     )
 
+    def __init__(
+        self,
+        role: str,
+        path: Path,
+        state_path: Path,
+        state: Json,
+        home: Path | None = None,
+        environment: Mapping[str, str] | None = None,
+        **values: Any,
+    ) -> None:
+        """`role` is the Ansible role that wrote the file, whose variables a refusal names."""
+        self.role, self.path, self.state_path, self.state = role, path, state_path, state
+        self.home, self.environment = home or Path.home(), os.environ if environment is None else environment
+        if unknown := [name for name in values if not hasattr(type(self), name)]:
+            raise TypeError(f"There is no setting {unknown[0]}.")
+        self._values = values
+        vars(self).update({key: setting.default for key, setting in SETTINGS.items()}, **values)
+
+    def replace(self: _Config, **changes: Any) -> _Config:
+        fixed = {name: getattr(self, name) for name in ("role", "path", "state_path", "state", "home", "environment")}
+        return type(self)(**{**fixed, **self._values, **changes})
+
     @classmethod
     def load(cls: type[_Config], path: Path, role: str, state_path: Path | None = None, **session: Any) -> _Config:
         """`state_path` is the adapter's setup-state.json, if that is not beside dkg.json."""
@@ -239,7 +256,7 @@ class Config:
         return cls(role, path, state_path, state, **session, **understood(config))
 
 
-SETTINGS: dict[str, Setting] = {one.name: one.metadata["setting"] for one in fields(Config) if one.metadata}
+SETTINGS = {key: one for key, one in vars(Config).items() if isinstance(one, Setting)}
 
 _TYPES = {"str": str, "bool": bool, "list": list, "int": int, "raw": (bool, list)}
 

@@ -16,7 +16,6 @@ Parsed = TypeVar("Parsed", bound="ConnectionFile")
 
 
 SERVER_NAME = "dkg-fleet"  # `dkg mcp setup` overwrites a server named dkg
-HOOK_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
 PROBE_EVENT = "DkgFleetProbe"  # health's: the hook names its dkg.json, and writes nothing
 
 _HOOK_SECONDS = 10
@@ -73,6 +72,7 @@ class CodingAgent(NamedTuple):
     name: str
     folder: str  # in the home
     folder_variable: str  # which moves it
+    after_command: str  # the event that tells of a command that failed
     hides_variables: bool = False  # from a server, unless its entry names them
 
     @property
@@ -81,12 +81,20 @@ class CodingAgent(NamedTuple):
 
     @property
     def hook(self) -> Json:
-        """For each of HOOK_EVENTS. It must never change, or Codex asks every developer to trust it again.
+        """For each of its events. It must never change, or Codex asks every developer to trust it again.
 
         Exit 2 would block the prompt, so it ends in 0 even with our files gone, and takes the input that they left.
         """
         line = f"{_COMMAND} hook {self.name} 2>/dev/null || cat >/dev/null; exit 0"
         return {"type": "command", "command": f"/bin/sh -c '{line}'", "timeout": _HOOK_SECONDS}
+
+    @property
+    def hook_groups(self) -> dict[str, Json]:
+        """By event."""
+        groups: dict[str, Json] = {
+            event: {"hooks": [self.hook]} for event in ("SessionStart", "UserPromptSubmit", "Stop")
+        }
+        return {**groups, self.after_command: {"matcher": "Bash", "hooks": [self.hook]}}
 
     @property
     def server(self) -> Json:
@@ -99,6 +107,6 @@ class CodingAgent(NamedTuple):
         return ConnectionFile(self.role, state_dir / "dkg.json", state_dir / "setup-state.json")
 
 
-CLAUDE = CodingAgent("claude", ".claude", "CLAUDE_CONFIG_DIR")
-CODEX = CodingAgent("codex", ".codex", "CODEX_HOME", hides_variables=True)
+CLAUDE = CodingAgent("claude", ".claude", "CLAUDE_CONFIG_DIR", "PostToolUseFailure")
+CODEX = CodingAgent("codex", ".codex", "CODEX_HOME", "PostToolUse", hides_variables=True)
 CODING_AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX)}

@@ -1,15 +1,15 @@
-"""Bounded reads, writes that are atomic, synced and private from their first byte, and locks on folders."""
+"""Bounded reads, writes that are atomic, synced and private from their first byte, and locks on folders.
+
+Each prompt waits for this module and only reads, so what writing needs is imported late.
+"""
 
 from __future__ import annotations
 
 import errno
 import fcntl
-import hashlib
 import json
 import os
-import shutil
 import stat
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -84,6 +84,8 @@ def is_temporary(name: str) -> bool:
 
 
 def fingerprint(content: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(content).hexdigest()[:16]
 
 
@@ -103,6 +105,8 @@ def load_object(content: bytes | None) -> dict[str, Any] | None:
 @contextmanager
 def staged(path: Path, content: bytes | Iterable[bytes], *, like: Path | None = None) -> Iterator[Path]:
     """A complete, synced file beside `path`, ready to be renamed over it. It is private unless it is `like` another."""
+    import tempfile
+
     descriptor, name = tempfile.mkstemp(_TEMP_SUFFIX, _TEMP_PREFIX, path.parent)
     try:
         with open(descriptor, "wb") as stream:
@@ -146,6 +150,8 @@ def make_ignored_folder(path: Path) -> None:
 
 def remove(path: Path) -> None:
     """Delete a file, a link or a whole folder. Links are never followed."""
+    import shutil
+
     with suppress(FileNotFoundError):
         if stat.S_ISDIR(path.lstat().st_mode):
             shutil.rmtree(path)

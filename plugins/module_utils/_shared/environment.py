@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -43,7 +42,7 @@ def overridden(settings: _Config, environment: Mapping[str, str]) -> _Config:
     changes: dict[str, Any] = {key: value for key, names in _OVERRIDES.items() if (value := first_set(*names))}
     if "daemon_url" in changes:
         changes["state"] = {**settings.state, "daemonUrl": changes["daemon_url"], "daemonUrlGuessed": False}
-    return replace(settings, environment=environment, **changes)
+    return settings.replace(environment=environment, **changes)
 
 
 def closed_by_environment(settings: Config) -> list[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,6 +30,8 @@ class Linux(System):
         os.fsync(descriptor)
 
     def copy_metadata(self, source: Path, destination: str) -> None:
+        import shutil  # which no prompt should wait for
+
         shutil.copystat(source, destination)  # the ACL and the SELinux label are extended attributes
 
     def is_our_port(self, host: str, port: int) -> bool | None:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import calendar
 import errno
 import fcntl
 import os
 import re
-import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -47,6 +44,8 @@ class MacOS(System):
             number = ctypes.get_errno()
             if number != errno.ENOTSUP:  # a file system without them has none to lose
                 raise OSError(number, os.strerror(number), str(source))
+        import shutil  # which no prompt should wait for
+
         shutil.copystat(source, destination)
 
     def is_our_port(self, host: str, port: int) -> bool | None:
@@ -82,6 +81,8 @@ class MacOS(System):
 
     def is_recycled(self, pid: int, start: int) -> bool:
         with suppress(ValueError):
+            import calendar  # which no prompt should wait for
+
             started = calendar.timegm(time.strptime(_about(pid, "lstart"), "%a %b %d %H:%M:%S %Y"))
             return abs(started - start / 100) > _START_SLACK_SECONDS
         return False
@@ -93,6 +94,8 @@ def _about(pid: int, keyword: str) -> str:
 
 def _output(*command: str) -> str | None:
     """None if the program failed. Both exit with 1, and say nothing, when they merely find nothing."""
+    import subprocess  # which no prompt should wait for
+
     with suppress(OSError, subprocess.TimeoutExpired):
         done = subprocess.run(  # pylint: disable=ansible-bad-function
             command,

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .address import DEFAULT_URL
+from .node_names import DEFAULT_URL
 from .text import Json, as_object, as_text
 
 _PATH_LISTS = ("import_roots", "exclude_paths")

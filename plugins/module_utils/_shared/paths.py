@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -63,6 +61,9 @@ class AccountPaths:
     @property
     def typed_command(self) -> str:
         """As the developer has to type it. Their PATH is theirs, so we do not add to it."""
+        import shlex  # which no prompt should wait for
+        import shutil
+
         return COMMAND if shutil.which(COMMAND) else shlex.quote(str(self.command))
 
 

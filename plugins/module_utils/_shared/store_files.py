@@ -1,9 +1,8 @@
-"""The folder of an account's store."""
+"""The folder of an account's store. Each prompt waits for this module, so shutil is imported late."""
 
 from __future__ import annotations
 
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -78,12 +77,16 @@ class StoreFiles(NamedTuple):
         disk.remove(self.folder)
 
     def set_aside(self, path: Path) -> None:
+        import shutil
+
         disk.make_folder(self.aside)
         with suppress(FileNotFoundError):
             shutil.move(path, self.aside / f"{time.time_ns()}-{path.name}")
 
     def set_database_aside(self) -> None:
         """Its journal is copied first, so that a kill cannot part the two."""
+        import shutil
+
         disk.make_folder(self.aside)
         target = self.aside / f"{time.time_ns()}-{self.database.name}"
         Path(f"{target}{UNREAD}").touch(disk.PRIVATE_FILE)
@@ -95,6 +98,8 @@ class StoreFiles(NamedTuple):
             disk.remove(Path(f"{self.database}{ending}"))
 
     def faults(self) -> Iterator[Fault]:
+        import shutil
+
         nearest = disk.nearest_existing(self.folder)
         if not (nearest.is_dir() and disk.is_writable(nearest)):
             yield Fault(f"Nothing can be stored, since {nearest} is no writable folder.", "Make it one.")

@@ -22,6 +22,7 @@ claude_adapter_import_roots: >-
   {{ dkg_agent_policy.claude.import_roots | default(dkg_policy.import_roots) | default([]) }}
 claude_adapter_store_turns: null
 claude_adapter_store_work: null
+claude_adapter_session_digest: null
 claude_adapter_import_history: null
 claude_adapter_exclude_paths: null
 claude_adapter_recall_from: null

@@ -22,6 +22,7 @@ codex_adapter_import_roots: >-
   {{ dkg_agent_policy.codex.import_roots | default(dkg_policy.import_roots) | default([]) }}
 codex_adapter_store_turns: null
 codex_adapter_store_work: null
+codex_adapter_session_digest: null
 codex_adapter_import_history: null
 codex_adapter_exclude_paths: null
 codex_adapter_recall_from: null

@@ -60,7 +60,8 @@ argument_specs:
           then V(hooks).
       codex_adapter_mcp_tools:
         type: str
-        description: V(memory) offers the two memory tools, and V(all) every tool whose guard is open. Unset, V(memory).
+        description: V(memory) offers the three memory tools, and V(all) every tool whose guard is open. Unset,
+          V(memory).
       codex_adapter_allow_direct_publish:
         type: bool
         default: false
@@ -81,6 +82,10 @@ argument_specs:
         type: bool
         description: A turn also keeps its commands, their exit codes, the error lines of those that failed, the
           paths that it changed and the branch. The node gets none of that. Unset, V(true).
+      codex_adapter_session_digest:
+        type: bool
+        description: 'A session starts with where its project was left: the last sessions there, and its newest
+          facts. Unset, V(true).'
       codex_adapter_import_history:
         type: bool
         description: Each run of setup imports the agent's past sessions, as far as memory lacks them. Unset, V(false).

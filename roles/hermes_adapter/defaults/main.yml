@@ -29,6 +29,7 @@ hermes_adapter_import_roots: >-
   {{ dkg_agent_policy.hermes.import_roots | default(dkg_policy.import_roots) | default([]) }}
 hermes_adapter_store_turns: null
 hermes_adapter_store_work: null
+hermes_adapter_session_digest: null
 hermes_adapter_import_history: null
 hermes_adapter_exclude_paths: null
 hermes_adapter_recall_from: null

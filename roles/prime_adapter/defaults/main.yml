@@ -24,6 +24,7 @@ prime_adapter_import_roots: >-
   {{ dkg_agent_policy.prime.import_roots | default(dkg_policy.import_roots) | default([]) }}
 prime_adapter_store_turns: null
 prime_adapter_store_work: null
+prime_adapter_session_digest: null
 prime_adapter_import_history: null
 prime_adapter_exclude_paths: null
 prime_adapter_recall_from: null

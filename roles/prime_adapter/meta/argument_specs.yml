@@ -97,6 +97,10 @@ argument_specs:
         type: bool
         description: A turn also keeps its commands, their exit codes, the error lines of those that failed, the
           paths that it changed and the branch. The node gets none of that. Unset, V(true).
+      prime_adapter_session_digest:
+        type: bool
+        description: 'A session starts with where its project was left: the last sessions there, and its newest
+          facts. Unset, V(true).'
       prime_adapter_import_history:
         type: bool
         description: Each run of setup imports the agent's past sessions, as far as memory lacks them. Unset, V(false).

@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from plugins.module_utils._shared.connections import CODEX, HOOK_EVENTS
+from plugins.module_utils._shared.connections import CODEX
 from tests.support.coding_adapters import THEIR_HOOK, THEIR_HOOKS, THEIR_TOML_HOOK, Adapter
 from tests.support.homes import write
 
@@ -18,7 +18,7 @@ def codex(home, node):
 
 def events_in_toml(codex):
     hooks = tomllib.loads(codex.servers_file.read_text("utf-8-sig")).get("hooks", {})
-    return [event for event in HOOK_EVENTS for group in hooks.get(event, []) if group == {"hooks": [CODEX.hook]}]
+    return [event for event, ours in CODEX.hook_groups.items() for group in hooks.get(event, []) if group == ours]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_ours_join_those_in_config_toml_and_leave_it_byte_for_byte(codex, text):
     before = codex.snapshot()
     codex.converge()
     assert (events_in_toml(codex), codex.settings.exists(), list(codex.health().failing)) == (
-        [*HOOK_EVENTS],
+        [*CODEX.hook_groups],
         False,
         ["trust"],
     )
@@ -39,7 +39,7 @@ def test_ours_join_those_in_config_toml_and_leave_it_byte_for_byte(codex, text):
     write(codex.servers_file, codex.servers_file.read_bytes().replace(b"timeout = 10", b"timeout = 1", 1))
     assert codex.health()["status"] == "drifted"
     codex.converge()
-    assert events_in_toml(codex) == [*HOOK_EVENTS]
+    assert events_in_toml(codex) == [*CODEX.hook_groups]
     codex.converge(config={"memory_mode": "tools-only"})
     assert events_in_toml(codex) == []
     codex.run(config={"memory_mode": "hooks"}).succeeded()
@@ -51,7 +51,7 @@ def test_ours_follow_the_developers_from_file_to_file(codex):
     codex.run().succeeded()
     write(codex.servers_file, THEIR_TOML_HOOK + codex.servers_file.read_text())
     assert "has not been told to trust" in codex.converge().warnings
-    assert (events_in_toml(codex), codex.settings.exists()) == ([*HOOK_EVENTS], False)
+    assert (events_in_toml(codex), codex.settings.exists()) == ([*CODEX.hook_groups], False)
 
     write(codex.settings, {"hooks": {"Stop": [THEIR_HOOK]}})
     assert codex.run()["steps"] == [], "the warning is then none of our doing"

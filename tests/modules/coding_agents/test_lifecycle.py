@@ -5,7 +5,6 @@ import json
 import jsonschema
 import pytest
 
-from plugins.module_utils._shared.connections import HOOK_EVENTS
 from plugins.plugin_utils._config import config_schema
 from tests.hermes.support import assert_valid
 from tests.support import prime
@@ -76,7 +75,10 @@ def test_a_hook_that_was_changed_doubled_or_given_company_is_mended_in_its_place
     stop = [{"hooks": [theirs, {**ours, "timeout": 1}]}, THEIR_HOOK, {"hooks": [ours]}]
     write(adapter.settings, {"hooks": {**adapter.hooks, "Stop": stop, "PreToolUse": [{"hooks": [ours]}]}})
     adapter.converge()
-    assert (adapter.hooks["Stop"], set(adapter.hooks)) == ([{"hooks": [theirs, ours]}, THEIR_HOOK], set(HOOK_EVENTS))
+    assert (adapter.hooks["Stop"], set(adapter.hooks)) == (
+        [{"hooks": [theirs, ours]}, THEIR_HOOK],
+        set(adapter.agent.hook_groups),
+    )
     adapter.converge(state="absent")
     assert adapter.hooks == {"Stop": [{"hooks": [theirs]}, THEIR_HOOK]}
 

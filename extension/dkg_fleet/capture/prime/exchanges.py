@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,10 +11,20 @@ from ...shared.text import as_object, as_text
 from ..drafts import LONGEST_INTERIM_ANSWER, takes_up
 from ..turns import RETRY_SECONDS, Turn
 from ..work import Step
-from .messages import MARKER, NODE_ID, Entry, Message, changes_in, message_in, prompt_id, text_of, typed_text_of
+from .messages import (
+    MARKER,
+    NODE_ID,
+    Entry,
+    Message,
+    changes_in,
+    message_in,
+    prompt_id,
+    text_of,
+    typed_text_of,
+    without_exit_code,
+)
 
 _MORE_MAY_FOLLOW = (None, "toolUse", "error")
-_EXIT = re.compile(r"\s*Command exited with code (-?\d{1,9})\s*\Z")
 _COMMANDS = {"bash": "command", "ipython": "code"}
 
 EntryAt = Callable[[int], Entry]
@@ -168,7 +177,5 @@ def _steps_of(call: Entry, result: Message, span: tuple[float, float]) -> list[S
         return [Step(changed=path)] if (path := as_text(arguments.get("path"))) and not has_failed else []
     if not (command := as_text(arguments.get(_COMMANDS.get(tool, "")))):
         return []
-    end = max(0, len(output) - 100)
-    if has_failed and (exited := _EXIT.search(output, end)):
-        return [Step.ran(command, int(exited[1]), output[: exited.start()], span)]
-    return [Step.ran(command, int(has_failed), output, span)]
+    output, code = without_exit_code(output) if has_failed else (output, None)
+    return [Step.ran(command, code or int(has_failed), output, span)]

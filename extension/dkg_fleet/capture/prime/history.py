@@ -6,7 +6,7 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -99,7 +99,7 @@ class FamilyImporter:
         progress.last = {}
         turns = [turn for turn in turns if self._is_first_meeting(turn, progress.family, transcript)]
         # Only now, so that a fork in another folder does not bring these turns in either.
-        settings = replace(self._settings, cwd=Path(header.cwd))
+        settings = self._settings.replace(cwd=Path(header.cwd))
         if why_nothing_is_stored(settings, importer.choices):
             return False
         if header.forked_from:  # its first turns may be stored under a session of which no file is left

@@ -15,6 +15,7 @@ Message = dict[str, Any]
 # The service cannot take its mark out again, so that is one invisible character.
 BRIDGE_MARK = "\u2063"
 _BRIDGE_TAG = re.compile("\u2063dkg-(?:fleet|bridge)-turn:[0-9a-f-]{36}\u2063|^\u2063")
+_EXIT = re.compile(r"\s*Command exited with code (-?\d{1,9})\s*\Z")
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]*">\n.*?\n</skill>(?:\n\n|\Z)', re.S)
 _FILE = re.compile(r'<file name="([^"]+)">.*?</file>\n', re.S)
 
@@ -88,3 +89,9 @@ def marker_for(prompt: Message, correlation_id: str) -> Json | None:
 def prompt_id(prompt: Message) -> str:
     timestamp = prompt.get("timestamp")
     return id_of_prompt(timestamp if isinstance(timestamp, int) else 0, text_of(prompt))
+
+
+def without_exit_code(output: str) -> tuple[str, int | None]:
+    """The output of a command that failed, and the code that the agent has put below it, if it has."""
+    exited = _EXIT.search(output, max(0, len(output) - 100))
+    return (output[: exited.start()], int(exited[1])) if exited else (output, None)

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from ...shared import clock, disk, rdf
-from ...shared.client import Asset
 from ...shared.errors import DkgError
+from ...shared.node_names import Asset
 from ...shared.ownership import FORMAT_VERSION, refuse_newer_format
 from ...shared.text import Json, as_object
 from ..edits import TARGETS

@@ -6,25 +6,24 @@ import heapq
 import math
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from ..entries import TURN, Scope
 from ..tables import POSITION_BITS, Tables
-from .terms import is_ideograph, terms
-from .vocabulary import COMMON_WORDS, RELATED_WORDS
+from .terms import fold, is_ideograph, telling, terms
+from .vocabulary import RELATED_WORDS
 
 END_LENGTH = 2000
 MOST_TERMS = 48
-LEAD_IN = 60
+LEAD_IN, PASSAGE = 60, 400
 
 
 MOST_SCORED = 4000
 """Matches of the rarest terms, which become the candidates. Other terms only add to the best of these."""
 SHORT_QUESTION = 6
 """Terms. A longer one has rarer terms to go by, and gets fewer candidates in proportion."""
-MOST_PHRASES, MOST_SCANNED = 20, 25_000
+MOST_PHRASES, MOST_SCANNED = 32, 25_000
 """Terms and pairs, and the matches of them all. Commoner ones, which weigh the least, are not read."""
 SHORTLIST = 120
 
@@ -32,8 +31,7 @@ RELATED_WEIGHT = 0.6
 PAIR_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.3
 SESSION_WEIGHT = 0.5
-
-
+_SMALL_MEMORY = 200
 UNSEEN_ENTRIES = 50
 """Added to the size of memory, so that a word in the only entry still counts as rare."""
 
@@ -41,16 +39,16 @@ UNSEEN_ENTRIES = 50
 class Question:
     def __init__(self, text: str) -> None:
         # A long prompt says what it wants at the start or at the end.
-        said = terms(f"{text[:END_LENGTH]} {text[-END_LENGTH:]}" if len(text) > 2 * END_LENGTH else text)
+        self._text = f"{text[:END_LENGTH]} {text[-END_LENGTH:]}" if len(text) > 2 * END_LENGTH else text
+        said = terms(self._text)
         asked = list(dict.fromkeys(said))
         if len(asked) > MOST_TERMS:
             asked = asked[: MOST_TERMS // 2] + asked[-MOST_TERMS // 2 :]
-        self.topics = {term: _related_terms().get(term, []) for term in asked}
+        self.topics = {term: _related_to(term) for term in asked}
         """Each term of the question, with those that are related to it."""
         self.pairs = [pair for pair in dict.fromkeys(zip(said, said[1:])) if set(pair) <= self.topics.keys()]
         """The terms that follow each other."""
-        telling = [term for term in asked if term not in _common_terms()]
-        self.key_terms = [term for term in telling if not is_ideograph(term)] or telling
+        self.key_terms = [term for term in telling(asked) if not _is_vague(term)] or telling(asked)
         """Those that say what the question is about."""
 
     def excerpt(self, text: str, limit: int) -> str:
@@ -62,6 +60,26 @@ class Question:
         if start > 0:
             line = "... " + line[max(start, line.find(" ", start, start + LEAD_IN) + 1) :]
         return line if len(line) <= limit else line[: limit - 3] + "..."
+
+    def words_for(self, held: Collection[str]) -> list[str]:
+        """The question's own words for these terms, as far as they say what it is about."""
+        wanted = {term for term in self.key_terms if term in held or any(one in held for one in self.topics[term])}
+        words = {term: word for word in reversed(self._text.split()) for term in terms(word) if term in wanted}
+        typed = {term: words[term].strip(".,;:!?") for term in self.key_terms if term in words}
+        return [word if word.isalpha() else term for term, word in typed.items()][:8]
+
+    def words_in(self, text: str) -> list[str]:
+        return self.words_for(set(terms(text)))
+
+    def nearest_in(self, text: str, held: Collection[str]) -> set[str]:
+        """The most of the held terms that stand in one passage. One that is spelt otherwise there counts anywhere."""
+        folded = fold(text)
+        found = sorted((at, term) for term in held for at in _places_of(term, folded))
+        passages = (
+            {term for at, term in found[n : n + MOST_TERMS] if at < start + PASSAGE}
+            for n, (start, _) in enumerate(found)
+        )
+        return max(passages, key=len, default=set()) | {term for term in held if term not in folded}
 
     def _best_start(self, line: str, width: int) -> int:
         weights = {related: 1 for term in self.key_terms for related in self.topics[term]}
@@ -80,18 +98,29 @@ class Question:
         return found[max(range(len(found)), key=weight)][0] if found else 0
 
 
-@lru_cache(maxsize=1)
-def _common_terms() -> frozenset[str]:
-    return frozenset(terms(COMMON_WORDS))
+def _places_of(term: str, text: str) -> Iterator[int]:
+    at = -1
+    for _occurrence in range(MOST_TERMS // 4):
+        if (at := text.find(term, at + 1)) < 0:
+            return
+        yield at
 
 
-@lru_cache(maxsize=1)
-def _related_terms() -> dict[str, list[str]]:
-    related: dict[str, list[str]] = {}
-    for line in RELATED_WORDS.strip().splitlines():
-        for term in terms(line.partition(":")[0]):
-            related[term] = [other for other in terms(line) if other != term]
-    return related
+def _related_to(term: str) -> list[str]:
+    """A stem starts as its word does, so few lines have to be stemmed."""
+    for line in reversed(RELATED_WORDS.splitlines()):
+        heads = line.partition(":")[0]
+        if term[:3] in heads and term in terms(heads):
+            return [other for other in terms(line) if other != term]
+    return []
+
+
+def _is_vague(term: str) -> bool:
+    return is_ideograph(term) or (len(term) == 1 and term.isdigit())
+
+
+def rarity(frequency: int, size: int) -> float:
+    return math.log((size + UNSEEN_ENTRIES) / max(1, frequency))
 
 
 class Candidate(NamedTuple):
@@ -117,7 +146,7 @@ class Ranking:
         """The best first."""
         own: dict[int, float] = defaultdict(float)
         sessions: dict[int, float] = defaultdict(float)
-        for scores in self._scores_by_topic():
+        for scores in self.scores_by_topic():
             best: dict[int, float] = {}
             for number, score in scores.items():
                 own[number] += score
@@ -135,6 +164,10 @@ class Ranking:
             Candidate(number, totals[number], bool(self._is_foreign[number >> POSITION_BITS]))
             for number in self._shortlist(totals)
         ]
+
+    def terms_in(self, number: int) -> set[str]:
+        """Those of the question that a candidate holds, as far as they were read."""
+        return {term for term, scores in self.matches.items() if number in scores and " " not in term}
 
     def _read(self) -> None:
         for term, related in self._question.topics.items():
@@ -155,7 +188,7 @@ class Ranking:
                 best = self._shortlist(totals)
             scores = self._tables.bm25(self._kind, phrase, most_scored + SHORTLIST, best)
             scored += len(scores)
-            self.matches[phrase] = self._in_scope(scores)
+            self.matches[phrase] = self.in_scope(scores)
             for number, score in self.matches[phrase].items():
                 totals[number] += score
 
@@ -163,14 +196,14 @@ class Ranking:
         self.is_complete = time.monotonic() < self._deadline
         return self.is_complete
 
-    def _in_scope(self, scores: dict[int, float]) -> dict[int, float]:
+    def in_scope(self, scores: dict[int, float]) -> dict[int, float]:
         scope, known = self._scope, self._is_foreign
         if scope.only.since:
             scores = {number: scores[number] for number in self._tables.dated_since(scope.only.since, scores)}
         for thread in self._tables.threads({number >> POSITION_BITS for number in scores} - known.keys()):
             allowed = thread.place in scope.places and scope.allows(thread.origin)
             allowed = allowed and scope.only.has_origin(thread.origin)
-            left_out = bool(thread.session) and thread.session == scope.without_session
+            left_out = bool(thread.session) and thread.session == scope.without_session and not scope.compacted_at
             known[thread.number] = scope.is_foreign(thread.origin) if allowed and not left_out else None
         return {number: score for number, score in scores.items() if known.get(number >> POSITION_BITS) is not None}
 
@@ -182,7 +215,7 @@ class Ranking:
         best = [scored for among in lists.values() for scored in heapq.nlargest(SHORTLIST, among)]
         return [number for _total, number in sorted(best, reverse=True)]
 
-    def _scores_by_topic(self) -> list[dict[int, float]]:
+    def scores_by_topic(self) -> list[dict[int, float]]:
         """A term and those related to it count once, by the best of them."""
         topics = []
         for term, related in self._question.topics.items():
@@ -205,12 +238,36 @@ class Relevance:
         """A fact is short, so one word may be all that it shares, if memory knows the rest of the subject too."""
         asked, found = self._question.key_terms, self._found(shown)
         known = sum(term in found or self._frequencies.get(term, 0) > 0 for term in asked)
-        return len(found) > 1 or (bool(found) and (2 * known >= len(asked) or self._surprise(found) > 0))
+        is_known = 2 * known >= len(asked) or self._surprise(found) > 0
+        return len(found) > 1 or (is_known and self.share(shown) > 0.3)
 
-    def of_passage(self, shown: Collection[str]) -> bool:
-        """Among thousands of long texts, some hold any two words. So it takes most of the prompt, or a rare part."""
-        share, surprise = self.share(shown), self._surprise(self._found(shown))
-        return share > 0.9 or (share > 0.3 and surprise > 0) or surprise > 3
+    def of_passage(self, shown: Collection[str], asked: Collection[str] | None = None) -> bool:
+        """Among thousands of long texts, some hold any two words. So it takes all of the prompt, or a rare part.
+
+        Given the terms of the text's own prompt, one of the former must be among them: an agent repeats itself.
+        """
+        found, share = self._found(shown), self.share(shown)
+        surprise = self._surprise(found)
+        is_about_it = asked is None or (bool(self._found(asked)) and (len(found) > 1 or surprise > -1.5))
+        return (share > 0.9 and is_about_it) or (share > 0.6 and surprise > 0) or surprise > 3
+
+    def of_exchange(self, centrality: Mapping[str, float], length: float) -> bool:
+        """Among its hundreds of words it has some of any long prompt's, so it takes several that it is about.
+
+        `length` raises the bar for a long one.
+        """
+        found = self._found(centrality)
+        chance = (self._size + UNSEEN_ENTRIES) * len(self._question.key_terms)
+        crowding = max(1, self._size / _SMALL_MEMORY) ** 0.5  # words come together more often than independent ones
+        return len(found) > 1 and self.weight_of(centrality) > length * math.log(chance * crowding)
+
+    def weight_of(self, centrality: Mapping[str, float]) -> float:
+        """`centrality` says of each term that a text has how much it is about that."""
+        topics = self._question.topics
+        return sum(
+            weight * max(centrality.get(word, 0) for word in (term, *topics[term]))
+            for term, weight in self._found(centrality).items()
+        )
 
     def share(self, shown: Collection[str]) -> float:
         """How much of the question these terms cover, a rare word counting for more."""
@@ -230,4 +287,4 @@ class Relevance:
         return found
 
     def _rarity(self, term: str) -> float:
-        return math.log((self._size + UNSEEN_ENTRIES) / max(1, self._frequencies.get(term, 0)))
+        return rarity(self._frequencies.get(term, 0), self._size)

@@ -48,9 +48,13 @@ class Selection:
 
     def relevant(self, limit: int) -> list[Hit]:
         """Those that are worth showing unasked."""
-        hits = self._relevant_facts(limit) if self._kind in FACTS else self._relevant_passages(limit)
-        # Left out last, so that a repeated prompt does not bring up ever weaker hits.
-        return [hit for hit in hits if hit.entry.id not in self._scope.without_ids]
+        hits: list[Hit] = []
+        for foreign in (False, True):
+            judged = [each for each in islice(self._judged(foreign), MOST_JUDGED) if each.share][:limit]
+            # Once one fact shows that memory knows the subject, the runners-up cost only a line each.
+            is_known = self._kind in FACTS and any(each.is_relevant for each in judged)
+            hits += [each.hit for each in judged if is_known or each.is_relevant]
+        return hits[:limit]
 
     def best(self, limit: int) -> list[Hit]:
         """With scores of at most 1, which compare with those of another kind."""
@@ -67,22 +71,10 @@ class Selection:
         scale = (share**2 if self._kind == TURN else share) / self._candidates[0].score
         return [hit._replace(score=scale * hit.score) for hit in hits]
 
-    def _relevant_facts(self, limit: int) -> list[Hit]:
-        """Once one fact shows that memory knows the subject, the runners-up cost only a line each."""
-        hits: list[Hit] = []
-        for foreign in (False, True):
-            judged = [each for each in islice(self._judged(foreign), MOST_JUDGED) if each.share][:limit]
-            hits += [each.hit for each in judged] if any(each.is_relevant for each in judged) else []
-        return hits[:limit]
-
-    def _relevant_passages(self, limit: int) -> list[Hit]:
-        judged = (each for foreign in (False, True) for each in islice(self._judged(foreign), MOST_JUDGED))
-        return list(islice((each.hit for each in judged if each.is_relevant), limit))
-
     def _judged(self, foreign: bool) -> Iterator[_Judged]:
         is_relevant = self._relevance.of_fact if self._kind in FACTS else self._relevance.of_passage
         for candidate, entry in self._entries(foreign):
-            if self._kind == TURN and (entry.date < self._scope.since or entry.text in self._scope.without_prompts):
+            if not self._scope.recalls(entry):
                 continue
             parts = excerpts(entry, self._question)
             hit, text = Hit(entry, candidate.score, foreign, *parts), " ".join(parts)

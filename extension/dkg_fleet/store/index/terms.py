@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from itertools import chain
 
-from .vocabulary import IRREGULAR_FORMS, KOREAN_PARTICLES, STOP_WORDS
+from .vocabulary import COMMON_WORDS, IRREGULAR_FORMS, KOREAN_PARTICLES, STOP_WORDS
 
 LONGEST_TERM = 64
-
 # Accents of Latin, Greek and Cyrillic, vowel points of Hebrew and Arabic, and variation selectors. Other marks, such as
 # the vowels of Hindi or Thai, are a part of their word.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
@@ -42,6 +42,11 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_of, text.split())))
 
 
+def telling(found: Iterable[str]) -> list[str]:
+    """The terms that say what a text is about."""
+    return [term for term in found if term not in _common_terms(term[:2] if term.isascii() else "")]
+
+
 def fold(text: str) -> str:
     """Without case, accents, or the differences between Unicode's ways to write one character."""
     return text.lower() if text.isascii() else _unaccented(text.casefold()).lower().translate(_PLAIN_LETTERS)
@@ -49,6 +54,20 @@ def fold(text: str) -> str:
 
 def is_ideograph(term: str) -> bool:
     return len(term) == 1 and unicodedata.name(term, "").startswith("CJK")
+
+
+@cache
+def _common_words() -> dict[str, list[str]]:
+    """By their first two letters, which are their terms' too. Other alphabets have rules that take time to load."""
+    words = defaultdict(list)
+    for word in fold(COMMON_WORDS).split():
+        words[word[:2] if word.isascii() else ""].append(word)
+    return words
+
+
+@cache
+def _common_terms(start: str) -> frozenset[str]:
+    return frozenset(terms(" ".join(word for word in _common_words().get(start, ()))))
 
 
 def _unaccented(text: str) -> str:

@@ -37,6 +37,11 @@ one only over own part people possible pretty problem put question quick quite r
 seem set short show simple since small something soon start still stop such sure take tell thank thing think though
 three through time today try turn two type under until use very want way well whether whole without work write wrong
 yes yet
+according across afterwards against ages agree although among anybody anyone anyway anywhere apart appear behind
+believe beside beyond cope despite either ever everybody everyone everywhere exactly except glad got however itself
+lately meant mention neither nobody none nor obviously otherwise perhaps please probably proper properly several
+since somebody somehow someone sometimes somewhere suppose suspect themselves therefore together toward twice unless
+upon useless usually whatever whenever wherever within wonder yourself
 
 aber auch auf aus bei das dem den der des die ein eine einen es für hat ich im ist kann mit nicht oder sich sie sind
 und von wann warum welche wer wie wir wird wo zu zum
@@ -95,3 +100,9 @@ prefer like favorite favourite
 cost price budget
 """
 """A question's word before the colon also finds the rest of its line. After the colon are examples, which do not."""
+
+ROUTINE_WORDS = """
+behavior behaviour branch comment commit diff docstring error existing expect fail lint linter locally method module
+output pass repo result return run suite test update use
+"""
+"""Words of any coding session. They do not tell one of its subjects from another."""

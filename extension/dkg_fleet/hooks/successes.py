@@ -1,0 +1,29 @@
+"""Telling that a command has succeeded, for a host that calls the hook after every one. It imports no parser."""
+
+from __future__ import annotations
+
+import os
+
+_LAST_BYTES = 1 << 20
+
+
+def has_succeeded(agent: str, event: bytes) -> bool:
+    """False if it cannot tell, and for any other event."""
+    if agent == "codex" and b'"hook_event_name":"PostToolUse"' in event:
+        return b'"exit_code":0,' in _codex_row(_field(event, b"transcript_path"), _field(event, b"tool_use_id"))
+    return False
+
+
+def _codex_row(transcript: bytes, call: bytes) -> bytes:
+    """Its hook is not told the exit code, but its transcript has that by then."""
+    try:
+        with open(transcript, "rb") as rows:
+            rows.seek(max(0, os.fstat(rows.fileno()).st_size - _LAST_BYTES))
+            _before, found, after = rows.read().rpartition(b'"type":"CommandExecution","id":"%b"' % call)
+    except (OSError, ValueError):
+        return b""
+    return after.partition(b"\n")[0] if found else b""
+
+
+def _field(event: bytes, name: bytes) -> bytes:
+    return event.partition(b'"%b":"' % name)[2].partition(b'"')[0]

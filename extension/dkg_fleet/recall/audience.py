@@ -1,0 +1,150 @@
+"""One model's context, and what it is given on each occasion. It reads the store, and notes afterwards what it gave."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..settings import Settings
+from ..shared.errors import DkgError
+from ..store import recollections
+from ..store.database import store_of
+from ..store.entries import Scope
+from ..store.notes import RECALL_WAS_LATE
+from ..store.recollections import FAILURE, PROMPT, START, Recollection, Shown
+from ..store.tables import Tables
+from ..store.visibility import scope_of
+from .lines import block_of
+from .prompt import PromptRecall
+
+DEADLINE_SECONDS = 4.0
+"""Recall takes a hundredth of this. It is for a machine that is very busy, and less than any host waits."""
+
+_RESUMING = (
+    r"(?i)\W*(?:\w+,? ){0,5}(?:(?:continue|resume|carry on|pick up|keep going)\W*$|where (?:was i|were we)"
+    r"|where (?:\w+ ){1,3}(?:le(?:ft|ave) off|stop)|what (?:was i|were we) (?:doing|working on))"
+)
+_RESUMING_WORDS = ("where", "what w", "continue", "resume", "carry on", "pick up", "keep going")
+
+
+class Answer(NamedTuple):
+    occasion: str
+    given: Sequence[Recollection] = ()
+    lateness: bool | None = None
+    """Whether the deadline cut it short, if that has changed since the last time."""
+
+    @property
+    def block(self) -> str:
+        return block_of(self.occasion, self.given)
+
+
+class Audience:
+    def __init__(
+        self,
+        settings: Settings,
+        anchor: str,
+        session: str = "",
+        prompts: frozenset[str] = frozenset(),
+        beside: str = "",
+    ) -> None:
+        """What hangs on the anchor, or on the one `beside` it, is in the context. What is given now hangs on the first.
+
+        The model's own turns are in it too: those of the `session`, by the store's name, or those with these `prompts`.
+        """
+        self._settings, self._store = settings, store_of(settings.account)
+        self._anchor, self._session, self._prompts = anchor, session, prompts
+        self._beside = beside
+        self._seen: list[Recollection] = []
+
+    def has_seen(self, answers: Iterable[Answer]) -> None:
+        """These are in the context too, whether or not they have been noted."""
+        self._seen += (one for answer in answers for one in answer.given)
+
+    def at_start(self, *, with_all_facts: bool = False) -> Answer:
+        """Also after a compaction."""
+        from .digest import digest, newest_facts  # which no prompt should wait for
+
+        def work(tables: Tables, scope: Scope, shown: Shown) -> Answer:
+            given = digest(tables, scope, shown) if self._settings.session_digest else []
+            return Answer(START, [*given, *(newest_facts(tables, scope, shown.plus(given)) if with_all_facts else ())])
+
+        return self._read(work)
+
+    def at_prompt(self, prompt: str) -> Answer:
+        if _is_resuming(prompt) and (answer := self.at_start()).given:
+            return answer
+        deadline = time.monotonic() + DEADLINE_SECONDS
+
+        def work(tables: Tables, scope: Scope, shown: Shown) -> Answer:
+            recall = PromptRecall(tables, scope, shown, prompt, deadline)
+            given, was_late = recall.recollections(), bool(tables.note(self._settings.note_name(RECALL_WAS_LATE)))
+            return Answer(PROMPT, given, not was_late if recall.is_complete == was_late else None)
+
+        return self._read(work)
+
+    def at_failure(self, command: str, output: str) -> Answer:
+        """A stored error is masked, and so this one has to be."""
+        from ..capture.known_secrets import known_secrets  # which no prompt should wait for
+        from ..capture.turns import storable
+        from ..capture.work import Step
+        from .failure import fixes_for
+
+        lines = storable("\n".join(Step.ran(command, 1, output).error), known_secrets(self._settings)).splitlines()
+        return self._read(lambda tables, scope, shown: Answer(FAILURE, fixes_for(tables, scope, shown, lines)))
+
+    def start_over(self, *, was_compacted: bool) -> None:
+        """What it was given has left its context. After a compaction, its own turns until now have too."""
+
+        def work(tables: Tables) -> None:
+            recollections.release(tables, self._anchor, was_compacted=was_compacted)
+
+        deadline = time.monotonic() + DEADLINE_SECONDS
+        has_any = self._store.read(lambda tables: recollections.shown_under(tables, self._anchor).lines, deadline)
+        if has_any or (was_compacted and not self._store.files.is_empty):
+            self._store.write(work, deadline)
+
+    def note(self, answer: Answer, seconds: float = DEADLINE_SECONDS) -> None:
+        """If it fails, something may be shown again. Of a session that is not stored, it notes no word or project."""
+        if not answer.given and answer.lateness is None:
+            return
+        settings, is_stored = self._settings, self._is_stored()
+        given = answer.given if is_stored else [one._replace(why="") for one in answer.given]
+
+        def work(tables: Tables) -> None:
+            project = settings.project if is_stored else ""
+            recollections.note_given(tables, self._anchor, settings.name, project, answer.occasion, given)
+            if answer.lateness is not None:
+                tables.set_note(settings.note_name(RECALL_WAS_LATE), answer.lateness)
+
+        with suppress(DkgError):
+            self._store.write(work, time.monotonic() + seconds)
+
+    def _read(self, work: Callable[[Tables, Scope, Shown], Answer]) -> Answer:
+        def read(tables: Tables) -> Answer:
+            scope = scope_of(self._settings)._replace(
+                without_session=self._session,
+                without_prompts=self._prompts,
+                compacted_at=recollections.compacted_at(tables, self._anchor),
+            )
+            return work(tables, scope, recollections.shown_under(tables, self._anchor, self._beside).plus(self._seen))
+
+        answer = self._store.read(read, time.monotonic() + DEADLINE_SECONDS)
+        self.has_seen([answer])
+        return answer
+
+    def _is_stored(self) -> bool:
+        from ..capture.consent import may_store_turn
+        from ..choices import Choices
+
+        with suppress(DkgError):
+            return may_store_turn(self._settings, Choices.read(self._settings.account), time.time(), time.time())
+        return False
+
+
+def _is_resuming(prompt: str) -> bool:
+    """As "continue where I left off" is, which has no word to search for. Few prompts need the pattern compiled."""
+    opening = prompt[:120].lower()
+    return any(word in opening for word in _RESUMING_WORDS) and bool(re.match(_RESUMING, opening))

@@ -1,0 +1,130 @@
+"""What the models were given: so that nothing is shown twice, and the developer can see what was.
+
+Each recollection hangs on an anchor, which stands for a session or for one of its prompts. It is in the model's context
+for as long as that is. It repeats stored words, so it is deleted with any of the entries that it came from.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..shared.config import DAY_SECONDS
+from ..shared.text import well_formed
+from .entries import Entry, stamp
+from .tables import Tables
+
+START, PROMPT, FAILURE = OCCASIONS = ("start", "prompt", "failure")
+EXCHANGE, SESSION, FIX = "exchange", "session", "fix"
+"""The kinds of a recollection, besides those of an entry."""
+
+KEPT_DAYS = 30
+_COMPACTED = "compacted "
+
+
+class Recollection(NamedTuple):
+    kind: str
+    line: str
+    """As the model gets it."""
+    why: str
+    sources: Sequence[Entry]
+
+
+class Given(NamedTuple):
+    """A recollection, as it was noted."""
+
+    moment: float
+    agent: str
+    project: str
+    occasion: str
+    kind: str
+    why: str
+    line: str
+
+
+class Shown(NamedTuple):
+    """What is in a model's context."""
+
+    ids: frozenset[str] = frozenset()
+    """Of the entries that it was given, but for a digest's turns, of which it has only a few sentences."""
+    lines: str = ""
+
+    def plus(self, given: Sequence[Recollection]) -> Shown:
+        ids = (entry.id for one in given if one.kind != SESSION for entry in one.sources)
+        return Shown(self.ids.union(ids), "\n".join([self.lines, *(one.line for one in given)]))
+
+
+class Count(NamedTuple):
+    day: str
+    agent: str
+    project: str
+    what: str
+    """An occasion, or the kind of an entry."""
+    times: int
+
+
+def shown_under(tables: Tables, anchor: str, other: str = "") -> Shown:
+    query = "SELECT id FROM recollections AS one JOIN sources ON recollection = one.number JOIN entries ON key = entry"
+    ids = tables.execute(f"{query} WHERE anchor IN (?, ?) AND one.kind != ?", (anchor, other, SESSION))
+    lines = tables.execute("SELECT line FROM recollections WHERE anchor IN (?, ?)", (anchor, other))
+    return Shown(frozenset(one for (one,) in ids), "\n".join(line for (line,) in lines))
+
+
+def given_under(tables: Tables, anchor: str) -> Iterator[tuple[str, Recollection]]:
+    """Each with its occasion, in the order in which they were given."""
+    query = "SELECT number, occasion, kind, line, why FROM recollections WHERE anchor = ? ORDER BY number"
+    for number, occasion, kind, line, why in tables.execute(query, (anchor,)).fetchall():
+        sources = tables.where("key IN (SELECT entry FROM sources WHERE recollection = ?)", number)
+        yield occasion, Recollection(kind, line, why, list(sources))
+
+
+def note_given(
+    tables: Tables, anchor: str, agent: str, project: str, occasion: str, given: Sequence[Recollection]
+) -> None:
+    """One whose source has been removed since it was read is left out."""
+    now, project = time.time(), well_formed(project)
+    for one in given:
+        keys = {source.key for source in one.sources}
+        if tables.shown_keys(keys) == keys:
+            row = (anchor, now, agent, project, occasion, one.kind, well_formed(one.why), one.line)
+            number = tables.execute("INSERT INTO recollections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            tables.execute_many("INSERT INTO sources VALUES (?, ?)", ((number, key) for key in keys))
+    # A fix counts as one, also where a prompt brought it.
+    for use in {FAILURE if one.kind == FIX else occasion for one in given}:
+        add = "ON CONFLICT (day, agent, project, occasion) DO UPDATE SET times = times + 1"
+        tables.execute(f"INSERT INTO uses VALUES (?, ?, ?, ?, 1) {add}", (stamp(now)[:10], agent, project, use))
+
+
+def release(tables: Tables, anchor: str, *, was_compacted: bool) -> None:
+    tables.execute("UPDATE recollections SET anchor = NULL WHERE anchor = ?", (anchor,))
+    if was_compacted:
+        tables.set_note(_COMPACTED + anchor, stamp(time.time()))
+
+
+def compacted_at(tables: Tables, anchor: str) -> str:
+    return str(tables.note(_COMPACTED + anchor) or "")
+
+
+def latest_given(tables: Tables) -> Iterator[Given]:
+    """The newest occasion first, and its recollections in their order."""
+    query = f"SELECT {', '.join(Given._fields)} FROM recollections ORDER BY moment DESC, number"
+    return map(Given._make, tables.execute(query))
+
+
+def uses_since(tables: Tables, day: str) -> list[Count]:
+    return list(map(Count._make, tables.execute("SELECT * FROM uses WHERE day >= ?", (day,))))
+
+
+def holdings(tables: Tables) -> list[Count]:
+    agent = "CASE agent WHEN '' THEN owner ELSE rtrim(agent || '/' || profile, '/') END"
+    query = f"SELECT substr(date, 1, 10), {agent}, project, kind, count(*) FROM entries WHERE hidden = ''"
+    return list(map(Count._make, tables.execute(f"{query} GROUP BY 1, 2, 3, 4")))
+
+
+def expire_recollections(tables: Tables) -> None:
+    before = time.time() - KEPT_DAYS * DAY_SECONDS
+    old = "SELECT number FROM recollections WHERE moment < ?"
+    tables.execute(f"DELETE FROM sources WHERE recollection IN ({old})", (before,))
+    tables.execute(f"DELETE FROM recollections WHERE number IN ({old})", (before,))
+    tables.delete_notes(_COMPACTED, before)

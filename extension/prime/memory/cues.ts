@@ -1,0 +1,40 @@
+// The messages of a request for which memory may have something: the prompts, and the commands that failed.
+
+import { type Message, textOf } from "../host.ts";
+
+const END_OF_AN_OUTPUT = 100_000;
+
+export interface Cues {
+  /** Each with what the memory process gets of it. */
+  found: Map<Message, object>;
+  /** How many of the last ones the model has not yet answered. */
+  fresh: number;
+}
+
+export function cuesIn(messages: Message[], brief: (prompt: Message) => object): Cues {
+  const answered = messages.findLastIndex(({ role }) => role === "assistant");
+  const commands = new Map<string | undefined, unknown>();
+  const cues: Cues = { found: new Map(), fresh: 0 };
+  for (const [place, message] of messages.entries()) {
+    const { role, timestamp, toolCallId, content } = message;
+    for (const block of Array.isArray(content) ? content : []) {
+      if (block.type === "toolCall") commands.set(block.id, block.arguments?.command ?? block.arguments?.code);
+    }
+    const command = commands.get(toolCallId);
+    if (role === "user") cues.found.set(message, brief(message));
+    else if (command && (message.isError || message.details?.status === "error")) {
+      const fresh = place > answered ? { command, content: textOf(message).slice(-END_OF_AN_OUTPUT) } : {};
+      cues.found.set(message, { role, timestamp, toolCallId, ...fresh });
+    } else continue;
+    if (place > answered) cues.fresh += 1;
+  }
+  return cues;
+}
+
+/** A fix goes at the end of its command's output, since a provider takes nothing between a call and its result. */
+export function withBlock(message: Message, block: string | null | undefined): Message[] {
+  if (!block) return [message];
+  const { role, timestamp, content } = message;
+  if (role === "user") return [{ role: "custom", customType: "dkg.recall", timestamp, content: block }, message];
+  return [{ ...message, content: [...(Array.isArray(content) ? content : []), { type: "text", text: `\n${block}` }] }];
+}

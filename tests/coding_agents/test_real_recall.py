@@ -1,0 +1,33 @@
+"""One real agent continues another's work, and gets its fix at the failure. The model is the double."""
+
+import json
+
+import pytest
+
+from tests.coding_agents.support import settle
+from tests.doubles.model import Answer
+from tests.support.coding_agents import any_agent
+from tests.support.homes import write
+from tests.support.repositories import repository
+
+pytestmark = pytest.mark.slow
+
+SCRIPT = "test -e ready || { echo 'Error: the flux capacitor is not primed' >&2; exit 3; }\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("claude", "codex"), ("codex", "hermes"), ("hermes", "prime"), ("prime", "claude")]
+)
+def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, model):
+    shop = repository(home.path / "shop")
+    write(shop / "check.sh", SCRIPT)
+    with any_agent(first, home, model) as one, any_agent(second, home, model) as other:
+        steps = map(one.shell, ("sh check.sh", "touch ready", "sh check.sh"))
+        one.ask("Make the check pass", *steps, Answer("It passes. Still to do: the backfill job."), cwd=shop)
+        settle(home)
+        (shop / "ready").unlink()
+        other.ask("Carry on, please", other.shell("sh check.sh"), Answer("Done."), cwd=shop)
+        settle(home)
+    before, after = (json.dumps(request.body) for request in (model.requests[0], model.requests[-1]))
+    assert ("Still to do: the backfill job." in before, "touch ready" in before) == (True, False)
+    assert "touch ready" in after

@@ -1,0 +1,178 @@
+"""What the models are given, through the installed hooks and the command."""
+
+import json
+import time
+
+import pytest
+
+from tests.coding_agents.support import Host, connect, settle
+from tests.support.command import dkg_fleet
+from tests.support.repositories import repository
+from tests.support.tools import holds, items_in
+
+ERROR = "sqlalchemy.exc.OperationalError: connection to 127.0.0.1:{} refused by the ledger database"
+ROUTINE = "I read the module and its callers, and the existing tests still pass. " * 60
+
+
+@pytest.fixture
+def shop(home):
+    return repository(home.path / "shop")
+
+
+@pytest.fixture
+def session(home, shop):
+    """Gives a new one."""
+    for name in ("claude", "codex"):
+        connect(home, name, use_node=False)
+    yield lambda name="claude", cwd=shop: Host(home, name, cwd)
+    settle(home)
+
+
+def given(answer):
+    return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def start(host, source="startup"):
+    return given(host.event("SessionStart", source=source))
+
+
+def fail(host, output, code=1):
+    fields = {"tool_input": {"command": "pytest"}, "tool_use_id": (call := str(time.time_ns()))}
+    if host.agent.name == "claude":
+        return given(host.event("PostToolUseFailure", error=f"Exit code {code}\n{output}", **fields))
+    host.rows.item("CommandExecution", id=call, exit_code=code, aggregated_output=output)
+    return given(host.event("PostToolUse", tool_response=output, **fields))
+
+
+def mend(host):
+    host.prompt("Run the tests")
+    host.rows.run("pytest", 1, ERROR.format(5432)).run("docker compose up -d db").run("pytest")
+    host.stop("The database was not running.")
+
+
+def leave_off(host, shop):
+    host.prompt("Move the orders to the new schema")
+    host.rows.change(shop / "orders/writer.py")
+    host.stop("The writer is done. Still to do: the reader, the backfill job.")
+
+
+def test_a_session_starts_where_the_project_was_left_and_another_project_has_no_past(session, home, shop):
+    leave_off(session("codex"), shop)
+    block = start(session())
+    (item,) = items_in(block)
+    assert item | {"id": "", "branch": ""} == {
+        "id": "",
+        "date": time.strftime("%Y-%m-%d", time.gmtime()),
+        "by": "codex",
+        "branch": "",
+        "last_request": "Move the orders to the new schema",
+        "ended": "The writer is done.",
+        "open": ["Still to do: the reader, the backfill job."],
+        "files": ["orders/writer.py"],
+    }
+    assert session().prompt("continue where I left off") == block
+    assert start(session(cwd=repository(home.path / "other"))) == ""
+    (off := session()).configure(session_digest=False)
+    assert start(off) == ""
+
+
+def test_a_digest_of_a_long_past_stays_short(session, home):
+    for number in range(4):
+        session().turn(f"Task {number} is this: {ROUTINE}", f"{ROUTINE} Next steps: part {number}.")
+    block = start(session())
+    assert len(block) <= 2000
+    assert items_in(block)[0]["open"] == ["Next steps: part 3."]
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_failure_gets_its_fix_once_and_in_its_project_alone(session, home, name):
+    mend(session())
+    host = session(name)
+    assert fail(host, "KeyError: 'ledger'") == ""
+    (fix,) = items_in(fail(host, f"Traceback:\n{ERROR.format(6543)}"))
+    assert (fix["mended_by"], fix["then_worked"], len(fix["date"])) == (["docker compose up -d db"], "pytest", 10)
+    assert fail(host, ERROR.format(6543)) == ""
+    assert fail(session(name, repository(home.path / "other")), ERROR.format(6543)) == ""
+    assert items_in(session(name).prompt(f"Why is this?\n{ERROR.format(1)}"))[0] == fix
+
+
+def test_a_command_that_succeeds_gets_nothing_whatever_it_prints(session):
+    mend(session())
+    assert fail(session("codex"), ERROR.format(5432), code=0) == ""
+
+
+def test_a_long_answer_is_shown_by_its_end(session):
+    fix = "The fix was to set `pool_pre_ping=True` on the engine."
+    session().turn("The invoice worker loses its database connection overnight", f"{ROUTINE}{fix}")
+    block = session().prompt("how did we fix the invoice worker's connection?")
+    assert (fix in block, len(block) < 3000) == (True, True)
+
+
+def test_a_decision_comes_whole_and_its_later_change_first(session):
+    first = session()
+    first.turn("Add retries to the webhook sender", "The webhook sender has 3 retries now.")
+    first.turn("no, we measured it", "How many attempts then?")
+    first.turn("7", "It makes 7 attempts, with jitter.")
+    first.turn("Unrelated: update the README's section on pipenv", "It describes uv now.")
+    session("codex").turn("SRE wants fewer retries in the webhook sender", "It makes 5 attempts now.")
+    later, earlier = items_in(session().prompt("how often does the webhook sender retry?"))
+    assert (later["by"], later["talk"][-1]["agent"], later["note"][:5]) == (
+        "codex",
+        "It makes 5 attempts now.",
+        "Later",
+    )
+    assert earlier["talk"][-1] == {"user": "7", "agent": "It makes 7 attempts, with jitter."}
+
+
+def test_facts_are_dated_the_newer_first_and_shown_once_until_a_compaction(session, home):
+    for hour in ("nine", "ten"):
+        dkg_fleet(home, "add", f"Standup is at {hour}")
+    host = session()
+    items = items_in(host.turn("when is standup?"))
+    assert [(item["fact"], len(item["date"])) for item in items] == [
+        ("Standup is at ten", 10),
+        ("Standup is at nine", 10),
+    ]
+    assert host.turn("so standup is when?") == host.turn("standup again") == ""
+    start(host, "compact")
+    assert "Standup is at ten" in host.prompt("when is standup?")
+
+
+def test_a_sessions_own_turn_is_recalled_once_it_has_been_compacted(session):
+    host = session()
+    host.configure(session_digest=False)
+    host.turn("Set the batch size of the importer", "The batch size is 4096.")
+    assert host.turn("what is the importer's batch size?") == ""
+    start(host, "compact")
+    assert "4096" in host.prompt("which batch size has the importer?")
+
+
+def test_memory_get_gives_the_whole_under_the_same_rules(session, home):
+    session().turn("Explain the invoice worker", f"{ROUTINE}That is all.")
+    (item,) = items_in(session().prompt("explain the invoice worker again"))
+    with session().server() as client:
+        assert client.call("memory_search", query="invoice worker")["hits"][0]["id"] == item["id"]
+        assert client.call("memory_get", id=item["id"])["turns"][0]["agent"] == f"{ROUTINE}That is all."
+    with session(cwd=repository(home.path / "other")).server() as client:
+        assert "has nothing with the id" in client.call("memory_get", id=item["id"])
+    dkg_fleet(home, "forget", item["id"], "--yes")
+    with session().server() as client:
+        assert "has nothing with the id" in client.call("memory_get", id=item["id"])
+
+
+def test_the_developer_sees_what_was_given_until_it_is_forgotten(session, home, shop):
+    mend(session())
+    host = session("codex")
+    start(host)
+    fail(host, ERROR.format(1))
+    settle(home)
+    shown = dkg_fleet(home, "recalled").stdout
+    assert f"codex, when a command failed, in {shop}" in shown
+    assert "because the same error came again" in shown
+    stats = json.loads(dkg_fleet(home, "stats", "--json").stdout)
+    assert stats["by_agent"]["codex"] == {"turns": 0, "facts": 0, "recalls": 0, "digests": 1, "fixes": 1}
+    assert "\u2588" in dkg_fleet(home, "stats").stdout
+
+    dkg_fleet(home, "erase", "--all", "--yes")
+    assert "No agent was given anything" in dkg_fleet(home, "recalled").stdout
+    assert not holds(home.store.parent, "docker compose")
