@@ -25,7 +25,7 @@ from benchmarks.recall import scratch_memory
 from tests.support.tools import store_turn
 
 TUNING = ["26", "30", "41", "42", "43"]
-LEAST_HIT_RATE = 0.77
+LEAST_HIT_RATE = 0.79
 UTTERANCE = re.compile(r"D\d+:\d+")
 
 
@@ -53,9 +53,9 @@ def memory_search(turns: list[Turn], questions: list[str]) -> Iterator[list[Turn
     with scratch_memory() as (dkg, node):
         for turn in turns:
             store_turn(node, turn.sides[0], "".join(turn.sides[1:]), turn.session)
-        by_path = {stored.messages[0]: turn for stored, turn in zip(node.turns, turns, strict=True)}
+        by_id = {stored.turn_id: turn for stored, turn in zip(node.turns, turns, strict=True)}
         for question in questions:
-            yield [by_path[hit["path"]] for hit in dkg.memory_search(question, 5)["hits"]]
+            yield [by_id[hit["path"].rpartition("/")[2]] for hit in dkg.memory_search(question, 5)["hits"]]
 
 
 def plain_fts5(turns: list[Turn], questions: list[str]) -> Iterator[list[Turn]]:

@@ -24,9 +24,9 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
-from dkg_fleet.recall.prompt import DEADLINE_SECONDS
 from dkg_fleet.shared import rdf
-from dkg_fleet.shared.client import Asset, append
+from dkg_fleet.shared.client import append
+from dkg_fleet.shared.node_names import Asset
 from dkg_fleet.store.places import DEFAULT_MEMORY, NAMESPACE, TURNS
 
 from benchmarks.recall_distractors import distractors
@@ -113,7 +113,11 @@ def agent(dkg: Tools, root: Path, node_cpu: Callable[[], float]) -> Iterator[Cal
 
 def quality(call: Callable[..., dict], method: str) -> dict[str, float]:
     found = [asked["fact"] in call(method, asked["question"])["result"][:5] for asked in QUESTIONS]
-    held_out = [hit for hit, asked in zip(found, QUESTIONS, strict=True) if asked["part"] != "tuning"]
+    return shares(found, QUESTIONS)
+
+
+def shares(found: list[bool], cases: list[dict]) -> dict[str, float]:
+    held_out = [hit for hit, case in zip(found, cases, strict=True) if case["part"] != "tuning"]
     return {"all": statistics.mean(found), "held out": statistics.mean(held_out)}
 
 
@@ -132,16 +136,17 @@ def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], release: Path,
         whole, count = (1000 * today("compare", thorough)["cost"] for thorough in (True, False))
         rows["CPU in the background, for a count / a comparison"] = f"{count:.0f} ms / {whole:.0f} ms"
         rows["Most memory"] = f"{timed[-1]['megabytes']:.0f} MB"
-        met += [elapsed <= DEADLINE_SECONDS / 5, timed[-1]["megabytes"] < 100]
+        met += [elapsed <= 0.1, timed[-1]["megabytes"] < 100]
         if with_quality:
             for method in ("search", "recall"):
                 rates = quality(today, method)
                 rows[f"Right fact in the top five of {method}, all / held out"] = "{:.0%} / {:.0%}".format(
                     *rates.values()
                 )
-            noise = statistics.mean(bool(today("recall", each["prompt"])["result"]) for each in UNRELATED)
-            rows["Unrelated prompts that get a block"] = f"{noise:.0%}"
-            met.append(noise < 0.1)
+            noisy = [bool(today("recall", each["prompt"])["result"]) for each in UNRELATED]
+            noise = shares(noisy, UNRELATED)
+            rows["Unrelated prompts that get a block, all / held out"] = "{:.0%} / {:.0%}".format(*noise.values())
+            met.append(noise["all"] < 0.1)
     if size <= LARGEST_FOR_RELEASE:
         with agent(dkg, release, node_cpu) as old:
             old_cost = statistics.mean(old("recall", prompt)["cost"] for prompt in prompts[:TIMED_IN_RELEASE])

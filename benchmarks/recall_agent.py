@@ -19,11 +19,10 @@ settings = Settings.load(Path(sys.argv[1]), "prime_adapter")
 
 
 def recall(prompt: str) -> list[str]:
-    """With no deadline, so that all of the work is counted."""
     if IS_TODAYS:
-        from dkg_fleet.recall import prompt as today
+        from dkg_fleet.recall.audience import Audience
 
-        return [hit.text for hit in today.recall(settings, prompt, 600)]
+        return [json.loads(one.line).get("fact", "") for one in Audience(settings, "").at_prompt(prompt).given]
     from dkg_tools import client
     from dkg_tools import recall as released
 
