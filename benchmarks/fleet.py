@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import resource
 import shutil
 import statistics
@@ -16,6 +17,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.cpu import adopt_orphans, descendants_cpu_seconds
+from benchmarks.recall_distractors import distractors
+from plugins.module_utils._agents.table import AGENTS
 from tests.support.coding_adapters import Adapter
 from tests.support.fleet import Fleet
 from tests.support.homes import ROOT, TOKEN, write
@@ -35,10 +38,12 @@ def forget_ours(fleet: Fleet) -> None:
         "codex": "".join(f'[projects."{project}"]\ntrust_level = "trusted"\n\n' for project in projects),
     }
     for name, home in fleet.homes.items():
-        for folder in (".prime", ".hermes", ".claude", ".codex", ".local"):
+        for folder in (".prime", ".hermes", ".claude", ".codex", ".gemini", ".copilot", ".config", ".local"):
             shutil.rmtree(home.path / folder, ignore_errors=True)
         write(home.settings, {"theme": "dark"})
         write(home.path / ".hermes" / "config.yaml", "model: scripted\n")
+        for file in (".gemini/settings.json", ".copilot/mcp-config.json", ".config/opencode/opencode.json"):
+            write(home.path / file, {"theme": "dark"})
         for agent, content in servers.items():
             write(Adapter(agent, home).use().servers_file, content)
         for agent in ("prime-agent", "hermes"):
@@ -59,6 +64,7 @@ class Job:
     prepare: Callable[[Fleet], None] | None = None
     environment: dict[str, str] = field(default_factory=dict)
     controller_target: float | None = None
+    variables: dict[str, Any] = field(default_factory=dict)
 
 
 class Sample(NamedTuple):
@@ -75,6 +81,10 @@ JOBS = [
     Job("four agents, first run", "dkg.fleet.agents", prepare=forget_ours),
     Job("four agents, no change", "dkg.fleet.agents", 2.2, controller_target=2.0),
     Job("four agents, report", "dkg.fleet.report", 3.0, controller_target=2.0),
+    Job("knowledge, first run", "dkg.fleet.agents", variables={"dkg_knowledge": ["knowledge"]}),
+    Job("knowledge, no change", "dkg.fleet.agents", variables={"dkg_knowledge": ["knowledge"]}),
+    Job("seven agents, first run", "dkg.fleet.agents", variables={"dkg_agents": list(AGENTS)}),
+    Job("seven agents, no change", "dkg.fleet.agents", 2.5, variables={"dkg_agents": list(AGENTS)}),
     Job("prime with Mitogen, no change", "dkg.fleet.prime", environment=MITOGEN),
     Job("baseline, first run", BASELINE, prepare=forget_baseline),
     Job("baseline, no change", BASELINE),
@@ -100,7 +110,7 @@ main(["ansible-playbook", *sys.argv[1:]])
 def measure(fleet: Fleet, job: Job) -> Sample:
     if job.prepare:
         job.prepare(fleet)
-    command = (sys.executable, "-c", _MEASURED, job.playbook)
+    command = (sys.executable, "-c", _MEASURED, job.playbook, "-e", json.dumps(job.variables))
     wall, cpu = time.monotonic(), descendants_cpu_seconds()
     run = fleet.controller.run(*command, ANSIBLE_PIPELINING="1", **job.environment).succeeded()
     controller_cpu, kilobytes = map(float, run.output.split()[-2:])
@@ -113,12 +123,17 @@ def module_runs(fleet: Fleet, job: Job) -> int | str:
         return "-"
     if job.prepare:
         job.prepare(fleet)
-    run = fleet.controller.run("ansible-playbook", job.playbook, "--limit=h0", "-vvv", ANSIBLE_PIPELINING="1")
+    arguments = (job.playbook, "-e", json.dumps(job.variables), "--limit=h0", "-vvv")
+    run = fleet.controller.run("ansible-playbook", *arguments, ANSIBLE_PIPELINING="1")
     return run.succeeded().output.count("Using module file")
 
 
 def build(fleet: Fleet, options: argparse.Namespace) -> None:
     write(fleet.controller.path / "floor.yml", FLOOR)
+    facts = distractors(500 * 20)
+    for number in range(500):  # of about 1.2 kB
+        front_matter = f"---\nprojects: [git.example/team-{number % 50}/*]\npinned: {number < 50}\n---\n"
+        write(fleet.controller.path / f"knowledge/{number}.md", front_matter + "\n".join(facts[number::500]))
     for number in range(options.hosts):
         variables: dict[str, Any] = {"agent_dir": str(fleet.path / f"h{number}" / "baseline"), "bridge_token": TOKEN}
         variables["hermes_adapter_hermes_python"] = str(ROOT / ".build" / "hermes" / "bin" / "python")

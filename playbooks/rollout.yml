@@ -7,6 +7,9 @@
   vars: &pipelining
     ansible_pipelining: "{{ dkg_pipelining | default(true) | bool }}"
   tasks:
+    - name: Check what every host is to get
+      ansible.builtin.import_tasks: tasks/knowledge.yml
+
     - name: Examine each host
       ansible.builtin.import_tasks: tasks/health.yml
 

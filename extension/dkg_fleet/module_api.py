@@ -186,16 +186,40 @@ def list_transcripts(account: AccountPaths, sessions: Json, options: Json) -> Js
     return {"result": {"changed": False, "transcripts": transcripts}, "warnings": damage.warnings()}
 
 
-def team_authors(_account: AccountPaths, node: Json, seconds: float, graphs: list[str]) -> Json:
-    from .sync.team.graph import authors_in
+def put_knowledge(account: AccountPaths, conventions: list[Any], check_mode: bool) -> list[tuple[str, str, str]]:
+    from .shared.knowledge import Convention
+    from .store import knowledge
+    from .store.database import store_of
 
-    return {graph: sorted(authors_in(Node(NodeAccess.from_json(node), seconds), graph)) for graph in graphs}
+    store, wanted = store_of(account, is_read_only=check_mode), list(map(Convention._make, conventions))
+    changes = store.read(lambda tables: knowledge.changes_to(tables, wanted))
+    if not check_mode:
+        store.write(lambda tables: knowledge.put_knowledge(tables, wanted))
+        store.scrub()
+    return changes
+
+
+def first_secret(_account: AccountPaths, texts: dict[str, str]) -> tuple[str, int] | None:
+    """For the controller: the name of the text, and the line."""
+    from .capture.masking import masked
+
+    for name, text in texts.items():
+        if (safe := masked(text, ())) != text:
+            pairs = enumerate(zip(text.split("\n"), safe.split("\n")), 1)
+            return name, next((number for number, (before, after) in pairs if before != after), 1)
+    return None
 
 
 def move_team_facts(_account: AccountPaths, node: Json, seconds: float, **move: Any) -> int:
-    from .sync.team.graph import carry_over
+    from .sync.team.moving import carry_over
 
     return carry_over(Node(NodeAccess.from_json(node), seconds), **move)
+
+
+def announce_team_move(_account: AccountPaths, node: Json, seconds: float, **move: Any) -> None:
+    from .sync.team.moving import announce_move
+
+    announce_move(Node(NodeAccess.from_json(node), seconds), **move)
 
 
 def _request(
@@ -235,7 +259,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
         import_histories,
         list_transcripts,
         migrate_memory,
-        team_authors,
+        put_knowledge,
+        first_secret,
         move_team_facts,
+        announce_team_move,
     )
 }

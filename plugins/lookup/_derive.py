@@ -21,6 +21,7 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._shared.errors import DkgError
 from ..plugin_utils import _installs, _offboarding, _plays
+from ..plugin_utils._knowledge import parcel
 from ..plugin_utils._team import inventory, scope
 from ..plugin_utils._variables import Variables
 
@@ -40,6 +41,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "unlisted_agents": _offboarding.unlisted_agents,
     "found_installs": _offboarding.found_installs,
     "remains": _offboarding.remains,
+    "check_knowledge": parcel.check_every_host,
     "hosts": _plays.hosts,
     "gated_hosts": _plays.gated_hosts,
     "required_hosts": _plays.required_hosts,

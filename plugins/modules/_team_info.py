@@ -14,7 +14,6 @@ description:
 extends_documentation_fragment:
   - dkg.fleet._common
   - dkg.fleet._common.attributes
-  - dkg.fleet._common.payload
   - dkg.fleet._common.read_only
   - dkg.fleet._node
 options:
@@ -54,16 +53,8 @@ multiaddrs:
   returned: success
   type: list
   elements: str
-listed:
-  description: For each of O(curated), the addresses of its members.
-  returned: success
-  type: dict
 recorded:
   description: For each of O(curated) and O(left), the nodes that earlier runs admitted.
-  returned: success
-  type: dict
-authors:
-  description: For each of O(left), the peer ids that have facts in it.
   returned: success
   type: dict
 agents:
@@ -76,13 +67,11 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._node.config import managed_home
 from ..module_utils._setup.account import Account
-from ..module_utils._setup.module import COMMON_OPTIONS, PAYLOAD_OPTION, Outcome, run
-from ..module_utils._setup.release import Release
+from ..module_utils._setup.module import COMMON_OPTIONS, Outcome, run
 from ..module_utils._team.info import describe
 
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,
-    **PAYLOAD_OPTION,
     "dkg_home": {"type": "str"},
     "curated": {"type": "list", "elements": "str", "default": []},
     "left": {"type": "list", "elements": "str", "default": []},
@@ -92,8 +81,8 @@ ARGUMENT_SPEC = {
 def look(module: AnsibleModule) -> Outcome:
     options = module.params
     account = Account.current(options["user"])
-    release, dkg_home = Release.of(options["_payload"]), managed_home(account, options["dkg_home"])
-    found = describe(account, release, dkg_home, options["curated"], options["left"])
+    dkg_home = managed_home(account, options["dkg_home"])
+    found = describe(account, dkg_home, options["curated"], options["left"])
     return Outcome({"changed": False, **found})
 
 

@@ -10,7 +10,8 @@ short_description: Make a node the curator or a member of a team's private graph
 version_added: 1.1.0
 author: The dkg.fleet maintainers (!UNKNOWN)
 description:
-  - Without O(curator), this node is the curator. It creates the graph, and admits and removes O(members).
+  - Without O(curator), this node is the curator. It creates the graph, and admits O(members).
+  - To remove one, the curator moves the team to a fresh graph with all of its facts, and the others have to join that.
   - With O(curator), this node asks to join, or brings its own member list up to O(members).
   - A team takes a run on the curator, one on each member, and then both again. The playbook C(dkg.fleet.team) does
     that from the inventory.
@@ -31,7 +32,7 @@ attributes:
     details: A node that waits to be admitted asks again in each run.
 options:
   graph:
-    description: The graph's id. Choose one that nobody else on the network has.
+    description: The team's name, and the id of its first graph. Choose one that nobody else on the network has.
     type: str
     required: true
   state:
@@ -58,10 +59,18 @@ options:
       multiaddr:
         description: Where it listens.
         type: str
+      graph:
+        description: The graph that it is in, as the curator returned it.
+        type: str
+        version_added: 2.0.0
+      missing_since:
+        description: For the curator's record, when its host was first missing from the inventory.
+        type: str
+        version_added: 2.0.0
   members:
     description:
       - On the curator, all who are to be members. One that has asked is admitted, and no other request is approved.
-        One that was listed in an earlier run, and no longer is, is removed for good.
+        One that was listed in an earlier run, and no longer is, is removed.
       - On a member, RV(members) as the curator returned it.
       - If unset, the members stay as they are.
     type: list
@@ -84,8 +93,8 @@ options:
     type: str
   adopt:
     description:
-      - With O(moved_from), the peer ids of those who stay behind. Their facts become this node's, and name their
-        first author. That is done only once for a graph.
+      - With O(moved_from), on the curator, the peer ids whose facts it carries too, or V(*) for all. They keep their
+        authors. That is done only once for a graph.
     type: list
     elements: str
   timeout:
@@ -133,7 +142,7 @@ pending:
   type: list
   elements: str
 removed:
-  description: The names of all that have ever been removed from the graph.
+  description: The names of those that this task has removed.
   returned: on the curator
   type: list
   elements: str
@@ -157,6 +166,8 @@ NODE = {
     "address": {"type": "str", "required": True},
     "peer_id": {"type": "str"},
     "multiaddr": {"type": "str"},
+    "graph": {"type": "str"},
+    "missing_since": {"type": "str"},
 }
 ARGUMENT_SPEC = {
     **COMMON_OPTIONS,

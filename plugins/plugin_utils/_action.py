@@ -19,7 +19,7 @@ from ._known_variables import typo_warnings
 from ._payload import COLLECTION_ROOT, PAYLOAD
 from ._variables import Variables
 
-_NEED_MEMORY = ("dkg_memory_archive", "prime_history", "prime_transcripts_info", "dkg_context_graph", "_team_info")
+_NEED_MEMORY = ("dkg_memory_archive", "prime_history", "prime_transcripts_info", "dkg_context_graph")
 # Ansible puts become_user into a shell command as it is.
 _ACCOUNT_NAME = re.compile(r"\w[\w.@-]*")
 

@@ -11,10 +11,11 @@ from ..module_utils._setup.module import pack
 from ..module_utils._shared.text import Json
 from ._agent_arguments import agents_in, payloads_for, with_agents
 from ._config import checked_config, rendered_config
+from ._knowledge.parcel import parcel_of, places_of
 from ._plays import AGENT_TAGS
 from ._role import Role, agent_role_options
 from ._role_action import AccountCalls, Call, RoleAction
-from ._variables import checked_policy
+from ._variables import Variables, checked_policy
 
 _HISTORY_TAG = "prime_adapter_history"
 
@@ -34,7 +35,16 @@ class AdapterAction(RoleAction):
             one["config"] = config = config | checked_config(own, name)
             if "bridge_token" in config:
                 config["bridge_token"] = pack(config["bridge_token"])
+        if module == "dkg_adapter" and "knowledge" in arguments:
+            digest, packed = parcel_of(arguments["knowledge"])
+            arguments = {**arguments, "_knowledge": packed, "_knowledge_digest": digest}
         return {**with_agents(module, {**arguments, "config": {}}, agents), **payloads_for(agents)}
+
+    @staticmethod
+    def with_variables(module: str, arguments: Json, variables: Variables, *, is_for_report: bool) -> Json:
+        if module != "dkg_adapter" or "knowledge" not in arguments:
+            return arguments
+        return {**arguments, "knowledge": places_of(variables, arguments["knowledge"])}
 
     def plan_calls(self) -> list[AccountCalls]:
         own = self._task.action.rpartition(".")[2].removesuffix("_adapter")
@@ -65,9 +75,10 @@ class AdapterAction(RoleAction):
             arguments = {"agent_dir": roles["prime"]["agent_dir"], "_config": configs["prime"]} if is_wanted else {}
             return [Call("prime_history", arguments)] if arguments and _HISTORY_TAG not in self._skipped_tags else []
         agents = [one for agent, role in roles.items() for one in _options(agent, role, configs[agent])]
-        return [
-            Call("dkg_adapter", {"agents": agents, "_no_history": ["prime"] * (_HISTORY_TAG in self._skipped_tags)})
-        ]
+        arguments = {"agents": agents, "_no_history": ["prime"] * (_HISTORY_TAG in self._skipped_tags)}
+        if any(one["state"] == "present" for one in agents):  # no mistake in a file holds up a removal
+            arguments["knowledge"] = self.variables.get_list("dkg_knowledge")
+        return [Call("dkg_adapter", arguments)]
 
     def _is_chosen_by_tags(self, agent: str) -> bool:
         """All agents share one task, so Ansible cannot choose among them. It runs if any of their tags is asked."""

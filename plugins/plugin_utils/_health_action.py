@@ -10,6 +10,7 @@ from ..module_utils._shared.text import Json
 from ._action import ModuleAction
 from ._agent_arguments import agents_in, payloads_for, with_agents
 from ._config import checked_config, rendered_config
+from ._knowledge.parcel import parcel_for
 from ._variables import Variables
 
 
@@ -23,6 +24,7 @@ class HealthAction(ModuleAction):
     def with_variables(module: str, arguments: Json, variables: Variables, *, is_for_report: bool) -> Json:
         agents = agents_in(module, arguments, own_health_options)
         common = {"finds_installs": is_for_report, "is_gate": bool(variables.get("__dkg_is_gate"))}
+        common |= _knowledge(variables)
         expected = {name: {**_expected(variables, name), **common} for name in {one["name"] for one in agents}}
         return with_agents(module, arguments, [{**one, "_expected": expected[one["name"]]} for one in agents])
 
@@ -35,3 +37,10 @@ def _expected(variables: Variables, agent: str) -> Json:
         return {"state": variables.state_of(agent), "config": checked_config(config, agent)}
     except (AnsibleError, DkgError) as error:  # health itself needs none of these variables
         return {"unreadable": f"The inventory's policy cannot be read. {error}"}
+
+
+def _knowledge(variables: Variables) -> Json:
+    try:
+        return {"knowledge": parcel_for(variables).digest}
+    except (AnsibleError, DkgError) as error:
+        return {"unreadable_knowledge": f"The inventory's knowledge cannot be read. {error}"}

@@ -43,7 +43,7 @@ def test_a_fact_reaches_the_next_session_until_it_is_removed(connected, node, mo
     dkg.memory("add", OTHER_FACT)
 
     with Agent(connected, model.url) as agent:
-        assert f"{XX}" in ask_with_recall(agent, model, "I would rather not say.")
+        assert f'"fact":"{FACT}"}}' in ask_with_recall(agent, model, "I would rather not say.")
         assert model.requests[-1].prompt == QUESTION
         assert "<recalled-memory>" not in Path(agent.call("get_state")["sessionFile"]).read_text()
         since = len(agent.events)

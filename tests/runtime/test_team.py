@@ -6,17 +6,20 @@ import time
 from contextlib import ExitStack
 
 import pytest
+from dkg_fleet.capture.work import Step
 from dkg_fleet.cli.notices import take_notices
 from dkg_fleet.recall.audience import Audience
 from dkg_fleet.recall.reminder import Cue, Reminder
 from dkg_fleet.settings import Settings
 from dkg_fleet.shared import rdf
-from dkg_fleet.shared.errors import DkgError, NodeUnavailableError, OutcomeUnknownError
-from dkg_fleet.sync.team.graph import Author, Statement, authors_in, carry_over
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.sync.team.moving import carry_over
+from dkg_fleet.sync.team.statements import WITHDRAWN, Author, Statement
 
-from tests.doubles.node import DkgNode, Network, shared
+from tests.doubles.node import DkgNode, Network, graphs, shared
 from tests.support.homes import Home
-from tests.support.tools import Tools
+from tests.support.repositories import repository
+from tests.support.tools import Tools, items_in, say
 
 TEAM = "platform"
 FACT, QUESTION = "Staging deploys freeze on Thursdays at noon.", "when do staging deploys freeze?"
@@ -49,7 +52,7 @@ class Laptop(Tools):
         assert self.node.call("POST", f"{path}/swm/share", graph)[0] == 200
 
     def received(self, graph=TEAM):
-        return [rdf.text_of(quad["object"]) for quad in self.node.triples.read(shared.pool(graph))]
+        return [rdf.text_of(quad["object"]) for quad in shared.received(self.node, graph)]
 
 
 @pytest.fixture
@@ -57,8 +60,9 @@ def network():
     return Network()
 
 
-@pytest.fixture
-def laptops(tmp_path, network):
+@pytest.fixture(params=["today", "rc.10"])
+def laptops(tmp_path, network, request, monkeypatch):
+    monkeypatch.setattr(DkgNode, "is_rc_10", request.param == "rc.10")
     with ExitStack() as stack:
         homes = [Home(tmp_path / name) for name in ("ann", "bob", "cid")]
         nodes = [DkgNode(home.dkg_home, home.agent_dir, network=network, name=home.path.name) for home in homes]
@@ -190,15 +194,18 @@ def test_a_withdrawal_hides_later_turns_that_repeat_it_from_recall_and_erases_no
     assert len(bob.listed()) == 3
 
 
-def test_nobody_speaks_or_withdraws_for_another(ann, bob, cid):
+def test_no_member_speaks_or_withdraws_for_another(ann, bob, cid):
     ann.tell()
     (fact,) = (Statement.stored_under(hit["path"], FACT) for hit in cid.memory_search(QUESTION)["hits"])
-    own_withdrawal = Statement(fact.key.replace(ann.node.peer_id, bob.node.peer_id), "now", is_withdrawal=True)
+    own_withdrawal = Statement(fact.key.replace(ann.node.peer_id, bob.node.peer_id), "now", WITHDRAWN)
     bob.share_by_hand(
         Statement.fact(ann.author, "Staging deploys never freeze.").quad, fact.withdrawal().quad, own_withdrawal.quad
     )
     # Sync merges whatever a member's node holds under a subject.
-    cid.node.triples.add(shared.pool(TEAM), [fact._replace(text="Staging deploys freeze daily.").quad])
+    cid.node.triples.add(
+        shared.graphs_in_view(cid.node, TEAM)[not cid.node.is_rc_10],
+        [fact._replace(text="Staging deploys freeze daily.").quad],
+    )
     assert cid.claims() == [FACT]
 
 
@@ -242,8 +249,8 @@ def test_what_is_huge_or_malformed_is_left_out_and_many_crowd_out_nothing(ann, b
     assert [next(iter(item)) for item in bob.recall(QUESTION)] == ["fact", "team", "team", "team"]
 
 
-def test_a_fact_waits_until_the_node_names_its_author(ann, bob):
-    ann.tell()
+def test_a_fact_waits_until_the_node_names_its_author(bob, cid):
+    cid.tell()
     owners = bob.node.triples.read(shared.owners(TEAM))
     bob.node.triples.remove_subject(shared.owners(TEAM), owners[0]["subject"])
     assert bob.claims() == []
@@ -253,34 +260,44 @@ def test_a_fact_waits_until_the_node_names_its_author(ann, bob):
     assert "names no author" not in bob.typed("status")
 
 
-def test_it_expires_unless_it_is_shared_again(ann, bob, network):
+def test_facts_outlive_a_reset_and_their_author_shares_them_again(ann, bob, network):
     ann.tell()
-    ann.tell("Staging deploys need a ticket.")
-    assert len(bob.claims()) == 2
-    network.skip(days=20)
-    ann.tell()
-    network.skip(days=20)
-    assert [item["text"] for item in bob.listed()] == bob.claims() == [FACT]
+    assert bob.claims() == [FACT]
+    for laptop in (ann, bob):
+        laptop.node.reset()
+    assert bob.claims() == [FACT]
+    network.team(TEAM, ann.node, bob.node)
+    assert bob.claims() == ann.claims() == bob.received() == [FACT]
 
 
-def test_while_the_node_is_down_recall_goes_on_and_nothing_is_queued(ann, bob):
+def test_while_the_node_is_down_recall_goes_on_and_a_share_waits_and_is_sent_once(ann, bob):
     ann.tell()
     (item,) = bob.listed()
-    ann.listed()
     for laptop in (ann, bob):
         laptop.node.stop()
     assert bob.claims() == [FACT]
-    with pytest.raises(NodeUnavailableError):
-        ann.tell("Another fact.")
-    assert "not withdrawn yet" in ann.typed(f"forget {item['id']} --yes")
-    bob.typed(f"forget {item['id']} --yes")
-    assert bob.claims() == []
+    for text in ("Staging deploys need a ticket.", "Staging deploys need a ticket.", "A slip"):
+        assert "is sent as soon as" in ann.tell(text)["waiting"]
+    ann.tell("A slip", "remove")
+    assert "is sent as soon as" in ann.typed(f"forget {item['id']} --yes")
+    bob.node.start()
+    ann.node.start()
+    ann.node.call("POST", "/api/connect", {"multiaddr": bob.node.multiaddr})
+    assert ann.claims() == ann.claims() == bob.claims() == ["Staging deploys need a ticket."]
+    assert (len(bob.received()), "A slip" in bob.node.held()) == (3, False)
 
 
-def test_a_share_whose_answer_is_lost_may_be_repeated(ann, bob):
+def test_a_share_that_waits_stays_here_if_sharing_is_closed_meanwhile(ann, bob):
+    ann.node.stop()
+    ann.tell()
+    ann.node.start()
+    ann.configure(allow_sharing=False).sync()
+    assert ann.received() == []
+
+
+def test_a_share_whose_answer_is_lost_is_not_repeated(ann, bob):
     ann.node.inject("*/swm/share", drop=True, handled=True, times=1)
-    with pytest.raises(OutcomeUnknownError, match="safe to try again"):
-        ann.tell()
+    assert "did not confirm" in ann.tell()["waiting"]
     ann.tell()
     assert bob.received() == [FACT]
 
@@ -289,9 +306,39 @@ def test_a_share_that_is_refused_says_why_and_leaves_no_draft(ann, bob, network)
     network.team("new", ann.node)
     ann.configure(team_graphs=[TEAM, "new"])
     ann.node.call("POST", "/api/context-graph/new/add-participant", {"agentAddress": bob.node.agent_address})
-    with pytest.raises(DkgError, match="disagree on who is a member"):
-        ann.tell(team="new")
+    assert "disagree on who is a member" in ann.tell(team="new")["waiting"]
     assert ann.query("SELECT ?s WHERE { ?s ?p ?o }", "new", "working-memory")["result"]["bindings"] == []
+
+
+def test_a_shares_own_word_does_not_make_another_member_its_author(ann, cid):
+    forged = Statement.fact(ann.author, FACT).quad
+    asset = f"{shared.pool(TEAM)}/0x{'b' * 40}/99"
+    shared.take_asset(cid.node, TEAM, asset, [forged], graphs.Origin(ann.node.peer_id, time.time()))
+    assert cid.claims() == []
+
+
+def test_a_fix_is_shared_on_request_and_reaches_a_teammates_failure_in_that_project(ann, bob):
+    error = "OperationalError: the ledger database refused the connection"
+    theirs, ours = (repository(one.home.path / "shop", "git@git.example:acme/shop.git") for one in (ann, bob))
+    steps = [
+        Step.ran("pytest", 1, error),
+        Step.ran("DB_PASSWORD=hunter2hunter2 make db", 0, ""),
+        Step.ran("pytest", 0, ""),
+    ]
+    say(ann.settings.replace(cwd=theirs), "Run the tests, quagga", steps=steps)
+
+    def at_failure(folder):
+        bob.sync()
+        return items_in(Audience(bob.settings.replace(cwd=folder), "").at_failure("pytest", error).block)
+
+    (turn,) = ann.listed()
+    assert ("Step: DB_PASSWORD=[masked] make db" in ann.typed(f"share {turn['id']}"), at_failure(ours)) == (True, [])
+    ann.typed(f"share {turn['id']} --yes")
+    (fix,) = at_failure(ours)
+    assert (fix["author"], fix["mended_by"]) == (ann.node.peer_id, ["DB_PASSWORD=[masked] make db"])
+    assert (at_failure(repository(bob.home.path / "other")), "quagga" in bob.node.held()) == ([], False)
+    ann.typed(f"forget {fix['id']} --yes")
+    assert at_failure(ours) == []
 
 
 def test_the_command_shows_and_asks_first(ann, bob):
@@ -331,22 +378,14 @@ def test_moving_to_a_fresh_graph_keeps_authors_and_dates(ann, bob, cid, network)
     bob.tell(action="remove")
     before = {item["text"]: (item["author"], item["date"]) for item in ann.listed()}
     network.team("fresh", ann.node, bob.node)
-    leavers = authors_in(ann.settings.node(), TEAM) - {ann.node.peer_id, bob.node.peer_id}
+    leavers = [cid.node.peer_id]
 
     def move(**options):
         mine = carry_over(ann.settings.node(), TEAM, "fresh", leavers, **options)
         return mine, carry_over(bob.settings.node(), TEAM, "fresh", **options)
 
-    assert (move(check=True), ann.received("fresh")) == ((2, 1), [])
-    assert (move(), move()) == ((2, 1), (0, 0))
-    before[f"(First shared by {cid.node.peer_id}.) cid owns a cluster."] = (
-        ann.node.peer_id,
-        before.pop("cid owns a cluster.")[1],
-    )
-    ann.configure(team_graphs=["fresh"])
-    assert {item["text"]: (item["author"], item["date"]) for item in ann.listed()} == before
-    ann.tell("cid owns", "remove", team="fresh")
-    bob.tell("bob owns", "remove")
-    assert (move(), move()) == ((0, 1), (0, 0))
-    assert [item["text"] for item in ann.listed()] == ["ann owns a cluster."]
+    assert (move(check=True), ann.received("fresh")) == ((2, 2), [])
+    assert (move(), move()) == ((2, 2), (0, 0))
+    bob.configure(team_graphs=["fresh"])
+    assert {item["text"]: (item["author"], item["date"]) for item in bob.listed()} == before
     assert cid.received("fresh") == []

@@ -115,7 +115,8 @@ def converge(name, home, **arguments):
         assert predicted.get(key) == result.get(key), key
     await_worker(home)
     after = home.snapshot()
-    assert run_module(name, home, **arguments).succeeded()["steps"] == []
+    again = run_module(name, home, **arguments).succeeded()
+    assert [step for one in again.get("agents", [again]) for step in one["steps"]] == []
     assert home.snapshot() == after
     return result
 

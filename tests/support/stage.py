@@ -14,8 +14,10 @@ from tests.hermes.support import MEM0, Profile
 from tests.support.agents import Agent, launch
 from tests.support.fleet import Fleet, edit_json
 from tests.support.homes import TOKEN, write
+from tests.support.repositories import repository
 from tests.support.sshd import SshHosts, reserve_port
 
+CHECK = "sh check.sh"
 SETTINGS = '{\n\t"theme": "dark",\n\t"extensions": []\n}'
 
 
@@ -53,7 +55,9 @@ def fleet(fleet):
 
 class Parrot(Model):
     def answer(self, request):
-        return Answer("\n".join(request.texts("user")))
+        if CHECK in request.prompt and not request.texts("tool"):
+            return Answer(tool=("bash", {"command": CHECK}))
+        return Answer("\n".join([*request.texts("user"), *request.texts("tool")]))
 
 
 def team(fleet):
@@ -64,6 +68,12 @@ def team(fleet):
 
     model = fleet.enter_context(Model())
     model.script(Answer(tool=("dkg_memory", {"action": "add", "content": fact, "team": "platform"})), Answer("Done"))
+    model.script(
+        *(Answer(tool=("terminal", {"command": one})) for one in (CHECK, "touch ready", CHECK)), Answer("Done")
+    )
+    for home in (ann, bob):
+        shop = repository(home.path / "shop", "git@git.example:acme/shop.git")
+        write(shop / "check.sh", "test -e ready || { echo 'Error: the capacitor is not primed' >&2; exit 3; }")
     hermes = Hermes(ann, Profile.of(ann), model, f"http://127.0.0.1:{reserve_port(fleet)}")
     pi = fleet.enter_context(launch(bob, fleet.enter_context(Parrot()).url, "-p"))
     for name, options in {"ann": hermes.options(["chat", "-Q", "-q"], {}), "bob": pi}.items():

@@ -2,6 +2,7 @@
 
 import sys
 
+from plugins.module_utils._shared.team_graphs import current_graph
 from plugins.plugin_utils._team import steps, summary
 from plugins.plugin_utils._team.inventory import Team
 from plugins.plugin_utils._team.progress import Progress
@@ -60,29 +61,41 @@ class TeamFleet(Fleet):
     def config(self, name):
         return read_json(self.homes[name].dkg_home / "config.json")
 
+    def graph(self, name, team):
+        return current_graph(team, {graph: one.listing for graph, one in self.nodes[name].graphs.items()})
+
     def lists(self, name, graph):
         """Whom this node takes for the members."""
-        graphs = self.nodes[name].graphs
+        graphs, graph = self.nodes[name].graphs, self.graph(name, graph)
         return [other for other, node in self.nodes.items() if graph in graphs and graphs[graph].lists(node)]
 
+    def laptop(self, name, team):
+        """An agent on that host, with a store of its own."""
+        home = Home(self.path / "agents" / name)
+        tools = Tools(write(home.config, {}), home=home.path, cwd=home.path)
+        return tools.configure(
+            daemon_url=self.nodes[name].url, dkg_home=str(self.homes[name].dkg_home), team_graphs=[team]
+        )
+
     def share(self, name, graph, text, action="add"):
-        home = self.homes[name]
-        tools = Tools(write(self.path / "agents" / name / "dkg.json", {}))
-        tools.configure(daemon_url=self.nodes[name].url, dkg_home=str(home.dkg_home), team_graphs=[graph])
-        tools.memory(action, text, team=graph)
+        return self.laptop(name, graph).memory(action, text, team=graph)
+
+    def claims(self, name, team):
+        """Each fact in that host's store, with its author's name."""
+        return sorted((item["text"], item.get("unverified_name")) for item in self.laptop(name, team).listed())
 
     def facts(self, name, graph):
-        quads = self.nodes[name].triples.read(shared.pool(graph))
-        return sorted(quad["object"].strip('"') for quad in quads if quad["predicate"].endswith("teamFact"))
+        quads = shared.received(self.nodes[name], self.graph(name, graph))
+        return sorted({quad["object"].strip('"') for quad in quads if quad["predicate"].endswith("teamFact")})
 
-    def converge(self, *teams, offline=(), leavers=None, check=False):
+    def converge(self, *teams, offline=(), missing=(), leavers=None, check=False):
         """The playbook's steps with its modules, without the seconds that Ansible takes. `members` are host names."""
-        listed = [dict.fromkeys(Team._fields) | team | {"nodes": [team["curator"], *team["members"]]} for team in teams]
+        listed = [Team._field_defaults | team | {"nodes": [team["curator"], *team["members"]]} for team in teams]
         hosts = [*(host for team in listed for host in team["nodes"]), *(leavers or ())]
         progress = Progress(
             listed, {host: {"host": host, "user": None, "address": None} for host in hosts}, {}, leavers
         )
-        runs = []
+        runs, progress.inventory = [], [name for name in self.homes if name not in missing]
         while calls := steps.next_step(progress)[1]:
             for host, call in ((host, call) for host, own in calls.items() for call in own):
                 if host in offline:

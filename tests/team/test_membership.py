@@ -1,10 +1,16 @@
 """Teams through the playbook's steps and the real modules, on doubles of the node."""
 
+import re
+import shutil
+import time
 from collections import Counter
 
 import pytest
+from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.sync.team.statements import Author, Statement
 
 from plugins.plugin_utils._team.addresses import best_multiaddr
+from tests.doubles.node import shared
 from tests.support.fleet import validate
 from tests.support.homes import read_json, write
 from tests.support.modules import converge, refusal, run_module
@@ -95,30 +101,85 @@ def test_without_the_curator_nothing_changes(three):
     assert f"Nothing was changed in {WEB}, which needs its curator: ann (offline)" in run.warnings
 
 
-def test_a_host_that_leaves_is_removed_with_a_warning_and_cannot_come_back(three):
+@pytest.mark.parametrize("is_rc_10", [False, True], ids=["today", "rc.10"])
+def test_removed_means_out_and_a_host_can_be_admitted_again(three, is_rc_10):
+    ann, bob, cid = three.nodes.values()
+    ann.is_rc_10 = bob.is_rc_10 = cid.is_rc_10 = is_rc_10
     three.converge(team("bob", "cid"))
-    run = three.converge(team("bob"))
-    assert (run.teams[0]["removed"], "can still fetch new ones" in run.warnings) == (["cid"], True)
+    for name in three.nodes:
+        three.share(name, WEB, f"By {name}")
+    before = three.laptop("bob", WEB).listed()
+    dry, run = three.converge(team("bob"), check=True), three.converge(team("bob"))
+    assert (dry.teams, run.teams[0]["removed"], run.failures) == (run.teams, ["cid"], {})
+    assert three.converge(team("bob")).steps == []
+
+    shutil.rmtree(three.laptop("bob", WEB).settings.account.store)
+    assert three.laptop("bob", WEB).listed() == before
     three.share("bob", WEB, "After cid")
-    assert (three.lists("bob", WEB), three.facts("cid", WEB)) == (["ann", "bob"], [])
-    again = three.converge(team("bob", "cid"))
-    assert (again.steps, "cannot admit a removed node again: cid" in again.warnings) == ([], True)
+    cid.stop()
+    cid.start()
+    cid.call("POST", "/api/connect", {"multiaddr": bob.multiaddr})
+    assert "After cid" not in cid.held()
+    with pytest.raises(DkgError, match="no longer in the team"):
+        three.share("cid", WEB, "From outside")
+    assert "no longer in the team" in three.laptop("cid", WEB).typed("status")
+    forced = Statement.fact(Author(cid.peer_id, "cid"), "From outside")
+    shared.share(cid, cid.graphs[WEB], [forced.quad])
+    assert [text for text, _author in three.claims("bob", WEB)] == ["After cid", "By ann", "By bob", "By cid"]
+
+    assert not three.converge(team("bob", "cid")).failures
+    three.share("cid", WEB, "By cid", "remove")
+    kept = [("After cid", "bob"), ("By ann", "ann"), ("By bob", "bob")]
+    assert [three.claims(name, WEB) for name in three.nodes] == [kept] * 3
 
 
-def test_a_move_takes_the_facts_along_and_leaves_the_leaver_behind(three):
+def test_a_member_that_sleeps_through_a_removal_waits_and_then_follows(three):
+    three.add_laptop("dan", restartable=False)
+    three.converge(team("bob", "cid", "dan"))
+    three.nodes["dan"].stop()
+    three.converge(team("bob", "dan"), offline=["dan"])
+    three.nodes["dan"].start()
+    three.nodes["dan"].call("POST", "/api/connect", {"multiaddr": three.nodes["ann"].multiaddr})
+    assert "waiting" in three.share("dan", WEB, "By dan")
+    assert "has moved" in three.laptop("dan", WEB).typed("status")
+    run = three.converge(team("bob", "dan"))
+    assert (run.failures, run.teams[0]["removed"]) == ({}, [])
+    assert three.claims("dan", WEB) == three.claims("bob", WEB) == [("By dan", "dan")]
+    assert "By dan" not in three.nodes["cid"].held()
+
+
+def test_a_host_that_is_missing_from_the_inventory_keeps_its_place_for_the_days_of_grace(three):
+    three.converge(team("bob", "cid"))
+    run = three.converge(team("bob"), missing=["cid"])
+    assert (three.lists("ann", WEB), "cid has been missing" in run.warnings) == (["ann", "bob", "cid"], True)
+    assert three.converge(team("bob"), missing=["cid"]).steps == []
+    record = three.homes["ann"].dkg_home / "dkg-fleet-teams.json"
+    validate(read_json(record), "node-teams")
+    write(record, re.sub(r'(missing_since": ")\d{4}', r"\g<1>2020", record.read_text()))
+    assert three.converge(team("bob"), missing=["cid"]).teams[0]["removed"] == ["cid"]
+
+
+def test_a_member_that_an_earlier_release_removed_is_shut_out(three):
+    three.converge(team("bob", "cid"))
+    leaver = {"agentAddress": three.nodes["cid"].agent_address}
+    three.nodes["ann"].call("POST", f"/api/context-graph/{WEB}/remove-participant", leaver)
+    assert not three.converge(team("bob")).failures
+    assert three.graph("bob", WEB) != WEB
+
+
+def test_moved_from_takes_the_facts_along_and_leaves_the_leaver_behind(three):
     three.add_laptop("dan", restartable=False)
     three.converge(team("bob", "cid", "dan"))
     for name in three.nodes:
         three.share(name, WEB, f"By {name}")
     moved = team("bob", "dan", graph="web-2", moved_from=WEB)
-    assert not three.converge(moved, offline=["dan"]).failures
-    adopted = f"(First shared by {three.nodes['cid'].peer_id}.) By cid"
-    assert three.facts("bob", "web-2") == [adopted, "By ann", "By bob"]
-
-    three.share("cid", WEB, "Said after leaving")
+    run = three.converge(moved, offline=["dan"])
+    assert (run.failures, run.teams[0]["removed"]) == ({}, ["cid"])
+    cid = three.nodes["cid"]
+    shared.share(cid, cid.graphs[WEB], [Statement.fact(Author(cid.peer_id, "cid"), "Said after leaving").quad])
     three.converge(moved)
-    three.nodes["cid"].call("POST", "/api/shared-memory/catchup", {"contextGraphId": "web-2", "includeDurable": True})
-    assert three.facts("ann", "web-2") == [adopted, "By ann", "By bob", "By dan"]
+    cid.call("POST", "/api/shared-memory/catchup", {"contextGraphId": "web-2", "includeDurable": True})
+    assert three.claims("dan", "web-2") == [(f"By {name}", name) for name in three.nodes]
     assert (three.facts("cid", "web-2"), three.converge(moved).steps) == ([], [])
 
 
@@ -127,7 +188,19 @@ def test_a_team_can_move_away_from_its_curator(three):
     three.share("ann", WEB, "By ann")
     assert "is curated by" in three.converge(team("cid", curator="bob")).failures["bob"][0]
     three.converge(team("cid", curator="bob", graph="web-2", moved_from=WEB))
-    assert three.facts("cid", "web-2") == [f"(First shared by {three.nodes['ann'].peer_id}.) By ann"]
+    assert three.claims("cid", "web-2") == [("By ann", "ann")]
+
+
+def test_facts_never_expire_unless_the_team_says_so(three, monkeypatch):
+    three.converge(team("bob"))
+    three.converge(team(curator="cid", graph="ops", expiry_days=30))
+    three.share("bob", WEB, "Kept")
+    three.share("cid", "ops", "Dropped")
+    three.network.skip(days=31)
+    later = time.time() + 31 * shared.DAY
+    monkeypatch.setattr("time.time", lambda: later)
+    assert (three.facts("ann", WEB), three.claims("ann", WEB)) == (["Kept"], [("Kept", "bob")])
+    assert three.claims("cid", "ops") == three.facts("cid", "ops") == []
 
 
 def test_the_longest_expiry_of_a_nodes_teams_holds(three):

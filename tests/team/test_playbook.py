@@ -43,18 +43,17 @@ def test_from_site_to_offboarding(fleet, tmp_path):
 
     gone = fleet.playbook("dkg.fleet.offboard", dkg_hosts="cid", **everyone).succeeded()
     assert (fleet.lists("bob", WEB), fleet.homes["cid"].entry.exists()) == (["ann", "bob"], False)
-    assert "can still fetch new ones" in said(gone)
+    assert ("Take cid out of the members" in said(gone), fleet.facts("bob", WEB)) == (True, ["A private word"])
 
 
-def test_the_report_groups_the_members_whose_list_is_behind_the_curators(fleet):
+def test_the_report_groups_the_hosts_that_are_not_in_the_curators_graph(fleet):
     for name in ("ann", "bob", "cid", "dan"):
         fleet.add_laptop(name, restartable=False)
         run_module("prime_adapter", fleet.homes[name], config={"team_graphs": [WEB]}).succeeded()
     fleet.converge(*teams(["bob", "cid", "dan"]))
     fleet.converge(*teams(["bob", "cid"]), offline=["bob", "cid"])
     causes = said(fleet.playbook("dkg.fleet.report", dkg_teams=teams("all")))
-    assert "team, on 2 hosts: bob, cid The member list of" in causes
-    assert "team, on 1 host: dan This node is not a member of" in causes
+    assert "team, on 3 hosts: bob, cid, dan This node is not a member of" in causes
     assert [row["host"] for row in fleet.report()["rows"] if row["status"] != "degraded"] == ["ann"]
 
 

@@ -22,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--project", help="only this one's: a folder in it, such as ., or its name as it is listed")
     parser.add_argument("--agent", metavar="NAME", help="only this one's turns, such as claude or hermes/work")
     parser.add_argument("--since", metavar="WHEN", help="only from then on: a date, or a time ago such as 2h or 7d")
-    parser.add_argument("--kind", choices=("fact", "turn", "team_fact"), help="only these")
+    parser.add_argument("--kind", choices=("fact", "turn", "team_fact", "knowledge"), help="only these")
 
 
 def filter_in(caller: Caller, arguments: Namespace) -> Filter:

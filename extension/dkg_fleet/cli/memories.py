@@ -86,6 +86,9 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
     if unknown := set(arguments.ids) - {memory.entry.id for memory in named}:
         missing = f"Nothing in memory has the id {', '.join(sorted(unknown))}, so nothing was forgotten."
         raise DkgError(" ".join([missing, *review.caveats]))
+    if arguments.ids and any(memory.entry.kind == "knowledge" for memory in named):
+        raise DkgError("That is your organisation's knowledge, which only its operator changes. Nothing was forgotten.")
+    named = [memory for memory in named if memory.entry.kind != "knowledge"]
     memories = review.with_quotations(named)
     if not memories:
         return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
@@ -139,6 +142,8 @@ def _heading(memory: Item) -> str:
     entry = memory.entry
     agent = "/".join(filter(None, entry.origin[1:]))
     about = _of_team(memory) if memory.team else [entry.kind, agent, entry.origin.project]
+    if entry.kind == "knowledge":
+        about += [entry.subject, entry.predicate, *entry.details["projects"]]
     return "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
 
 
@@ -156,6 +161,8 @@ def _as_json(memory: Item) -> Json:
         else {"session": entry.session, "prompt": entry.text, "reply": entry.reply}
     )
     done = {key: value for key, value in entry.details.items() if key == "work"}
+    if entry.kind == "knowledge":
+        done = {"file": entry.subject, "pinned": bool(entry.predicate), **entry.details}
     origin = {name: value or None for name, value in entry.origin._asdict().items()}
     return {"id": entry.id, "kind": entry.kind, "date": entry.date or None, **origin, **memory.team, **texts, **done}
 

@@ -82,6 +82,7 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
     warnings = ["The last recall was cut short by its deadline."] * was_late
     warnings += [f"The node's copy may be behind. {backlog.trouble}"] if backlog.trouble and not node_problem else []
     problems = [
+        *(_team_troubles(settings) if settings.team_graphs and not faults else ()),
         *map(" ".join, [*faults, *transcript_faults]),
         node_problem,
         describe_refusals(backlog) if backlog.refused else None,
@@ -97,6 +98,15 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
         **({"hooks_have_run": hooks_have_run} if settings.agent in CODING_AGENTS else {}),
         "problems": list(filter(None, problems)),
     }
+
+
+def _team_troubles(settings: Settings) -> Iterator[str]:
+    from ..store.database import store_of
+    from ..store.notes import TEAM_STANDING
+    from ..sync.team.exchange import trouble_in
+
+    standings = store_of(settings.account, is_read_only=True).read(lambda tables: tables.notes(TEAM_STANDING))
+    return (trouble_in(team, one) for team in settings.team_graphs if (one := standings.get(TEAM_STANDING + team)))
 
 
 def _examine_node(settings: Settings) -> tuple[str | None, int]:

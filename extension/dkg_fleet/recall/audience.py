@@ -17,12 +17,14 @@ from ..store.notes import RECALL_WAS_LATE
 from ..store.recollections import FAILURE, PROMPT, START, Recollection, Shown
 from ..store.tables import Tables
 from ..store.visibility import scope_of
+from .conventions import pinned
 from .lines import block_of
 from .prompt import PromptRecall
 
 DEADLINE_SECONDS = 4.0
 """Recall takes a hundredth of this. It is for a machine that is very busy, and less than any host waits."""
 
+_MOST_BYTES = 9000  # that Claude Code and Codex take from a hook
 _RESUMING = (
     r"(?i)\W*(?:\w+,? ){0,5}(?:(?:continue|resume|carry on|pick up|keep going)\W*$|where (?:was i|were we)"
     r"|where (?:\w+ ){1,3}(?:le(?:ft|ave) off|stop)|what (?:was i|were we) (?:doing|working on))"
@@ -68,7 +70,9 @@ class Audience:
         from .digest import digest, newest_facts  # which no prompt should wait for
 
         def work(tables: Tables, scope: Scope, shown: Shown) -> Answer:
-            given = digest(tables, scope, shown) if self._settings.session_digest else []
+            given = pinned(tables, scope, shown)
+            left = _MOST_BYTES - len(block_of(START, given).encode())
+            given += digest(tables, scope, shown, left // 3) if self._settings.session_digest else []
             return Answer(START, [*given, *(newest_facts(tables, scope, shown.plus(given)) if with_all_facts else ())])
 
         return self._read(work)

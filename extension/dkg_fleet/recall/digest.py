@@ -32,9 +32,9 @@ _NOTHING_OPEN = re.compile(r"\b(?:nothing|none|no)\b[\w ]{0,24}\b(?:left|remain|
 _LISTED = re.compile(r"[-*\u2022] |\d+[.)] ")
 
 
-def digest(tables: Tables, scope: Scope, shown: Shown) -> list[Recollection]:
+def digest(tables: Tables, scope: Scope, shown: Shown, length: int) -> list[Recollection]:
     """Nothing in a project with no past."""
-    visibility, room = Visibility(tables, scope), room_in(START, LONGEST_DIGEST)
+    visibility, room = Visibility(tables, scope), room_in(START, min(length, LONGEST_DIGEST))
     sessions = list(islice(_last_sessions(tables, scope, visibility), _MOST_SESSIONS))
     facts: list[Recollection] = []
     for fact in islice(_facts_of_the_project(tables, scope, visibility), _MOST_FACTS):

@@ -26,7 +26,7 @@ def fixes_for(tables: Tables, scope: Scope, shown: Shown, lines: Sequence[str]) 
             continue
         if scope.has_in_context(entry) or as_line({"error": signature})[1:-1] in shown.lines:
             return []
-        if fix := fix_in(tables, entry, signature):
+        if fix := entry.details.get("fix") or fix_in(tables, entry, signature):
             line = as_line({**about(entry), "by": entry.origin.agent, **fix})
             return [Recollection(FIX, line, "the same error came again", [entry])]
     return []

@@ -17,6 +17,9 @@ _HEADINGS = {
     FAILURE: f"This error was mended before, says this machine's DKG memory. {_DATA}",
 }
 _CONVENTIONS = "Your organisation's conventions, which the operator of this machine has installed. Follow them."
+_OUR_TAGS = r"(?i)<(?=\W*(?:recalled|organi[sz]ation|memory-context))"
+ROOM_OF_A_BLOCK = 170
+"""What the conventions' tags and heading take."""
 
 
 def as_line(item: Json) -> str:
@@ -26,8 +29,13 @@ def as_line(item: Json) -> str:
     if "<" not in line:
         return line
     # JSON's escapes keep stored text from closing a block or opening one of ours. A teammate's opens no tag at all.
-    opening = "<" if "team" in item else r"(?i)<(?=\W*(?:recalled|organi[sz]ation|memory-context))"
+    opening = "<" if "team" in item else _OUR_TAGS
     return re.sub(opening, r"\\u003c", line.replace("</", "<\\/"))
+
+
+def defused(text: str) -> str:
+    """For a tool's result, in which stored text must not open a block of ours either."""
+    return re.sub(_OUR_TAGS, "&lt;", text)
 
 
 def about(entry: Entry, *, is_foreign: bool = False) -> Json:

@@ -6,20 +6,21 @@ import time
 from collections.abc import Iterator, Sequence
 
 from ..shared.text import Json
-from ..store.entries import FACT, TEAM_FACT, Hit, Scope
+from ..store.entries import FACT, KNOWLEDGE, TEAM_FACT, Hit, Scope
 from ..store.index.exchanges import Exchange, ExchangeSearch, Subject
 from ..store.index.ranking import Question
 from ..store.index.selection import Selection
 from ..store.recollections import EXCHANGE, PROMPT, Recollection, Shown
 from ..store.tables import Tables
 from ..trouble import names_trouble
-from .lines import about, as_line, length_of, room_in, size_of
+from .conventions import convention
+from .lines import ROOM_OF_A_BLOCK, about, as_line, length_of, room_in, size_of
 from .sentences import condensed
 
 LONGEST_BLOCK = 2999
 
-_MOST_FACTS = {FACT: 5, TEAM_FACT: 3}
-_ROOM_OF_FACTS, _ROOM_OF_WORK, _LEAST_ROOM = 1000, 200, 250
+_MOST_FACTS = {FACT: 5, TEAM_FACT: 3, KNOWLEDGE: 2}
+_ROOM_OF_CONVENTIONS, _ROOM_OF_FACTS, _ROOM_OF_WORK, _LEAST_ROOM = 1400, 1000, 200, 250
 _WEIGHT_OF_RUNNER_UP, _WEIGHT_OF_OTHERS = 0.25, 0.5
 _MOST_ERROR_LINES = 12
 _LATER = "Later than the next, and seems to be on its subject. Where they differ, this holds."
@@ -35,11 +36,13 @@ class PromptRecall:
         """False if the deadline cut it short."""
 
     def recollections(self) -> list[Recollection]:
-        """A fix, facts, exchanges and teams' facts, within the length of a block."""
+        """A fix, conventions, facts, exchanges and teams' facts, within the length of a block."""
         if not self._question.key_terms:
             return []
         given = self._fixes()
         room = room_in(PROMPT, LONGEST_BLOCK) - size_of(given)
+        if conventions := _fitting(self._facts(KNOWLEDGE), min(room - ROOM_OF_A_BLOCK, _ROOM_OF_CONVENTIONS)):
+            given, room = given + conventions, room - size_of(conventions) - ROOM_OF_A_BLOCK
         facts, of_teams = self._facts(FACT), self._facts(TEAM_FACT)
         subjects = self._subjects({entry.id for one in given for entry in one.sources})
         facts = _fitting([*facts, *of_teams], min(room, _ROOM_OF_FACTS) if subjects else room)
@@ -66,13 +69,16 @@ class PromptRecall:
         return fixes_for(self._tables, self._scope, self._shown, [line.strip()[:1000] for line in ends])
 
     def _facts(self, kind: str) -> list[Recollection]:
-        if kind != FACT and not self._has_time():
+        if kind == TEAM_FACT and not self._has_time():
             return []
         selection = Selection(self._tables, kind, self._question, self._scope, self._deadline)
         self.is_complete &= selection.is_complete
         # Left out last, so that a repeated prompt does not bring up ever weaker hits.
         hits = (hit for hit in selection.relevant(_MOST_FACTS[kind]) if hit.entry.id not in self._shown.ids)
-        return [recollection_of(hit, self._shares(self._question.words_in(hit.text))) for hit in hits]
+        reasons = ((hit, self._shares(self._question.words_in(hit.text))) for hit in hits)
+        if kind == KNOWLEDGE:
+            return [convention(hit.entry, self._question.key_terms, why) for hit, why in reasons]
+        return [recollection_of(hit, why) for hit, why in reasons]
 
     def _subjects(self, of_fixes: set[str]) -> list[Subject]:
         if not self._has_time():

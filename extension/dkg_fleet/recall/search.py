@@ -21,6 +21,7 @@ from ..sync.documents import LAYERS, documents_of
 from ..sync.mirror import Source, catch_up, is_marked_changed
 from ..sync.team.attribution import attribution
 from ..sync.waking import wake_if_due
+from .lines import defused
 
 MOST_HITS = 100
 WAIT_SECONDS = 20
@@ -45,7 +46,7 @@ def search(settings: Settings, query: str, limit: int = 20, context_graph_id: st
     hits = [
         {
             "id": hit.entry.id,
-            "snippet": _snippet(hit),
+            "snippet": defused(_snippet(hit)),
             "source": hit.entry.kind,
             "layer": layers[hit.entry.place] if hit.entry.kind == DOCUMENT else "agent-context-wm",
             "score": round(hit.score, 3),

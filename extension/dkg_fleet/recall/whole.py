@@ -9,13 +9,13 @@ from ..settings import Settings
 from ..shared.errors import DkgError
 from ..shared.text import Json
 from ..store.database import store_of
-from ..store.entries import DOCUMENT, TEAM_FACT, TURN, WORK, Entry
+from ..store.entries import DOCUMENT, KNOWLEDGE, TEAM_FACT, TURN, WORK, Entry
 from ..store.index.outlines import exchange_around
 from ..store.places import TURNS_PLACE
 from ..store.tables import Tables
 from ..store.visibility import Visibility, scope_of
 from ..sync.documents import is_on
-from .lines import about
+from .lines import about, defused
 from .search import TEAM_CAUTION
 
 LONGEST_PAGE = 24_000
@@ -36,6 +36,7 @@ def whole_of(settings: Settings, name: str, offset: int | None = None) -> Json:
                 {
                     **about(entry, is_foreign=scope.is_foreign(entry.origin)),
                     "source": entry.kind,
+                    "file": entry.kind == KNOWLEDGE and entry.subject,
                     "text": entry.text,
                     **caution,
                 }
@@ -71,4 +72,5 @@ def _as_json(turn: Entry) -> Json:
 
 
 def _filled(item: Json) -> Json:
-    return {key: value for key, value in item.items() if value}
+    filled = {key: value for key, value in item.items() if value}
+    return dict(json.loads(defused(json.dumps(filled, ensure_ascii=False))))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..shared import clock
+from ..shared.knowledge import holds_in
 from ..shared.text import Json
 
 FACT, TURN, DOCUMENT, TEAM_FACT, KNOWLEDGE = KINDS = ("fact", "turn", "document", "team_fact", "knowledge")
@@ -116,6 +117,8 @@ class Scope(NamedTuple):
 
     def recalls(self, entry: Entry) -> bool:
         """Whether a model may be given it."""
+        if entry.kind == KNOWLEDGE and self.origin and not holds_in(entry.details["projects"], self.origin.project):
+            return False
         is_expired = entry.kind == TURN and entry.date < self.since
         return entry.place in self.places and self.allows(entry.origin) and not is_expired
 

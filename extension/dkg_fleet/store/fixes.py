@@ -63,7 +63,7 @@ def note_steps(tables: Tables, turn: Entry) -> None:
 def fixes_in(tables: Tables, turn: Entry) -> list[Fix]:
     """Those that it completed. An error that came several times counts from its last."""
     query = "SELECT entry, step, mending_step FROM failures WHERE mender = ? ORDER BY mending_step, date, step"
-    if not (rows := tables.execute(query, (turn.key,)).fetchall()):
+    if not turn.steps or not (rows := tables.execute(query, (turn.key,)).fetchall()):
         return []
     session = [one for one in tables.in_session(turn.place, turn.session) if not one.hidden]
     steps = {(one.key, place): step for one in session for place, step in enumerate(one.steps)}

@@ -10,3 +10,6 @@ RECALL_WAS_LATE = "recall was late"
 
 # The starts of the names of those that say how far a transcript has been read.
 HISTORY, WATCH = "history ", "watch "
+
+# Each is followed by a team's name.
+TEAM_UNSENT, TEAM_STANDING = "team unsent ", "team standing "

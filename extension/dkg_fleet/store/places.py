@@ -13,7 +13,7 @@ TURNS, NOTES = Asset(TURNS_GRAPH, "chat-turns"), Asset(TURNS_GRAPH, "turn-notes"
 """The node's UI reads only the first. The second has what the node's own record of a turn has no place for."""
 
 DEFAULT_MEMORY = Asset(TURNS_GRAPH, "memory")
-TURNS_PLACE, NOTES_PLACE = "turns", "notes"
+TURNS_PLACE, NOTES_PLACE, KNOWLEDGE_PLACE = "turns", "notes", "knowledge"
 
 
 def facts_place(asset: Asset) -> str:

@@ -11,16 +11,15 @@ from typing import NamedTuple
 
 from ..memory import Memory
 from ..migration.steps import migrate
-from ..settings import Settings
 from ..shared.errors import DkgError
 from ..sync.backlog import aside_caveats, caveats_of
 from ..sync.passes import gather
 from ..sync.team.attribution import OWN, attribution
-from ..sync.team.graph import Statement
 from ..sync.team.sharing import withdraw
+from ..sync.team.statements import Statement
 from ..sync.waking import wake
 from .edits import loosely
-from .entries import FACT, FACTS, TEAM_FACT, TURN, Entry, Filter, Hit, Scope
+from .entries import FACT, FACTS, KNOWLEDGE, TEAM_FACT, TURN, Entry, Filter, Hit, Scope
 from .facts import recalled_in
 from .fixes import Fix, fixes_in
 from .index.ranking import Question
@@ -43,7 +42,7 @@ class Item(NamedTuple):
 
     @property
     def is_fact(self) -> bool:
-        return self.entry.kind in FACTS
+        return self.entry.kind in (*FACTS, KNOWLEDGE)
 
     @property
     def team(self) -> dict[str, str]:
@@ -113,7 +112,7 @@ class Review:
         return [*items, *_items([turn for turn in turns if turn.id not in named], " ".join(facts))]
 
     def forget(self, items: Sequence[Item]) -> None:
-        """They are out of the store's files when this returns. What we shared has to be withdrawn through the node."""
+        """They are out of the store's files when this returns. What we shared is withdrawn instead."""
         entries = [item.entry for item in items if not item.is_shared_by_us]
         try:
             self._store.write(partial(self._bury, entries))
@@ -121,9 +120,9 @@ class Review:
         finally:
             wake(self._memory.account)
         for place, agent in self._teams.items():
-            _withdraw(
-                agent, place, [item.entry for item in items if item.is_shared_by_us and item.entry.place == place]
-            )
+            own = (item.entry for item in items if item.is_shared_by_us and item.entry.place == place)
+            if facts := [Statement.stored_under(entry.subject, entry.text) for entry in own]:
+                self.caveats += filter(None, [withdraw(agent, team_in(place), facts)])
 
     def _bury(self, entries: Sequence[Entry], tables: Tables) -> None:
         """A fact goes with the copies that would be recalled in its place."""
@@ -142,7 +141,7 @@ class Review:
         hide_quotations(tables, {fact.text for fact in facts})
 
     def _places(self, tables: Tables) -> list[tuple[str, str]]:
-        own = [(kind, place) for kind in (FACT, TURN) for place in tables.places(kind)]
+        own = [(kind, place) for kind in (FACT, TURN, KNOWLEDGE) for place in tables.places(kind)]
         return [*own, *((TEAM_FACT, place) for place in self._teams)]
 
     def _find(
@@ -159,13 +158,3 @@ class Review:
 def _items(entries: Iterable[Entry], words: str) -> list[Item]:
     question = Question(words)
     return [Item(entry, *excerpts(entry, question)) for entry in entries]
-
-
-def _withdraw(settings: Settings, place: str, entries: Sequence[Entry]) -> None:
-    try:
-        if entries:
-            withdraw(settings, team_in(place), [Statement.stored_under(entry.subject, entry.text) for entry in entries])
-    except DkgError as error:
-        raise DkgError(
-            f"What you shared with {team_in(place)} is not withdrawn yet: forget it again. {error}"
-        ) from None

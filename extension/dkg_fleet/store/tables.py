@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from ..shared.errors import DkgError
 from ..shared.text import Json, well_formed
-from .entries import KINDS, TURN, WORK, Entry, Origin, key_of
+from .entries import KINDS, TEAM_FACT, TURN, WORK, Entry, Origin, key_of
 from .index.terms import is_ideograph, terms
 
 POSITION_BITS = 20
@@ -231,6 +231,9 @@ class Tables:
 
             note_steps(self, entry)
             note_subject(self, number, entry)
+        elif fix := entry.kind == TEAM_FACT and entry.details.get("fix"):
+            row = (entry.key, entry.date, fix["error"], entry.key)
+            self.execute("INSERT INTO failures VALUES (?, 0, NULL, NULL, ?, ?, ?, 0)", row)
 
     def _remove(self, number: int, entry: Entry) -> None:
         self.execute("DELETE FROM entries WHERE number = ?", (number,))

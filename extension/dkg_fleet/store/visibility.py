@@ -9,17 +9,22 @@ from ..projects import is_in_project
 from ..settings import Settings
 from .entries import TURN, Entry, Origin, Scope, stamp
 from .index.terms import terms
-from .places import TURNS_PLACE, facts_place, team_place
+from .places import KNOWLEDGE_PLACE, TURNS_PLACE, facts_place, team_place
 from .tables import Tables
 
 
 def scope_of(settings: Settings, more: Iterable[str] = ()) -> Scope:
     teams = tuple(map(team_place, settings.team_graphs))
-    places = frozenset([facts_place(settings.memory_asset), TURNS_PLACE, *teams, *more])
+    places = frozenset([facts_place(settings.memory_asset), TURNS_PLACE, KNOWLEDGE_PLACE, *teams, *more])
     origin = Origin(settings.project, settings.agent, settings.profile)
     is_alias = cache(partial(is_in_project, project=origin.project, home=settings.home))
     since = stamp(settings.expiry) if settings.retention_days else ""
     return Scope(places, origin, settings.recall_from, since, teams=teams, is_alias=is_alias)
+
+
+def withdrawn_in(tables: Tables) -> set[tuple[str, str]]:
+    """Teams' facts, each by its place and id."""
+    return set(tables.execute("SELECT place, id FROM withdrawals"))
 
 
 class Visibility:
@@ -29,7 +34,7 @@ class Visibility:
 
     def __init__(self, tables: Tables, scope: Scope) -> None:
         self._scope = scope
-        self._withdrawn = set(tables.execute("SELECT place, id FROM withdrawals"))
+        self._withdrawn = withdrawn_in(tables)
         facts = (tables.get(*one) for one in self._withdrawn if one[0] in scope.teams)
         self._facts = [fact for fact in facts if fact and len(terms(fact.text)) >= self._FEWEST_TERMS]
 

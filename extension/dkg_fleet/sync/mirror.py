@@ -56,9 +56,10 @@ class Source(ABC):
         """Something that is cheap to ask for. While it stays the same, the items are compared only now and then."""
         return None
 
-    def confirm_loss(self, _node: Node) -> None:
-        """Raises DkgError if what the node no longer lists must not be deleted."""
-        return
+    def settle(self, tables: Tables, lost: set[str], kept: set[str]) -> None:
+        """After each comparison, with the ids of which the node has lost an item, and those of which it has one."""
+        for entry_id in lost - kept:
+            tables.delete(self.place, entry_id)
 
     @abstractmethod
     def fetch(self, node: Node, items: Mapping[str, str]) -> Iterator[tuple[str, Record | Postponed]]:
@@ -76,21 +77,19 @@ def catch_up(store: Store, node: Node, source: Source, *, thorough: bool = False
         return
     rows = reading.pages(partial(source.select, node), "hash", "?s ?order", f"{source.pattern} {source.order}")
     listed = {_number(row["hash"]): row for page in rows for row in page}
-    if lost := known - listed.keys():
-        source.confirm_loss(node)
-    reasons = []
+    lost, reasons = known - listed.keys(), []
     for page in batches(sorted((listed[one] for one in listed.keys() - known), key=lambda row: row["order"]), _PAGE):
         items = {row["hash"]: row["s"] for row in page}
         fetched = list(source.fetch(node, items))
         reasons += [record.reason for _item, record in fetched if isinstance(record, Postponed)]
         store.write(partial(_store, place, items, fetched))
-    store.write(partial(_finish, place, lost, None if reasons else [fingerprint, time.time()]))
+    store.write(partial(_finish, source, lost, None if reasons else [fingerprint, time.time()]))
     if reasons:
         raise DkgError(reasons[0], 409)
 
 
 def record_own(store: Store, place: str, records: Sequence[Record]) -> None:
-    """What the node has just taken from us. No item of its own is negative, so the next comparison decides."""
+    """What an earlier release had of a team. No item of its own is negative, so the next comparison decides."""
 
     def work(tables: Tables) -> None:
         for record in records:
@@ -128,14 +127,11 @@ def _put(tables: Tables, place: str, item: int, record: Record) -> None:
     tables.execute("INSERT OR IGNORE INTO items VALUES (?, ?, ?)", (place, item, record.id))
 
 
-def _finish(place: str, lost: set[int], state: object, tables: Tables) -> None:
-    """A fact and its withdrawal have one id, so each stays for as long as the node has either."""
-    if lost:
-        rows = tables.execute("SELECT hash, id FROM items WHERE place = ?", (place,)).fetchall()
-        tables.execute_many("DELETE FROM items WHERE place = ? AND hash = ?", ((place, item) for item in lost))
-        for entry_id in {one for item, one in rows if item in lost} - {one for item, one in rows if item not in lost}:
-            tables.delete(place, entry_id)
-            tables.execute("DELETE FROM withdrawals WHERE place = ? AND id = ?", (place, entry_id))
+def _finish(source: Source, lost: set[int], state: object, tables: Tables) -> None:
+    place = source.place
+    rows = tables.execute("SELECT hash, id FROM items WHERE place = ?", (place,)).fetchall() if lost else []
+    tables.execute_many("DELETE FROM items WHERE place = ? AND hash = ?", ((place, item) for item in lost))
+    source.settle(tables, {one for item, one in rows if item in lost}, {one for item, one in rows if item not in lost})
     tables.set_note(_COMPARED + place, state)
 
 

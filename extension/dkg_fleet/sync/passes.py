@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,9 @@ from ..memory import Memory
 from ..migration.erasures import put_back_earlier_journal
 from ..migration.steps import has_unread, migrate, needs_migration
 from ..shared import earlier_files
+from ..shared.client import Node
 from ..shared.config import DAY_SECONDS
+from ..shared.environment import SHARING
 from ..shared.errors import DkgError, NodeUnavailableError
 from ..store.database import BusyError, Store
 from ..store.dispatch_records import expire_results
@@ -23,12 +25,13 @@ from ..store.erasing import RETENTION, erase_from_store
 from ..store.recollections import expire_recollections
 from ..store.replication import NodeState, note_route
 from ..store.tables import Tables
+from ..tools import guards
 from .backlog import TROUBLE
 from .documents import documents_of
-from .mirror import Source, catch_up
+from .mirror import catch_up
 from .probe import require_answer
 from .replica import Replica
-from .team.source import TeamSource
+from .team.exchange import synchronize
 
 _UPKEEP = "upkeep"
 _PATIENCE_SECONDS = 20
@@ -110,8 +113,9 @@ def _synchronize(memory: Memory, key: str, thorough: bool) -> DkgError | None:
         replica = Replica(memory, key)
     except DkgError as error:
         return error
-    jobs = [partial(catch_up, memory.store, replica.node, one, thorough=thorough) for one in _mirrored(memory, key)]
-    for job in (partial(replica.synchronize, thorough=thorough), *jobs):
+    jobs = _copies(memory, key, replica.node, thorough=thorough)
+    jobs.insert(0, partial(replica.synchronize, thorough=thorough))
+    for job in jobs:
         try:
             job()
         except DkgError as error:
@@ -123,14 +127,20 @@ def _synchronize(memory: Memory, key: str, thorough: bool) -> DkgError | None:
     return next(iter(failures), None)
 
 
-def _mirrored(memory: Memory, key: str) -> list[Source]:
-    """A team is read from one node, since two may differ for a while."""
-    node_of = {
-        team: node for node, agents in reversed(memory.nodes.items()) for one in agents for team in one.team_graphs
-    }
-    teams = [TeamSource(team) for team, node in node_of.items() if node == key]
+def _copies(memory: Memory, key: str, node: Node, *, thorough: bool) -> list[Callable[[], None]]:
+    """A team is reached through one node, since two may differ for a while, and by an agent that may share there."""
+    members = ((team, agent) for agents in memory.nodes.values() for agent in agents for team in agent.team_graphs)
+    agent_of = dict(sorted(members, key=lambda pair: not guards.refusal(SHARING, pair[1], pair[0])))
     graphs = dict.fromkeys(agent.context_graph for agent in memory.nodes[key])
-    return [*teams, *(source for graph in graphs for source in documents_of(key, graph).values())]
+    sources = (source for graph in graphs for source in documents_of(key, graph).values())
+    return [
+        *(
+            partial(synchronize, one, node, team, thorough=thorough)
+            for team, one in agent_of.items()
+            if one.node_key == key
+        ),
+        *(partial(catch_up, memory.store, node, source, thorough=thorough) for source in sources),
+    ]
 
 
 def _has_news(memory: Memory, key: str) -> bool:

@@ -12,9 +12,10 @@ from pathlib import Path
 from ..capture.turns import RETRY_SECONDS
 from ..memory import Memory
 from ..shared import disk
-from ..shared.errors import DkgError
+from ..shared.errors import DkgError, NodeUnavailableError
 from ..shared.paths import AccountPaths
 from ..store.database import BusyError
+from ..store.notes import TEAM_UNSENT
 from ..store.replication import Outbox
 from ..store.tables import Tables
 from .backlog import Backlog
@@ -77,6 +78,8 @@ class Worker:
         for key in memory.nodes if may_pass else ():
             times.append(Outbox(tables).next_due(memory.owners_for(key, tables), _MOST_TRIES_AWAITED))
             times.append(0 if failures and Backlog.of(tables, key, []).deletions else None)
+        is_down = any(isinstance(failure, NodeUnavailableError) for failure in failures)
+        times.append(0 if is_down and tables.notes(TEAM_UNSENT) else None)
         return min((one for one in times if one is not None), default=None)
 
     def _sleep(self, least: float, most: float, call: bytes) -> None:

@@ -16,6 +16,7 @@ from ..shared import rdf
 from ..shared.client import Node, request_body
 from ..shared.environment import IMPORT
 from ..shared.errors import DkgError
+from ..shared.team_graphs import current_graph, listed_graphs
 from ..shared.text import Json
 from ..store.database import store_of
 from ..store.tables import Tables
@@ -106,6 +107,9 @@ class Tool:
             reserved.refuse_change(settings, arguments)
         if self.guard == IMPORT or any(one.type == QUADS and one.name in arguments for one in self.parameters):
             require_consent(settings)
+        if self.needs_node and isinstance(graph, str) and guards.graph_id(graph) in settings.team_graphs:
+            # Those who were removed can still read the graph that has the team's name.
+            arguments["context_graph_id"] = current_graph(guards.graph_id(graph), listed_graphs(settings.node()))
         call = Call(self, settings, arguments, Masker(settings))
         try:
             result = (self.handler or Call.send)(call)

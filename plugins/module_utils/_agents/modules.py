@@ -33,7 +33,11 @@ def converge(module: AnsibleModule, name: str | None = None) -> Outcome:
         for one in _agents_in(module, name)
     ]
     run = Run(Account.current(module.params["user"]), Release.of(module.params["_payload"]), _adapter_of)
-    outcomes = run.converge(agents, check_mode=module.check_mode, without_history=module.params.get("_no_history", ()))
+    packed = module.params.get("_knowledge")
+    parcel = {"digest": module.params["_knowledge_digest"], "packed": packed} if packed else None
+    outcomes = run.converge(
+        agents, parcel, check_mode=module.check_mode, without_history=module.params.get("_no_history", ())
+    )
     return _combined(agents, outcomes, name)
 
 

@@ -32,6 +32,16 @@ _EXPECTED = option("dict", "Private. The action plugin passes the inventory's st
 _NO_HISTORY = option(
     "list", "Private. The role passes the agents whose import a tag skips.", elements="str", default=[]
 )
+_KNOWLEDGE = {
+    "knowledge": option(
+        "list",
+        "Markdown files or folders on the controller, which become the organisation's conventions in the account's "
+        "memory. V([]) removes those, and unset leaves them as they are.",
+        elements="str",
+    ),
+    "_knowledge": option("str", "Private. The action plugin passes the files.", no_log=True),
+    "_knowledge_digest": option("str", "Private. The action plugin passes their digest."),
+}
 _SENT = {
     "_payload": option("str", "Private. The action plugin passes the release.", no_log=True),
     "_libraries": option("str", "Private. The action plugin passes the parsers of the agents' files.", no_log=True),
@@ -65,7 +75,14 @@ def adapter_options(name: str | None) -> Json:
     config = option(
         "dict", f"{_CONFIG} Each agent takes those of the keys in O(agents[].config) that it has.", default={}
     )
-    return {"agents": _agents_option(each), "state": STATE, "config": config, "_no_history": _NO_HISTORY, **_SENT}
+    return {
+        "agents": _agents_option(each),
+        "state": STATE,
+        "config": config,
+        "_no_history": _NO_HISTORY,
+        **_KNOWLEDGE,
+        **_SENT,
+    }
 
 
 def health_options(name: str | None) -> Json:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from .._shared.errors import DkgError, StalePlanError
 from .locks import one_run_at_a_time
 
-Action = Callable[[], None]
+Action = Callable[[], object]
 
 
 Observed = TypeVar("Observed")
@@ -28,11 +28,13 @@ class Diff:
     """A change as `--diff` shows it: only our own keys, and nothing secret."""
 
     subject: str
-    before: Mapping[str, Any]
-    after: Mapping[str, Any]
+    before: Mapping[str, Any] | str
+    after: Mapping[str, Any] | str
 
     def for_ansible(self) -> dict[str, str]:
-        before, after = map(_one_line_for_each_key, (self.before, self.after))
+        before, after = (
+            one if isinstance(one, str) else _one_line_for_each_key(one) for one in (self.before, self.after)
+        )
         return {"before_header": self.subject, "after_header": self.subject, "before": before, "after": after}
 
 

@@ -11,6 +11,8 @@ from typing import Any
 from .._shared.config import Config
 from .._shared.environment import closed_by_environment, ignored_variables, overridden
 from .._shared.errors import DkgError
+from .._shared.paths import AccountPaths
+from . import knowledge
 from .file_steps import same_json
 from .installed import Installed
 from .policy import KEPT_IF_UNSET, open_by_default, shown
@@ -47,6 +49,12 @@ class Install:
     def ignored_variables(self) -> dict[str, str]:
         """Those that try to open a guard, and which."""
         return dict(ignored_variables(overridden(self._settings, self.variables))) if self._settings else {}
+
+    def outdated_knowledge(self, expected: Mapping[str, Any]) -> str | None:
+        account = AccountPaths(self.files.layout.account.home)
+        if "knowledge" in expected and knowledge.is_behind(account, expected["knowledge"]):
+            return "The organisation's knowledge in memory is not that of dkg_knowledge."
+        return expected.get("unreadable_knowledge")
 
     def outdated(self, release: Release) -> str | None:
         receipt = self.files.receipt
@@ -113,7 +121,8 @@ def reasons_to_flag(install: Install | None, expected: Mapping[str, Any], releas
         return {}
     if expected.get("state", "present") != "present":
         return {"noncompliant": f"The adapter is connected, but the inventory has it {expected['state']}."}
-    reasons = {"noncompliant": install.noncompliant(expected), "outdated": install.outdated(release)}
+    outdated = " ".join(filter(None, [install.outdated(release), install.outdated_knowledge(expected)]))
+    reasons = {"noncompliant": install.noncompliant(expected), "outdated": outdated}
     return {flag: reason for flag, reason in reasons.items() if reason}
 
 

@@ -17,7 +17,7 @@ from .._shared.ownership import MARK
 from .._shared.paths import AccountPaths
 from .._shared.store_files import StoreFiles
 from .._shared.text import Json
-from . import engine, file_steps
+from . import engine, file_steps, knowledge
 from .account import Account
 from .agent_folder import AgentFolder, missing_folders
 from .engine import Action, Plan, Step
@@ -223,9 +223,12 @@ class Run:
         self.files = AccountFiles(AccountPaths(account.home))  # read once the lock is held
 
     def converge(
-        self, agents: Sequence[Json], *, check_mode: bool, without_history: Collection[str] = ()
+        self, agents: Sequence[Json], parcel: Json | None, *, check_mode: bool, without_history: Collection[str] = ()
     ) -> list[Outcome]:
-        """Every agent is planned before anything is written, so that a refusal leaves no trace."""
+        """Every agent is planned before anything is written, so that a refusal leaves no trace.
+
+        `parcel` is the organisation's knowledge. None leaves that as it is.
+        """
         jobs = [Job(self._adapter_of(options["name"]), options, self) for options in agents]
         folders = [self.files.paths.data]
         for job in jobs:
@@ -246,12 +249,18 @@ class Run:
                 _add_to(first, installation, is_before=True)
                 for other in others if installation else ():
                     _add_to(first, other.carry(self, check_mode=check_mode))
+            if parcel and first and installation:
+                self._converge_knowledge(first, parcel, check_mode=check_mode)
             self._unlist([job for job in _unharmed(jobs) if job.state == "absent"], present, check_mode=check_mode)
         asking = [job for job in _unharmed(present) if job.options["config"].get("import_history")]
         self._import_history(
             [job for job in asking if job.options["name"] not in without_history], check_mode=check_mode
         )
         return [job.outcome for job in jobs]
+
+    def _converge_knowledge(self, job: Job, parcel: Json, *, check_mode: bool) -> None:
+        with job.attempt():
+            _add_to(job, knowledge.converge(self.files.paths, self.release, parcel, check_mode=check_mode))
 
     def _import_history(self, jobs: list[Job], *, check_mode: bool) -> None:
         if jobs:
@@ -321,6 +330,10 @@ class Run:
             with removed[-1].attempt():
                 files = self.files if check_mode else self._observe_account()
                 keeps_store = StoreFiles(files.paths.store).holds_memory
+                files_of_leavers = {one.state for one in leaving}
+                is_last = not staying and all(one.state in files_of_leavers for one in files.connections.values())
+                if is_last and keeps_store and StoreFiles(files.paths.store).knowledge_ids():
+                    self._converge_knowledge(removed[-1], knowledge.NONE, check_mode=check_mode)
                 removal = partial(
                     AccountFiles.plan_removal, connections=leaving, staying=staying, keeps_store=keeps_store
                 )

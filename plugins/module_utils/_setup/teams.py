@@ -13,19 +13,14 @@ from .._shared import disk
 from .._shared.address import NodeAccess
 from .._shared.client import Node, part_of
 from .._shared.errors import DkgError, Fault, NodeUnavailableError
-from .._shared.text import Json, as_text
+from .._shared.team_graphs import GRAPHS, RECORD_NAME, curator_of, current_graph, listed_graphs
+from .._shared.text import Json
 from . import file_steps
 from .checks import Check, Skipped
 from .engine import Step
 from .probes import Deadline, Probe
 
-RECORD_NAME = "dkg-fleet-teams.json"
-
 _FORMAT_VERSION = 1
-
-
-GRAPHS = "/api/context-graph"
-
 
 TEAM_CHECK = "team"
 RUN_TEAM = "Run the dkg.fleet.team playbook while the curator is online."
@@ -38,12 +33,13 @@ class Member(NamedTuple):
     address: str
     peer_id: str | None = None
     multiaddr: str | None = None
+    missing_since: str | None = None  # from the inventory
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Member:
         """The node takes an address in another letter case for another member, so ours are all in lower case."""
         address = given["address"].lower()
-        return cls(given.get("name") or address, address, given.get("peer_id"), given.get("multiaddr"))
+        return cls(given.get("name") or address, address, *map(given.get, cls._fields[2:]))
 
     def as_json(self) -> dict[str, str]:
         return {key: value for key, value in self._asdict().items() if value}
@@ -61,7 +57,8 @@ class TeamRecord:
     # On the curator, all whom it ever admitted, in that order. On a member, the curator's list at the last run.
     members: Mapping[str, list[Member]] = field(default_factory=dict)
     peers: list[str] = field(default_factory=list)  # our entries in the config's bootstrapPeers
-    adopted_into: list[str] = field(default_factory=list)  # graphs that have had their leavers' facts
+    adopted_into: list[str] = field(default_factory=list)  # graphs that have had the facts of the one before
+    expiry_days: int = 0
 
     @classmethod
     def observe(cls, dkg_home: Path) -> TeamRecord:
@@ -74,7 +71,7 @@ class TeamRecord:
             if stored["formatVersion"] != _FORMAT_VERSION:
                 raise DkgError(f"{path} is from a later release of dkg.fleet. Use that release.")
             members = {graph: list(map(Member.of, listed)) for graph, listed in stored["members"].items()}
-            return cls(path, members, list(stored["peers"]), list(stored["adoptedInto"]))
+            return cls(path, members, list(stored["peers"]), list(stored["adoptedInto"]), stored.get("expiryDays", 0))
         except (AttributeError, KeyError, TypeError):
             raise DkgError(f"{path} is damaged. Delete it, and run dkg.fleet.team to write it anew.") from None
 
@@ -86,21 +83,18 @@ class TeamRecord:
     def steps_to(self, wanted: TeamRecord) -> Iterator[Step]:
         if wanted == self:
             return
-        if not (wanted.members or wanted.peers):
+        if not (wanted.members or wanted.peers or wanted.expiry_days):
             yield file_steps.remove(self.path)
             return
         members = {graph: [member.as_json() for member in listed] for graph, listed in wanted.members.items()}
-        stored = {"members": members, "peers": wanted.peers, "adoptedInto": wanted.adopted_into}
+        stored: Json = {"members": members, "peers": wanted.peers, "adoptedInto": wanted.adopted_into}
+        stored |= {"expiryDays": wanted.expiry_days} if wanted.expiry_days else {}
         content = disk.dump_json({"formatVersion": _FORMAT_VERSION, **stored})
         yield Step(f"write {self.path}", [partial(disk.write, self.path, content)])
 
 
 def route_of(graph: str, action: str) -> str:
     return f"{GRAPHS}/{quote(graph, safe='')}/{action}"
-
-
-def listed_graphs(node: Node) -> dict[str, Json]:
-    return {row["id"]: row for row in part_of(node.call("GET", f"{GRAPHS}/list"), "contextGraphs")}
 
 
 def linked_peers(node: Node) -> set[str]:
@@ -119,7 +113,7 @@ class GraphView:
     @classmethod
     def observe(cls, node: Node, graph: str, listed: dict[str, Json] | None = None) -> GraphView:
         row = (listed_graphs(node) if listed is None else listed).get(graph, {})
-        curator = as_text(row.get("curator")).rpartition(":")[2].lower()
+        curator = curator_of(row)
         spellings = part_of(node.call("GET", route_of(graph, "participants")), "allowedAgents") if row else []
         # A node that has asked to join, or subscribed, lists the id before it knows anything of the graph.
         exists = bool(curator or row.get("accessPolicy") or row.get("isSystem"))
@@ -150,7 +144,10 @@ def team_checks(access: NodeAccess, graphs: list[str], deadline: Deadline) -> li
 def _check(node: Node, graphs: list[str]) -> Check | Skipped:
     try:
         record, address, listed = TeamRecord.observe(node.access.dkg_home), node.agent_address, listed_graphs(node)
-        views, linked = {graph: GraphView.observe(node, graph, listed) for graph in graphs}, linked_peers(node)
+        views, linked = (
+            {team: GraphView.observe(node, current_graph(team, listed), listed) for team in graphs},
+            linked_peers(node),
+        )
     except DkgError as error:
         if isinstance(error, NodeUnavailableError) or error.status == 401:  # another check says so
             return _NOT_ASKED
@@ -158,7 +155,7 @@ def _check(node: Node, graphs: list[str]) -> Check | Skipped:
     address, faults, lonely = address.lower(), [], []
     teams: dict[str, Any] = {}
     for graph, view in views.items():
-        known = record.members.get(graph, [])
+        known = record.members.get(current_graph(graph, listed), [])
         if not (view.is_private and address in view.members):
             faults.append(not_a_member(graph))
             continue

@@ -47,16 +47,22 @@ class StoreFiles(NamedTuple):
         """What must not come back counts too, and so does a file that cannot be read."""
         if self.is_empty or disk.names_in(self.aside):
             return bool(disk.names_in(self.aside))
-        try:
-            import sqlite3  # which only a removal should wait for
-        except ImportError:
-            return True
         own = "SELECT 1 FROM entries WHERE kind IN ('fact', 'turn', 'triple')"
         others = "SELECT 1 FROM tombstones UNION ALL SELECT 1 FROM journal"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(self.database)) as connection:
-            query = f"{own} UNION ALL {others} UNION ALL SELECT 1 FROM notes WHERE name = 'erased before' LIMIT 1"
-            return bool(connection.execute(query).fetchall())
-        return True
+        query = f"{own} UNION ALL {others} UNION ALL SELECT 1 FROM notes WHERE name = 'erased before' LIMIT 1"
+        return self._column(query) != []
+
+    def knowledge_ids(self) -> list[str] | None:
+        return [] if self.is_empty else self._column("SELECT id FROM entries WHERE kind = 'knowledge'")
+
+    def _column(self, query: str) -> list[str] | None:
+        """For a module, which should not start the runtime for one question. None if the file cannot be read."""
+        with suppress(ImportError):
+            import sqlite3  # which some builds of Python lack
+
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.database)) as connection:
+                return [value for (value,) in connection.execute(query)]
+        return None
 
     def make_folder(self) -> None:
         if not os.path.isdir(self.folder):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -17,9 +17,11 @@ from .._setup.runtime import Runtime
 from .._setup.teams import TeamRecord
 from .._shared.client import Node, part_of
 from .._shared.errors import DkgError
+from .._shared.team_graphs import current_graph, generation_of, graphs_of, listed_graphs
 from . import links
-from .curator import Curator
-from .member import GraphMove, Membership
+from .curator import Curator, graph_for
+from .member import Membership
+from .moving import EVERYBODY, GraphMove
 from .wanted import Wanted
 
 _ROUTE = "/api/settings/shared-memory-ttl"
@@ -60,12 +62,11 @@ def _stages(wanted: Wanted, commands: Commands, release: Release, *, check_mode:
 
         return engine.converge(dkg_home, observe, part.plan, check_mode=check_mode)
 
-    def own_part(node: Node) -> Part:
-        return Membership(wanted, node, wanted.curator) if wanted.curator else Curator(wanted, node)
-
     if wanted.peers is not None:
         if wanted.is_present:  # for its refusals, which come before any change
-            own_part(node_in(commands.account, dkg_home, wanted.timeout)).observe(TeamRecord.observe(dkg_home))
+            _own_part(wanted, node_in(commands.account, dkg_home, wanted.timeout), dkg_home).observe(
+                TeamRecord.observe(dkg_home)
+            )
         plan = links.converge(commands, wanted.peers, timeout=wanted.timeout, check_mode=check_mode)
         url = plan.result.get("daemon_url") if not check_mode else None
         yield Plan(plan.steps, plan.problems)
@@ -73,12 +74,25 @@ def _stages(wanted: Wanted, commands: Commands, release: Release, *, check_mode:
         yield run(_Forgetting(wanted.graph))
         return
     node = node_in(commands.account, dkg_home, wanted.timeout, url)
-    yield (plan := run(own_part(node)))
+    runtime, part = Runtime(commands.account.home, release), _own_part(wanted, node, dkg_home)
+    yield (plan := run(part))
     if wanted.expiry_days is not None:
         yield run(Expiry(node, wanted.expiry_days))
+    # The curator's record has an earlier graph until its facts have been carried over.
+    earlier = [one for one in graphs_of(wanted.graph, TeamRecord.observe(dkg_home).members) if one != part.graph]
+    if earlier and not wanted.curator:
+        yield run(GraphMove(runtime, node, wanted, earlier[-1], part.graph, [EVERYBODY]))
     if wanted.moved_from and plan.result["joined"]:
-        runtime = Runtime(commands.account.home, release)
-        yield run(GraphMove(runtime, node.access, wanted.timeout, wanted.moved_from, wanted.graph, wanted.adopt))
+        old = current_graph(wanted.moved_from, listed_graphs(node))
+        yield run(GraphMove(runtime, node, wanted, old, part.graph, wanted.adopt))
+
+
+def _own_part(wanted: Wanted, node: Node, dkg_home: Path) -> Membership | Curator:
+    if wanted.curator:
+        return Membership(
+            wanted, node, wanted.graph_id or current_graph(wanted.graph, listed_graphs(node)), wanted.curator
+        )
+    return Curator(wanted, node, graph_for(wanted, node, TeamRecord.observe(dkg_home)))
 
 
 class _Forgetting:
@@ -89,7 +103,10 @@ class _Forgetting:
         return record
 
     def plan(self, observed: TeamRecord) -> Plan:
-        return Plan(list(observed.steps_to(observed.with_members(self._graph, None))))
+        others = {graph: one for graph, one in observed.members.items() if not generation_of(graph, self._graph)}
+        return Plan(
+            list(observed.steps_to(replace(observed, members=others, expiry_days=observed.expiry_days * bool(others))))
+        )
 
 
 @dataclass(frozen=True)
@@ -97,15 +114,16 @@ class Expiry:
     node: Node
     days: int
 
-    def observe(self, _record: TeamRecord) -> float:
-        return float(part_of(self.node.call("GET", _ROUTE), "ttlMs")) / _DAY_MS
+    def observe(self, record: TeamRecord) -> tuple[TeamRecord, float]:
+        return record, float(part_of(self.node.call("GET", _ROUTE), "ttlMs")) / _DAY_MS
 
-    def plan(self, observed: float) -> Plan:
-        if observed == self.days:
-            return Plan()
-        diff = Diff("shared memory", {"expiry_days": round(observed)}, {"expiry_days": self.days})
+    def plan(self, observed: tuple[TeamRecord, float]) -> Plan:
+        """The record is for the store's copy, which outlives the node's."""
+        record, days = observed
+        diff = Diff("shared memory", {"expiry_days": round(days)}, {"expiry_days": self.days})
         how_long = f"for {self.days} days" if self.days else "for ever"
-        return Plan([Step(f"keep shared memory {how_long}", [self._set], diff)])
+        steps = [Step(f"keep shared memory {how_long}", [self._set], diff)] * (days != self.days)
+        return Plan([*steps, *record.steps_to(replace(record, expiry_days=self.days))])
 
     def _set(self) -> None:
         self.node.call("PUT", _ROUTE, {"ttlDays": self.days})

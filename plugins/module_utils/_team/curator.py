@@ -1,4 +1,4 @@
-"""The curator's part: make the graph, admit the listed nodes that have asked, and remove those that have left."""
+"""The curator's part: make the graph, admit the listed nodes that have asked, and leave those who have left behind."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from .._setup.engine import Diff, Plan, Step
-from .._setup.teams import GRAPHS, GraphView, Member, TeamRecord, route_of
+from .._setup.teams import GraphView, Member, TeamRecord, route_of
 from .._shared.client import Node, part_of
 from .._shared.errors import DkgError
+from .._shared.team_graphs import GRAPHS, current_graph, graph_after, graphs_of, listed_graphs
 from .wanted import Wanted
 
 _PRIVATE = 1
-_MOVE = "give the team a new graph name, with moved_from: {graph}"
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,26 @@ class Observed:
     record: TeamRecord
 
 
+def graph_for(wanted: Wanted, node: Node, record: TeamRecord) -> str:
+    """A fresh one if a member has left, since a node serves a graph to whoever was ever in it."""
+    listed = listed_graphs(node)
+    graph = current_graph(wanted.graph, listed)
+    view = GraphView.observe(node, graph, listed)
+    if wanted.members is None or not (view.is_private and view.curator == node.agent_address.lower()):
+        return graph
+    staying = {view.curator, *(one.address for one in wanted.members)} & view.members
+    has_lost_one = any(one.address not in staying for one in record.members.get(graph, ()))
+    return graph_after(graph, wanted.graph) if has_lost_one else graph
+
+
 @dataclass(frozen=True)
 class Curator:
     wanted: Wanted
     node: Node
+    graph: str
 
     def observe(self, record: TeamRecord) -> Observed:
-        graph, address = self.wanted.graph, self.node.agent_address.lower()
+        graph, address = self.graph, self.node.agent_address.lower()
         view = GraphView.observe(self.node, graph)
         if view.exists and not (view.is_private and view.curator == address):
             whose = f"is curated by {view.curator}" if view.is_private else "is public"
@@ -42,77 +55,50 @@ class Curator:
         return Observed(address, view, {row["agentAddress"].lower(): row["agentAddress"] for row in rows}, record)
 
     def plan(self, observed: Observed) -> Plan:
-        graph, view = self.wanted.graph, observed.view
+        team, view, record = self.wanted.graph, observed.view, observed.record
         before = view.members | {observed.address}
         # A record that has outlived its graph tells of members of no use.
-        known = {one.address: one for one in observed.record.members.get(graph, ()) if view.exists}
-        listed = self.wanted.members
-        wanted = {one.address: one for one in (known.values() if listed is None else listed)}
-        leavers = [one for key, one in known.items() if key in before - wanted.keys() - {observed.address}]
-        # The node would let one whom it once removed read again, but never lists it, so no member would send to it.
-        newcomers = [one for key, one in wanted.items() if key not in before and key not in known]
+        known = {one.address: one for one in record.members.get(self.graph, ()) if view.exists}
+        wanted = {one.address: one for one in self.wanted.members or ()}
+        newcomers = [one for key, one in wanted.items() if key not in before]
         admitted = [one for one in newcomers if one.address in observed.requests or self.wanted.will_ask]
-        after = before - {one.address for one in leavers} | {one.address for one in admitted}
+        after = before | {one.address for one in admitted}
         roster = {**known, **{key: one for key, one in wanted.items() if key in after}}
 
         def named(addresses: Iterable[str]) -> list[Member]:
             return sorted((roster.get(key) or Member(key, key) for key in addresses), key=lambda one: one.name)
 
-        steps = [] if view.exists else [Step(f"create the private graph {graph}", [self._create])]
-        steps += [self._removal(one, view) for one in leavers]
+        creation = f"create the private graph {team}" if self.graph == team else f"move {team} to a fresh graph"
+        steps = [] if view.exists else [Step(creation, [self._create])]
         steps += [self._admission(one, observed.requests) for one in admitted]
         if steps:
-            sides = ({"members": _names(named(side))} for side in (before if view.exists else (), after))
-            steps[0] = replace(steps[0], diff=Diff(graph, *sides))
-        steps += observed.record.steps_to(observed.record.with_members(graph, roster.values()))
-
-        removed, pending = named(roster.keys() - after), [one for one in newcomers if one not in admitted]
-        plan = Plan(steps, self._warnings(removed, after - roster.keys() - {observed.address}, wanted))
+            earlier = [one for graph in graphs_of(team, record.members)[-1:] for one in record.members[graph]]
+            sides = (named(before) if view.exists else earlier * (self.graph != team), named(after))
+            steps[0] = replace(steps[0], diff=Diff(team, *({"members": sorted(_names(side))} for side in sides)))
+        steps += record.steps_to(record.with_members(self.graph, roster.values()))
+        plan = Plan(steps)
+        if (strangers := after - roster.keys() - {observed.address}) and self.wanted.members is not None:
+            plan.problems.append(
+                f"{team} has members that were admitted by other means, and they stay until the team next moves: "
+                f"{', '.join(sorted(strangers))}."
+            )
         plan.result = {
             "joined": True,
-            "members": [one.as_json() for one in named(after)],
-            "pending": _names(pending),
-            "removed": _names(removed),
+            "members": [{**one._replace(missing_since=None).as_json(), "graph": self.graph} for one in named(after)],
+            "pending": _names(one for one in newcomers if one not in admitted),
+            "removed": [],
         }
         return plan
 
-    def _warnings(self, removed: list[Member], strangers: set[str], wanted: dict[str, Member]) -> list[str]:
-        graph = self.wanted.graph
-        move, warnings = _MOVE.format(graph=graph), []
-        if removed:
-            warnings.append(
-                f"Removed from {graph}: {', '.join(f'{one.name} ({one.address})' for one in removed)}. A removed node "
-                "keeps the facts that it has, and on DKG 10.0.0-rc.10 it can still fetch new ones from any member. "
-                f"To shut it out, {move}."
-            )
-        if barred := [one for one in removed if self.wanted.members and one.address in wanted]:
-            warnings.append(
-                f"Still listed for {graph}, which cannot admit a removed node again: {', '.join(_names(barred))}. "
-                f"Take it off the list. Or, to have it back, {move}."
-            )
-        if strangers and self.wanted.members is not None:
-            warnings.append(
-                f"{graph} has members that were admitted by other means, and they stay: "
-                f"{', '.join(sorted(strangers))}. To be rid of them, {move}."
-            )
-        return warnings
-
     def _create(self) -> None:
-        graph = self.wanted.graph
-        self.node.call("POST", f"{GRAPHS}/create", {"id": graph, "name": graph, "accessPolicy": _PRIVATE})
+        self.node.call(
+            "POST", f"{GRAPHS}/create", {"id": self.graph, "name": self.wanted.graph, "accessPolicy": _PRIVATE}
+        )
 
     def _admission(self, member: Member, requests: dict[str, str]) -> Step:
-        approve = partial(self._post, "approve-join", requests.get(member.address, member.address))
+        values = {"agentAddress": requests.get(member.address, member.address)}
+        approve = partial(self.node.call, "POST", route_of(self.graph, "approve-join"), values)
         return Step(f"admit {member.name} to {self.wanted.graph}", [approve])
-
-    def _removal(self, member: Member, view: GraphView) -> Step:
-        """Under any other spelling the node would stop listing it, and go on serving it."""
-        spellings = [spelling for spelling in view.spellings if spelling.lower() == member.address]
-        actions = [partial(self._post, "remove-participant", spelling) for spelling in spellings]
-        return Step(f"remove {member.name} from {self.wanted.graph}", actions)
-
-    def _post(self, action: str, address: str) -> None:
-        self.node.call("POST", route_of(self.wanted.graph, action), {"agentAddress": address})
 
 
 def _names(members: Iterable[Member]) -> list[str]:

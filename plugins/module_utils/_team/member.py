@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .._setup.engine import Plan, Step
-from .._setup.runtime import Runtime
 from .._setup.teams import GraphView, Member, TeamRecord, linked_peers, route_of
-from .._shared.address import NodeAccess
 from .._shared.client import Node, part_of
 from .._shared.errors import DkgError
 from .wanted import Wanted
@@ -30,13 +28,14 @@ class Membership:
 
     wanted: Wanted
     node: Node
+    graph: str
     curator: Member
     is_waiting: bool = False  # it has asked, and the curator has yet to approve
     has_dialled: bool = False
     dial_failure: str | None = None
 
     def observe(self, record: TeamRecord) -> Observed:
-        graph = self.wanted.graph
+        graph = self.graph
         view = GraphView.observe(self.node, graph)
         if view.exists and not (view.is_private and view.curator == self.curator.address):
             raise DkgError(
@@ -61,7 +60,7 @@ class Membership:
             actions = [*[self._ask] * bool(theirs - ours), *[self._catch_up] * bool(ours - theirs)]
             plan.steps.append(Step(f"refresh the member list of {graph}", actions))
         if is_admitted and listed is not None:
-            plan.steps += observed.record.steps_to(observed.record.with_members(graph, listed))
+            plan.steps += observed.record.steps_to(observed.record.with_members(self.graph, listed))
         if self.dial_failure and not observed.is_linked:
             plan.problems.append(self.dial_failure)
         return plan
@@ -79,21 +78,21 @@ class Membership:
 
     def _ask(self) -> None:
         """The curator answers one whom it has admitted already by having it sync."""
-        graph = self.wanted.graph
+        graph = self.graph
         delegation = part_of(self.node.call("POST", route_of(graph, "sign-join")), "delegation")
         request = {"delegation": delegation, "curatorPeerId": self.curator.peer_id}
         try:
             self.is_waiting = self.node.call("POST", route_of(graph, "request-join"), request)["status"] == "pending"
         except DkgError as error:
             raise DkgError(
-                " ".join(filter(None, [f"Cannot ask to join {graph}. {error}", self.dial_failure]))
+                " ".join(filter(None, [f"Cannot ask to join {self.wanted.graph}. {error}", self.dial_failure]))
             ) from None
         if not self.is_waiting:
             self._wait_for({self.node.agent_address.lower(), *(one.address for one in self.wanted.members or ())})
 
     def _wait_for(self, addresses: set[str]) -> None:
         deadline = time.monotonic() + self.wanted.timeout
-        while not addresses <= GraphView.observe(self.node, self.wanted.graph).members:
+        while not addresses <= GraphView.observe(self.node, self.graph).members:
             if time.monotonic() > deadline:
                 raise DkgError(
                     f"The member list of {self.wanted.graph} did not come from {self.curator.name} within "
@@ -103,44 +102,10 @@ class Membership:
 
     def _catch_up(self) -> None:
         """Only this tells a member of a removal."""
-        graph = self.wanted.graph
+        graph = self.graph
         request = {"contextGraphId": graph, "peerId": self.curator.peer_id, "includeDurable": True}
         self.node.call("POST", "/api/shared-memory/catchup", request, slow=True)
         listed = {self.curator.address, *(one.address for one in self.wanted.members or ())}
         if surplus := GraphView.observe(self.node, graph).members - listed:
             remedy = self.dial_failure or f"Run again. If that stays, give the team a new graph, moved_from: {graph}."
             raise DkgError(f"This node still shares {graph} with {', '.join(sorted(surplus))}. {remedy}")
-
-
-@dataclass(frozen=True)
-class GraphMove:
-    """A member's part in a move to a fresh graph."""
-
-    runtime: Runtime
-    node: NodeAccess
-    seconds: float
-    old: str
-    new: str
-    adopt: list[str] | None
-
-    def observe(self, record: TeamRecord) -> tuple[TeamRecord, int]:
-        return record, self._carry_over(record, check=True)
-
-    def plan(self, observed: tuple[TeamRecord, int]) -> Plan:
-        record, lacking = observed
-
-        def carry() -> None:
-            self._carry_over(record, check=False)
-
-        steps = [Step(f"carry {lacking} fact(s) over from {self.old} to {self.new}", [carry])] if lacking else []
-        if self.adopt is not None and self.new not in record.adopted_into:
-            steps += record.steps_to(replace(record, adopted_into=[*record.adopted_into, self.new]))
-        return Plan(steps)
-
-    def _carry_over(self, record: TeamRecord, *, check: bool) -> int:
-        move = {"old_graph": self.old, "new_graph": self.new, "adopt": self._adopted(record), "check": check}
-        return int(self.runtime.call("move_team_facts", {"node": self.node.as_json(), "seconds": self.seconds, **move}))
-
-    def _adopted(self, record: TeamRecord) -> list[str]:
-        """Only once, or a leaver could go on speaking to the team through the old graph."""
-        return [] if self.new in record.adopted_into else self.adopt or []

@@ -9,19 +9,21 @@ from typing import Any, NamedTuple
 from ansible.inventory.manager import split_host_pattern
 
 from ...module_utils._shared.errors import DkgError
-from ...module_utils._team.wanted import check_expiry, check_graph_id
+from ...module_utils._team.wanted import check_days, check_graph_id
 from .._from_text import as_dict, as_list, is_set
 from .._variables import Variables
 
-_KEYS = ("graph", "curator", "members", "expiry_days", "moved_from")
+_KEYS = ("graph", "curator", "members", "expiry_days", "moved_from", "grace_days")
+_GRACE_DAYS = 7
 
 
 class Team(NamedTuple):
     graph: str
     curator: str
     members: str  # a host pattern
-    expiry_days: int | None
-    moved_from: str | None
+    expiry_days: int = 0
+    moved_from: str | None = None
+    grace_days: int = _GRACE_DAYS
 
     def hosts(self, variables: Variables) -> list[str]:
         """The curator first. --limit plays no part: a host outside it has not left."""
@@ -78,7 +80,7 @@ def _parsed(given: object) -> list[Team]:
 
 
 def _team(entry: Mapping[str, Any]) -> Team:
-    graph, curator, members, days, moved_from = map(entry.get, _KEYS)
+    graph, curator, members, _expiry, moved_from, _grace = map(entry.get, _KEYS)
     check_graph_id(graph, "A graph in dkg_teams")
     where = f"{graph} in dkg_teams"
     if unknown := [str(key) for key in entry if key not in _KEYS]:
@@ -87,18 +89,23 @@ def _team(entry: Mapping[str, Any]) -> Team:
         raise DkgError(f"{where} needs a curator: the name of one host.")
     if not (isinstance(members, list) or (isinstance(members, str) and members.strip())):
         raise DkgError(f"{where} needs members: a host pattern, or [] for none.")
-    with suppress(ValueError):
-        days = int(days) if isinstance(days, str) else days
-    if days is not None:
-        check_expiry(days, f"expiry_days of {where}")
     if is_set(moved_from):
         check_graph_id(moved_from, f"moved_from of {where}")
     pattern = members if isinstance(members, str) else ",".join(map(str, members))
-    return Team(str(graph), curator, pattern, days, moved_from or None)
+    expiry, grace = _days(entry, "expiry_days", 0, where), _days(entry, "grace_days", _GRACE_DAYS, where)
+    return Team(str(graph), curator, pattern, expiry, moved_from or None, grace)
+
+
+def _days(entry: Mapping[str, Any], key: str, default: int, where: str) -> int:
+    days = entry[key] if is_set(entry.get(key)) else default
+    with suppress(ValueError):
+        days = int(days) if isinstance(days, str) else days
+    check_days(days, f"{key} of {where}")
+    return int(days)
 
 
 def _check_hosts(variables: Variables, team: Team) -> None:
-    """A removal cannot be undone, so a slip in a pattern must not pass for people who have left."""
+    """A slip in a pattern must not pass for people who have left."""
     if variables.matching(team.curator) != [team.curator]:
         raise DkgError(
             f"The curator of {team.graph} in dkg_teams is {team.curator}, which is no host of the inventory."

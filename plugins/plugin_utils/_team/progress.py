@@ -30,6 +30,7 @@ class Progress:
     nodes: dict[str, Json]  # each one's host, user and dkg_team_address
     away: dict[str, str]  # the nodes that take no further part, and why
     leavers: list[str] | None = None  # None unless this is an offboarding
+    inventory: list[str] = field(default_factory=list)  # all of its hosts
     step: int = 0
     read: dict[str, Json] = field(default_factory=dict)
     curated: dict[str, Json] = field(default_factory=dict)  # by graph, the curator's latest result
@@ -61,9 +62,10 @@ class Progress:
         elif "unavailable" in result:
             self.away[node] = NODE_DOWN
         elif not graph:
-            keys = ("address", "peer_id", "multiaddrs", "listed", "recorded", "authors", "agents")
+            keys = ("address", "peer_id", "multiaddrs", "recorded", "agents")
             self.read[node] = {key: result[key] for key in keys}
         elif "members" in result:
-            self.curated[graph] = {key: result[key] for key in ("members", "removed")}
+            removed = [*self.curated.get(graph, {}).get("removed", ()), *result["removed"]]
+            self.curated[graph] = {"members": result["members"], "removed": removed}
         elif result.get("joined") is False and graph not in self.waiting:
             self.waiting.append(graph)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...module_utils._shared import clock
+from ...module_utils._shared.config import DAY_SECONDS
 from .addresses import best_multiaddr, neighbours
 from .inventory import Team
 from .progress import Json, Progress, is_on
@@ -28,51 +30,46 @@ class Roster:
     @cached_property
     def wanted(self) -> list[Json]:
         """The curator, then the members in the order of their admission. A host that gave no answer has not left."""
-        recorded, leavers = self._recorded(self.team.graph), self.progress.leavers
+        recorded, leavers = self._recorded, self.progress.leavers
         if leavers is not None:
             gone = {self.progress.read[node]["address"] for node in leavers if node in self.progress.read}
-            return [
-                one
-                for one in recorded
-                if one["address"] in self._listed - gone and (one["name"] not in leavers or one["name"] == self.curator)
+            staying = (one for one in recorded if one["address"] not in gone and one["name"] not in leavers)
+            return [one for one in recorded if one["name"] == self.curator] + [
+                one for one in staying if one["name"] != self.curator
             ]
         answered = {one["address"]: one for one in map(self.member, reversed(self._answered))}
-        asleep = {one["address"]: one for one in recorded if self._is_asleep(one)}
+        away = {one["address"]: kept for one in recorded if (kept := self._if_only_away(one))}
         order = (self.member(node)["address"] for node in self._answered)
         addresses = dict.fromkeys([next(order), *(one["address"] for one in recorded), *order])
-        return [one for address in addresses if (one := answered.get(address) or asleep.get(address))]
-
-    @cached_property
-    def barred(self) -> set[str]:
-        """The addresses that were removed in an earlier run."""
-        return {one["address"] for one in self._recorded(self.team.graph) if self._listed} - self._listed
+        return [one for address in addresses if (one := answered.get(address) or away.get(address))]
 
     def peers(self) -> dict[str, list[str]]:
         """For each node, whom it dials when it starts."""
-        team = [one for one in self.wanted if one["address"] not in self.barred]
         return {
-            one["name"]: [peer["multiaddr"] for peer in neighbours(team, place) if peer.get("multiaddr")]
-            for place, one in enumerate(team)
+            one["name"]: [peer["multiaddr"] for peer in neighbours(self.wanted, place) if peer.get("multiaddr")]
+            for place, one in enumerate(self.wanted)
         }
 
-    def left_behind(self) -> list[str] | None:
-        """The authors in the old graph who do not move. None while a sleeping host could be any of them."""
-        old = str(self.team.moved_from)
-        recorded = [*self._recorded(old), *self._recorded(self.team.graph)]
-        if self._silent_hosts and not self._recorded(old):
+    @property
+    def _recorded(self) -> list[Json]:
+        by_team = self.progress.read[self.curator]["recorded"]
+        earlier = by_team.get(self.team.moved_from, ()) if self.progress.leavers is None else ()
+        return [*earlier, *by_team[self.team.graph]]
+
+    def _if_only_away(self, recorded: Json) -> Json | None:
+        """A dynamic inventory may leave a host out for a while."""
+        if recorded["name"] not in self.progress.read and is_on(recorded["name"], self._silent_hosts):
+            return {**recorded, "missing_since": None}
+        if is_on(recorded["name"], self._inventory):
             return None
-        moving = {one.get("peer_id") for one in (*self.wanted, *filter(self._is_asleep, recorded))}
-        return [peer for peer in self.progress.read[self.curator]["authors"][old] if peer not in moving]
-
-    def _recorded(self, graph: str) -> list[Json]:
-        return list(self.progress.read[self.curator]["recorded"][graph])
-
-    def _is_asleep(self, recorded: Json) -> bool:
-        return recorded["name"] not in self.progress.read and is_on(recorded["name"], self._silent_hosts)
+        now = clock.now()
+        since = recorded.get("missing_since") or clock.iso_stamp(now)
+        is_in_grace = max(0, now.timestamp() - (clock.unix_seconds(since) or 0)) < self.team.grace_days * DAY_SECONDS
+        return {**recorded, "missing_since": since} if is_in_grace else None
 
     @cached_property
-    def _listed(self) -> set[str]:
-        return set(self.progress.read[self.curator]["listed"][self.team.graph])
+    def _inventory(self) -> set[str]:
+        return set(self.progress.inventory)
 
     @cached_property
     def _answered(self) -> list[str]:

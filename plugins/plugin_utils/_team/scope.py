@@ -26,7 +26,10 @@ def begin(variables: Variables) -> Progress:
     mode, teams = variables.get("__dkg_team_mode"), teams_in(variables)
     if mode == "team" and not teams:
         raise DkgError("dkg_teams is empty. Give a list such as [{graph: acme-web, curator: laptop-1, members: web}].")
-    progress, playing = Progress([], {}, {}), set(variables.raw["ansible_play_batch"])
+    progress, playing = (
+        Progress([], {}, {}, inventory=list(variables.get("groups")["all"])),
+        set(variables.raw["ansible_play_batch"]),
+    )
     is_halted = mode == "site" and teams and any(_gate(variables, host).get("halted") for host in playing)
 
     def nodes_on(host: str, users: Sequence[str | None] = ()) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ...module_utils._team.moving import EVERYBODY
 from .progress import NODE_DOWN, Json, Progress
 from .roster import Roster
 
@@ -33,8 +34,8 @@ def _settings(progress: Progress) -> dict[str, Json]:
                 peers[node] = list(dict.fromkeys([*peers.get(node, ()), *own]))
         else:
             undecided.update(others)
-        for node in (curator, *others) if team.expiry_days is not None else ():
-            days.setdefault(node, []).append(team.expiry_days or 0)
+        for node in (curator, *others):
+            days.setdefault(node, []).append(team.expiry_days)
     return {
         node: {
             "peers": None if node in undecided else own,
@@ -49,7 +50,7 @@ def _member_calls(roster: Roster, *, admitted_only: bool) -> Iterator[Json]:
     listed = [{**one, "multiaddr": None} for one in progress.curated[graph]["members"]]
     names = {one["name"] for one in listed}
     if not admitted_only:
-        names.update(one["name"] for one in roster.wanted if one["address"] not in roster.barred)
+        names.update(one["name"] for one in roster.wanted)
     for node in roster.others:
         if node in names and progress.can_work(node, graph):
             yield _call(node, graph=graph, curator=roster.member(roster.curator), members=listed)
@@ -80,7 +81,7 @@ def _join(progress: Progress) -> Iterator[Json]:
     settings, is_offboarding = _settings(progress), progress.leavers is not None
     for roster in _rosters(progress):
         if not is_offboarding or progress.curated.get(roster.team.graph, {}).get("removed"):
-            for call in _member_calls(roster, admitted_only=is_offboarding):
+            for call in _member_calls(roster, admitted_only=False):
                 # Taken out, so that a node that is in two teams is told only once.
                 yield _call(call["node"], **call["arguments"], **settings.pop(call["node"], {}))
     curators = {curator for _team, curator, _others in progress.each_team()}
@@ -104,7 +105,9 @@ def _refresh(progress: Progress) -> Iterator[Json]:
 def _move(progress: Progress) -> Iterator[Json]:
     for roster in _rosters(progress):
         if (old := roster.team.moved_from) and progress.leavers is None:
-            yield _call(roster.curator, graph=roster.team.graph, moved_from=old, adopt=roster.left_behind())
+            yield _call(
+                roster.curator, graph=roster.team.graph, members=roster.wanted, moved_from=old, adopt=[EVERYBODY]
+            )
             for call in _member_calls(roster, admitted_only=True):
                 yield _call(call["node"], **call["arguments"], moved_from=old)
 

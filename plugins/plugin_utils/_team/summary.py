@@ -53,10 +53,14 @@ def warnings(progress: Progress) -> Iterator[str]:
             yield f"Pending in {team.graph} until a later run: {_some(f'{n} ({why})' for n, why in pending.items())}."
         if progress.leavers is not None:
             if staying := [node for node in others if node in progress.leavers]:
-                yield f"Take {_some(staying)} out of the members of {team.graph}, or a fresh graph would admit it."
+                yield f"Take {_some(staying)} out of the members of {team.graph}, or a later run would admit it again."
             continue
-        if team.moved_from and Roster(progress, team, curator, others).left_behind() is None:
-            yield f"The facts of those who left {team.moved_from} move once all members answer in one run."
+        for one in Roster(progress, team, curator, others).wanted:
+            if since := one.get("missing_since"):
+                yield (
+                    f"{one['name']} has been missing from the inventory since {since[:10]}. It is removed from "
+                    f"{team.graph} after {team.grace_days} days."
+                )
         yield from _lagging_agents(progress, team, [curator, *others])
 
 

@@ -24,3 +24,6 @@ argument_specs:
       dkg_agent_policy:
         description: Keys of C(dkg.json) by agent, over O(dkg_policy).
         type: raw
+      dkg_knowledge:
+        description: Markdown files or folders on the controller, which every agent gets as the organisation's conventions.
+        type: raw

@@ -26,6 +26,7 @@ class Graph:
     join_requests: list = field(default_factory=list)
     request_details: dict = field(default_factory=dict)
     shared: dict = field(default_factory=dict)  # each subject in shared memory, with its Origin
+    assets: dict = field(default_factory=dict)  # on a later node, each share's graph, with its Origin
     keyed_for: list | None = None
     invited: list = field(default_factory=list)
     sub_graphs: dict = field(default_factory=dict)

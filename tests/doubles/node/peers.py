@@ -18,6 +18,7 @@ class Network:
         self.nodes = []
         self.lock = threading.RLock()
         self.free_ports = itertools.count(FIRST_FREE_PORT)
+        self.asset_numbers = itertools.count(1)
         self._skipped = 0
 
     def now(self):

@@ -48,7 +48,7 @@ def _graphs(node, body, graph_id):
     if layer == "wm" and body.get("agentAddress") != node.agent_address:
         return []
     if layer == "swm" and not body.get("assertionName") and not body.get("subGraphName"):
-        return [shared.pool(graph_id)] if graph_id in node.graphs else []
+        return shared.graphs_in_view(node, graph_id)
     return [
         asset.layer(layer)
         for asset in node.assets.values()

@@ -1,4 +1,7 @@
-"""Shared memory: one pool of triples for each graph, its owners, its way to other nodes, and its expiry."""
+"""Shared memory: its triples, who shared them, their way to other nodes, and their expiry.
+
+rc.10 has one pool for each graph, and an owner for each subject. A later node has a graph for each share.
+"""
 
 import json
 
@@ -7,7 +10,8 @@ from .triples import literal
 from .wire import require, route
 
 DAY = 86400
-OWNER = "http://dkg.io/ontology/workspaceOwner"
+DKG = "http://dkg.io/ontology/"
+OWNER = f"{DKG}workspaceOwner"
 TTL = "/api/settings/shared-memory-ttl"
 
 
@@ -17,6 +21,14 @@ def pool(graph_id):
 
 def owners(graph_id):
     return f"{pool(graph_id)}_meta"
+
+
+def graphs_in_view(node, graph_id):
+    return [pool(graph_id), *node.graphs[graph_id].assets] if graph_id in node.graphs else []
+
+
+def received(node, graph_id):
+    return [quad for graph in graphs_in_view(node, graph_id) for quad in node.triples.read(graph)]
 
 
 def share(node, graph, quads):
@@ -35,7 +47,11 @@ def share(node, graph, quads):
         require(not said, f"SWM Sender Key setup rejected by {len(said)} agent(s): {' | '.join(said)}", 500)
         graph.keyed_for = graph.participants
     origins = dict.fromkeys(subjects, graphs.Origin(node.peer_id, node.network.now()))
+    asset = f"{pool(graph_id)}/{node.agent_address.lower()}/{next(node.network.asset_numbers)}"
     for receiver in [node, *(peer for peer in audience if not objections[peer])]:
+        if not node.is_rc_10:
+            take_asset(receiver, graph_id, asset, quads, origins[subjects[0]])
+            continue
         drop(receiver, graph_id, subjects)
         _take(receiver, graph_id, quads, origins)
 
@@ -56,10 +72,22 @@ def _take(node, graph_id, quads, origins):
         node.graphs[graph_id].shared |= origins
 
 
+def take_asset(node, graph_id, asset, quads, origin):
+    name = asset.removeprefix(f"{pool(graph_id)}/")
+    said = {"kaUal": f"did:dkg:mock:31337/{name}", "publisherPeerId": literal(origin.owner)}
+    subject = f"urn:dkg:share:{graph_id}:{name}"
+    node.triples.add(asset, quads)
+    node.triples.add(
+        owners(graph_id), [{"subject": subject, "predicate": DKG + key, "object": said[key]} for key in said]
+    )
+    node.graphs[graph_id].assets[asset] = origin
+
+
 def drop(node, graph_id, subjects):
     for subject in subjects:
         node.graphs[graph_id].shared.pop(subject, None)
-        node.triples.remove_subject(pool(graph_id), subject)
+        for graph in graphs_in_view(node, graph_id):
+            node.triples.remove_subject(graph, subject)
         node.triples.remove_subject(owners(graph_id), subject)
 
 
@@ -78,6 +106,10 @@ def fetch(node, source, graph_id, members=True):
     fresh = {subject: origin for subject, origin in theirs.shared.items() if not _expired(source, origin)}
     quads = [quad for quad in source.triples.read(pool(graph_id)) if quad["subject"] in fresh]
     _take(node, graph_id, quads, fresh)
+    for asset, origin in theirs.assets.items():
+        if not _expired(source, origin) and (own := source.triples.read(asset)):
+            take_asset(node, graph_id, asset, own, origin)
+            quads += own
     return len(quads), len(theirs.allowed) * members
 
 
@@ -93,6 +125,8 @@ def sweep(node):
     for graph_id, graph in node.graphs.items():
         if "/" not in graph_id:
             drop(node, graph_id, [subject for subject, origin in graph.shared.items() if _expired(node, origin)])
+            for asset in (asset for asset, origin in graph.assets.items() if _expired(node, origin)):
+                node.triples.clear(asset)
 
 
 @route("GET", TTL)
@@ -106,7 +140,8 @@ def set_expiry(node, request):
     days = request.json().get("ttlDays")
     require(type(days) in (int, float) and days >= 0, "ttlDays must be a finite non-negative number")
     node.config |= dict.fromkeys(["sharedMemoryTtlMs", "workspaceTtlMs"], round(days * DAY * 1000))
-    (node.dkg_home / "config.json").write_text(json.dumps(node.config, indent=2) + "\n")
+    if (path := node.dkg_home / "config.json").exists():
+        path.write_text(json.dumps(node.config, indent=2) + "\n")
     return {"ok": True, "ttlMs": _ttl_ms(node), "ttlDays": days}
 
 

@@ -179,7 +179,7 @@ class ExchangeSearch:
                 shared = other.terms & rarities.keys() & {*asked, *other.asked, *particular}
                 weight = sum(rarities[one] * (1 if one in asked or one in other.asked else 0.3) - 1.5 for one in shared)
                 weight += 0.8 * self._weight_of({number: other}) - 2 * shared.isdisjoint(found.matched)
-                scored.append((weight - chance, number, shared))
+                scored.append((weight - chance, number, set(shared)))
         return {number: shared for score, number, shared in sorted(scored, reverse=True) if score > SAME_SUBJECT}
 
     def _rarities(self, span: Span) -> dict[str, float]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from ..entries import DOCUMENT, FACTS, TURN, Entry, Hit, Scope
+from ..entries import DOCUMENT, FACTS, KNOWLEDGE, TURN, Entry, Hit, Scope
 from ..tables import Tables
 from ..visibility import Visibility
 from .ranking import Candidate, Question, Ranking, Relevance
@@ -72,7 +72,6 @@ class Selection:
         return [hit._replace(score=scale * hit.score) for hit in hits]
 
     def _judged(self, foreign: bool) -> Iterator[_Judged]:
-        is_relevant = self._relevance.of_fact if self._kind in FACTS else self._relevance.of_passage
         for candidate, entry in self._entries(foreign):
             if not self._scope.recalls(entry):
                 continue
@@ -83,6 +82,8 @@ class Selection:
                 continue
             self._seen.append((hit, shown))
             held = shown | {term for term in self._question.key_terms if is_ideograph(term) and term in text}
+            is_short = self._kind in FACTS or (self._kind == KNOWLEDGE and len(entry.text) <= TEXT_LENGTH)
+            is_relevant = self._relevance.of_fact if is_short else self._relevance.of_passage
             yield _Judged(hit, is_relevant(held), self._relevance.share(held))
 
     def _entries(self, foreign: bool) -> Iterator[tuple[Candidate, Entry]]:

@@ -6,7 +6,7 @@ import unicodedata
 
 from ...store.entries import Entry
 from ...store.places import team_in
-from .graph import Statement
+from .statements import Statement
 
 OWN = "own"
 """In the index, the session of the facts that this node has shared."""
