@@ -66,6 +66,10 @@ agents:
       description: What was done, or in check mode would be. For people to read; the wording may change.
       type: list
       elements: str
+    agent_found:
+      description: False for an agent that O(agents[].only_if_installed) has left out.
+      returned: only then
+      type: bool
     failed:
       description: Whether it was refused or has failed. Then C(msg) says why.
       type: bool

@@ -49,6 +49,10 @@ agents:
       description: Each has a C(name) and C(ok), and for people to read a C(detail) and, if it failed, a C(fix).
       type: list
       elements: dict
+    agent_found:
+      description: False for an agent that O(agents[].only_if_installed) has left out.
+      returned: only then
+      type: bool
     failed:
       description: Whether it could not be examined, or its status is not in O(require). Then C(msg) says why.
       type: bool

@@ -75,6 +75,8 @@ class AdapterAction(RoleAction):
             arguments = {"agent_dir": roles["prime"]["agent_dir"], "_config": configs["prime"]} if is_wanted else {}
             return [Call("prime_history", arguments)] if arguments and _HISTORY_TAG not in self._skipped_tags else []
         agents = [one for agent, role in roles.items() for one in _options(agent, role, configs[agent])]
+        for one in agents if self._task.action.endswith("dkg_adapter") else ():
+            one["only_if_installed"] = self.variables.is_optional(one["name"])
         arguments = {"agents": agents, "_no_history": ["prime"] * (_HISTORY_TAG in self._skipped_tags)}
         if any(one["state"] == "present" for one in agents):  # no mistake in a file holds up a removal
             arguments["knowledge"] = self.variables.get_list("dkg_knowledge")

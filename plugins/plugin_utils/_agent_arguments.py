@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from ..module_utils._agents.options import IF_INSTALLED
 from ..module_utils._agents.table import AGENTS, Agent, agent_named
 from ..module_utils._shared.errors import DkgError
 from ..module_utils._shared.text import Json
@@ -20,7 +21,7 @@ def agents_in(module: str, arguments: Json, options_of: Callable[[Agent], Json])
     if not listed:
         raise DkgError(f"agents is empty. Give one or more of {', '.join(AGENTS)}.")
     for one in listed:
-        options = ["name", *options_of(agent_named(str(one.get("name"))))]
+        options = ["name", *IF_INSTALLED, *options_of(agent_named(str(one.get("name"))))]
         if foreign := [str(key) for key in one if key not in options]:
             public = ", ".join(key for key in options if not key.startswith("_"))
             raise DkgError(f"{one['name']} has no option {foreign[0]}. Its options are {public}.")

@@ -36,7 +36,8 @@ def examinations(variables: Variables) -> list[Json]:
         profiles = [{"profile": name} for name in own.profiles(role)] if AGENTS[agent].has_profiles else [{}]
         for user in own.accounts(role):
             accounts.setdefault(user, []).extend(
-                {"agent": agent, "state": own.state_of(agent), **one} for one in profiles
+                {"agent": agent, "state": own.state_of(agent), "optional": variables.is_optional(agent), **one}
+                for one in profiles
             )
     found = [{"user": user, "installs": installs} for user, installs in accounts.items()]
     # An account cannot see into the others' homes, so root looks for installs that are not listed.
@@ -48,7 +49,10 @@ def examinations(variables: Variables) -> list[Json]:
 def health_arguments(variables: Variables, user: str | None, installs: list[Json]) -> Json:
     """For dkg_health."""
     variables = variables.as_account(user) if user else variables
-    agents = [{**location_of(variables, one["agent"]), "profile": one.get("profile")} for one in installs]
+    agents = [
+        {**location_of(variables, one["agent"]), "profile": one.get("profile"), "only_if_installed": one["optional"]}
+        for one in installs
+    ]
     for one in agents:
         if "load_release" in AGENTS[one["name"]].health_options and variables.get("__dkg_is_gate"):
             one["load_release"] = True

@@ -8,7 +8,9 @@ from typing import Any
 
 from ansible.module_utils.common.yaml import yaml_load
 
+from ..module_utils._agents.table import AGENTS
 from ._payload import COLLECTION_ROOT
+from ._role import agent_role_options
 
 ROLE_OPTIONS: dict[str, dict[str, Any]] = {
     path.parents[1].name: yaml_load(path.read_bytes())["argument_specs"]["main"]["options"]
@@ -35,7 +37,8 @@ PLAYBOOK_VARIABLES = (
     "dkg_teams",
 )
 
-_INPUTS = sorted({*PLAYBOOK_VARIABLES, *(name for options in ROLE_OPTIONS.values() for name in options)})
+_OF_AGENTS = (name for agent in AGENTS for name in agent_role_options(agent))
+_INPUTS = sorted({*PLAYBOOK_VARIABLES, *_OF_AGENTS, *(name for options in ROLE_OPTIONS.values() for name in options)})
 _KNOWN = {*_INPUTS, "dkg_team_result", *(f"{role}_result" for role in ROLE_OPTIONS)}
 _FIRST_WORDS = tuple({name.partition("_")[0] + "_" for name in _INPUTS})
 # Such as prime_adapter_ and dkg_report_. A name that only starts with dkg_ or prime_ may well be the user's own.

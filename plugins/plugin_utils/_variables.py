@@ -18,6 +18,7 @@ from ._from_text import as_dict, as_list, is_set
 from ._payload import COLLECTION_ROOT
 
 ROLES = COLLECTION_ROOT / "roles"
+AUTO = "auto"
 
 
 class Variables:
@@ -94,6 +95,11 @@ class Variables:
     def agents(self) -> list[str]:
         return chosen_agents(self.get("dkg_agents", DEFAULT_AGENT))
 
+    def is_optional(self, agent: str) -> bool:
+        """Whether it is connected only where it is installed. One that is named beside `auto` is not."""
+        named = as_list(self.get("dkg_agents"), "dkg_agents")
+        return not AGENTS[agent].has_own_role or (AUTO in named and agent not in named)
+
     def users(self, role: str) -> list[str]:
         """The role's own list wins. With neither, it acts for the account that the task runs as."""
         return self.get_list(f"{role}_users") or self.get_list("dkg_users")
@@ -112,9 +118,10 @@ class Variables:
 
 def chosen_agents(dkg_agents: object) -> list[str]:
     given = as_list(dkg_agents, "dkg_agents")
-    names = [agent for name in given for agent in (("prime", "hermes") if name == "both" else (name,))]
+    groups = {"both": ("prime", "hermes"), AUTO: AGENTS}
+    names = [agent for name in given for agent in groups.get(str(name), (name,))]
     if not names or not all(isinstance(name, str) and name in AGENTS for name in names):
-        raise DkgError(f"dkg_agents is {dkg_agents!r}. Give one or more of {', '.join(AGENTS)}.")
+        raise DkgError(f"dkg_agents is {dkg_agents!r}. Give {AUTO}, or one or more of {', '.join(AGENTS)}.")
     return [agent for agent in AGENTS if agent in names]
 
 

@@ -1,17 +1,15 @@
-"""Real Claude Code and real Codex, beside real pi and real Hermes. The model and the node are the doubles."""
+"""The real agents. The model and the node are the doubles."""
 
+import contextlib
 import json
-import shutil
 
 import pytest
 from dkg_fleet.store.notes import TOLD
 
+from plugins.module_utils._agents.table import AGENTS
 from tests.coding_agents.support import connect, settle
 from tests.doubles.model import Answer
-from tests.hermes.real import Hermes
-from tests.hermes.support import Profile
-from tests.support.agents import run_once
-from tests.support.coding_agents import Claude, Codex, closed_url
+from tests.support.coding_agents import PROGRAMS, Claude, Codex, any_agent
 from tests.support.command import dkg_fleet, remembered
 from tests.support.modules import run_module
 from tests.support.repositories import repository
@@ -39,37 +37,51 @@ def sent(model, turn):
 
 def call(program, tool, arguments, **environment):
     def turn():
-        program.model.script(Answer(tool=(f"mcp__dkg-fleet__{tool}", arguments)), Answer("Done."))
+        program.model.script(Answer(tool=(program.tool_prefix + tool, arguments)), Answer("Done."))
         program.run(f"Please use {tool}.", *program.allowing_our_tools, **environment)
 
     return sent(program.model, turn)
 
 
-def test_four_agents_share_a_fact_and_its_removal(home, node, model):
-    claude, codex = Claude(home, model), Codex(home, model)
-    with closed_url() as closed:
-        hermes = Hermes(home, Profile.of(home), model, closed)
-        run_module("hermes_adapter", home, config={"gateway_url": hermes.url}).succeeded()
-        run_module("prime_adapter", home).succeeded()
-        connect(home, "claude")
-        connect(home, "codex")
-        askers = {
-            "claude": lambda: claude.run(QUESTION),
-            "codex": lambda: codex.run(QUESTION),
-            "pi": lambda: run_once(home, model.url, QUESTION),
-            "hermes": lambda: hermes.run("chat", "--query", QUESTION),
-        }
+def test_what_one_agent_learns_is_recalled_in_all_and_a_removal_holds_in_all(home, model):
+    facts = {"claude": "heron", "codex": "osprey", "gemini": "plover", "copilot": "curlew", "opencode": "dunlin"}
+    with contextlib.ExitStack() as stack:
+        programs = {name: stack.enter_context(any_agent(name, home, model)) for name in AGENTS}
 
         def known():
-            requests = {name: sent(model, ask) for name, ask in askers.items()}
-            return {name: [word for word in ("heron", "osprey") if word in body] for name, body in requests.items()}
+            bodies = (one.ask("What are the staging databases called?") for one in programs.values())
+            return [[word for word in facts.values() if word in body] for body in bodies]
 
-        call(claude, "dkg_memory", {"action": "add", "content": DATABASE})
-        call(codex, "dkg_memory", {"action": "add", "content": QUEUE})
-        assert known() == {name: ["heron", "osprey"] for name in askers}
-        call(codex, "dkg_memory", {"action": "remove", "content": DATABASE})
-        assert known() == {name: ["osprey"] for name in askers}
+        for name, word in facts.items():
+            call(programs[name], "dkg_memory", {"action": "add", "content": f"A staging database is called {word}."})
+        assert known() == [list(facts.values())] * len(AGENTS)
+        call(programs["gemini"], "dkg_memory", {"action": "remove", "content": "A staging database is called heron."})
+        assert known() == [list(facts.values())[1:]] * len(AGENTS)
     settle(home)
+
+
+@pytest.mark.parametrize("name", ["gemini", "copilot", "opencode"])
+def test_past_and_live_turns_are_stored_once_unless_paused_and_prompts_go_through_without_us(name, home, model):
+    program, shop = PROGRAMS[name](home, model), repository(home.path / "shop")
+    program.ask(DATABASE, Answer("Noted."), cwd=shop)
+    run_module("dkg_adapter", home, agents=[name], config={"use_node": False}).succeeded()
+    assert "imported 1 turn(s)" in dkg_fleet(home, "import", "--history", "--yes").stdout
+    assert "heron" in program.ask(QUESTION, program.shell("echo quagga"), Answer("It is heron."), cwd=shop)
+    settle(home)
+    assert not notes_in(home, TOLD)  # nobody could have seen it
+
+    dkg_fleet(home, "pause")
+    program.ask(QUEUE, cwd=shop)
+    settle(home)
+    dkg_fleet(home, "resume")
+    dkg_fleet(home, "import", "--history", "--yes")
+    turns = [(turn.text, turn.reply) for turn in stored_turns(home)]
+    assert turns == [(DATABASE, "Noted."), (QUESTION, "It is heron.")]
+
+    for ours in ("bin/dkg-fleet", "share/dkg-fleet/current"):
+        (home.path / ".local" / ours).unlink()
+    body = program.ask(QUESTION, cwd=shop)
+    assert (QUESTION in body, "heron" in body) == (True, False)
 
 
 def test_a_turn_is_stored_and_recalled_and_prompts_go_through_whatever_is_gone(program, home, node, model):
@@ -90,7 +102,7 @@ def test_a_turn_is_stored_and_recalled_and_prompts_go_through_whatever_is_gone(p
     ask()
     assert len(stored_turns(home)) == 2
 
-    shutil.rmtree(home.path / ".local")
+    (home.path / ".local").rename(home.path / "gone")
     assert "heron" not in sent(model, ask)
 
 

@@ -1,9 +1,11 @@
 """One real agent continues another's work, and gets its fix at the failure. The model is the double."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
+from plugins.module_utils._agents.table import AGENTS
 from tests.coding_agents.support import settle
 from tests.doubles.model import Answer
 from tests.support.coding_agents import any_agent
@@ -15,9 +17,7 @@ pytestmark = pytest.mark.slow
 SCRIPT = "test -e ready || { echo 'Error: the flux capacitor is not primed' >&2; exit 3; }\n"
 
 
-@pytest.mark.parametrize(
-    ("first", "second"), [("claude", "codex"), ("codex", "hermes"), ("hermes", "prime"), ("prime", "claude")]
-)
+@pytest.mark.parametrize(("first", "second"), pairwise([*AGENTS, "prime"]))
 def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, model):
     shop = repository(home.path / "shop")
     write(shop / "check.sh", SCRIPT)

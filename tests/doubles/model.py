@@ -58,8 +58,10 @@ class Request:
     body: dict
 
     def texts(self, role):
-        messages = self.body.get("messages") or self.body["input"]
-        contents = [message.get("content") or "" for message in messages if message.get("role") == role]
+        messages = self.body.get("messages") or self.body.get("contents") or self.body["input"]
+        contents = [
+            message.get("content") or message.get("parts") or "" for message in messages if message.get("role") == role
+        ]
         return [each if isinstance(each, str) else "".join(part.get("text", "") for part in each) for each in contents]
 
     @property
@@ -114,15 +116,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         answer = self.server.answer(request)
-        is_streamed = answer.status == 200 and request.body.get("stream")
+        route = self.path.partition("?")[0].rpartition(":")[2]
+        is_streamed = answer.status == 200 and (request.body.get("stream") or route == "streamGenerateContent")
         with contextlib.suppress(ConnectionError):  # an agent that aborts hangs up
             self.send_response(answer.status)
             self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
             self.end_headers()
-            if is_streamed and (dialect := model_dialects.BY_PATH.get(self.path.partition("?")[0])):
+            if is_streamed and (dialect := model_dialects.BY_PATH.get(route)):
                 answer.pause()
                 for event in dialect(answer):
-                    self.wfile.write(f"event: {event['type']}\n".encode())
+                    self.wfile.write(f"event: {event['type']}\n".encode() if "type" in event else b"")
                     self._send(event)
             elif is_streamed:
                 self._stream(answer)

@@ -1,4 +1,4 @@
-"""A scripted answer as the events of the APIs that Claude Code and Codex speak."""
+"""A scripted answer as the events of the APIs that Claude Code, Codex and Gemini CLI speak."""
 
 import json
 import uuid
@@ -38,4 +38,11 @@ def responses(answer):
     yield {"type": "response.completed", "response": response}
 
 
-BY_PATH = {"/v1/messages": messages, "/v1/responses": responses}
+def contents(answer):
+    """Google's."""
+    part = {"functionCall": {"name": answer.tool[0], "args": answer.tool[1]}} if answer.tool else {"text": answer.text}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 5}}
+
+
+BY_PATH = {"/v1/messages": messages, "/v1/responses": responses, "streamGenerateContent": contents}

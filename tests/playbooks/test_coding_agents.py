@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.coding_adapters import Adapter
-from tests.support.homes import read_json
+from tests.support.command import dkg_fleet
+from tests.support.homes import read_json, write
 
 pytestmark = pytest.mark.slow
 
@@ -30,3 +31,24 @@ def test_a_rollout_then_a_role_then_the_report_then_offboard(fleet):
 
     fleet.playbook("dkg.fleet.offboard", dkg_hosts="laptop", dkg_agents="prime", codex_adapter_agent_dir="").succeeded()
     assert claude.snapshot() == before
+
+
+def test_auto_connects_what_each_account_has_and_picks_up_a_new_agent(fleet):
+    home, bare = fleet.add("laptop", dkg_agents="auto"), fleet.add("bare", dkg_agents="gemini, copilot, opencode")
+    before = bare.snapshot()
+    write(home.path / ".gemini/settings.json", {})
+
+    def connected():
+        fleet.playbook("dkg.fleet.rollout").succeeded()
+        return [
+            (row["host"], row["agent"], row["rollout"]) for row in fleet.report()["rows"] if row["status"] != "absent"
+        ]
+
+    assert connected() == [("laptop", "gemini", "passed")]
+    write(home.path / ".config/opencode/opencode.json", {})
+    assert connected() == [("laptop", "gemini", "passed"), ("laptop", "opencode", "passed")]
+    assert (bare.snapshot(), (home.path / ".claude").exists()) == (before, False)
+    assert "opencode: connected" in dkg_fleet(home, "status").stdout
+
+    fleet.playbook("dkg.fleet.offboard", dkg_hosts="laptop").succeeded()
+    assert not [path for path in home.snapshot() if "dkg" in path and path.startswith((".gemini", ".config"))]

@@ -36,8 +36,12 @@ class Toy(Adapter):
 
     @classmethod
     def locate(cls, account, options):
-        connection = CodingAgent("toy", ".toy", "TOY_HOME").connection(account.home / ".toy")
+        connection = CodingAgent("toy", ".toy", "TOY_HOME", "").connection(account.home / ".toy")
         return Layout(account, connection, Policy(AGENTS["toy"].settings))
+
+    @classmethod
+    def programs(cls, home):
+        return []
 
     def examine(self, exam):
         return ()

@@ -1,4 +1,4 @@
-"""Real Claude Code and real Codex, which `make test` installs, in a scratch home and against a scripted model.
+"""The real coding agents, which `make test` installs, in a scratch home and against a scripted model.
 
 done = Claude(home, model).run("Hello")   # one turn with no terminal; a CompletedProcess
 """
@@ -15,7 +15,7 @@ from tests.doubles.model import Answer
 from tests.hermes.real import Hermes
 from tests.hermes.support import Profile
 from tests.support.agents import PATIENCE, run_once
-from tests.support.homes import ROOT
+from tests.support.homes import ROOT, write
 from tests.support.modules import run_module
 
 PACKAGES = ROOT / ".build" / "coding-agents" / "node_modules"
@@ -24,7 +24,7 @@ _PLATFORM = f"{sys.platform}-{'x64' if platform.machine() == 'x86_64' else 'arm6
 
 
 class _Program:
-    variables, allowing_commands = MappingProxyType({}), ()
+    variables, allowing_commands, tool_prefix = MappingProxyType({}), (), "mcp__dkg-fleet__"
 
     def __init__(self, home, model):
         self.home, self.model = home, model
@@ -96,6 +96,72 @@ class Codex(_Program):
         return Answer(tool=("exec_command", {"cmd": command, "yield_time_ms": 30_000}))
 
 
+class Gemini(_Program):
+    name, shell_tool, allowing_commands = "gemini", "run_shell_command", ("--approval-mode=yolo",)
+    allowing_our_tools, tool_prefix = allowing_commands, "mcp_dkg-fleet_"
+
+    def __init__(self, home, model):
+        super().__init__(home, model)
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+        }
+        write(home.path / ".gemini/settings.json", f"// Mine\n{json.dumps(settings)}")
+
+    @property
+    def command(self):
+        return [PACKAGES / ".bin/gemini", "--model=gemini-2.5-flash"]
+
+    @property
+    def variables(self):
+        model = {"GOOGLE_GEMINI_BASE_URL": self.model.url.removesuffix("/v1"), "GEMINI_API_KEY": "made-up-model-key"}
+        return {**model, "GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"}
+
+
+class Copilot(_Program):
+    name, shell_tool, allowing_commands = "copilot", "bash", ("--allow-all-tools",)
+    allowing_our_tools, tool_prefix = allowing_commands, "dkg-fleet-"
+    command = (PACKAGES / f"@github/copilot-{_PLATFORM}/copilot",)
+
+    def __init__(self, home, model):
+        super().__init__(home, model)
+        (home.path / ".copilot").mkdir()
+
+    @property
+    def variables(self):
+        model = {"COPILOT_PROVIDER_BASE_URL": self.model.url, "COPILOT_MODEL": "scripted"}
+        # It unpacks 235 MB there.
+        cache = {"XDG_CACHE_HOME": str(PACKAGES.parent / "cache")}
+        return {**model, **cache, "COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+
+    def run(self, prompt, *arguments, **options):
+        return super().run("", *arguments, f"--prompt={prompt}", **options)
+
+    def shell(self, command):
+        return Answer(tool=("bash", {"command": command, "description": "Run it"}))
+
+
+class OpenCode(_Program):
+    name, shell_tool, allowing_our_tools, tool_prefix = "opencode", "bash", (), "dkg-fleet_"
+    command = (PACKAGES / f"opencode-{_PLATFORM}/bin/opencode", "run")
+    shell = Copilot.shell
+
+    def __init__(self, home, model):
+        super().__init__(home, model)
+        options = {"baseURL": model.url, "apiKey": "made-up-model-key"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"scripted": {}}}
+        settings = json.dumps({"provider": {"double": provider}, "model": "double/scripted"})
+        write(home.path / ".config/opencode/opencode.jsonc", f"// Mine\n{settings[:-1]},}}")
+
+    @property
+    def variables(self):
+        switches = (
+            f"OPENCODE_DISABLE_{name}" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        )
+        return {**dict.fromkeys(switches, "1"), "npm_config_offline": "true"}
+
+
 class _Pi(_Program):
     shell_tool = "bash"
 
@@ -115,14 +181,16 @@ class _Hermes(_Program):
         subprocess.run(**options, capture_output=True, timeout=PATIENCE, check=True)
 
 
+PROGRAMS = {program.name: program for program in (Claude, Codex, Gemini, Copilot, OpenCode)}
+
+
 @contextlib.contextmanager
 def any_agent(name, home, model):
     """The real program, connected with no node."""
     with closed_url() as closed:
-        programs = {"claude": Claude, "codex": Codex, "prime": _Pi}
-        program = _Hermes(home, model, closed) if name == "hermes" else programs[name](home, model)
+        program = _Hermes(home, model, closed) if name == "hermes" else PROGRAMS.get(name, _Pi)(home, model)
         config = {"use_node": False, **({"gateway_url": closed} if name == "hermes" else {})}
-        run_module(f"{name}_adapter", home, config=config).succeeded()
+        run_module("dkg_adapter", home, agents=[name], config=config).succeeded()
         yield program
 
 

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from ..settings import Settings
 from ..shared.text import Json
+from . import opencode
 from .lines import open_transcript
 from .reader import Reader
 from .readers import READERS
@@ -21,8 +22,11 @@ _TICK_SECONDS = 0.02
 _COMPARED_CHARACTERS = 100
 
 
-def follow(settings: Settings, transcript: str, turn_id: str, answer: str) -> Iterator[None]:
-    """It yields when the host need wait no longer. `answer` only tells whether the file has caught up."""
+def follow(settings: Settings, transcript: str, turn_id: str, answer: str | None) -> Iterator[None]:
+    """It yields when the host need wait no longer. `answer` only tells whether the file has caught up.
+
+    Without `turn_id`, it is the last that the hook saw.
+    """
     if not _wait(lambda: os.path.isfile(transcript), _HOSTS_SECONDS):
         yield
         if not _wait(lambda: os.path.isfile(transcript), _ANSWER_SECONDS):  # a session that is not kept has none
@@ -30,7 +34,7 @@ def follow(settings: Settings, transcript: str, turn_id: str, answer: str) -> It
     watch = Watch(settings, transcript)
     prompts, cursor = watch.read()
     with open_transcript(transcript) as stream:
-        ending = _Ending(settings, READERS[settings.agent], stream, cursor, prompts, turn_id)
+        ending = _Ending(settings, READERS[settings.agent], stream, cursor, prompts, turn_id or "".join(prompts[-1:]))
         if has_caught_up := _wait(lambda: ending.has_caught_up(answer), _HOSTS_SECONDS):
             ending.store(watch)
         yield
@@ -43,6 +47,10 @@ def follow(settings: Settings, transcript: str, turn_id: str, answer: str) -> It
         _wait(ending.is_over, _CLOSING_SECONDS)
         ending.store(watch)
         note_transcript(settings)
+
+
+FOLLOWERS = {"opencode": opencode.follow}
+"""For an agent whose transcript is no such file."""
 
 
 class _Ending:
@@ -64,10 +72,13 @@ class _Ending:
         is_asked = reader.header and (self._turn_id in reader.asked or not self._was_prompted)
         return (reader.answers.get(self._turn_id) or reader.answers.get("", "")) if is_asked else ""
 
-    def has_caught_up(self, answer: str) -> bool:
+    def has_caught_up(self, answer: str | None) -> bool:
         self._read_on()
+        is_asked, draft = self._turn_id in self.reader.asked or not self._was_prompted, self.reader.draft
+        if answer is None:
+            return is_asked and (not draft or draft.is_over)
         if not answer.strip():
-            return self._turn_id in self.reader.asked or not self._was_prompted
+            return is_asked
         return bool(self.last_answer) and answer.rstrip().endswith(self.last_answer[-_COMPARED_CHARACTERS:])
 
     def is_over(self) -> bool:

@@ -7,8 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..shell import calls_in
 from .turns import Turn
 
-_SET_IN_AN_AGENTS_SHELL = ("CLAUDE_CODE_EXECPATH", "CODEX_THREAD_ID", "PI_SESSION_ID", "HERMES_SESSION_ID")
-_PROGRAMS = ("claude", "codex")  # whose transcripts say that a session was headless
+_SET_IN_AN_AGENTS_SHELL = (
+    "CLAUDE_CODE_EXECPATH",
+    "CODEX_THREAD_ID",
+    "PI_SESSION_ID",
+    "HERMES_SESSION_ID",
+    "GEMINI_CLI_IN_SHELL",
+    "COPILOT_AGENT_SESSION_ID",
+    "OPENCODE_SESSION_ID",
+)
+_PROGRAMS = ("claude", "codex", "gemini", "copilot", "opencode")  # whose transcripts say that a session was headless
 _SECONDS_TO_START = 10  # of a program that was left to run in the background
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from ..shared.prime_sessions import session_root
 from ..shared.text import Json
 from ..store.database import Store
 from ..store.notes import HISTORY
+from . import opencode
 from .damage import Damage
 from .hermes.audience import OWN_PLATFORMS, Chat
 from .hermes.reader import HermesReader
@@ -29,7 +30,12 @@ from .reader import Reader, transcripts_in
 from .readers import READERS
 
 _LAUNCHES = f"{HISTORY}launches"
-_TITLES = {"prime": "Prime Agent", "hermes": "Hermes", **{name: reader.title for name, reader in READERS.items()}}
+_TITLES = {
+    "prime": "Prime Agent",
+    "hermes": "Hermes",
+    "opencode": opencode.TITLE,
+    **{name: reader.title for name, reader in READERS.items()},
+}
 
 
 class Request(NamedTuple):
@@ -147,4 +153,8 @@ def _take(importer: Importer, name: str, reader: Reader, size: int, *, is_new: b
         importer.damage.note(f"file with a {kind}", name)
 
 
-_OTHER_IMPORTS = {"prime": _import_prime, "hermes": _import_hermes}
+_OTHER_IMPORTS: dict[str, Callable[[Importer, Request], None]] = {
+    "prime": _import_prime,
+    "hermes": _import_hermes,
+    "opencode": opencode.import_past,
+}

@@ -107,11 +107,12 @@ class Reader(ABC):
         """The rows from this one on belong to it."""
         self._prelude, self._run_id = self._row_start, turn_id
 
-    def ask(self, turn_id: str, text: str, row: Json, *, is_persons: bool = True) -> None:
+    def ask(self, turn_id: str, text: str, row: Json, *, is_persons: bool = True, mark: str = "") -> None:
+        """`mark` is what the hook calls the prompt, if it is not told the id."""
         start, draft = self._row_start if self._prelude is None else self._prelude, self.draft
-        self._prelude, self._run_id = None, turn_id
-        self.asked.add(turn_id)
-        is_wanted = is_persons and (self._wanted is None or self._is_replaying or turn_id in self._wanted)
+        self._prelude, self._run_id = None, mark or turn_id
+        self.asked.add(self._run_id)
+        is_wanted = is_persons and (self._wanted is None or self._is_replaying or self._run_id in self._wanted)
         if draft and is_persons and (turn_id in draft.ids or (is_wanted and draft.is_unanswered and takes_up(text))):
             draft.add_prompt(turn_id, text)
             return

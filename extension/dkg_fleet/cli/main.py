@@ -35,7 +35,7 @@ examples:
   %(prog)s forget --matching salary
 
 All but serve, mcp and completion also work as `/dkg VERB` in Prime Agent and
-as `hermes dkg VERB`. Claude Code and Codex run `%(prog)s hook AGENT`."""
+as `hermes dkg VERB`. The other agents run `%(prog)s hook AGENT`."""
 
 
 def _serve(caller: Caller, _arguments: Namespace) -> Answer:

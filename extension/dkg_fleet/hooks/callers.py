@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 from ..settings import Connection, connections_of
@@ -11,7 +10,7 @@ from ..shared.paths import AccountPaths, is_same
 
 
 def folder_of(agent: CodingAgent) -> Path:
-    return Path(os.environ.get(agent.folder_variable) or Path.home() / agent.folder)
+    return Path(agent.named_folder or Path.home() / agent.folder)
 
 
 def connection_of(name: str | None) -> Connection | None:

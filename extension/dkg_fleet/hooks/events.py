@@ -28,34 +28,34 @@ from .hosts import EVENTS, STOP, Event
 _SECONDS_FOR_THE_LAST_HOOK = 1
 
 
-def handle(agent: str, content: bytes, answer: BinaryIO) -> None:
-    """`answer` is closed as early as can be."""
-    event = EVENTS.get(agent, Event)(disk.load_object(content) or {})
+def handle(agent: str, known: Json, content: bytes, answer: BinaryIO) -> None:
+    """`known` has the fields that the host's input may lack. `answer` is closed as early as can be."""
+    event = EVENTS.get(agent, Event)({**known, **(disk.load_object(content) or {})})
     steps = _steps(agent, event)
     try:
-        output = next(steps, {})
+        output = next(steps, "")
     except Exception as error:  # whatever it is, the developer should know that memory did not work
         trouble = str(error) if isinstance(error, (DkgError, OSError)) else f"It failed unexpectedly: {error!r}"
         output = event.output(for_developer=_told(trouble))
     with suppress(BrokenPipeError), answer:
-        answer.write(json.dumps(output).encode() if output else b"")
+        answer.write(output.encode())
     list(steps)
 
 
-def _steps(agent: str, event: Event) -> Iterator[Json]:
+def _steps(agent: str, event: Event) -> Iterator[str]:
     # An agent may have been removed while a session still has the hook.
     if agent not in EVENTS or not event.is_for_us() or not (connection := connection_of(agent)):
         return
     settings = connection.settings(**{"cwd": Path(event.folder())} if event.folder() else {})
     if event.name == PROBE_EVENT:
-        yield {"config": str(settings.path)}
+        yield json.dumps({"config": str(settings.path)})
     elif event.occasion and settings.has_hooks:
         yield from _STEPS[event.occasion](
             event, settings.replace(is_ephemeral=event.is_ephemeral(), visited=event.visited())
         )
 
 
-def _start(event: Event, settings: Settings) -> Iterator[Json]:
+def _start(event: Event, settings: Settings) -> Iterator[str]:
     from ..cli.notices import notify_desktop, take_notices
     from ..sync.waking import wake
 
@@ -75,28 +75,30 @@ def _start(event: Event, settings: Settings) -> Iterator[Json]:
     notify_desktop(settings)  # which does nothing if the session has just shown it
 
 
-def _prompt(event: Event, settings: Settings) -> Iterator[Json]:
+def _prompt(event: Event, settings: Settings) -> Iterator[str]:
     with _audience_of(event, settings) as audience:
-        answer, asked_at = audience.at_prompt(event.prompt()), time.time()
+        answers = [audience.at_start()] if audience.finds_compaction(event.last_compaction()) else []
+        answers, asked_at = [*answers, audience.at_prompt(event.prompt())], time.time()
         try:
             choices, trouble = Choices.read(settings.account), ""
             if not (event.session_id and event.turn_id):
                 raise DkgError(f"This turn is not stored: {settings.agent} gave it no id. Update that program.")
         except DkgError as error:
             trouble = _told(str(error))
-        yield event.output(answer.block, trouble)
+        yield event.output("\n".join(filter(None, (one.block for one in answers))), trouble)
         from ..capture.consent import may_store_turn
         from ..capture.watch import Watch
         from ..sync.waking import wake_if_due
 
         if not trouble and may_store_turn(settings, choices, asked_at, time.time()):
             Watch(settings, event.transcript).add_prompt(event.turn_id)
-        audience.note(answer)
+        for answer in answers:
+            audience.note(answer)
     _note_hooks(settings)
     wake_if_due(settings.account)
 
 
-def _failure(event: Event, settings: Settings) -> Iterator[Json]:
+def _failure(event: Event, settings: Settings) -> Iterator[str]:
     if output := event.failed_output():
         with _audience_of(event, settings) as audience:
             answer = audience.at_failure(event.command(), output)
@@ -104,14 +106,14 @@ def _failure(event: Event, settings: Settings) -> Iterator[Json]:
             audience.note(answer)
 
 
-def _stop(event: Event, settings: Settings) -> Iterator[Json]:
+def _stop(event: Event, settings: Settings) -> Iterator[str]:
     from ..capture.consent import why_nothing_is_stored
-    from ..capture.following import follow
+    from ..capture.following import FOLLOWERS, follow
 
     # An earlier state of the turn may have to be taken back, so the folders that it went to are judged later.
     if settings.store_turns and not why_nothing_is_stored(settings.replace(visited=()), Choices.read(settings.account)):
-        for _pause in follow(settings, event.transcript, event.turn_id, event.text("last_assistant_message")):
-            yield {}
+        for _pause in FOLLOWERS.get(settings.agent, follow)(settings, event.transcript, event.turn_id, event.answer()):
+            yield ""
 
 
 _STEPS = {START: _start, PROMPT: _prompt, FAILURE: _failure, STOP: _stop}

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
-from ..capture.typed import CLAUDES_NOTIFICATION, typed_in_claude, typed_in_codex
+from ..capture.typed import (
+    CLAUDES_NOTIFICATION,
+    gemini_outcome,
+    mark_of,
+    typed_in_claude,
+    typed_in_codex,
+    typed_in_gemini,
+)
+from ..shared.connections import COPILOT, opencode_database
 from ..shared.text import Json, as_object, as_text
 from ..store.recollections import FAILURE, PROMPT, START
 from ..trouble import names_trouble
+from .callers import folder_of
 
 STOP = "stop"
 
 
 class Event:
+    compaction_sign = b""  # in the transcript of a host that tells of none
     turn_key = ""  # names the id that a prompt and its Stop share
     occasions: ClassVar[dict[str, str]] = {"SessionStart": START, "UserPromptSubmit": PROMPT, "Stop": STOP}
 
@@ -33,6 +44,10 @@ class Event:
         """As it was typed."""
         return self.text("prompt")
 
+    def answer(self) -> str | None:
+        """Of a turn that has ended. None if the host does not say."""
+        return self.text("last_assistant_message")
+
     def command(self) -> str:
         return as_text(as_object(self.fields.get("tool_input")).get("command"))
 
@@ -42,6 +57,16 @@ class Event:
 
     def follows_compaction(self) -> bool:
         return self.text("source") == "compact"
+
+    def last_compaction(self) -> int:
+        """Its offset in the transcript, or 0."""
+        if not self.compaction_sign:
+            return 0
+        import mmap
+
+        with suppress(OSError, ValueError), open(self.transcript, "rb") as rows:
+            return mmap.mmap(rows.fileno(), 0, access=mmap.ACCESS_READ).rfind(self.compaction_sign) + 1
+        return 0
 
     def folder(self) -> str:
         """Where the session runs."""
@@ -63,12 +88,13 @@ class Event:
         """Whether a notice would be seen."""
         return True
 
-    def output(self, for_model: str = "", for_developer: str = "") -> Json:
+    def output(self, for_model: str = "", for_developer: str = "") -> str:
         context = {"hookEventName": self.name, "additionalContext": for_model}
-        return {
+        answer = {
             **({"hookSpecificOutput": context} if for_model else {}),
             **({"systemMessage": for_developer} if for_developer else {}),
         }
+        return json.dumps(answer) if answer else ""
 
 
 class ClaudeEvent(Event):
@@ -112,4 +138,84 @@ class CodexEvent(Event):
         return False
 
 
-EVENTS = {"claude": ClaudeEvent, "codex": CodexEvent}
+class GeminiEvent(Event):
+    compaction_sign = b'"text":"<state_snapshot>'
+    occasions: ClassVar[dict[str, str]] = {
+        "SessionStart": START,
+        "BeforeAgent": PROMPT,
+        "AfterTool": FAILURE,
+        "AfterAgent": STOP,
+    }
+
+    def __init__(self, fields: Json) -> None:
+        super().__init__(fields)
+        self.turn_id = mark_of(self.session_id, self.prompt())
+
+    def prompt(self) -> str:
+        return typed_in_gemini(super().prompt())
+
+    def answer(self) -> None:
+        """It gives all that the model has said in the turn, run together."""
+
+    def failed_output(self) -> str:
+        code, output = gemini_outcome(as_text(as_object(self.fields.get("tool_response")).get("llmContent")))
+        return output if code else ""
+
+    def is_watched(self) -> bool:
+        return bool(self.fields["has_terminal"])
+
+
+class CopilotEvent(Event):
+    compaction_sign = b'{"type":"session.compaction_complete"'
+    occasions: ClassVar[dict[str, str]] = {
+        "sessionStart": START,
+        "userPromptSubmitted": PROMPT,
+        "postToolUse": FAILURE,
+        "agentStop": STOP,
+    }
+
+    def __init__(self, fields: Json) -> None:
+        super().__init__({**fields, "session_id": fields.get("sessionId"), "tool_input": fields.get("toolArgs")})
+        self.transcript = str(folder_of(COPILOT) / "session-state" / self.session_id / "events.jsonl")
+        self.turn_id = mark_of(self.session_id, self.prompt()) if self.occasion == PROMPT else ""
+
+    def answer(self) -> None:
+        return None
+
+    def failed_output(self) -> str:
+        output, _, last = as_text(as_object(self.fields.get("toolResult")).get("textResultForLlm")).rpartition("\n")
+        return output if " with exit code " in last and not last.endswith(" 0>") else ""
+
+    def is_watched(self) -> bool:
+        return bool(self.fields["has_terminal"])
+
+    def output(self, for_model: str = "", for_developer: str = "") -> str:
+        """It shows the developer a hook's progress lines, and takes the rest for the answer."""
+        lines = [json.dumps({"type": "progress", "message": line}) for line in for_developer.splitlines()]
+        return "\n".join([*lines, *[json.dumps({"additionalContext": for_model})] * bool(for_model), ""])
+
+
+class OpenCodeEvent(Event):
+    """As extension/opencode/plugin.js makes it."""
+
+    turn_key = "turn_id"
+    occasions: ClassVar[dict[str, str]] = {**Event.occasions, "Failure": FAILURE}
+
+    def __init__(self, fields: Json) -> None:
+        super().__init__(fields)
+        self.transcript = f"{opencode_database(Path.home())}#{self.session_id}"
+
+    def failed_output(self) -> str:
+        return self.text("output")
+
+    def is_watched(self) -> bool:
+        return not self.fields.get("is_headless")
+
+
+EVENTS = {
+    "claude": ClaudeEvent,
+    "codex": CodexEvent,
+    "gemini": GeminiEvent,
+    "copilot": CopilotEvent,
+    "opencode": OpenCodeEvent,
+}

@@ -11,7 +11,7 @@ from .successes import has_succeeded
 
 _PATIENCE_SECONDS = 8  # less than the host's
 _LONGEST_LIFE_SECONDS = 600
-_LATE = b'{"systemMessage": "DKG memory: it took too long, so this turn goes without it."}'
+_LATE = b'{%s: "DKG memory: it took too long, so this turn goes without it."}'
 
 
 def main() -> int:
@@ -19,9 +19,10 @@ def main() -> int:
     if sys.stdin.isatty():
         print("The coding agents run this, with an event on stdin. Setup adds it to their hooks.")
         return 0
-    agent, event = " ".join(sys.argv[2:]), sys.stdin.buffer.read()
+    (agent, name, *_), event = (*sys.argv[2:], "", ""), sys.stdin.buffer.read()
     if has_succeeded(agent, event):
         return 0
+    known = {"hook_event_name": name, "has_terminal": _has_terminal()}
     reading, writing = os.pipe()
     if os.fork() == 0:
         try:
@@ -30,13 +31,23 @@ def main() -> int:
             from .events import handle  # in the child alone, which leaves the parent nothing to tidy up
 
             with open(writing, "wb") as answer:
-                handle(agent, event, answer)
+                handle(agent, known, event, answer)
         finally:
             os._exit(0)
     os.close(writing)
     with open(reading, "rb") as given:
-        sys.stdout.buffer.write(given.read() if select.select([given], [], [], _PATIENCE_SECONDS)[0] else _LATE)
+        is_in_time = select.select([given], [], [], _PATIENCE_SECONDS)[0]
+        key = b'"type": "progress", "message"' if agent == "copilot" else b'"systemMessage"'
+        sys.stdout.buffer.write(given.read() if is_in_time else _LATE % key)
     return 0
+
+
+def _has_terminal() -> bool:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDONLY))
+    except OSError:
+        return False
+    return True
 
 
 def _detach() -> None:

@@ -11,6 +11,10 @@ def has_succeeded(agent: str, event: bytes) -> bool:
     """False if it cannot tell, and for any other event."""
     if agent == "codex" and b'"hook_event_name":"PostToolUse"' in event:
         return b'"exit_code":0,' in _codex_row(_field(event, b"transcript_path"), _field(event, b"tool_use_id"))
+    if agent == "gemini" and b'"hook_event_name":"AfterTool"' in event:
+        return b"\\nExit Code: " not in event
+    if agent == "copilot" and b'"toolResult":{' in event:
+        return b" with exit code " not in event or b' with exit code 0>"' in event
     return False
 
 

@@ -110,6 +110,15 @@ class Audience:
         if has_any or (was_compacted and not self._store.files.is_empty):
             self._store.write(work, deadline)
 
+    def finds_compaction(self, mark: int) -> bool:
+        """For a host that tells of none. `mark` is where its transcript shows the last one, or 0."""
+        name, deadline = recollections.COMPACTED + f"mark {self._anchor}", time.monotonic() + DEADLINE_SECONDS
+        if not mark or self._store.read(lambda tables: tables.note(name), deadline) == mark:
+            return False
+        self.start_over(was_compacted=True)
+        self._store.write(lambda tables: tables.set_note(name, mark), deadline)
+        return True
+
     def note(self, answer: Answer, seconds: float = DEADLINE_SECONDS) -> None:
         """If it fails, something may be shown again. Of a session that is not stored, it notes no word or project."""
         if not answer.given and answer.lateness is None:

@@ -15,8 +15,8 @@ from .._shared.connections import CLAUDE, SERVER_NAME
 from .._shared.disk import readable_part
 from .._shared.errors import Fault
 from .._shared.text import Json, as_object
-from .hook_agent import HookAgent
 from .hook_entries import HookEntries, ServerEntry
+from .spliced_agent import SplicedAgent
 
 MANAGED_FOLDERS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 MANAGED_PREFERENCES = Path("/Library/Managed Preferences")
@@ -25,7 +25,7 @@ _MANAGED_FILES = ("managed-settings.json", "managed-settings.d/*.json")
 _ONLY_PLUGINS, _ALLOWED, _DENIED = "strictPluginOnlyCustomization", "allowedMcpServers", "deniedMcpServers"
 
 
-class Claude(HookAgent):
+class Claude(SplicedAgent):
     agent = CLAUDE
     package = "@anthropic-ai/claude-code"
 
@@ -41,7 +41,7 @@ class Claude(HookAgent):
     def hooks_off(self) -> Iterator[Fault]:
         if self.hooks.found.value.get("disableAllHooks") is True:
             yield Fault(
-                f"disableAllHooks in {self.layout.hooks.path} switches the hooks off, so there is no memory.",
+                f"disableAllHooks in {self.hook_entries.path} switches the hooks off, so there is no memory.",
                 "That is the developer's choice: ask them, or set claude_adapter_memory_mode to tools-only.",
             )
         for path, policy in self._policies:

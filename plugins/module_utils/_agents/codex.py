@@ -20,15 +20,15 @@ from .._shared.connections import CODEX, SERVER_NAME
 from .._shared.errors import Fault
 from .._shared.text import Json, as_object
 from .codex_config import CodexConfig
-from .hook_agent import HookAgent
 from .hook_entries import HookEntries, ServerEntry
+from .spliced_agent import SplicedAgent
 
 REQUIREMENTS = Path("/etc/codex/requirements.toml")
 
 _ASK = "That is the developer's choice: ask them"
 
 
-class Codex(HookAgent):
+class Codex(SplicedAgent):
     agent = CODEX
     package = "@openai/codex"
     _ours: HookEntries  # for the file that has our hooks
@@ -42,13 +42,13 @@ class Codex(HookAgent):
     def splices(self) -> tuple[Splice, Splice]:
         """Codex warns at each start if both files have hooks, so ours go where the developer's are."""
         server, hooks = super().splices()
-        entry, config, in_json = CodexConfig(self.layout.server.path, holds_hooks=True), server.found, hooks.found.value
+        entry, config, in_json = CodexConfig(self.server_entry.path, holds_hooks=True), server.found, hooks.found.value
         is_there, has_others = bool(entry.hooks.found(config.value)), entry.hooks.has_others(config.value)
-        belongs_there = is_there and has_others if self.layout.hooks.has_others(in_json) else is_there or has_others
+        belongs_there = is_there and has_others if self.hook_entries.has_others(in_json) else is_there or has_others
         if self.has_hooks and belongs_there and entry.can_hold_hooks(config.text, config.value):
             self._ours, self._beside = entry.hooks, config.value
-            return Splice(self.context, entry), Splice(self.context, self.layout.hooks, is_wanted=False)
-        self._ours, self._beside = (entry.hooks, config.value) if is_there else (self.layout.hooks, in_json)
+            return Splice(self.context, entry), Splice(self.context, self.hook_entries, is_wanted=False)
+        self._ours, self._beside = (entry.hooks, config.value) if is_there else (self.hook_entries, in_json)
         self._adds_warning = self.has_hooks and belongs_there
         return server, hooks
 
@@ -56,7 +56,7 @@ class Codex(HookAgent):
         super().review(whole, state)
         if state == "present" and self._adds_warning:
             whole.notes_on_change.append(
-                f"Codex will warn at each start that both {self.layout.server.path} and {self.layout.hooks.path} have "
+                f"Codex will warn at each start that both {self.server_entry.path} and {self.hook_entries.path} have "
                 "hooks. Once those in the first are written as [[hooks.EVENT]] tables, a run moves ours there."
             )
 
@@ -64,7 +64,7 @@ class Codex(HookAgent):
         fix = f"{_ASK}, or set codex_adapter_memory_mode to tools-only."
         if _lacks_hooks(self.server.found.value):
             yield Fault(
-                f"[features] in {self.layout.server.path} switches hooks off, so nothing is recalled or stored.", fix
+                f"[features] in {self.server_entry.path} switches hooks off, so nothing is recalled or stored.", fix
             )
         for event, state in self._hook_states().items():
             if state.get("enabled") is False:
@@ -73,22 +73,23 @@ class Codex(HookAgent):
         if _lacks_hooks(required) or required.get("allow_managed_hooks_only") is True:
             key = "[features]" if _lacks_hooks(required) else "allow_managed_hooks_only"
             yield self.switched_off_by_administrator(key, REQUIREMENTS)
+        yield from map(self.ignored_because, self._flaws_in_hooks())
 
-    def hooks_ignored(self) -> Iterator[str]:
-        if self._ours is not self.layout.hooks:
+    def _flaws_in_hooks(self) -> Iterator[str]:
+        if self._ours is not self.hook_entries:
             return
         if self.hooks.found.text.startswith(BYTE_ORDER_MARK):
             yield "it starts with a byte order mark"
         yield from (
             f"it has the key {json.dumps(key)}" for key in self.hooks.found.value if key not in ("description", "hooks")
         )
-        if any("type" not in hook for _place, hook in self.layout.hooks.every(self.hooks.found.value)):
+        if any("type" not in hook for _place, hook in self.hook_entries.every(self.hooks.found.value)):
             yield 'a hook in it has no "type"'
 
     def server_off(self) -> Iterator[Fault]:
-        if self.layout.server.own(self.server.found.value).get("enabled") is False:
+        if self.server_entry.own(self.server.found.value).get("enabled") is False:
             yield Fault(
-                f"Our server is switched off in {self.layout.server.path}, so Codex has no memory tools.", f"{_ASK}."
+                f"Our server is switched off in {self.server_entry.path}, so Codex has no memory tools.", f"{_ASK}."
             )
         if isinstance(allowed := self._requirements.get("mcp_servers"), dict):
             command = as_object(as_object(allowed.get(SERVER_NAME)).get("identity")).get("command")
@@ -98,7 +99,7 @@ class Codex(HookAgent):
     @cached_property
     def _requirements(self) -> Json:
         with suppress(DocumentError):
-            return self.layout.server.parse(disk.read_text(REQUIREMENTS))
+            return self.server_entry.parse(disk.read_text(REQUIREMENTS))
         return {}
 
     def untrusted(self) -> list[Fault]:

@@ -9,74 +9,76 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar
 
 from .._setup.account import Account, find_programs, refuse_root_in
 from .._setup.checks import Check, Finding, no_agent
 from .._setup.installed import Layout
 from .._setup.policy import Policy
 from .._setup.probes import IMPORT_LOCK
-from .._setup.resources import Adapter, Context, Part
-from .._setup.splice import Splice
+from .._setup.resources import Adapter, Context, Part, Resource
 from .._shared import disk
 from .._shared.connections import SERVER_NAME, CodingAgent
 from .._shared.errors import Fault
 from .._shared.text import Json, as_object, as_text
-from .hook_entries import HookEntries, ServerEntry
 from .table import AGENTS
 
 if TYPE_CHECKING:
     from .._setup.health import Examination
 
 
-class HookLayout(Layout):
-    hooks: HookEntries
-    server: ServerEntry
-
-
 class HookAgent(Adapter):
     needs_command = True
     agent: ClassVar[CodingAgent]
     package: ClassVar[str]  # on npm
+    own_files: ClassVar[tuple[str, ...]] = ()  # in its folder
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.layout = cast("HookLayout", context.installed.layout)
+        self.layout = context.installed.layout
         self.has_hooks = context.config.get("memory_mode") != "tools-only"
-        self.server, self.hooks = self.splices()
-        self.resources = [self.server, self.hooks]
+        self.resources = self.declare()
         self.title = AGENTS[self.agent.name].title
-        self.switched_off = [*(self._hooks_off() if self.has_hooks else ()), *self.server_off()]
+        self.switched_off = [*(self.hooks_off() if self.has_hooks else ()), *self.server_off()]
         self.trust_faults = self.untrusted() if self.has_hooks else None
 
     @classmethod
-    def locate(cls, account: Account, options: Json) -> HookLayout:
+    def locate(cls, account: Account, options: Json) -> Layout:
         agent, given = cls.agent, options.get("agent_dir")
-        named = given or os.environ.get(agent.folder_variable) or f"~/{agent.folder}"
+        named = given or agent.named_folder or f"~/{agent.folder}"
         folder = account.expand(named, "agent_dir" if given else agent.folder_variable)
-        layout = HookLayout(account, agent.connection(folder), Policy(AGENTS[agent.name].settings))
-        layout.hooks, layout.server = cls.entries(layout)
-        layout.edited = [layout.hooks.path, layout.server.path]
+        layout = Layout(account, agent.connection(folder), Policy(AGENTS[agent.name].settings))
+        cls.place(layout)
         for path in (folder, *layout.edited):
             refuse_root_in(path)
         return layout
 
     @classmethod
-    @abstractmethod
-    def entries(cls, layout: Layout) -> tuple[HookEntries, ServerEntry]: ...
+    def programs(cls, home: Path) -> list[Path]:
+        return find_programs(cls.agent.name, home, [f"{cls.agent.folder}/local", f".{cls.agent.name}/bin"])
 
-    def splices(self) -> tuple[Splice, Splice]:
-        """Of the server, and of the hooks."""
-        return Splice(self.context, self.layout.server), Splice(
-            self.context, self.layout.hooks, is_wanted=self.has_hooks
-        )
+    @classmethod
+    def place(cls, layout: Layout) -> None:
+        """Fills in the files that get our hooks and our server."""
+        layout.owned = layout.edited = [layout.agent_dir / name for name in cls.own_files]
+        layout.playbook = "dkg.fleet.agents"
 
     @abstractmethod
+    def declare(self) -> list[Resource]: ...
+
+    def their_servers(self) -> tuple[Path, Json]:
+        return self.layout.agent_dir, {}
+
+    def version_faults(self, _version: str) -> Iterator[Fault]:
+        """For one that would not load us."""
+        return iter(())
+
+    def last_version(self) -> str | None:
+        """If the program's files do not tell it."""
+        return None
+
     def hooks_off(self) -> Iterator[Fault]:
         """The switches that keep our hooks from running. It may read the administrator's files."""
-
-    def hooks_ignored(self) -> Iterator[str]:
-        """Why the agent reads nothing of a file that is valid JSON."""
         return iter(())
 
     def server_off(self) -> Iterator[Fault]:
@@ -122,8 +124,8 @@ class HookAgent(Adapter):
 
         yield from self.examine_unconnected(exam)
         if program := self._program:
-            yield Check.of("agent", [], f"{self.title} is at {program}.")
-            exam.agent_version = _version(program, self.package)
+            exam.agent_version = version = _version(program, self.package) or self.last_version()
+            yield Check.of("agent", self.version_faults(version or "0"), f"{self.title} is at {program}.")
         yield from trial_checks(exam, self.agent, has_hooks=self.has_hooks)
         yield Check.of("switches", self.switched_off, "Nothing of ours is switched off.")
         if self.trust_faults is not None:
@@ -142,22 +144,15 @@ class HookAgent(Adapter):
 
     @cached_property
     def _program(self) -> Path | None:
-        own_folders = [f"{self.agent.folder}/local"]
-        return next(iter(find_programs(self.agent.name, self.layout.account.home, own_folders)), None)
-
-    def _hooks_off(self) -> Iterator[Fault]:
-        yield from self.hooks_off()
-        for cause in self.hooks_ignored():
-            detail = f"{self.title} ignores all of {self.layout.hooks.path}, because {cause}."
-            yield Fault(detail, "The developer can mend that.")
+        return next(iter(self.programs(self.layout.account.home)), None)
 
     def _unguarded_servers(self) -> Iterator[Fault]:
         """Upstream's setup names its server dkg. One that was added by hand may have any name."""
-        entry = self.layout.server
-        for name, server in entry.servers(self.server.found.value).items():
+        path, servers = self.their_servers()
+        for name, server in servers.items():
             if name != SERVER_NAME and _is_upstreams(as_object(server)):
                 yield Fault(
-                    f"{entry.path} also has upstream's DKG server, {name}, which knows none of our guards.",
+                    f"{path} also has upstream's DKG server, {name}, which knows none of our guards.",
                     f"It is the developer's. They can remove it with `{self.agent.name} mcp remove`.",
                 )
 

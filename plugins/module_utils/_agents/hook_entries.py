@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from .._setup.json_splice import Document, Keys
 from .._setup.locks import FolderLock
@@ -84,6 +84,7 @@ class ServerEntry(_AgentEntry):
 
     name = "server"
     table = "mcpServers"
+    first_keys: ClassVar[Json] = {}  # which the developer may change
 
     @property
     def mark(self) -> str:
@@ -104,7 +105,7 @@ class ServerEntry(_AgentEntry):
     def changes(self, value: Json) -> list[tuple[Keys, Any]]:
         own, wanted = self.own(value), self.agent.server
         if not own:
-            return [((self.table, SERVER_NAME), wanted)]
+            return [((self.table, SERVER_NAME), {**wanted, **self.first_keys})]
         return [((self.table, SERVER_NAME, key), one) for key, one in wanted.items() if own.get(key) != one]
 
     def shown(self, value: Json) -> Json:

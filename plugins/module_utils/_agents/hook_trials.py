@@ -69,6 +69,7 @@ def _server_check(layout: Layout, agent: CodingAgent, timeout: float) -> Check:
 def _exchange(
     layout: Layout, agent: CodingAgent, command: Sequence[str], messages: Sequence[Json], timeout: float
 ) -> list[Json]:
+    named = layout.agent_dir.parent if agent.below_variable else layout.agent_dir
     try:
         # AnsibleModule.run_command has no time limit.
         done = subprocess.run(  # pylint: disable=ansible-bad-function
@@ -76,7 +77,7 @@ def _exchange(
             input="".join(f"{json.dumps(message)}\n" for message in messages).encode(),
             capture_output=True,
             cwd=layout.account.home,
-            env={**os.environ, "HOME": str(layout.account.home), agent.folder_variable: str(layout.agent_dir)},
+            env={**os.environ, "HOME": str(layout.account.home), agent.folder_variable: str(named)},
             timeout=timeout,
             check=False,
         )

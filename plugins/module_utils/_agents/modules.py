@@ -60,7 +60,12 @@ def report(module: AnsibleModule, name: str | None = None) -> Outcome:
 
 def _agents_in(module: AnsibleModule, name: str | None) -> list[Json]:
     libraries.provide(unpack(module.params["_libraries"]) or {})
-    return [{**module.params, "name": name}] if name else list(module.params["agents"])
+    if name:
+        return [{**module.params, "name": name}]
+    for one in module.params["agents"]:
+        if one["only_if_installed"] is None:
+            one["only_if_installed"] = not agent_named(one["name"]).has_own_role
+    return list(module.params["agents"])
 
 
 def _adapter_of(name: str) -> type[Adapter]:

@@ -21,6 +21,13 @@ _CONFIG = (
     "The content of C(dkg.json). An address, folder, name or mode that is left unset keeps the value on the host. Any "
     "other key gets its default."
 )
+IF_INSTALLED = {
+    "only_if_installed": option(
+        "bool",
+        "Leave the agent out if the account has neither its folder nor its program. Unset, true for "
+        f"{', '.join(f'V({name})' for name, agent in AGENTS.items() if not agent.has_own_role)}.",
+    )
+}
 _TIMEOUT = option("float", "Seconds for all the probes together; they run side by side.", default=10)
 _REQUIRE = option(
     "list",
@@ -117,6 +124,7 @@ def _config_option(agent: Agent) -> Json:
 
 
 def _agents_option(each: Json) -> Json:
+    each = {**each, **IF_INSTALLED}
     name = option("str", "The agent.", choices=list(AGENTS), required=True)
     description = "The agents, each as its name or as a dictionary. One may be listed once for each of its folders."
     return option("list", description, elements="dict", required=True, options={"name": name, **each})

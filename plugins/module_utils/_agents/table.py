@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._shared.config import FOUND, KEPT, SETTINGS, URL, Kind, Setting, one_of
-from .._shared.connections import CLAUDE, CODEX
+from .._shared.connections import CLAUDE, CODEX, COPILOT, GEMINI, OPENCODE, CodingAgent
 from .._shared.errors import DkgError
 from .._shared.text import Json
 
@@ -29,6 +29,7 @@ class Agent(NamedTuple):
     shorthands: dict[str, Setting] = {}  # noqa: RUF012  # more keys for a template, which are stored inside another
     needs_libraries: bool = False  # to read its files
     version_added: str = "2.0.0"
+    has_own_role: bool = True  # and modules and a playbook. One without is connected only where it is installed
 
     @property
     def folder_option(self) -> str:
@@ -84,6 +85,29 @@ def _codex() -> type[Adapter]:
     from .codex import Codex
 
     return Codex
+
+
+def _gemini() -> type[Adapter]:
+    from .gemini import Gemini
+
+    return Gemini
+
+
+def _copilot() -> type[Adapter]:
+    from .copilot import Copilot
+
+    return Copilot
+
+
+def _opencode() -> type[Adapter]:
+    from .opencode import OpenCode
+
+    return OpenCode
+
+
+def _coding_agent(title: str, adapter: Callable[[], type[Adapter]], agent: CodingAgent) -> Agent:
+    about = f"{title}'s folder. Unset, it goes by E({agent.folder_variable}), else C(~/{agent.folder})."
+    return Agent(title, adapter, settings_of(agent.name), {"agent_dir": option("str", about)}, has_own_role=False)
 
 
 _REGISTER = option(
@@ -246,4 +270,7 @@ AGENTS = {
         needs_libraries=True,
         version_added="1.1.0",
     ),
+    "gemini": _coding_agent("Gemini CLI", _gemini, GEMINI),
+    "copilot": _coding_agent("Copilot CLI", _copilot, COPILOT),
+    "opencode": _coding_agent("OpenCode", _opencode, OPENCODE),
 }

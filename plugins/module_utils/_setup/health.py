@@ -225,6 +225,8 @@ class Examination:
         }
         if expected.get("finds_installs"):
             result["installs"] = self.context.cache.get("installs", find_installs)
+        if expected.get("counts_use") and install:
+            result["use"] = self._memory().get("use")
         if not require or status in require:
             return Outcome(result)
         reasons = (f"{check.name}: {check.detail} {check.fix}" for check in checks if not check.ok)
@@ -266,7 +268,9 @@ def examine(
 
     def begin(kind: type[Adapter], options: Json) -> Examination | Outcome:
         try:
-            installed = Installed.observe(kind.locate(account, options))
+            if kind.is_lacking(layout := kind.locate(account, options), options):
+                return Outcome.of_lacking_agent(account.name)
+            installed = Installed.observe(layout)
             context = Context("examined", options, installed, files, release, installed.node(), cache)
         except (DkgError, OSError) as error:
             return Outcome.of_error(error)
@@ -298,7 +302,8 @@ def _ask_runtime(runtime: Runtime, exams: list[Examination], deadline: Deadline)
         for one in exams
     ]
     try:
-        arguments = {"agents": agents, "seconds": deadline.left}
+        counts_use = any(one.options["_expected"].get("counts_use") for one in exams)
+        arguments = {"agents": agents, "seconds": deadline.left, "counts_use": counts_use}
         return dict(runtime.call("health", arguments, timeout=deadline.left + _RUNTIME_START_SECONDS)) if agents else {}
     except DkgError as error:
         return {"error": str(error)}

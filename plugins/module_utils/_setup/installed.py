@@ -42,13 +42,10 @@ class Layout:
         self.receipt = self.state_dir / "installed.json"
         self.undo = self.state_dir / "undo.json"
         self.unsent = self.agent_dir / earlier_files.QUEUE
+        self.playbook = f"dkg.fleet.{connection.agent}"
         self.edited: list[Path] = []  # the developer's files that get our entries
         self.owned: list[Path] = []  # our folders among the developer's
         self.unread = [self.state_dir / name for name in (earlier_files.DISPATCHES, earlier_files.PROMPTS)]
-
-    @property
-    def playbook(self) -> str:
-        return f"dkg.fleet.{self.connection.agent}"
 
     @property
     def rerun(self) -> str:
@@ -285,7 +282,7 @@ class Installed:
         emptied = [layout.unsent, *created_folders]
         actions = [
             *(partial(disk.remove, path) for path in (*config, *sorted(rest))),
-            *(partial(disk.remove_if_empty, path) for path in emptied if path.parent == layout.agent_dir),
+            *(partial(disk.remove_if_empty, path) for path in emptied if layout.agent_dir in path.parents),
             partial(disk.remove, layout.state_dir),
             *(partial(disk.remove_if_empty, path) for path in emptied),
         ]

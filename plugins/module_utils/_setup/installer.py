@@ -48,6 +48,7 @@ class Job:
         self.kind, self.options, self.state, self._run = kind, options, options["state"], run
         self.plan, self.error = Plan(), cast("DkgError | OSError | None", None)
         self._registration: Registration | None = None
+        self.is_lacking = False
 
     @cached_property
     def layout(self) -> Layout:
@@ -67,6 +68,8 @@ class Job:
     def outcome(self) -> Outcome:
         if self.error:
             return Outcome.of_error(self.error)
+        if self.is_lacking:
+            return Outcome.of_lacking_agent(self._run.account.name)
         plan = self.plan
         plan.result["user"] = self._run.account.name
         if self.state == "present":
@@ -229,11 +232,12 @@ class Run:
 
         `parcel` is the organisation's knowledge. None leaves that as it is.
         """
-        jobs = [Job(self._adapter_of(options["name"]), options, self) for options in agents]
-        folders = [self.files.paths.data]
-        for job in jobs:
+        every = [Job(self._adapter_of(options["name"]), options, self) for options in agents]
+        for job in every:
             with job.attempt():
-                folders.append(job.layout.agent_dir)
+                job.is_lacking = job.kind.is_lacking(job.layout, job.options) and job.state == "present"
+        jobs = [job for job in every if not job.is_lacking]
+        folders = [self.files.paths.data, *(job.layout.agent_dir for job in _unharmed(jobs))]
         with one_run_at_a_time(*folders):
             self.files = self._observe_account()
             for job in _unharmed(jobs):
@@ -256,7 +260,7 @@ class Run:
         self._import_history(
             [job for job in asking if job.options["name"] not in without_history], check_mode=check_mode
         )
-        return [job.outcome for job in jobs]
+        return [job.outcome for job in every]
 
     def _converge_knowledge(self, job: Job, parcel: Json, *, check_mode: bool) -> None:
         with job.attempt():

@@ -198,7 +198,7 @@ class _Stop(NamedTuple):
 def with_member(text: str, keys: Keys, value: Any) -> str:
     """Containers that are missing on the way are made. Something else in the place of one is refused."""
     document = Document.parse(text)
-    way = _way(document, keys)
+    way = way_to(document, keys)
     container, index = way[-1]
     key, *deeper = keys[len(way) - 1 :]
     style = Style.of(text, way[0].container)
@@ -222,7 +222,7 @@ def with_member(text: str, keys: Keys, value: Any) -> str:
 
 def span_of(text: str, keys: Keys) -> tuple[int, int] | None:
     """Of a value. A key on the way that is there twice is refused."""
-    way = _way(Document.parse(text), keys)
+    way = way_to(Document.parse(text), keys)
     container, index = way[-1]
     return None if index is None else (container.parts[index].value_start, container.parts[index].end)
 
@@ -231,7 +231,7 @@ def empty_containers(text: str, ways: Iterable[Keys]) -> dict[str, str]:
     """How those on these ways are spelled. Once `with_member` has filled one, the file no longer shows it."""
     document, spellings = Document.parse(text), {}
     for keys in ways:
-        way = _way(document, keys)
+        way = way_to(document, keys)
         if not (last := way[-1].container).parts:
             spellings[_name(keys[: len(way) - 1])] = text[last.start : last.end]
     return spellings
@@ -240,7 +240,7 @@ def empty_containers(text: str, ways: Iterable[Keys]) -> dict[str, str]:
 def without_member(text: str, keys: Keys, were_empty: Mapping[str, Any]) -> str:
     """A container that this leaves empty goes too, unless it is among the `empty_containers` of before."""
     document = Document.parse(text)
-    way = _way(document, keys)
+    way = way_to(document, keys)
     if way[-1].found is None:
         return text
     while len(way) > 1 and len(way[-1].container.parts) == 1 and _name(keys[: len(way) - 1]) not in were_empty:
@@ -260,7 +260,7 @@ def without_member(text: str, keys: Keys, were_empty: Mapping[str, Any]) -> str:
     return _proved(text, edited, _removed(document.value, keys[: len(way)]))
 
 
-def _way(document: Document, keys: Keys) -> list[_Stop]:
+def way_to(document: Document, keys: Keys) -> list[_Stop]:
     """As far as the document has it."""
     text, start, way = document.text, document.start, []
     if start is None:

@@ -37,6 +37,11 @@ class Outcome:
         return cls(result, [*plan.problems, *plan.notes])
 
     @classmethod
+    def of_lacking_agent(cls, user: str) -> Outcome:
+        empty: dict[str, Any] = {key: [] for key in ("steps", "checks", "skipped_checks", "flags", "installed_in")}
+        return cls({"changed": False, "status": "absent", "agent_found": False, "user": user, **empty})
+
+    @classmethod
     def of_error(cls, error: DkgError | OSError) -> Outcome:
         if isinstance(error, OSError):
             return cls({}, failure=f"Cannot use {error.filename}: {error.strerror}. Remove the cause and run again.")

@@ -153,6 +153,16 @@ class Adapter(ABC):
     def locate(cls, account: Account, options: Json) -> Layout: ...
 
     @classmethod
+    @abstractmethod
+    def programs(cls, home: Path) -> Sequence[Path]: ...
+
+    @classmethod
+    def is_lacking(cls, layout: Layout, options: Json) -> bool:
+        """Whether it is wanted only where it is installed, and the account has neither its folder nor its program."""
+        is_there = os.path.lexists(layout.agent_dir) or not options.get("only_if_installed")
+        return not (is_there or cls.programs(layout.account.home))
+
+    @classmethod
     def loaders(cls, _context: Context) -> list[Resource]:
         """The resources that follow the account's release, which any agent's run keeps up to date."""
         return []

@@ -52,6 +52,7 @@ class Entry(ABC):
     name: ClassVar[str]
     empty: ClassVar[bytes] = b"{}\n"
     overwritten_if_unknown: ClassVar[Json] = {}
+    with_member, without_member = staticmethod(with_member), staticmethod(without_member)
 
     def __init__(self, path: Path, lock: FolderLock | None = None, *, is_backed_up: bool = True) -> None:
         self.path, self.lock, self.is_backed_up = path, lock, is_backed_up
@@ -102,19 +103,27 @@ class Entry(ABC):
         return f"Take out the {self.name} that name(s) {SERVER_NAME}"
 
     def parse(self, text: str) -> Json:
-        return Document.parse(text).value
+        return Document.parse(self.strict(text)).value
+
+    @staticmethod
+    def strict(text: str) -> str:
+        """Without what the agent allows and JSON does not."""
+        return text
 
     def overwritten(self, text: str, earlier: Json | None) -> Json:
         """What `added` overwrites, on top of what an `earlier` edit did that is still in the file."""
         if _NO_KEYS.fullmatch(text):
             return {_BLANK: text}
-        return {**(earlier or {}), **empty_containers(text, (keys for keys, _value in self.changes(self.parse(text))))}
+        return {
+            **(earlier or {}),
+            **empty_containers(self.strict(text), (keys for keys, _value in self.changes(self.parse(text)))),
+        }
 
     def added(self, text: str, value: Json) -> str:
-        if Document.parse(text).start is None:
+        if not text.strip(f"{BYTE_ORDER_MARK} \t\r\n"):
             text = BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK) + ("{}\r\n" if "\r\n" in text else "{}\n")
         for keys, wanted in self.changes(value):
-            text = with_member(text, keys, wanted)
+            text = self.with_member(text, keys, wanted)
         return self._without(text, self.surplus(value), {})
 
     def removed(self, text: str, value: Json, record: Json, original: str | None) -> str:
@@ -125,10 +134,9 @@ class Entry(ABC):
         text, blank = self._without(text, self.places(value), overwritten), overwritten.get(_BLANK)
         return blank if isinstance(blank, str) and _NO_KEYS.fullmatch(blank) and not self.parse(text) else text
 
-    @staticmethod
-    def _without(text: str, places: list[Keys], overwritten: Json) -> str:
+    def _without(self, text: str, places: list[Keys], overwritten: Json) -> str:
         for keys in reversed(places):
-            text = without_member(text, keys, overwritten)
+            text = self.without_member(text, keys, overwritten)
         return text
 
 

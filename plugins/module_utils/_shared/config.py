@@ -114,7 +114,7 @@ class Config:
         "memory",
         one_of("memory", "all"),
         "V(memory) offers the three memory tools, and V(all) every tool whose guard is open.",
-        agents=("claude", "codex"),
+        agents=("claude", "codex", "gemini", "copilot", "opencode"),
     )
     publish_tool: str = _setting(
         "direct",

@@ -18,8 +18,8 @@ Parsed = TypeVar("Parsed", bound="ConnectionFile")
 SERVER_NAME = "dkg-fleet"  # `dkg mcp setup` overwrites a server named dkg
 PROBE_EVENT = "DkgFleetProbe"  # health's: the hook names its dkg.json, and writes nothing
 
-_HOOK_SECONDS = 10
-_COMMAND = '"$HOME/.local/bin/dkg-fleet"'
+HOOK_SECONDS = 10
+_BY_TILDE = "~/.local/bin/dkg-fleet"  # for a host that would put a variable's value into the line, unquoted
 _GUARD_VARIABLES = (
     "DKG_ALLOW_DIRECT_PUBLISH",
     "DKG_ALLOW_CONTEXT_GRAPH_ADMIN_TOOLS",
@@ -74,19 +74,29 @@ class CodingAgent(NamedTuple):
     folder_variable: str  # which moves it
     after_command: str  # the event that tells of a command that failed
     hides_variables: bool = False  # from a server, unless its entry names them
+    below_variable: str = ""  # the folder's name, if the variable names its parent
+    program: str = '"$HOME/.local/bin/dkg-fleet"'
 
     @property
     def role(self) -> str:
         return f"{self.name}_adapter"
 
     @property
-    def hook(self) -> Json:
-        """For each of its events. It must never change, or Codex asks every developer to trust it again.
+    def named_folder(self) -> str:
+        """By this process's environment. Empty if that names none."""
+        return (place := os.environ.get(self.folder_variable, "")) and os.path.join(place, self.below_variable).rstrip(
+            "/"
+        )
 
-        Exit 2 would block the prompt, so it ends in 0 even with our files gone, and takes the input that they left.
-        """
-        line = f"{_COMMAND} hook {self.name} 2>/dev/null || cat >/dev/null; exit 0"
-        return {"type": "command", "command": f"/bin/sh -c '{line}'", "timeout": _HOOK_SECONDS}
+    def hook_line(self, *arguments: str) -> str:
+        """Exit 2 would block the prompt, so it ends in 0 even with our files gone, and takes the unread input."""
+        command = " ".join([self.program, "hook", self.name, *arguments])
+        return f"/bin/sh -c '{command} 2>/dev/null || cat >/dev/null; exit 0'"
+
+    @property
+    def hook(self) -> Json:
+        """For each of its events. It must never change, or Codex asks every developer to trust it again."""
+        return {"type": "command", "command": self.hook_line(), "timeout": HOOK_SECONDS}
 
     @property
     def hook_groups(self) -> dict[str, Json]:
@@ -100,7 +110,7 @@ class CodingAgent(NamedTuple):
     def server(self) -> Json:
         """It names no home, so it holds when the home is moved."""
         passed = {"env_vars": [self.folder_variable, *_GUARD_VARIABLES]} if self.hides_variables else {}
-        return {"command": "/bin/sh", "args": ["-c", f"exec {_COMMAND} mcp {self.name}"], **passed}
+        return {"command": "/bin/sh", "args": ["-c", f"exec {self.program} mcp {self.name}"], **passed}
 
     def connection(self, agent_dir: Path) -> ConnectionFile:
         state_dir = agent_dir / f".dkg-adapter-{self.name}"
@@ -109,4 +119,12 @@ class CodingAgent(NamedTuple):
 
 CLAUDE = CodingAgent("claude", ".claude", "CLAUDE_CONFIG_DIR", "PostToolUseFailure")
 CODEX = CodingAgent("codex", ".codex", "CODEX_HOME", "PostToolUse", hides_variables=True)
-CODING_AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX)}
+GEMINI = CodingAgent("gemini", ".gemini", "GEMINI_CLI_HOME", "AfterTool", below_variable=".gemini", program=_BY_TILDE)
+COPILOT = CodingAgent("copilot", ".copilot", "COPILOT_HOME", "postToolUse", program=_BY_TILDE)
+OPENCODE = CodingAgent("opencode", ".config/opencode", "XDG_CONFIG_HOME", "Failure", below_variable="opencode")
+CODING_AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX, GEMINI, COPILOT, OPENCODE)}
+
+
+def opencode_database(home: Path) -> Path:
+    folder = home / (os.environ.get("XDG_DATA_HOME") or ".local/share")
+    return folder / "opencode" / (os.environ.get("OPENCODE_DB") or "opencode.db")

@@ -8,7 +8,9 @@ argument_specs:
       - Registers C(dkg_adapter_result), whose C(results) has an item for each account, agent and profile.
     options:
       dkg_agents:
-        description: The agents, of V(prime), V(hermes), V(claude) and V(codex). Unset, V(prime).
+        description: >-
+          The agents, of V(prime), V(hermes), V(claude), V(codex), V(gemini), V(copilot) and V(opencode). The last three are
+          connected only where they are installed, and V(auto) does that for all seven. Unset, V(prime).
         type: raw
       dkg_adapter_state:
         description: For every agent. V(disconnected) keeps our files, and V(absent) removes those too.

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plugins.module_utils._setup import jsonc_splice
 from plugins.module_utils._setup.json_splice import empty_containers, with_member, without_member
 
 NAMES = st.sampled_from(["a", "b", '"\xe9'])
@@ -66,3 +67,26 @@ def test_what_is_added_looks_as_if_the_files_own_writer_had_added_it(layout, hoo
 @pytest.mark.parametrize("damaged", ["[]", '{"x": 1}', None, 3])
 def test_a_damaged_record_puts_nothing_into_the_file(damaged):
     assert without_member('{"a": {"b": 1}}', ["a", "b"], {"/a": damaged}) == '{"a": {}}'
+
+
+GAPS = st.sampled_from(["", " ", "\r\n\t", '// "}, x\n', " /* ,} */ ", "\n  // mine\r\n"])
+
+
+@st.composite
+def commented(draw, names, values):
+    parts = [
+        f'{draw(GAPS)}"{name}"{draw(GAPS)}:{draw(GAPS)}{draw(values)}{draw(GAPS)}'
+        for name in draw(st.lists(st.sampled_from(names), unique=True))
+    ]
+    return "{" + ",".join(parts) + "," * (bool(parts) and draw(st.booleans())) + draw(GAPS) + "}"
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(GAPS, commented(["servers", "other"], commented(["a", "//"], SCALARS)))
+def test_comments_and_trailing_commas_stay_where_they_are(gap, text):
+    text, keys = gap + text, ["servers", "ours"]
+    expected = json.loads(jsonc_splice.strict(text))
+    expected.setdefault("servers", {})["ours"] = {"x": 1}
+    edited = jsonc_splice.with_member(text, keys, {"x": 1})
+    assert json.loads(jsonc_splice.strict(edited)) == expected
+    assert jsonc_splice.without_member(edited, keys, empty_containers(jsonc_splice.strict(text), [keys])) == text

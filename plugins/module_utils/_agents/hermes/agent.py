@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from ..._setup import redaction
-from ..._setup.account import Account
+from ..._setup.account import Account, find_programs
 from ..._setup.checks import Finding
 from ..._setup.node import Registration, contains
 from ..._setup.probes import IMPORT_LOCK
@@ -63,6 +63,10 @@ class Hermes(Adapter):
     @classmethod
     def locate(cls, account: Account, options: Json) -> HermesLayout:
         return HermesLayout.find(account, options.get("hermes_home"), options.get("profile"))
+
+    @classmethod
+    def programs(cls, home: Path) -> list[Path]:
+        return find_programs("hermes", home)
 
     @classmethod
     def loaders(cls, context: Context) -> list[Resource]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ..._setup import file_steps
-from ..._setup.account import Account
+from ..._setup.account import Account, find_programs
 from ..._setup.checks import Check, Finding
 from ..._setup.engine import Step
 from ..._setup.node import Registration, contains
@@ -23,7 +24,7 @@ from ..._shared.sessions import Descriptor
 from ..._shared.text import Json
 from .extensions import SettingsSplice
 from .layout import PrimeLayout, descriptors_of, is_extensions
-from .program import Program, find_program
+from .program import OWN_FOLDERS, Program, find_program
 
 if TYPE_CHECKING:
     from ..._setup.health import Examination
@@ -48,6 +49,10 @@ class Prime(Adapter):
     @classmethod
     def locate(cls, account: Account, options: Json) -> PrimeLayout:
         return PrimeLayout.find(account, options.get("agent_dir"))
+
+    @classmethod
+    def programs(cls, home: Path) -> list[Path]:
+        return find_programs("prime-agent", home, OWN_FOLDERS)
 
     @classmethod
     def loaders(cls, context: Context) -> list[Resource]:

@@ -1,0 +1,82 @@
+"""Gemini CLI's transcripts. It writes a message again, under the same id, each time that a tool call advances."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import BinaryIO
+
+from ..shared import disk
+from ..shared.clock import unix_seconds
+from ..shared.text import Json, as_object, as_text
+from .reader import Header, Reader, moment_of
+from .typed import gemini_outcome, mark_of, typed_in_gemini
+from .work import Step
+
+_EDITORS = ("write_file", "replace")
+
+
+class GeminiReader(Reader):
+    title = "Gemini CLI"
+    patterns = ("tmp/*/chats/session-*.jsonl",)
+
+    def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
+        self._folder = disk.read_text(Path(stream.name).parents[1] / ".project_root").strip()
+        self._calls: set[str] = set()  # that have ended
+        super().__init__(stream, cursor, wanted)
+
+    def header_in(self, row: Json) -> Header | None:
+        if not ((session_id := as_text(row.get("sessionId"))) and self._folder):
+            return None
+        started_at = unix_seconds(as_text(row.get("startTime"))) or 0
+        return Header(session_id, self._folder, started_at, is_sub_agents=row.get("kind") == "subagent")
+
+    def opening_in(self, row: Json) -> str:
+        prompt = typed_in_gemini(_text_of(row.get("content"))) if row.get("type") == "user" else ""
+        is_persons = prompt and not prompt.startswith(("<state_snapshot>", "System: "))
+        return mark_of(self.header.session_id, prompt) if is_persons and self.header else ""
+
+    def take(self, row: Json) -> None:
+        if mark := self.opening_in(row):
+            if self.header and _text_of(row.get("content")).startswith("<hook_context>"):  # as only `-p` has it
+                self.header = self.header._replace(is_headless=True)
+            typed = typed_in_gemini(_text_of(row.get("displayContent") or row.get("content")))
+            self.ask(as_text(row.get("id")), typed, row, mark=mark)
+        elif row.get("type") == "gemini":
+            self._take_answer(row)
+        elif row.get("type") == "error":
+            self.stop("error")
+
+    def _take_answer(self, row: Json) -> None:
+        calls = row.get("toolCalls")
+        self.answer(text := _text_of(row.get("content")), row)
+        if not (isinstance(calls, list) and calls):
+            if text.strip():
+                self.stop()
+        elif self.draft:
+            self.draft.work(moment_of(row))
+            for call in map(as_object, calls):
+                if call.get("result") and (name := as_text(call.get("id"))) not in self._calls:
+                    self._calls.add(name)
+                    self.draft.visit(_folder_of(call, self._folder))
+                    self.draft.work(moment_of(call), *_steps_in(call, moment_of(row)))
+
+
+def _steps_in(call: Json, began: float) -> list[Step]:
+    arguments, result = as_object(call.get("args")), call["result"]
+    if call.get("name") in _EDITORS and call.get("status") == "success":
+        return [Step(changed=as_text(arguments.get("file_path")))]
+    if call.get("name") != "run_shell_command" or call.get("status") == "cancelled" or not isinstance(result, list):
+        return []
+    response = as_object(as_object(as_object(result[0]).get("functionResponse")).get("response"))
+    code, output = gemini_outcome(as_text(response.get("output")))
+    return [Step.ran(as_text(arguments.get("command")), code, output, (began, moment_of(call)))]
+
+
+def _folder_of(call: Json, folder: str) -> str:
+    return (named := as_text(as_object(call.get("args")).get("dir_path"))) and str(Path(folder, named))
+
+
+def _text_of(content: object) -> str:
+    parts = (as_object(part) for part in content) if isinstance(content, list) else ()
+    return as_text(content) or "".join(as_text(part.get("text")) for part in parts if not part.get("thought"))

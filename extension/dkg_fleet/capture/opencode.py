@@ -1,0 +1,124 @@
+"""OpenCode's sessions, which are in a database of its own."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from ..settings import Settings
+from ..shared import disk
+from ..shared.connections import opencode_database
+from ..shared.text import Json, as_object, as_text
+from .drafts import Draft, takes_up
+from .history import Importer
+from .remember import note_transcript, remember_turn
+from .turns import Turn, id_of_prompt
+from .watch import Watch
+from .work import Step
+
+TITLE = "OpenCode"
+
+_SESSIONS = "SELECT id, directory, time_updated, coalesce(permission, '') FROM session WHERE parent_id IS NULL"
+_PARTS = """SELECT message.id, message.time_created, message.data, part.data FROM message
+LEFT JOIN part ON message_id = message.id WHERE message.session_id = ? ORDER BY 2, 1, part.id"""
+_OURS = "\n<recalled-memory>\n"
+
+
+class Session(NamedTuple):
+    id: str
+    folder: str
+    changed_at: int
+    permissions: str
+
+
+def follow(settings: Settings, transcript: str, _turn_id: str, _answer: str | None) -> Iterator[None]:
+    """Stores the turns whose prompts the hook saw. `transcript` is the database, `#` and the session."""
+    yield
+    watch, (path, _, name) = Watch(settings, transcript), transcript.rpartition("#")
+    if not (prompts := watch.read()[0]):
+        return
+    try:
+        with _opened(Path(path)) as database:
+            sessions = map(Session._make, database.execute(f"{_SESSIONS} AND id = ?", (name,)).fetchall())
+            turns = [pair for session in sessions for pair in _turns(database, session) if pair[0] in prompts]
+    except sqlite3.Error:
+        note_transcript(settings, TITLE)
+        return
+    for _prompt, turn in turns:
+        remember_turn(settings, turn)
+    watch.move({}, [prompt for prompt, _turn in turns[:-1]])  # the last may go on
+    note_transcript(settings)
+
+
+def import_past(importer: Importer, _request: object) -> None:
+    if not (path := opencode_database(importer.settings.home)).is_file():
+        return
+    try:
+        with _opened(path) as database:
+            for session in map(Session._make, database.execute(f"{_SESSIONS} ORDER BY time_created").fetchall()):
+                turns = (turn for _prompt, turn in _turns(database, session))
+                is_new = importer.progress(session.id).get("changedAt") != session.changed_at
+                if is_new and not importer.take(session.id, session.folder, "", turns):
+                    importer.note_progress(session.id, {"changedAt": session.changed_at})
+    except sqlite3.Error:
+        importer.damage.note("file that cannot be read", str(path))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """Even a reader would leave the two files of a log behind, where there are none."""
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1&mode=ro"
+    with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as database:
+        yield database
+
+
+def _turns(database: sqlite3.Connection, session: Session) -> Iterator[tuple[str, Turn]]:
+    """Each with the id of its last prompt."""
+    draft, prompt, is_headless = None, "", '"permission":"question"' in session.permissions  # as `run` denies that
+    for (name, created, message), rows in groupby(database.execute(_PARTS, (session.id,)), key=lambda row: row[:3]):
+        about, parts = _object_in(message), [_object_in(row[3]) for row in rows]
+        said = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
+        text = "\n".join(as_text(part.get("text")) for part in said).strip()
+        if about.get("role") != "user":
+            if draft and about.get("summary") is not True:
+                _take_answer(draft, about, text, parts, created / 1000)
+        elif text and draft and draft.is_unanswered and takes_up(text):
+            draft.add_prompt(id_of_prompt(created, text), text)
+            prompt = name
+        elif text:
+            if turn := draft and draft.turn(is_last=False, is_headless=is_headless):
+                yield prompt, turn
+            draft, prompt = Draft(session.id, [id_of_prompt(created, text)], [text], created / 1000), name
+    if turn := draft and draft.turn(is_last=True, is_headless=is_headless):
+        yield prompt, turn
+
+
+def _take_answer(draft: Draft, about: Json, text: str, parts: list[Json], moment: float) -> None:
+    if text:
+        draft.answer(text, moment)
+    for part in (part for part in parts if part.get("type") == "tool"):
+        state = as_object(part.get("state"))
+        draft.visit(as_text(as_object(state.get("input")).get("workdir")))
+        draft.work(moment, *(_steps_in(part.get("tool"), state) if state.get("status") == "completed" else ()))
+    if error := as_object(about.get("error")):
+        draft.stop("aborted" if error.get("name") == "MessageAbortedError" else "error")
+    elif about.get("finish") not in (None, "tool-calls"):
+        draft.stop()
+
+
+def _steps_in(tool: object, state: Json) -> list[Step]:
+    given, details, times = (as_object(state.get(key)) for key in ("input", "metadata", "time"))
+    if tool == "bash":
+        code, output = details.get("exit"), as_text(state.get("output")).partition(_OURS)[0]
+        span = (times.get("start", 0) / 1000, times.get("end", 0) / 1000)
+        return [Step.ran(as_text(given.get("command")), code if isinstance(code, int) else None, output, span)]
+    files = details.get("files") if tool == "apply_patch" else [given] * (tool in ("write", "edit", "multiedit"))
+    return [Step(changed=as_text(as_object(one).get("filePath"))) for one in files or ()]
+
+
+def _object_in(text: object) -> Json:
+    return disk.load_object(as_text(text).encode(errors="replace")) or {}

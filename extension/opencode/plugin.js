@@ -1,0 +1,73 @@
+// Installed by dkg.fleet. It hands OpenCode's events to `dkg-fleet hook`, and never fails or blocks a prompt.
+import { execFile, spawnSync } from "node:child_process";
+
+const PROGRAM = '"$HOME/.local/bin/dkg-fleet"';
+const HOOK = ["-c", `exec ${PROGRAM} hook opencode`];
+const TIMEOUT_MS = 10_000;
+
+export const DkgFleet = async ({ client, directory }) => {
+  const starts = new Map(); // by session: why it is due a digest, or null
+  const subAgents = new Set();
+
+  const eventOf = (name, session, fields) =>
+    JSON.stringify({
+      hook_event_name: name,
+      session_id: session,
+      cwd: directory,
+      agent_id: subAgents.has(session) ? session : "",
+      is_headless: process.argv.includes("run"),
+      ...fields,
+    });
+
+  async function ask(...event) {
+    try {
+      const output = await new Promise((resolve) => {
+        const child = execFile("/bin/sh", HOOK, { timeout: TIMEOUT_MS }, (_error, stdout) => resolve(stdout));
+        child.stdin.on("error", () => {}).end(eventOf(...event));
+      });
+      const { hookSpecificOutput, systemMessage } = JSON.parse(output || "{}");
+      const toast = { message: systemMessage, variant: "info", duration: 20_000 };
+      if (systemMessage) client.tui.showToast({ body: toast }).catch(() => {});
+      return hookSpecificOutput?.additionalContext ?? "";
+    } catch {
+      return "";
+    }
+  }
+
+  return {
+    async config(config) {
+      config.mcp ??= {};
+      config.mcp["dkg-fleet"] ??= { type: "local", command: ["/bin/sh", "-c", `exec ${PROGRAM} mcp opencode`] };
+    },
+
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text);
+      const source = starts.has(sessionID) ? starts.get(sessionID) : "startup";
+      starts.set(sessionID, null);
+      const digest = source && (await ask("SessionStart", sessionID, { source }));
+      const recalled = await ask("UserPromptSubmit", sessionID, { prompt: typed.join("\n"), turn_id: message.id });
+      const text = [digest, recalled].filter(Boolean).join("\n");
+      const id = `${parts.at(-1)?.id ?? "prt_"}m`; // parts are ordered by their ids
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      if (tool !== "bash" || !result.metadata?.exit) return;
+      const fix = await ask("Failure", sessionID, { tool_input: args, output: result.output });
+      if (fix) result.output += `\n${fix}`;
+    },
+
+    // By this, a session that the agent starts from its shell is known not to be the developer's.
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
+    },
+
+    async event({ event: { type, properties } }) {
+      if (type === "session.created" && properties.info.parentID) subAgents.add(properties.info.id);
+      if (type === "session.compacted") starts.set(properties.sessionID, "compact");
+      // `opencode run` ends without waiting for this handler.
+      if (type === "session.idle")
+        spawnSync("/bin/sh", HOOK, { input: eventOf("Stop", properties.sessionID), timeout: TIMEOUT_MS });
+    },
+  };
+};
