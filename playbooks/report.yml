@@ -8,6 +8,8 @@
   tasks:
     - name: Examine each host
       ansible.builtin.import_tasks: tasks/health.yml
+      vars:
+        __dkg_counts_use: true
 
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml

@@ -6,6 +6,7 @@ from plugins.module_utils._setup import libraries
 from plugins.plugin_utils._payload import library_sources
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
+from tests.support.fleet import Fleet
 from tests.support.homes import NO_DESKTOP, Home, Snapshot
 from tests.support.workers import stop_workers
 
@@ -90,3 +91,9 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Nothing may be skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as hosts:
+        yield hosts

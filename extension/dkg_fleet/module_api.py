@@ -49,7 +49,7 @@ def answer(request: Json) -> Json:
         return {"error": f"Cannot use {error.filename}: {error.strerror}. Remove the cause and run again."}
 
 
-def health(account: AccountPaths, agents: list[Json], seconds: float) -> Json:
+def health(account: AccountPaths, agents: list[Json], seconds: float, *, counts_use: bool) -> Json:
     """For each of `agents`, by its dkg.json: how the store is doing, and whether its node keeps a copy."""
     from .choices import Choices
     from .condition import Condition, examine_node
@@ -93,6 +93,12 @@ def health(account: AccountPaths, agents: list[Json], seconds: float) -> Json:
         behind = {"waiting": backlog.waiting, "lost": lost, "deletions": backlog.deletions, "refusal": backlog.refusal}
         node = {"has_answered": bool(answer), "fault": fault, "has_trouble": bool(backlog.trouble)}
         found["agents"][str(settings.path)] = {**condition._asdict(), "backlog": behind, **node}
+    if counts_use:
+        from .store.database import store_of
+        from .store.recollections import weekly_use
+
+        with suppress(DkgError):  # the store's own check says why
+            found["use"] = store_of(account, is_read_only=True).read(weekly_use)
     return found
 
 

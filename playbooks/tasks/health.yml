@@ -10,6 +10,8 @@
     loop_var: __dkg_account
     label: "{{ __dkg_account.user or 'login' }}"
   register: __dkg_health
+  # One account's counts of use belong in no log. The report shows everything else in this result.
+  no_log: "{{ __dkg_counts_use is defined }}"
   ignore_errors: true # noqa: ignore-errors
   ignore_unreachable: true
   # An ssh connection that another playbook left open never notices that its laptop has gone.

@@ -8,26 +8,19 @@ const CONDITIONS = {
   removed: ["quiet", "is removed", "are removed"],
 };
 const VERDICT_TONES = { passed: "good", failed: "bad", untouched: "warn", pending: "quiet" };
-const KIND_TONES = { fault: "bad", flag: "warn", offline: "quiet", advice: "info" };
+const KIND_TONES = { fault: "bad", flag: "warn", offline: "quiet", advice: "info", old: "quiet" };
 
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
 const values = JSON.parse(byId("values").textContent);
 const rows = report.rows.map((row) => Object.fromEntries(report.fields.map((name, at) => [name, values[row[at]]])));
-const causes = causesOf(report.causes);
+const { causes } = report;
 const total = hostsOf(rows).length;
 const search = byId("search");
 let matching = rows;
 
-function causesOf(packed) {
-  const times = new Map();
-  return packed.map(([kind, name, detail, fix, varies, numbers]) => {
-    times.set(name, (times.get(name) ?? 0) + 1);
-    const id = times.get(name) > 1 ? `${name}-${times.get(name)}` : name;
-    for (const number of numbers) rows[number].causes = [...(rows[number].causes ?? []), id];
-    return { id, kind, name, detail, fix, varies };
-  });
-}
+for (const cause of causes)
+  for (const number of cause.rows) rows[number].causes = [...(rows[number].causes ?? []), cause.id];
 
 function hostsOf(some) {
   return [...new Set(some.map((row) => row.host))];
@@ -38,6 +31,8 @@ function hostsOf(some) {
 const notesOf = (row) => [
   row.inThisRun ? "this-run" : "earlier",
   row.source === "pull" && "pulled",
+  row.gate && "gate-failed",
+  row.isRefused && "refused",
   row.problems.some(([kind]) => kind === "advice") && "advice",
 ];
 const WHOLE_FIELDS = {
@@ -46,7 +41,7 @@ const WHOLE_FIELDS = {
   flag: (row) => row.flags,
   cause: (row) => row.causes ?? [],
   check: (row) => row.problems.map(([, name]) => name),
-  release: (row) => [row.versions.collection],
+  release: (row) => [row.release],
   node: (row) => [row.versions.node],
   rollout: (row) => [row.rollout],
 };
@@ -61,9 +56,15 @@ const anyField = (row) => [
   ...Object.values(PART_FIELDS).flatMap((field) => field(row)),
   ...row.flags,
   ...row.sessions.flat(),
+  ...WHOLE_FIELDS.is(row),
+  ...CONDITIONS[row.hostCondition].slice(1),
   row.status,
-  row.versions.collection,
+  row.release,
+  row.rollout,
 ];
+const personOf = (row) => [...PART_FIELDS.user(row), row.host];
+// Of the terms of `is:`, only those that no host can have together are alternatives.
+const IS_KINDS = [Object.keys(CONDITIONS), ["this-run", "earlier"]];
 // At this strength a collator knows the letters that have no decomposition, such as the stroked o and l.
 const collator = new Intl.Collator("en", { sensitivity: "base" });
 const PLAIN_LETTERS = [..."abcdefghijklmnopqrstuvwxyz", "ss", "ae", "oe"];
@@ -79,7 +80,7 @@ function folded(text) {
 
 function textsOf(row, field) {
   row.texts ??= {};
-  row.texts[field] ??= (FIELDS.get(field) ?? anyField)(row).filter(Boolean).map(folded);
+  row.texts[field] ??= (FIELDS.get(field) ?? (field ? personOf : anyField))(row).filter(Boolean).map(folded);
   return row.texts[field];
 }
 
@@ -92,13 +93,43 @@ function termsOf(query) {
   });
 }
 
-/** A row has to match every term, except that terms of one field are alternatives. */
+/** A word that a user's name starts with means that person, so "tim" does not find "timed out". */
+function asName(term) {
+  const startsName = (user) => user.startsWith(term.text) || user.split(/[._-]/).includes(term.text);
+  const isName = !term.field && rows.some((row) => textsOf(row, "user").some(startsName));
+  return isName ? { ...term, field: "person", isAlone: true } : term;
+}
+
+function groupOf(term) {
+  if (term.field === "is") return IS_KINDS.find((kind) => kind.includes(term.text)) ?? term;
+  return (!term.isAlone && term.field) || term;
+}
+
+/** A row has to match every term, except that terms of one field are alternatives. An exclusion takes out the host. */
 function rowsFor(query) {
   const terms = termsOf(query).filter((term) => term.text);
-  const groups = [...Map.groupBy(terms, (term) => (term.field && !term.isNegated ? term.field : term)).values()];
-  const matches = (row, { field, text, isNegated }) =>
-    textsOf(row, field).some((one) => (field in WHOLE_FIELDS ? one === text : one.includes(text))) !== isNegated;
-  return rows.filter((row) => groups.every((group) => group.some((term) => matches(row, term))));
+  const { wanted = [], barred = [] } = Object.groupBy(terms.map(asName), (one) =>
+    one.isNegated ? "barred" : "wanted",
+  );
+  const groups = [...Map.groupBy(wanted, groupOf).values()];
+  const matchesAny = (row, some) =>
+    some.some(({ field, text }) =>
+      textsOf(row, field).some((one) => (field in WHOLE_FIELDS ? one === text : one.includes(text))),
+    );
+  const excluded = new Set(hostsOf(rows.filter((row) => matchesAny(row, barred))));
+  return rows.filter((row) => !excluded.has(row.host) && groups.every((group) => matchesAny(row, group)));
+}
+
+/** The playbook that mends what the search selects, if there is one. */
+function remedyFor(query) {
+  const remedies = termsOf(query).map(({ field, text, isNegated }) => {
+    if (isNegated) return null;
+    if (field === "cause") return causes.find(({ id }) => id === text)?.playbook;
+    const isBehind = field === "release" && text !== report.release;
+    const isUnfinished = field === "rollout" && text !== "passed";
+    return isBehind || isUnfinished || (field === "flag" && text === "outdated") ? "rollout" : null;
+  });
+  return remedies.find((name) => name && name !== "report") ?? remedies.find(Boolean);
 }
 
 // Drawing
@@ -156,13 +187,16 @@ function drawConditions() {
   byId("conditions").append(...tiles.filter(Boolean));
 }
 
-function drawRollout({ halted, labels }) {
+function drawRollout({ halted, at, labels }) {
   const outcome = halted ? "The rollout stopped at its failure budget" : "The rollout ran to its end";
   const counts = Object.entries(VERDICT_TONES).map(([verdict, tone]) => {
     const attributes = { "data-tone": tone, title: labels[verdict] };
     return filter(`rollout:${verdict}`, attributes, (count) => [figure(count), ` ${verdict}`]);
   });
-  byId("rollout").append(element("h2", { "data-tone": halted ? "bad" : "good" }, outcome), ...counts);
+  byId("rollout").append(
+    element("h2", { "data-tone": halted ? "bad" : "good" }, outcome, ", ", time(at, { isBrief: true })),
+    ...counts,
+  );
   byId("rollout").hidden = false;
 }
 
@@ -170,7 +204,15 @@ function drawCauses() {
   const buttons = causes.map(({ id, kind, name, detail, fix, varies }) =>
     filter(`cause:${id}`, { class: "cause", "data-tone": KIND_TONES[kind] }, (count) => [
       figure(count),
-      element("span", {}, tag(kind, name), " ", varies && element("i", { class: "quiet" }, "e.g. "), withCode(detail)),
+      element(
+        "span",
+        {},
+        kind === "old" && tag(kind, "old"),
+        tag(kind, name),
+        " ",
+        varies && element("i", { class: "quiet" }, "e.g. "),
+        withCode(detail),
+      ),
       element("span", { class: "quiet" }, "Fix: ", withCode(fix)),
     ]),
   );
@@ -192,7 +234,7 @@ function drawCauses() {
 
 function drawReleases() {
   const newestFirst = (one, other) => other.localeCompare(one, "en", { numeric: true });
-  const releases = [...new Set(rows.map((row) => row.versions.collection))].filter(Boolean).sort(newestFirst);
+  const releases = [...new Set(rows.map((row) => row.release))].filter(Boolean).sort(newestFirst);
   const entries = releases.map((release) => {
     const isCurrent = release === report.release;
     const label = [release, isCurrent && element("span", { class: "quiet" }, " current")];
@@ -204,6 +246,8 @@ function drawReleases() {
 
 function drawNotes() {
   const entries = [
+    entry("is:gate-failed", "Failed the gate", "bad"),
+    entry("is:refused", "Refused the login", "bad"),
     entry("is:this-run", "In this run", "quiet"),
     entry("is:earlier", "Known from before", "quiet"),
     entry("is:pulled", "Sent in by the host", "quiet"),
@@ -211,6 +255,35 @@ function drawNotes() {
     entry("flag:stale", "Stale", "warn"),
   ];
   byId("notes").append(element("h2", {}, "Hosts"), ...entries.filter((one) => one.count));
+}
+
+function drawUse({ weeks, fewest }) {
+  const week = Object.values(weeks).at(-1);
+  const most = Math.max(...Object.values(weeks).map((one) => one?.accounts ?? 0));
+  const few = `fewer than ${fewest} accounts`;
+  const amount = (count, label) => element("span", {}, figure(count), ` ${label}`);
+  const columns = Object.entries(weeks).map(([monday, one]) => {
+    const title = `Week of ${monday}: ${one ? counted(one.accounts, "account") : few}`;
+    const attributes = { role: "img", title, style: `--share: ${(one?.accounts ?? 0) / most}` };
+    return element("span", attributes, one ? number(one.accounts) : "");
+  });
+  const served = ["recalls", "digests", "fixes"].flatMap((use) => (week?.[use] ? amount(week[use], use) : []));
+  const agents = Object.entries(week?.agents ?? {}).map(([agent, count]) => amount(count, `with ${agent}`));
+  const lines = week
+    ? [[amount(week.accounts, "accounts used memory"), ...agents], served]
+    : [`Counted for ${few}, so not shown.`];
+  byId("use").append(
+    element(
+      "div",
+      {},
+      element("h2", {}, "Use this week"),
+      lines.map((line) => element("p", {}, line)),
+    ),
+  );
+  if (most)
+    byId("use").append(
+      element("figure", {}, columns, element("figcaption", { class: "quiet" }, "Accounts, in the last twelve weeks")),
+    );
 }
 
 function toneOf(row) {
@@ -274,9 +347,8 @@ function rowOf(row) {
   return details;
 }
 
-/** An offline host's fix is the same for all, and stands among the causes. */
 function printedRowOf(row) {
-  const body = element("div", {}, row.condition === "offline" && !row.gate ? [] : findingsOf(row));
+  const body = element("div", {}, findingsOf(row));
   return element("details", { "data-tone": toneOf(row), open: "" }, summaryOf(row), body);
 }
 
@@ -311,24 +383,36 @@ function drawMatches() {
   byId("nothing").hidden = matching.length > 0;
   byId("rows").replaceChildren();
   drawMoreRows();
-  const fix = causes.find(({ id }) => terms.includes(`cause:${id}`))?.fix ?? "";
-  byId("playbook").value = report.playbooks.find((name) => fix.includes(`dkg.fleet.${name} `)) ?? chosenPlaybook;
+  byId("playbook").value = chosenPlaybook ?? remedyFor(search.value) ?? report.playbooks[0];
   drawCommand();
 }
 
 // Acting
 
-let chosenPlaybook = report.playbooks[0];
+let chosenPlaybook = null;
+let isTyping = false;
 let rowsOnScreen = [];
 
-function searchFor(query) {
+/** Back undoes one click, one choice of a playbook, or all that was typed in one go. */
+function writeAddress({ byTyping = false } = {}) {
+  const state = Object.entries({ q: search.value, playbook: chosenPlaybook }).filter(([, value]) => value);
+  const address = location.href.split("#")[0] + (state.length ? `#${new URLSearchParams(state)}` : "");
+  history[byTyping && isTyping ? "replaceState" : "pushState"](null, "", address);
+  isTyping = byTyping;
+}
+
+function searchFor(query, options) {
   search.value = query;
+  if (remedyFor(query)) chosenPlaybook = null;
   drawMatches();
-  history.replaceState(null, "", query ? `#${new URLSearchParams({ q: query })}` : location.href.split("#")[0]);
+  writeAddress(options);
 }
 
 function readAddress() {
-  search.value = new URLSearchParams(location.hash.slice(1)).get("q") ?? "";
+  const state = new URLSearchParams(location.hash.slice(1));
+  search.value = state.get("q") ?? "";
+  chosenPlaybook = report.playbooks.find((name) => name === state.get("playbook")) ?? null;
+  isTyping = false;
   drawMatches();
 }
 
@@ -363,9 +447,10 @@ if (report.rollout) drawRollout(report.rollout);
 drawCauses();
 drawReleases();
 drawNotes();
+drawUse(report.use);
 readAddress();
 
-search.addEventListener("input", () => searchFor(search.value));
+search.addEventListener("input", () => searchFor(search.value, { byTyping: true }));
 byId("clear").addEventListener("click", () => {
   searchFor("");
   search.focus();
@@ -375,17 +460,20 @@ byId("copy").addEventListener("click", copyCommand);
 byId("playbook").addEventListener("change", (event) => {
   chosenPlaybook = event.target.value;
   drawCommand();
+  writeAddress();
 });
 addEventListener("click", (event) => {
   const term = event.target.closest("[data-term]")?.dataset.term;
-  if (term) toggle(term, event.shiftKey);
+  if (!term) return;
+  toggle(term, event.shiftKey);
+  if (matchMedia("(max-width: 60rem)").matches) search.scrollIntoView();
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === search) return;
   event.preventDefault();
   search.focus();
 });
-addEventListener("hashchange", readAddress);
+addEventListener("popstate", readAddress);
 addEventListener("beforeprint", () => {
   rowsOnScreen = [...byId("rows").children];
   byId("rows").replaceChildren(...matching.map(printedRowOf));

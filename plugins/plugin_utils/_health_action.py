@@ -23,7 +23,8 @@ class HealthAction(ModuleAction):
     @staticmethod
     def with_variables(module: str, arguments: Json, variables: Variables, *, is_for_report: bool) -> Json:
         agents = agents_in(module, arguments, own_health_options)
-        common = {"finds_installs": is_for_report, "is_gate": bool(variables.get("__dkg_is_gate"))}
+        asked = {key: bool(variables.get(f"__dkg_{key}")) for key in ("is_gate", "counts_use")}
+        common = {"finds_installs": is_for_report, **asked}
         common |= _knowledge(variables)
         expected = {name: {**_expected(variables, name), **common} for name in {one["name"] for one in agents}}
         return with_agents(module, arguments, [{**one, "_expected": expected[one["name"]]} for one in agents])

@@ -3,13 +3,6 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.examples import tap_syslog
-from tests.support.fleet import Fleet
-
-
-@pytest.fixture
-def fleet(tmp_path):
-    with Fleet(tmp_path) as hosts:
-        yield hosts
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ def test_a_host_goes_stale_whether_it_is_offline_left_out_or_never_seen(tmp_path
     assert patient.culprits == {}
     assert {name for name, row in done.rows.items() if row["flags"] == ["stale"]} == {"offline", "left_out", "never"}
     assert set(done.culprits) == {"offline", "never"}
-    assert done.stored["hosts"] == {"attention": 0, "offline": 3, "working": 1, "removed": 0}
+    assert done.stored["hosts"] == {"attention": 2, "offline": 1, "working": 1, "removed": 0}
 
 
 def test_a_kept_row_is_judged_against_the_controllers_new_release(tmp_path, monkeypatch):
@@ -146,9 +146,16 @@ def test_a_pulled_file_that_cannot_be_used_is_named_and_left_out(tmp_path):
     write(good.with_name("b.json"), json.dumps(stored)[:99])
     write(good.with_name("c.json"), {**stored, "rows": [{**stored["rows"][0], "host": name} for name in "cd"]})
     write(good.with_name("d.json"), {**stored, "rows": [{**stored["rows"][0], "sessions": [1]}]})
+    write(good.with_name("e.json"), {**stored, "rows": [{**stored["rows"][0], "seen_at": "0001-01-01T00:00:00+14:00"}]})
 
     done = report(tmp_path / "out", hosts(e="idle"), inventory="abcde", merge=[str(good.parent), str(tmp_path / "no")])
 
     assert set(done.rows) == {"a", "e"}
-    causes = ["b.json was not merged", "one host wrote", "not a whole report", "no host of the inventory", "no report"]
-    assert [cause in warning for cause, warning in zip(causes, done.warnings, strict=True)] == [True] * 5
+    causes = [
+        "b.json was not merged",
+        "one host wrote",
+        *["not a whole report"] * 2,
+        "no host of the inventory",
+        "no report",
+    ]
+    assert [cause in warning for cause, warning in zip(causes, done.warnings, strict=True)] == [True] * 6

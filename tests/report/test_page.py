@@ -9,6 +9,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
+from plugins.module_utils._setup.flags import outdated_reason
+from plugins.plugin_utils._payload import VERSION
+from tests.support.homes import write
 from tests.support.reports import CHROMIUM, OLDER, age, host, hosts, large_fleet, report, result, rolled_out
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
@@ -148,8 +151,103 @@ def test_it_fits_a_phone_and_prints_every_selected_row_with_its_fix(visit, large
     expect(page.locator("summary .problem").first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
+    page.get_by_role("button", name="are offline").click()
+    expect(page.locator("summary").first).to_be_in_viewport()
+
     page.get_by_role("searchbox").fill("-is:working")
     printed = " ".join(" ".join(one.extract_text() for one in PdfReader(io.BytesIO(page.pdf())).pages).split())
     assert all(row["host"] in printed for row in stored["rows"] if row["condition"] != "working")
     assert printed.count("Fix: Start it with") == 1 + str(stored).count("Start it with")
+    assert printed.count("Fix: Run again when") == 1 + str(stored).count("Run again when")
     assert len(shown(page)) == 100
+
+
+def line(page):
+    return shlex.split(page.get_by_label("Command for these hosts").input_value())
+
+
+def test_filters_combine_as_they_read_and_the_pages_words_and_names_are_found(visit, tmp_path):
+    refusal = "Failed to connect to the host via ssh: dev@locked: Permission denied (publickey)."
+    report(tmp_path, hosts(before="token"), inventory=["before"])
+    fleet = {
+        **hosts(away="offline", well="idle"),
+        "mixed": host(result("guard opened", user="tim"), result("idle", "hermes", user="tim")),
+        "locked": host(result("offline", msg=refusal)),
+    }
+    report(tmp_path, fleet, inventory=["before", *fleet], require=["idle", "unreachable"])
+    page = visit(tmp_path)
+    page.get_by_role("button", name="3 need attention").click()
+    page.get_by_role("button", name="In this run").click(modifiers=["Shift"])
+    assert sorted(limit(page)) == ["locked", "mixed"]
+    for label, names in {"Failed the gate 1": ["mixed"], "Refused the login 1": ["locked"]}.items():
+        page.get_by_role("button", name=label).click()
+        assert limit(page) == names
+    for query, names in {
+        "-status:drifted": ["away", "before", "locked", "well"],
+        "is:offline is:working": ["away", "well"],
+        "tim": ["mixed"],
+        "offline": ["away"],
+        "need attention": ["before", "locked", "mixed"],
+    }.items():
+        page.get_by_role("searchbox").fill(query)
+        assert sorted(limit(page)) == names, query
+
+
+def test_a_link_to_a_cause_means_the_same_after_the_next_run(visit, tmp_path):
+    def down(message):
+        return host(result("idle", failed=True, msg=message))
+
+    report(tmp_path, {"a": down("No space left."), "b": down("No space left."), "c": down("No Python.")})
+    page = visit(tmp_path)
+    page.get_by_role("button", name="No Python").click()
+    report(tmp_path, {"a": down("No space left."), "b": down("No Python."), "c": down("No Python.")})
+    page.reload()
+    assert limit(page) == ["b", "c"]
+
+
+def test_back_undoes_a_filter_and_a_choice_of_playbook(visit, large):
+    page = visit(large[0])
+    page.get_by_role("button", name="untouched").click()
+    untouched = line(page)
+    page.get_by_label("Playbook").select_option("agents")
+    page.get_by_role("searchbox").press_sequentially(" ada")
+    for playbook in ("agents", "rollout"):
+        page.go_back()
+        expect(page.get_by_label("Playbook")).to_have_value(playbook)
+        assert line(page) == [untouched[0], f"dkg.fleet.{playbook}", *untouched[2:]]
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("")
+
+
+def test_another_build_is_not_current_and_a_stale_hosts_cause_is_old(visit, tmp_path):
+    report(tmp_path, hosts(gone="node down"))
+    age(tmp_path / "report.json", 30)
+    reasons = {"outdated": outdated_reason(VERSION, VERSION)}
+    fleet = {**hosts(well="idle"), "other": host(result("idle", flags=["outdated"], flag_reasons=reasons))}
+    report(tmp_path, fleet, inventory=["gone", *fleet])
+    page = visit(tmp_path)
+    page.get_by_role("button", name="current").click()
+    assert sorted(limit(page)) == ["gone", "well"]
+    page.get_by_role("button", name="other-build").click()
+    assert (line(page)[1], limit(page)) == ("dkg.fleet.rollout", ["other"])
+    expect(page.locator(".cause", has_text="The DKG node").first.locator(".tag").first).to_have_text("old")
+
+
+def test_use_is_shown_for_the_fleet(visit, large):
+    weeks, use = large[1]["use"], visit(large[0]).get_by_label("Use", exact=True)
+    expect(use).to_contain_text(f"{weeks[max(weeks)]['accounts']} accounts used memory")
+    expect(use.get_by_role("img")).to_have_count(12)
+
+
+def test_the_line_that_is_copied_after_a_stopped_rollout_mends_its_host_and_the_lists_stay(visit, fleet):
+    homes = {name: fleet.add(name, dkg_agents="claude") for name in ("a", "b", "c")}
+    obstacle = write(homes["a"].path / ".claude/settings.json", "{ not JSON")
+    assert fleet.playbook("dkg.fleet.rollout").status == 2
+    obstacle.unlink()
+    page = visit(fleet.controller.path / "dkg-report")
+    page.get_by_role("button", name="1 failed").click()
+    fleet.playbook(*line(page)[1:]).succeeded()
+    fleet.playbook("dkg.fleet.report", "--limit=a").succeeded()
+    page.reload()
+    page.get_by_role("searchbox").fill("untouched")
+    assert (line(page)[-1], fleet.report()["rollout"]["passed"]) == ("b,c", ["a"])

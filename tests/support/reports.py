@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 from plugins.action._report import ActionModule
 from plugins.module_utils._shared import clock
+from plugins.module_utils._shared.usage import last_weeks
 from plugins.plugin_utils._report import rollout
 from plugins.plugin_utils._report.run import make_report
 from tests.doubles.bridge import StubBridge
@@ -109,13 +110,25 @@ def hosts(**states):
     return {name: host(result(state, host=name)) for name, state in states.items()}
 
 
+def made_up_use(chance):
+    return {
+        week: {
+            "agents": chance.sample(["prime", "hermes"], chance.randint(1, 2)),
+            **{use: chance.randrange(most) for use, most in (("recalls", 60), ("digests", 20), ("fixes", 3))},
+        }
+        for week in last_weeks()[chance.randrange(-12, 0) :]
+        if chance.random() < 0.9
+    }
+
+
 def large_fleet(count, seed=1):
     """Two agents on each host."""
     chance, fleet = random.Random(seed), {}
     for number, state in enumerate(chance.choices(list(MIX), MIX.values(), k=count)):
         name, user = f"laptop-{number + 1:0{len(str(count))}}", random.Random(number).choice(NAMES)
         user += str(number) * (count > 500)
-        fleet[name] = host(*(result(state, agent, user, name) for agent in ("prime", "hermes")))
+        use = made_up_use(random.Random(number))
+        fleet[name] = host(*(result(state, agent, user, name, use=use) for agent in ("prime", "hermes")))
     return fleet
 
 

@@ -8,22 +8,21 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, timedelta
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from ..shared import clock
 from ..shared.text import Json
+from ..shared.usage import USES, last_weeks, week_of
 from .filters import positive
 from .verb import Answer, Caller, Verb
 
 if TYPE_CHECKING:
     from ..store.tables import Tables
 
-_WEEKS, _MOST_PROJECTS, _BAR, _WIDTH = 12, 10, 20, 100
+_MOST_PROJECTS, _BAR, _WIDTH = 10, 20, 100
 _WHEN = {"start": "at its start", "prompt": "for a prompt", "failure": "when a command failed"}
-_USES = {"prompt": "recalls", "start": "digests", "failure": "fixes"}
-_COLUMNS = ("turns", "facts", *_USES.values())
+_COLUMNS = ("turns", "facts", *USES.values())
 
 
 def _recalled(caller: Caller, arguments: Namespace) -> Answer:
@@ -73,17 +72,15 @@ def _stats(caller: Caller, _arguments: Namespace) -> Answer:
     from ..store.database import store_of  # which no other verb should wait for
     from ..store.recollections import holdings, uses_since
 
-    store, today = store_of(caller.account), clock.now().date()
-    held, uses = store.read(lambda tables: (holdings(tables), uses_since(tables, "")))
-    weeks = [week_of(str(today - timedelta(weeks=back))) for back in reversed(range(_WEEKS))]
+    held, uses = store_of(caller.account).read(lambda tables: (holdings(tables), uses_since(tables, "")))
     tables: dict[str, dict[str, Counter[str]]] = {name: defaultdict(Counter) for name in ("week", "project", "agent")}
     total = Counter[str]()
-    rows = [(one, f"{one.what}s") for one in held] + [(one, _USES[one.what]) for one in uses]
+    rows = [(one, f"{one.what}s") for one in held] + [(one, USES[one.what]) for one in uses]
     for one, column in rows:
         total[column] += one.times
         for name, row in (("week", week_of(one.day)), ("project", one.project or "(none)"), ("agent", one.agent)):
             tables[name][row][column] += one.times
-    tables["week"] = {week: tables["week"][week] for week in weeks}
+    tables["week"] = {week: tables["week"][week] for week in last_weeks()}
     for name in ("project", "agent"):
         ranked = sorted(tables[name].items(), key=lambda row: (-_help_in(row[1]), -row[1]["turns"], row[0]))
         tables[name] = {row: counts for row, counts in ranked if row and any(map(counts.get, _COLUMNS))}
@@ -94,10 +91,10 @@ def _stats(caller: Caller, _arguments: Namespace) -> Answer:
     )
     lines = [
         f"Memory holds {', '.join([f'{total[one]:,} {one}' for one in _COLUMNS[:2]] + list(others))}.",
-        f"It has helped {_help_in(total):,} times: {', '.join(f'{total[one]:,} {one}' for one in _USES.values())}.",
+        f"It has helped {_help_in(total):,} times: {', '.join(f'{total[one]:,} {one}' for one in USES.values())}.",
     ]
     for name, table in tables.items() if total else ():
-        lines += ["", *_chart(name, list(table.items())[: _WEEKS if name == "week" else _MOST_PROJECTS])]
+        lines += ["", *_chart(name, list(table.items())[: None if name == "week" else _MOST_PROJECTS])]
         lines += [f"And {len(table) - _MOST_PROJECTS} more, which --json has."] * (
             name != "week" and len(table) > _MOST_PROJECTS
         )
@@ -107,17 +104,12 @@ def _stats(caller: Caller, _arguments: Namespace) -> Answer:
     )
 
 
-def week_of(day: str) -> str:
-    """Its Monday. Empty for an entry with no date."""
-    return day and str(date.fromisoformat(day) - timedelta(date.fromisoformat(day).weekday()))
-
-
 def _counts(counts: Mapping[str, int]) -> dict[str, int]:
     return {column: counts.get(column, 0) for column in _COLUMNS}
 
 
 def _help_in(counts: Mapping[str, int]) -> int:
-    return sum(counts.get(column, 0) for column in _USES.values())
+    return sum(counts.get(column, 0) for column in USES.values())
 
 
 def _chart(name: str, rows: Sequence[tuple[str, Counter[str]]]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..shared.config import DAY_SECONDS
-from ..shared.text import well_formed
+from ..shared.text import Json, well_formed
 from .entries import Entry, stamp
 from .tables import Tables
 
@@ -20,7 +20,7 @@ EXCHANGE, SESSION, FIX = "exchange", "session", "fix"
 """The kinds of a recollection, besides those of an entry."""
 
 KEPT_DAYS = 30
-_COMPACTED = "compacted "
+COMPACTED = "compacted "
 
 
 class Recollection(NamedTuple):
@@ -99,11 +99,11 @@ def note_given(
 def release(tables: Tables, anchor: str, *, was_compacted: bool) -> None:
     tables.execute("UPDATE recollections SET anchor = NULL WHERE anchor = ?", (anchor,))
     if was_compacted:
-        tables.set_note(_COMPACTED + anchor, stamp(time.time()))
+        tables.set_note(COMPACTED + anchor, stamp(time.time()))
 
 
 def compacted_at(tables: Tables, anchor: str) -> str:
-    return str(tables.note(_COMPACTED + anchor) or "")
+    return str(tables.note(COMPACTED + anchor) or "")
 
 
 def latest_given(tables: Tables) -> Iterator[Given]:
@@ -114,6 +114,18 @@ def latest_given(tables: Tables) -> Iterator[Given]:
 
 def uses_since(tables: Tables, day: str) -> list[Count]:
     return list(map(Count._make, tables.execute("SELECT * FROM uses WHERE day >= ?", (day,))))
+
+
+def weekly_use(tables: Tables) -> dict[str, Json]:
+    """All that the fleet's report learns of an account's use: no project, profile or day."""
+    from ..shared.usage import USES, last_weeks, week_of  # which no hook should wait for
+
+    weeks: dict[str, Json] = {}
+    for one in uses_since(tables, last_weeks()[0]):
+        week = weeks.setdefault(week_of(one.day), {"agents": [], **dict.fromkeys(USES.values(), 0)})
+        week["agents"] = sorted({*week["agents"], one.agent.partition("/")[0]})
+        week[USES[one.what]] += one.times
+    return weeks
 
 
 def holdings(tables: Tables) -> list[Count]:
@@ -127,4 +139,4 @@ def expire_recollections(tables: Tables) -> None:
     old = "SELECT number FROM recollections WHERE moment < ?"
     tables.execute(f"DELETE FROM sources WHERE recollection IN ({old})", (before,))
     tables.execute(f"DELETE FROM recollections WHERE number IN ({old})", (before,))
-    tables.delete_notes(_COMPACTED, before)
+    tables.delete_notes(COMPACTED, before)

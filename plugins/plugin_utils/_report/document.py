@@ -53,9 +53,8 @@ def report_of(rows: list[Row], *, now: str, release: str, stale_days: float, gat
     return report
 
 
-def culprits(report: Report, gate: Gate) -> dict[str, str]:
+def culprits(report: Report, gate: Gate, *, halted: bool) -> dict[str, str]:
     """The hosts that fail the run, and why. Failures within a rollout's budget do not."""
-    halted = report.get("rollout", {}).get("halted")
     rows = (row for row in report["rows"] if "gate" in row and (halted or gate.objection(row)))
     return {host: _charge(own, halted=halted) for host, own in by_host(rows).items()}
 

@@ -10,13 +10,18 @@ _PREAMBLE = re.compile(
     r"^(Task failed: |Module failed: |Failed to connect to the host via ssh: |Data could not be sent .*? over ssh: )+"
 )
 _STDERR_LIMIT = 400
+_REFUSALS = {
+    r"Permission denied \(|Too many authentication failures|Invalid/incorrect (username/)?password": (
+        "Give the controller's ssh key to the login account, or correct ansible_user."
+    ),
+    r"Host key verification failed": "Verify the host's ssh key, and put it in the controller's known_hosts.",
+}
 _FIXES = {
     r"xcode-select|xcrun: error": (
         "This Mac's python3 is only Apple's stub. Run `xcode-select --install` there, "
         "or set ansible_python_interpreter to a real Python."
     ),
-    r"Permission denied \(": "Give the controller's ssh key to the login account, or correct ansible_user.",
-    r"Host key verification failed": "Verify the host's ssh key, and put it in the controller's known_hosts.",
+    **_REFUSALS,
 }
 _OFFLINE_FIX = "Run again when the host is online. If it is, check its address, the login and become."
 
@@ -26,6 +31,11 @@ def failed_check(name: str, result: Mapping[str, Any]) -> dict[str, Any]:
     usual = _OFFLINE_FIX if name == "connection" else "Remove the cause and run again."
     fix = next((fix for sign, fix in _FIXES.items() if re.search(sign, detail)), usual)
     return {"name": name, "ok": False, "detail": detail, "fix": fix}
+
+
+def is_refused_login(check: Mapping[str, Any]) -> bool:
+    """The host is online, then, and waiting will not help."""
+    return check["name"] == "connection" and any(re.search(sign, check["detail"]) for sign in _REFUSALS)
 
 
 def task_failure(result: Mapping[str, Any]) -> str:

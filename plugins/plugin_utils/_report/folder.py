@@ -13,7 +13,6 @@ from ...module_utils._shared import disk
 from ...module_utils._shared.errors import DkgError
 from . import history, junit, page, prometheus
 from .document import Report
-from .rows import Row
 
 
 @contextmanager
@@ -32,15 +31,15 @@ def held(folder: Path) -> Iterator[None]:
         raise DkgError(f"Cannot write the report in {folder}: {error.strerror}. Set dkg_report_dir.") from None
 
 
-def earlier_rows(folder: Path, warn: Callable[[str], None], *, is_dry_run: bool) -> list[Row]:
+def earlier_report(folder: Path, warn: Callable[[str], None], *, is_dry_run: bool) -> history.Earlier:
     path, aside = folder / "report.json", folder / "report.json.damaged"
     try:
-        return history.read_rows(path)
+        return history.read_report(path)
     except history.DamagedReportError:
         if not is_dry_run:
             disk.rename(path, aside)
         warn(f"{path} is damaged, so only this run's hosts are known. A real run keeps it as {aside.name}.")
-        return []
+        return history.Earlier()
 
 
 def write(folder: Path, report: Report, inventories: Sequence[str]) -> None:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...module_utils._setup.flags import NO_VERSIONS, outdated_reason
 from ...module_utils._shared import clock, disk
 from ...module_utils._shared.ownership import refuse_newer_format
+from ...module_utils._shared.text import Json
+from . import schema
 from .rows import ROW_STATUSES, Row, is_offline, set_flag
 
 DAY = 24 * 3600
@@ -23,16 +26,26 @@ class DamagedReportError(Exception):
     pass
 
 
-def read_rows(path: Path) -> list[Row]:
+class Earlier(NamedTuple):
+    rows: Sequence[Row] = ()
+    rollout: Json | None = None
+    use: Json | None = None
+
+
+def read_report(path: Path) -> Earlier:
     content = disk.read(path, _SIZE_LIMIT)
     if content is None:
-        return []
+        return Earlier()
     try:
         report = dict(json.loads(content, object_hook=_sharing_checks()))
     except (TypeError, ValueError, RecursionError):
         raise DamagedReportError from None
     refuse_newer_format(path, report)
-    return rows_in(report)
+    rows = rows_in(report)
+    if not schema.is_valid({**report, "rows": []}):  # the rows would take 5 ms each
+        raise DamagedReportError
+    rollout = report.get("rollout")
+    return Earlier(rows, rollout and {"at": report["generated_at"], **rollout}, report.get("use"))
 
 
 def rows_in(report: Mapping[str, Any]) -> list[Row]:
@@ -58,7 +71,9 @@ def updated(found: list[Row], earlier: list[Row], now: str) -> list[Row]:
     for row in found:
         row = {**row, "in_this_run": True, "source": "run", "seen_at": now}
         rows += _offline(row, earlier, now) if row["status"] == "unreachable" else [row]
-    return rows
+    # Whether an offline host has an optional agent is known only if it has been seen with that.
+    is_known = [not row.pop("optional", False) or bool(row["seen_at"]) for row in rows]
+    return list(compress(rows, is_known)) or rows[:1]
 
 
 def flag_by_age(row: Row, *, now: str, stale_days: float, release: str) -> None:
@@ -68,8 +83,10 @@ def flag_by_age(row: Row, *, now: str, stale_days: float, release: str) -> None:
     version = row["versions"]["collection"]
     if version and row["seen_at"] != now and row["wanted_state"] == "present":
         reason = outdated_reason(version, release)
-        is_another_build = row["flag_reasons"].get("outdated") == reason
-        set_flag(row, "outdated", reason if version != release or is_another_build else None)
+        found = row["flag_reasons"].get("outdated", "")
+        # Only a look at the host tells whether its build or its knowledge has caught up.
+        still_holds = found if not found.startswith("Release ") else ""
+        set_flag(row, "outdated", reason if version != release else still_holds or None)
 
 
 def _sharing_checks() -> Callable[[dict[str, Any]], dict[str, Any]]:
@@ -119,6 +136,6 @@ def _earlier(stored: Row, generated_at: str) -> Row:
 
 def _seconds(stamp: str) -> float:
     seconds = clock.unix_seconds(stamp)
-    if seconds is None:
+    if seconds is None or seconds < 0:
         raise ValueError(stamp)
     return seconds

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from ...module_utils._shared.clock import unix_seconds
+from ...module_utils._shared.usage import USES
 from .document import Report
 from .rollout import VERDICTS
 from .rows import Row
@@ -41,11 +43,21 @@ def text(report: Report) -> str:
             ((_labels(row), unix_seconds(row["seen_at"])) for row in rows if row["seen_at"]),
         ),
     ]
+    lines += _use(next(reversed(report["use"].values())) or {})
     if rollout:
         verdicts = (({"verdict": verdict}, len(rollout[verdict])) for verdict in VERDICTS)
         lines += _gauge("rollout_hosts", "Hosts by how they fared in the rollout.", verdicts)
         lines += _gauge("rollout_halted", "1 if the rollout stopped at its budget.", [({}, int(rollout["halted"]))])
     return "".join(f"{line}\n" for line in lines)
+
+
+def _use(week: Mapping[str, Any]) -> Iterator[str]:
+    accounts: list[Sample] = [({}, week["accounts"])] if week else []
+    yield from _gauge("use_accounts", "Accounts whose agents were given memory this week.", accounts)
+    by_agent = (({"agent": agent}, count) for agent, count in week.get("agents", {}).items())
+    yield from _gauge("use_agent_accounts", "The same, by agent.", by_agent)
+    served = (({"kind": use}, week[use]) for use in USES.values() if week.get(use))
+    yield from _gauge("use_served", "Recalls, digests and fixes that were served this week.", served)
 
 
 def _labels(row: Row, **more: object) -> dict[str, object]:

@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 import glob
-import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime, timezone
-from functools import cache
 from pathlib import Path
-from typing import Any
-
-from ansible.module_utils.basic import missing_required_lib
 
 from ...module_utils._shared import clock, disk
 from ...module_utils._shared.errors import DkgError
-from .._payload import COLLECTION_ROOT
-from . import history
+from . import history, schema
 from .rows import Row
 
 LOCAL_NAMES = ("localhost", "127.0.0.1")
@@ -44,7 +38,7 @@ def _files(pattern: str) -> list[Path]:
 def _read(path: Path, inventory: Collection[str]) -> tuple[str, list[Row]]:
     report = disk.load_object(disk.read(path)) or {}
     try:
-        if not _validator().is_valid(report):
+        if not schema.is_valid(report):
             raise history.DamagedReportError
         rows = history.rows_in(report)
     except history.DamagedReportError:
@@ -60,12 +54,3 @@ def _read(path: Path, inventory: Collection[str]) -> tuple[str, list[Row]]:
     latest = min(history.seen_at(rows), path.stat().st_mtime, clock.now().timestamp())
     stamp = clock.iso_stamp(datetime.fromtimestamp(latest, timezone.utc))
     return host, [{**row, "host": host, "source": "pull", "seen_at": stamp} for row in rows]
-
-
-@cache
-def _validator() -> Any:
-    try:
-        from jsonschema import Draft202012Validator
-    except ImportError:
-        raise DkgError(missing_required_lib("jsonschema", reason="on the controller")) from None
-    return Draft202012Validator(json.loads((COLLECTION_ROOT / "schemas" / "report.schema.json").read_bytes()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...module_utils._shared.text import Json
 from .failures import failed_check
 from .gates import Gate
 from .rows import Hosts, Row, is_offline, rows_of
@@ -65,10 +66,30 @@ def rows_after_rollout(host: str, variables: Mapping[str, Any]) -> list[Row]:
     return rows
 
 
-def summary(found: Mapping[str, list[Row]], *, halted: bool) -> dict[str, Any]:
-    """Each verdict's hosts, in the order in which the run takes them."""
+def summary(found: Mapping[str, list[Row]], earlier: Json | None, *, halted: bool, at: str) -> Json:
+    """Each verdict's hosts, in the order in which the run takes them.
+
+    A run on some of a stopped rollout's hosts continues that one, until none is failed or untouched.
+    """
+    others = (
+        {verdict: [host for host in earlier[verdict] if host not in found] for verdict in VERDICTS} if earlier else {}
+    )
+    continues = bool(earlier and earlier["halted"] and (others["failed"] or others["untouched"]))
     hosts = {
-        verdict: [host for host, rows in found.items() if any(row["rollout"] == verdict for row in rows)]
+        verdict: [
+            *(others[verdict] if continues else ()),
+            *(host for host, rows in found.items() if any(row["rollout"] == verdict for row in rows)),
+        ]
         for verdict in VERDICTS
     }
-    return {"halted": halted, **hosts}
+    return {"halted": halted or continues, "at": at, **hosts}
+
+
+def applied(lists: Json, rows: list[Row]) -> Json:
+    """Gives each row its host's verdict, and returns the lists without the hosts that have left the report."""
+    verdicts = {host: verdict for verdict in VERDICTS for host in lists[verdict]}
+    for row in rows:
+        if row["host"] in verdicts:
+            row["rollout"] = verdicts[row["host"]]
+    known = {row["host"] for row in rows}
+    return {**lists, **{verdict: [host for host in lists[verdict] if host in known] for verdict in VERDICTS}}

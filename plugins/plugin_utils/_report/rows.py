@@ -36,7 +36,11 @@ def play_variables(task_vars: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[
 
 def rows_of(host: str, variables: Mapping[str, Any]) -> list[Row]:
     results = list(_results(variables, chosen_agents(variables["dkg_agents"])))
-    rows = [_row(host, install, result) for install, result in results if "agent" in install]
+    of_agents = [(install, result) for install, result in results if "agent" in install]
+    found = [(install, result) for install, result in of_agents if result.get("agent_found", True)]
+    # An agent that is wanted only where it is installed has no row elsewhere, but a host always has one.
+    found = found or [({**install, "state": "absent"}, result) for install, result in of_agents[:1]]
+    rows = [_row(host, install, result) for install, result in found]
     rows.sort(key=lambda row: list(AGENTS).index(row["agent"]))
     for row in rows:
         if row["user"] is None and variables.get("ansible_user"):
@@ -121,6 +125,8 @@ def _row(host: str, install: Mapping[str, str], result: Mapping[str, Any]) -> Ro
         "sessions": result.get("sessions", []),
         "elected": (result.get("elected") or {}).get("session_id"),
         "teams": result.get("teams", {}),
+        "use": result.get("use"),
+        **({"optional": True} if status == "unreachable" and install.get("optional") else {}),
     }
 
 

@@ -16,6 +16,7 @@ from .gates import Gate
 from .pulled import pulled_rows
 from .rows import Row, play_variables, rows_of
 from .teams import compare_with_curators
+from .use import take_use, weekly_totals
 
 Say = Callable[[str], None]
 
@@ -30,13 +31,16 @@ def make_report(
     found, halted = _this_run(task_vars, is_rollout=options["rollout"])
     with nullcontext() if is_dry_run else folder.held(place):
         pulled = list(pulled_rows(options["merge"], set(inventory), warn))
-        earlier, now = folder.earlier_rows(place, warn, is_dry_run=is_dry_run), clock.iso_stamp(clock.now())
-        rows = document.merged_rows(found, earlier, pulled, inventory=inventory, now=now)
+        earlier, now = folder.earlier_report(place, warn, is_dry_run=is_dry_run), clock.iso_stamp(clock.now())
+        use = weekly_totals(take_use(row for rows in found.values() for row in rows), earlier.use or {})
+        lists = earlier.rollout if halted is None else rollout.summary(found, earlier.rollout, halted=halted, at=now)
+        rows = document.merged_rows(found, earlier.rows, pulled, inventory=inventory, now=now)
         del earlier, pulled  # as large as the report itself
         report = document.report_of(rows, now=now, release=VERSION, stale_days=stale_days, gate=gate)
-        if halted is not None:
-            report["rollout"] = rollout.summary(found, halted=halted)
-        say(terminal.text(report))
+        report["use"] = use
+        if lists:
+            report["rollout"] = rollout.applied(lists, rows)
+        say(terminal.text(report, is_rollout=halted is not None))
         if is_dry_run:
             say("This was a dry run, so no report was written.")
         else:
@@ -44,7 +48,7 @@ def make_report(
             sources = [path.removeprefix(os.getcwd() + os.sep) for path in task_vars["ansible_inventory_sources"]]
             folder.write(place, report, sources)
             say(f"Every host, check and fix: {place / 'report.html'}")
-    return document.culprits(report, gate)
+    return document.culprits(report, gate, halted=bool(halted))
 
 
 def _this_run(task_vars: Mapping[str, Any], *, is_rollout: bool) -> tuple[dict[str, list[Row]], bool | None]:

@@ -16,9 +16,12 @@ _MOST_ROWS, _MOST_CAUSES, _MOST_NAMES = 60, 12, 8
 _LABELS = {"attention": "to attend to", "offline": "offline", "working": "working", "removed": "removed"}
 
 
-def text(report: Report) -> str:
+def text(report: Report, *, is_rollout: bool) -> str:
     rows = [row for row in report["rows"] if row["in_this_run"]]
     lines = [*_table(rows), *_causes(rows), "", *_counts(report, rows)]
+    if is_rollout:
+        lists = report["rollout"]
+        lines += (f"{label}: {_names(lists[verdict])}" for verdict, label in VERDICTS.items() if lists[verdict])
     return "\n".join("".join(char if char.isprintable() else " " for char in line) for line in lines)
 
 
@@ -60,8 +63,6 @@ def _counts(report: Report, rows: list[Row]) -> Iterator[str]:
     yield "Rows: " + ", ".join(f"{statuses[status]} {status}" for status in ROW_STATUSES if statuses[status])
     if others := sum(report["hosts"].values()) - len(hosts):
         yield f"The report also keeps what was last known of {others} more."
-    if rollout := report.get("rollout"):
-        yield from (f"{label}: {_names(rollout[verdict])}" for verdict, label in VERDICTS.items() if rollout[verdict])
 
 
 def _hosts(hosts: Collection[str]) -> str:

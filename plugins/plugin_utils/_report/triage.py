@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from .failures import is_refused_login
 from .rows import ROW_STATUSES, Row, by_host
 
 CONDITIONS = ["attention", "offline", "working", "removed"]  # a host has the first that any of its rows has
@@ -38,6 +40,7 @@ class Problem(NamedTuple):
 class Cause:
     """One problem, wherever it is found."""
 
+    id: str  # the same in every report
     kind: str
     name: str
     wordings: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -57,11 +60,20 @@ def problems_of(row: Row) -> list[Problem]:
     return sorted(problems, key=lambda problem: KINDS.index(problem.kind))
 
 
+def is_old(row: Row) -> bool:
+    """What was found that long ago is not known to hold."""
+    return "stale" in row["flags"] and not row["in_this_run"]
+
+
 def condition_of(row: Row) -> str:
-    if row["status"] == "unreachable" or "stale" in row["flags"]:  # what is that old is not known to hold
+    if "gate" in row:
+        return "attention"
+    if is_old(row):
         return "offline"
     if any(problem.kind in ("fault", "flag") for problem in problems_of(row)):
         return "attention"
+    if row["status"] == "unreachable":
+        return "offline"
     return "working" if row["status"] in _WELL else "removed" if row["status"] == row["wanted_state"] else "attention"
 
 
@@ -79,17 +91,20 @@ def worst_first(rows: Iterable[Row]) -> list[Row]:
 
 
 def causes_in(rows: Iterable[Row]) -> list[Cause]:
-    """What needs attention, then offline hosts, then advice: the commonest of each first."""
+    """What needs attention, then offline hosts, then advice, then what is old: the commonest of each first."""
     causes: dict[tuple[str, ...], Cause] = {}
     for number, row in enumerate(rows):
         for kind, name, detail, fix in problems_of(row):
-            gist = {"outdated": detail, "unlisted": ""}.get(name, _gist(detail))
-            cause = causes.setdefault((kind, name, gist, _gist(fix)), Cause(kind, name))
+            gist = {"outdated": detail.partition(", and the controller")[0], "unlisted": ""}.get(name, _gist(detail))
+            key = ("old" if is_old(row) and kind != "offline" else kind, name, gist, _gist(fix))
+            if not (cause := causes.get(key)):
+                cause = causes[key] = Cause(f"{name}-{zlib.crc32(ascii(key).encode()):08x}", key[0], name)
             cause.wordings[_HOME.sub("~", detail), _HOME.sub("~", fix)] += 1
             cause.hosts[row["host"]] = None
             cause.rows.append(number)
     return sorted(
-        causes.values(), key=lambda cause: (cause.kind == "advice", cause.kind == "offline", -len(cause.hosts))
+        causes.values(),
+        key=lambda cause: (*(cause.kind == kind for kind in ("old", "advice", "offline")), -len(cause.hosts)),
     )
 
 
@@ -98,7 +113,8 @@ def _failed_checks(row: Row) -> Iterator[Problem]:
         if not check["ok"]:
             # Results of 1.0.0 do not mark advice, but nothing else fails in a row that is well.
             is_advice = check.get("advice") or (row["status"] in _WELL and check["name"] != "setup")
-            kind = "offline" if check["name"] == "connection" else "advice" if is_advice else "fault"
+            is_offline = check["name"] == "connection" and not is_refused_login(check)
+            kind = "offline" if is_offline else "advice" if is_advice else "fault"
             yield Problem(kind, check["name"], check["detail"], check["fix"])
 
 
