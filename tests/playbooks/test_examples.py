@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support import reports
+from tests.support.command import dkg_fleet
 from tests.support.homes import ROOT, Home, read_json, write
 from tests.support.packages import commit_all
 
@@ -42,9 +43,16 @@ def test_the_site_example_is_the_readmes_and_names_its_accounts_but_no_policy():
 
 def test_ansible_pull(fleet, tmp_path):
     repository = write(tmp_path / "repository/local.yml", (EXAMPLES / "pull/local.yml").read_bytes()).parent
+    write(repository / "knowledge/logging.md", "Logs are JSON lines.")
+    home = Home(fleet.controller.path)
+    for folder in (home.agent_dir, home.path / ".gemini"):
+        folder.mkdir(parents=True)
     commit_all(repository)
     fleet.controller.run("ansible-pull", "--url", repository.as_uri(), "--inventory", "localhost,").succeeded()
-    home = Home(fleet.controller.path)
+    assert ("Logs are JSON lines." in dkg_fleet(home, "list").stdout, (home.path / ".gemini/extensions").exists()) == (
+        True,
+        True,
+    )
     assert read_json(home.config)["import_roots"] == [str(home.path / "src")]
     sent = write(tmp_path / "inbox/roaming.json", (home.path / ".cache/dkg-report/report.json").read_bytes())
     row = reports.report(tmp_path / "merged", {}, inventory=["roaming"], merge=[str(sent)]).rows["roaming"]
