@@ -60,6 +60,14 @@ def test_earlier_members_learn_of_a_late_joiner(three):
         validate(read_json(home.dkg_home / "dkg-fleet-teams.json"), "node-teams")
 
 
+def test_each_member_fetches_the_others_keys_from_the_curator_once(three):
+    """Without them, a real node refuses to share."""
+    for _run in range(2):
+        three.converge(team("bob", "cid"))
+    requests = (one for name in list(three.nodes)[1:] for one in three.nodes[name].requests)
+    assert [one.json()["contextGraphId"] for one in requests if one.path.endswith("/catchup")] == ["agents"] * 2
+
+
 def test_a_stranger_who_asks_is_never_approved(three):
     three.converge(team("bob"))
     asked = run_module("dkg_context_graph", three.homes["cid"], graph=WEB, curator=as_member(three.nodes["ann"]))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from .._setup.engine import Plan, Step
 from .._setup.teams import GraphView, Member, TeamRecord, linked_peers, route_of
@@ -11,6 +12,7 @@ from .._shared.client import Node, part_of
 from .._shared.errors import DkgError
 from .wanted import Wanted
 
+_PROFILES = "agents"  # the public graph of all nodes' profiles
 _POLL_SECONDS = 0.5
 
 
@@ -60,7 +62,8 @@ class Membership:
             actions = [*[self._ask] * bool(theirs - ours), *[self._catch_up] * bool(ours - theirs)]
             plan.steps.append(Step(f"refresh the member list of {graph}", actions))
         if is_admitted and listed is not None:
-            plan.steps += observed.record.steps_to(observed.record.with_members(self.graph, listed))
+            for step in observed.record.steps_to(observed.record.with_members(self.graph, listed)):
+                plan.steps.append(replace(step, actions=[self._fetch_keys, *step.actions]))
         if self.dial_failure and not observed.is_linked:
             plan.problems.append(self.dial_failure)
         return plan
@@ -100,11 +103,18 @@ class Membership:
                 )
             time.sleep(_POLL_SECONDS)
 
-    def _catch_up(self) -> None:
-        """Only this tells a member of a removal."""
-        graph = self.graph
+    def _fetch_keys(self) -> None:
+        """A share needs each member's public key, and members that have met only the curator lack each other's."""
+        with suppress(DkgError):  # a node that meets other peers gets them there
+            self._fetch(_PROFILES)
+
+    def _fetch(self, graph: str) -> None:
         request = {"contextGraphId": graph, "peerId": self.curator.peer_id, "includeDurable": True}
         self.node.call("POST", "/api/shared-memory/catchup", request, slow=True)
+
+    def _catch_up(self) -> None:
+        """Only this tells a member of a removal."""
+        self._fetch(graph := self.graph)
         listed = {self.curator.address, *(one.address for one in self.wanted.members or ())}
         if surplus := GraphView.observe(self.node, graph).members - listed:
             remedy = self.dial_failure or f"Run again. If that stays, give the team a new graph, moved_from: {graph}."
