@@ -45,7 +45,9 @@ def read_report(path: Path) -> Earlier:
     if not schema.is_valid({**report, "rows": []}):  # the rows would take 5 ms each
         raise DamagedReportError
     rollout = report.get("rollout")
-    return Earlier(rows, rollout and {"at": report["generated_at"], **rollout}, report.get("use"))
+    return Earlier(
+        rows, rollout and {"at": report.get("rollout_at", report["generated_at"]), **rollout}, report.get("use")
+    )
 
 
 def rows_in(report: Mapping[str, Any]) -> list[Row]:

@@ -39,7 +39,7 @@ def text(report: Report, inventories: Sequence[str] = ()) -> str:
     data = {
         "generatedAt": report["generated_at"],
         "release": report["release"],
-        "rollout": rollout and {"halted": rollout["halted"], "at": rollout["at"], "labels": VERDICTS},
+        "rollout": rollout and {"halted": rollout["halted"], "at": report["rollout_at"], "labels": VERDICTS},
         "use": {"weeks": report["use"], "fewest": FEWEST_ACCOUNTS},
         "playbooks": _PLAYBOOKS,
         "inventory": shlex.join(word for source in inventories for word in ("-i", source)),

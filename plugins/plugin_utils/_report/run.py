@@ -39,6 +39,7 @@ def make_report(
         report = document.report_of(rows, now=now, release=VERSION, stale_days=stale_days, gate=gate)
         report["use"] = use
         if lists:
+            report["rollout_at"] = lists.pop("at")
             report["rollout"] = rollout.applied(lists, rows)
         say(terminal.text(report, is_rollout=halted is not None))
         if is_dry_run:
