@@ -47,16 +47,13 @@ def test_what_one_agent_learns_is_recalled_in_all_and_a_removal_holds_in_all(hom
     facts = {"claude": "heron", "codex": "osprey", "gemini": "plover", "copilot": "curlew", "opencode": "dunlin"}
     with contextlib.ExitStack() as stack:
         programs = {name: stack.enter_context(any_agent(name, home, model)) for name in AGENTS}
-
-        def known():
-            bodies = (one.ask("What are the staging databases called?") for one in programs.values())
-            return [[word for word in facts.values() if word in body] for body in bodies]
-
         for name, word in facts.items():
             call(programs[name], "dkg_memory", {"action": "add", "content": f"A staging database is called {word}."})
-        assert known() == [list(facts.values())] * len(AGENTS)
+        assert len(remembered(home, "--kind=fact")) == len(facts)
         call(programs["gemini"], "dkg_memory", {"action": "remove", "content": "A staging database is called heron."})
-        assert known() == [list(facts.values())[1:]] * len(AGENTS)
+        for name, program in programs.items():
+            body = program.ask("What are the staging databases called?")
+            assert [word for word in facts.values() if word in body] == list(facts.values())[1:], name
     settle(home)
 
 

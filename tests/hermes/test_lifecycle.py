@@ -44,6 +44,7 @@ def test_an_empty_home_is_set_up_privately_and_left_empty(home, profile, node, u
         "memory_assertion": "memory",
         "memory_mode": "provider",
         "use_node": True,
+        "session_digest": True,
         "store_work": True,
         "import_history": False,
         "publish_tool": "direct",

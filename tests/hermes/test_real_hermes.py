@@ -45,14 +45,14 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
         assert hermes.ask(prompt, "first") == "Ok"
         status, saved = tool_results(model.requests[-1])
         assert (status["peerId"], saved["success"]) == (node.peer_id, True)
-        assert "Memory provider 'dkg' registered (25 tools)" in hermes.log
+        assert "Memory provider 'dkg' registered (26 tools)" in hermes.log
         assert "dkg-node: Lasting memory" in model.requests[0].texts("system")[0]
         wait_for_turns(node, 1)
         assert node.turns[0].user == "Keep this. Mine are [masked], [masked], [masked]"
 
         # In another session, and for Prime Agent.
         hermes.ask(QUESTION, "second")
-        assert FACT in model.requests[-1].prompt
+        assert FACT not in model.requests[-1].prompt, "nothing is shown twice"
         assert FACT in model.requests[-1].texts("system")[0]
         assert {"fact": FACT} in Tools(home.config).recall(QUESTION)
 
@@ -60,14 +60,15 @@ def test_from_the_role_through_the_gateway_to_removal(home, profile, node, model
 
         # The same words again are another turn. One that fails is none.
         model.script(Answer("Same"), Answer("Same"), Answer(status=400, error="Refused"))
+        Tools(home.config).dkg_memory("add", content="Grace owns the refund job.")
         for _ in range(3):
-            hermes.ask("Again", "second")
+            hermes.ask("Who owns the refund job?", "second")
         wait_for_turns(node, 4)
 
         # Each request starts with the whole of the one before, so the model provider's cache holds.
         requests = [request.body["messages"] for request in model.requests[first : first + 3]]
         assert [later[: len(earlier)] for earlier, later in pairwise(requests)] == requests[:-1]
-        assert str(model.requests[first + 2].texts("user")).count("Recalled from DKG memory") == 1
+        assert str(model.requests[first + 2].texts("user")).count("Grace owns the refund job.") == 1
 
         # A guard shows or hides its tool with no restart.
         run(home, config={"allow_direct_publish": True}).succeeded()

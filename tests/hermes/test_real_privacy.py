@@ -110,7 +110,7 @@ def only_an_owners_direct_chat_has_memory(hermes, work, node, model):
     hermes.chat("1001", "dm", "/new")
     hermes.chat("1001", "dm", "/approve")
     hermes.chat("1001", "dm", QUESTION, reply_to_message_id="1", reply_to_text="Somebody else's words")
-    assert (has_our_tools(model.requests[-1]), SALARY in model.requests[-1].prompt) == (True, True)
+    assert (has_our_tools(model.requests[-1]), json.dumps(model.requests[-1].body).count(SALARY)) == (True, 1)
     for bot, user, chat_type in [(hermes, "1001", "group"), (hermes, "2002", "dm"), (work, "3003", "dm")]:
         bot.chat(user, chat_type, f"{user} asks in a {chat_type}: {QUESTION}")
         assert model.requests[-1].prompt.startswith(f"{user} asks")

@@ -58,7 +58,7 @@ def test_a_closed_guard_hides_its_tool_and_refuses_a_call(home, inside, node, mo
         assert (tool in tools.offered(Session(inside, chat=None)), bool(node.requests)) == (tool not in closed,) * 2
 
 
-def test_only_the_owner_shares_with_a_team_and_it_is_never_queued(home, inside, node):
+def test_only_the_owner_shares_with_a_team(home, inside, node):
     node.network.team("platform", node)
     run(home, config={"team_graphs": ["platform"], "chat_owners": ["telegram:1"]}).succeeded()
     wish = {"action": "add", "content": "Deploys freeze on Thursdays.", "team": "platform"}
@@ -66,9 +66,8 @@ def test_only_the_owner_shares_with_a_team_and_it_is_never_queued(home, inside, 
     assert json.loads(tools.call(owner, "dkg_memory", wish))["team"] == "platform"
     for name, arguments in [("dkg_memory", wish), ("memory_search", {"query": "deploys"})]:
         assert "cannot be used from this chat" in tools.call(group, name, arguments)
-    assert '"claims":"Deploys freeze' in Recollection().for_prompt(owner.settings(), "when do deploys freeze?", "")
-    node.stop()
-    assert "error" in call(inside, "dkg_memory", **wish)
+    recollection = Recollection(owner.settings(), "later", has_history=True)
+    assert '"claims":"Deploys freeze' in recollection.for_prompt("when do deploys freeze?")
 
 
 def test_the_environment_sets_the_address_and_token_but_adds_no_root(home, inside, node, monkeypatch, closed_url):

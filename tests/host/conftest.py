@@ -20,9 +20,9 @@ SETTINGS = {
 }
 
 
-def _provision(home):
+def _provision(home, **variables):
     write(home.settings, SETTINGS)
-    provision(home, prime_adapter_bridge_token=TOKEN, prime_adapter_register_with_node=False)
+    provision(home, prime_adapter_bridge_token=TOKEN, prime_adapter_register_with_node=False, **variables)
     return home
 
 
@@ -47,7 +47,9 @@ def connected(home, node):
 
 @pytest.fixture(scope="session")
 def shared_agent(tmp_path_factory, shared_model):
-    with Agent(_provision(Home(tmp_path_factory.mktemp("home"))), shared_model.url) as agent:
+    """With no digest, which would carry one test's sessions into the next."""
+    home = _provision(Home(tmp_path_factory.mktemp("home")), prime_adapter_session_digest=False)
+    with Agent(home, shared_model.url) as agent:
         yield agent
 
 

@@ -25,8 +25,9 @@ def test_one_run_sets_up_all_and_one_examines_all(fleet, syslog):
     assert [read_json(Adapter(name, home).config)["store_turns"] for name in AGENTS[2:]] == [False, True]
     assert len(run.output.splitlines()) < 150, run.output
 
-    fleet.playbook("dkg.fleet.report", dkg_report_require=["idle"], dkg_report_forbid=["noncompliant"]).succeeded()
-    assert (len(fleet.report()["rows"]), syslog.runs()) == (4, 2)
+    gate = {"dkg_report_require": ["idle"], "dkg_report_forbid": ["noncompliant"]}
+    run = fleet.playbook("dkg.fleet.report", "-vvv", **gate).succeeded()
+    assert (len(fleet.report()["rows"]), run.output.count("Using module file")) == (4, 1)
 
     fleet.playbook("dkg.fleet.agents", dkg_adapter_state="absent", claude_adapter_state="present").succeeded()
     assert connected(home) == ["claude"]

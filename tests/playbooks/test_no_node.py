@@ -34,7 +34,7 @@ def test_site_is_green_with_no_node_and_no_nodejs_and_memory_works(home, tmp_pat
     assert "heron" in Host(home, "codex").prompt("What is the staging database called?")
     claude.configure(mcp_tools="all")
     with claude.server() as client:
-        assert set(client.tools()) == {"dkg_memory", "memory_search"}
+        assert set(client.tools()) == {"dkg_memory", "memory_get", "memory_search"}
     verbs = [
         ["status"],
         ["export", "a.jsonl"],

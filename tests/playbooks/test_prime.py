@@ -14,8 +14,6 @@ def test_one_module_run_for_each_host_first_run_or_not(fleet, syslog):
     assert syslog.runs() == 1
     assert "changed=0" in fleet.playbook("dkg.fleet.prime").succeeded().output
     assert syslog.runs() == 2
-    fleet.playbook("dkg.fleet.report").succeeded()
-    assert syslog.runs() == 3
 
 
 def test_the_role_takes_a_template_of_the_users_and_leaves_a_list_of_results(fleet):

@@ -57,7 +57,7 @@ def test_a_playbook_is_the_module_and_its_result_and_skips_nothing(fleet):
     plays = [{"import_playbook": f"dkg.fleet.{name}"} for name in ("node", "prime", "hermes")]
     results = show("[dkg_node_result | length, prime_adapter_result[0].status, hermes_adapter_result | length]")
     run = fleet.playbook([*plays, play(results)], "--check", "--diff").succeeded()
-    assert (run.output.count("TASK ["), "skipping" in run.output, "WARNING]: dkg" in run.output) == (7, False, False)
+    assert (run.output.count("TASK ["), "skipping" in run.output, "WARNING]: dkg" in run.output) == (9, False, False)
     assert "settings.json" in run.output
     assert shown(run) == {"laptop": [1, "configured", 2]}
 

@@ -35,6 +35,7 @@ with_an_index = pytest.mark.parametrize("account", ["indexed"], indirect=True)
 def node(home):
     network = Network()
     with DkgNode(home.dkg_home, home.agent_dir, network=network, name="laptop") as running:
+        running.is_rc_10 = True  # release 1.1.0 cannot share on a later one
         network.team("platform", running)
         yield running
 
@@ -95,10 +96,11 @@ def account(request, v1_1_0, home, profile, node, closed_url):
 
 
 def test_an_upgrade_reads_all_of_it_and_a_removal_gives_the_bytes_back(new, account, home, profile, node):
-    edited = [home.settings, profile.settings, profile.env, *account.claude.theirs, *account.codex.theirs]
+    edited = [home.settings, profile.settings, profile.env, account.claude.servers_file, account.codex.servers_file]
     theirs = [path.read_bytes() for path in edited]
     account.converge(new)
     assert ([path.read_bytes() for path in edited], account.queued("*")) == (theirs, {})
+    assert (account.claude.is_hooked_up, account.codex.is_hooked_up) == (True, True)
 
     assert dkg_fleet(home, "sync").returncode == 0
     Host(home, "claude").turn("Typed during the pause")

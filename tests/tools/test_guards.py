@@ -192,7 +192,7 @@ def test_sharing_can_be_open_for_some_graphs(dkg, node, guard, tool, arguments):
 
 
 def test_sharing_is_open_for_the_teams_unless_it_is_set(dkg, node):
-    node.inject("/api/*", 200, {"ok": True})
+    node.inject("/api/*", 200, {"ok": True, "contextGraphs": []})
     assert dkg.configure(team_graphs=["team"]).knowledge_asset_share("team", "a")["ok"]
     with pytest.raises(GuardError, match="not allowed in other"):
         dkg.knowledge_asset_share("other", "a")

@@ -38,7 +38,7 @@ class Session(NamedTuple):
 def follow(settings: Settings, transcript: str, _turn_id: str, _answer: str | None) -> Iterator[None]:
     """Stores the turns whose prompts the hook saw. `transcript` is the database, `#` and the session."""
     yield
-    watch, (path, _, name) = Watch(settings, transcript), transcript.rpartition("#")
+    watch, (path, _hash, name) = Watch(settings, transcript), transcript.rpartition("#")
     if not (prompts := watch.read()[0]):
         return
     try:

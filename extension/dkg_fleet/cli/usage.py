@@ -119,8 +119,8 @@ def _chart(name: str, rows: Sequence[tuple[str, Counter[str]]]) -> Iterator[str]
     )
     yield f"{name.upper():{width}}{''.join(f'{column.upper():>9}' for column in _COLUMNS)}  HELPED"
     for row, counts in rows:
-        bar = "\u2588" * -(-_BAR * _help_in(counts) // (most or 1))
-        yield f"{row:{width}}{''.join(f'{counts[column]:9,}' for column in _COLUMNS)}  {bar}".rstrip()
+        blocks = "\u2588" * -(-_BAR * _help_in(counts) // (most or 1))
+        yield f"{row:{width}}{''.join(f'{counts[column]:9,}' for column in _COLUMNS)}  {blocks}".rstrip()
 
 
 def _takes_limit(parser: ArgumentParser) -> None:

@@ -183,7 +183,9 @@ class CopilotEvent(Event):
         return None
 
     def failed_output(self) -> str:
-        output, _, last = as_text(as_object(self.fields.get("toolResult")).get("textResultForLlm")).rpartition("\n")
+        output, _line_end, last = as_text(as_object(self.fields.get("toolResult")).get("textResultForLlm")).rpartition(
+            "\n"
+        )
         return output if " with exit code " in last and not last.endswith(" 0>") else ""
 
     def is_watched(self) -> bool:

@@ -19,7 +19,7 @@ def main() -> int:
     if sys.stdin.isatty():
         print("The coding agents run this, with an event on stdin. Setup adds it to their hooks.")
         return 0
-    (agent, name, *_), event = (*sys.argv[2:], "", ""), sys.stdin.buffer.read()
+    (agent, name, *_rest), event = (*sys.argv[2:], "", ""), sys.stdin.buffer.read()
     if has_succeeded(agent, event):
         return 0
     known = {"hook_event_name": name, "has_terminal": _has_terminal()}

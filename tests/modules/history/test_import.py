@@ -44,7 +44,7 @@ def test_the_samples_are_stored_where_recall_finds_them(installed, node):
     assert not any(text in node.held() for text in ("Postgres 16", "Let me think"))
     assert "from child" in node.turns[-1].assistant, "the answer that followed the sub-agent's report"
     tools, question = Tools(installed.config).configure(recall_from="all"), "What about the migration notes?"
-    assert tools.recall(question)[0]["user"].startswith("Carry on with the migration notes")
+    assert tools.recall(question)[0]["user"] == "What is left?", "how that exchange ended"
 
 
 def test_the_result_is_only_counts_and_every_token_is_masked(home, root, node):

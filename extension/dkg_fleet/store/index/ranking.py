@@ -77,7 +77,7 @@ class Question:
         found = sorted((at, term) for term in held for at in _places_of(term, folded))
         passages = (
             {term for at, term in found[n : n + MOST_TERMS] if at < start + PASSAGE}
-            for n, (start, _) in enumerate(found)
+            for n, (start, _rest) in enumerate(found)
         )
         return max(passages, key=len, default=set()) | {term for term in held if term not in folded}
 
