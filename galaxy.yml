@@ -1,7 +1,7 @@
 ---
 namespace: dkg
 name: fleet
-version: 1.1.0
+version: 2.0.0
 readme: README.md
 authors:
   - The dkg.fleet maintainers

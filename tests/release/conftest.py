@@ -24,5 +24,11 @@ def v1_1_0(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def v2_0_0(tmp_path_factory):
+    with released("2.0.0", tmp_path_factory.mktemp("2.0.0")) as release:
+        yield release
+
+
+@pytest.fixture(scope="session")
 def new():
     return TODAY

@@ -40,14 +40,20 @@ class Release:
 TODAY = Release(ROOT, run_module)
 
 
+def _first_commit_of(version):
+    """A commit cannot name itself."""
+    command = ["git", "log", "--reverse", "--format=%H", f"-Sversion: {version}", "--", "galaxy.yml"]
+    return subprocess.check_output(command, cwd=ROOT, text=True).split()[0]
+
+
 @contextlib.contextmanager
 def released(version, folder):
-    commit = COMMITS[version]
+    commit = COMMITS.get(version) or _first_commit_of(version)
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     assert archive.returncode == 0, f"These tests need commit {commit}: run `git fetch --unshallow`. {archive.stderr}"
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
     # Without TARGET_PYTHON, since 1.0.0 needs PyYAML on the target.
-    options = {"cwd": folder, "env": Home(folder).environ(), "text": True}
+    options = {"cwd": folder, "env": Home(folder).environ(PYTHONPATH="extension"), "text": True}
     with subprocess.Popen(
         [sys.executable, "-c", _RELAY], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
     ) as relay:

@@ -106,9 +106,10 @@ def routes(release, page):
     return sorted(found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", [modules, roles, playbooks, tools, checks, stored_formats])
-def test_no_name_is_gone(old, v1_1_0, new, names, tmp_path):
-    promised = {*names(old, tmp_path), *names(v1_1_0, tmp_path)}
+def test_no_name_is_gone(old, v1_1_0, v2_0_0, new, names, tmp_path):
+    promised = {name for release in (old, v1_1_0, v2_0_0) for name in names(release, tmp_path)}
     assert len(promised) > 10
     assert sorted(promised.difference(names(new, tmp_path))) == []
 
