@@ -136,10 +136,8 @@ def _codex(program, folder):
     run("In a fork", [Answer("Forked.")], "fork", transcript.stem[-36:], "-")
 
     spawn = Answer(tool=("multi_agent_v1__spawn_agent", {"message": "Count the files"}))
-    run(
-        "How many files?",
-        [spawn, Answer("Seven", for_prompt="Count the files"), Answer("Soon.", for_prompt="How many")],
-    )
+    counting = Answer("Seven", for_prompt="Count the files", hold=True)  # or its report could prolong the turn
+    run("How many files?", [spawn, counting, Answer("Soon.", for_prompt="How many")])
     program.model.reset()
 
     nested = f"{shlex.join(map(str, program.command))} 'An order of its own' </dev/null"
