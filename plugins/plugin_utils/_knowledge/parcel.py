@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
+from ansible import constants
 from ansible.errors import AnsibleError
 
 from ...module_utils._setup.module import pack
+from ...module_utils._shared import disk
 from ...module_utils._shared.errors import DkgError
 from ...module_utils._shared.knowledge import digest_of
 from .._from_text import as_list
@@ -58,7 +63,14 @@ def check_every_host(variables: Variables) -> bool:
 
 @cache
 def _parcel(files: tuple[tuple[str, str, str], ...]) -> Parcel:
+    """Each host's task is a fork, so the first leaves it in the run's own folder, which Ansible deletes."""
+    kept = Path(constants.DEFAULT_LOCAL_TMP, f"dkg-knowledge-{hashlib.sha256(json.dumps(files).encode()).hexdigest()}")
+    with suppress(FileNotFoundError):
+        return Parcel(*kept.read_text().split(" "))
     conventions = [one for one in (convention_in(*file) for file in files) if one.text]
     refuse_too_much_pinned(conventions)
     refuse_secrets({path: text for _name, path, text in files})
-    return Parcel(digest_of(one.id for one in conventions), pack(conventions))
+    parcel = Parcel(digest_of(one.id for one in conventions), pack(conventions))
+    if files:
+        disk.write(kept, " ".join(parcel).encode())
+    return parcel
