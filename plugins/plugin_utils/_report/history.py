@@ -29,6 +29,7 @@ class DamagedReportError(Exception):
 class Earlier(NamedTuple):
     rows: Sequence[Row] = ()
     rollout: Json | None = None
+    rollout_at: str = ""
     use: Json | None = None
 
 
@@ -44,10 +45,7 @@ def read_report(path: Path) -> Earlier:
     rows = rows_in(report)
     if not schema.is_valid({**report, "rows": []}):  # the rows would take 5 ms each
         raise DamagedReportError
-    rollout = report.get("rollout")
-    return Earlier(
-        rows, rollout and {"at": report.get("rollout_at", report["generated_at"]), **rollout}, report.get("use")
-    )
+    return Earlier(rows, report.get("rollout"), report.get("rollout_at", report["generated_at"]), report.get("use"))
 
 
 def rows_in(report: Mapping[str, Any]) -> list[Row]:

@@ -66,7 +66,7 @@ def rows_after_rollout(host: str, variables: Mapping[str, Any]) -> list[Row]:
     return rows
 
 
-def summary(found: Mapping[str, list[Row]], earlier: Json | None, *, halted: bool, at: str) -> Json:
+def summary(found: Mapping[str, list[Row]], earlier: Json | None, *, halted: bool) -> Json:
     """Each verdict's hosts, in the order in which the run takes them.
 
     A run on some of a stopped rollout's hosts continues that one, until none is failed or untouched.
@@ -82,7 +82,7 @@ def summary(found: Mapping[str, list[Row]], earlier: Json | None, *, halted: boo
         ]
         for verdict in VERDICTS
     }
-    return {"halted": halted or continues, "at": at, **hosts}
+    return {"halted": halted or continues, **hosts}
 
 
 def applied(lists: Json, rows: list[Row]) -> Json:

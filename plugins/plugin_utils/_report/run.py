@@ -33,13 +33,15 @@ def make_report(
         pulled = list(pulled_rows(options["merge"], set(inventory), warn))
         earlier, now = folder.earlier_report(place, warn, is_dry_run=is_dry_run), clock.iso_stamp(clock.now())
         use = weekly_totals(take_use(row for rows in found.values() for row in rows), earlier.use or {})
-        lists = earlier.rollout if halted is None else rollout.summary(found, earlier.rollout, halted=halted, at=now)
+        lists, rollout_at = earlier.rollout, earlier.rollout_at
+        if halted is not None:
+            lists, rollout_at = rollout.summary(found, lists, halted=halted), now
         rows = document.merged_rows(found, earlier.rows, pulled, inventory=inventory, now=now)
         del earlier, pulled  # as large as the report itself
         report = document.report_of(rows, now=now, release=VERSION, stale_days=stale_days, gate=gate)
         report["use"] = use
         if lists:
-            report["rollout_at"] = lists.pop("at")
+            report["rollout_at"] = rollout_at
             report["rollout"] = rollout.applied(lists, rows)
         say(terminal.text(report, is_rollout=halted is not None))
         if is_dry_run:
