@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from .client import Node, part_of
 from .text import Json, as_object, as_text
 
+EVERYBODY = "*"  # among the authors whose facts a move carries
 GRAPHS = "/api/context-graph"
 RECORD_NAME = "dkg-fleet-teams.json"
 """In the DKG home: schemas/node-teams.schema.json."""

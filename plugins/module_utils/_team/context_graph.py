@@ -17,11 +17,11 @@ from .._setup.runtime import Runtime
 from .._setup.teams import TeamRecord
 from .._shared.client import Node, part_of
 from .._shared.errors import DkgError
-from .._shared.team_graphs import current_graph, generation_of, graphs_of, listed_graphs
+from .._shared.team_graphs import EVERYBODY, current_graph, generation_of, graphs_of, listed_graphs
 from . import links
 from .curator import Curator, graph_for
 from .member import Membership
-from .moving import EVERYBODY, GraphMove
+from .moving import GraphMove
 from .wanted import Wanted
 
 _ROUTE = "/api/settings/shared-memory-ttl"

@@ -12,8 +12,6 @@ from .._shared.client import Node
 from .._shared.errors import DkgError
 from .wanted import Wanted
 
-EVERYBODY = "*"
-
 
 class Observed(NamedTuple):
     record: TeamRecord

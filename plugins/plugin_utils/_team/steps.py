@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...module_utils._team.moving import EVERYBODY
+from ...module_utils._shared.team_graphs import EVERYBODY
 from .progress import NODE_DOWN, Json, Progress
 from .roster import Roster
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from ...shared.client import Node
+from ...shared.team_graphs import EVERYBODY
 from .graph import TeamGraph
 from .statements import in_force
-
-EVERYBODY = "*"
 
 
 def carry_over(node: Node, old_graph: str, new_graph: str, adopt: Collection[str] = (), check: bool = False) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ..._setup import file_steps
-from ..._setup.account import Account, find_programs
+from ..._setup.account import Account
 from ..._setup.checks import Check, Finding
 from ..._setup.engine import Step
 from ..._setup.node import Registration, contains
@@ -24,7 +24,7 @@ from ..._shared.sessions import Descriptor
 from ..._shared.text import Json
 from .extensions import SettingsSplice
 from .layout import PrimeLayout, descriptors_of, is_extensions
-from .program import OWN_FOLDERS, Program, find_program
+from .program import Program, find_program, installed_programs
 
 if TYPE_CHECKING:
     from ..._setup.health import Examination
@@ -52,7 +52,7 @@ class Prime(Adapter):
 
     @classmethod
     def programs(cls, home: Path) -> list[Path]:
-        return find_programs("prime-agent", home, OWN_FOLDERS)
+        return installed_programs(home)
 
     @classmethod
     def loaders(cls, context: Context) -> list[Resource]:

@@ -68,13 +68,17 @@ class Program:
         )
 
 
+def installed_programs(home: Path) -> list[Path]:
+    return find_programs("prime-agent", home, OWN_FOLDERS)
+
+
 def find_program(home: Path, timeout: float) -> Program | None:
     """None if no agent is found that says what it is.
 
     We cannot tell which of several the developer's shell starts. One that loads no extensions goes first, since the
     service that it needs does the others no harm.
     """
-    programs = find_programs("prime-agent", home, OWN_FOLDERS)
+    programs = installed_programs(home)
     agents = filter(None, (_identify(path, timeout / len(programs)) for path in programs))
     return min(agents, key=lambda agent: agent.loads_extensions, default=None)
 
