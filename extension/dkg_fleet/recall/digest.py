@@ -12,7 +12,7 @@ from ..store.tables import IN_THREAD, Tables
 from ..store.visibility import Visibility
 from .lines import about, as_line, length_of, room_in, size_of
 from .prompt import recollection_of
-from .sentences import condensed, sentences_in, start_of
+from .sentences import Talk, condensed, sentences_in, start_of
 
 LONGEST_DIGEST = 2000
 
@@ -112,7 +112,7 @@ def _session(turns: Sequence[Entry], room: int) -> list[Recollection]:
     }
     for_ending = room - len(as_line(item))
     while True:
-        talk = condensed(ending, for_ending, is_known=open_points.__contains__)
+        (talk,) = condensed([Talk(ending)], for_ending, open_points.__contains__)
         line = as_line({**item, "ended": " ".join(turn["agent"] for turn in talk)})
         if length_of(line) <= room or not talk:
             return [Recollection(SESSION, line, "it is one of the last sessions here", turns)] * (

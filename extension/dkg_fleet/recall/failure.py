@@ -12,7 +12,7 @@ from ..store.recollections import FIX, Recollection, Shown
 from ..store.tables import Tables
 from ..store.visibility import Visibility
 from .lines import about, as_line
-from .sentences import condensed
+from .sentences import Talk, condensed
 
 _ROOM_OF_STEPS, _ROOM_OF_WORDS, _LONGEST_COMMAND = 600, 400, 200
 
@@ -40,7 +40,7 @@ def fix_in(tables: Tables, turn: Entry, signature: str) -> Json | None:
     steps = [step[:_LONGEST_COMMAND] for step in fix.remedy]
     while sum(map(len, steps)) > _ROOM_OF_STEPS:
         del steps[0]
-    words = condensed([turn._replace(text="")], _ROOM_OF_WORDS, telling(terms(signature)))
+    (words,) = condensed([Talk([turn._replace(text="")], telling(terms(signature)))], _ROOM_OF_WORDS)
     return {
         "error": signature,
         "failed": fix.failed["command"][:_LONGEST_COMMAND],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..shared.text import Json
 from ..store.entries import FACT, KNOWLEDGE, TEAM_FACT, Hit, Scope
@@ -14,18 +15,26 @@ from ..store.recollections import EXCHANGE, PROMPT, Recollection, Shown
 from ..store.tables import Tables
 from ..trouble import names_trouble
 from .conventions import convention
-from .lines import ROOM_OF_A_BLOCK, about, as_line, length_of, room_in, size_of
-from .sentences import condensed
+from .lines import ROOM_OF_A_BLOCK, about, as_line, room_in, size_of
+from .sentences import Talk, condensed
 
 LONGEST_BLOCK = 2999
 
 _MOST_FACTS = {FACT: 5, TEAM_FACT: 3, KNOWLEDGE: 2}
-_ROOM_OF_CONVENTIONS, _ROOM_OF_FACTS, _ROOM_OF_WORK, _LEAST_ROOM = 1400, 1000, 200, 250
-_WEIGHT_OF_RUNNER_UP, _WEIGHT_OF_OTHERS = 0.25, 0.5
+_ROOM_OF_CONVENTIONS, _ROOM_OF_FACTS, _ROOM_OF_WORK = 1400, 1000, 200
+_DOUBT_OF_RUNNER_UP, _DOUBT_OF_OTHERS = 6, (1, 3)
 _MOST_ERROR_LINES = 12
 _LATER = "Later than the next, and seems to be on its subject. Where they differ, this holds."
 _EARLIER = "Earlier than what you were given on this subject, which holds where they differ."
 _GOES_ON = "Its end is left out, since you were given that."
+
+
+class _Draft(NamedTuple):
+    """An exchange's line, before its sentences are chosen."""
+
+    item: Json
+    why: str
+    talk: Talk
 
 
 class PromptRecall:
@@ -83,8 +92,7 @@ class PromptRecall:
     def _subjects(self, of_fixes: set[str]) -> list[Subject]:
         if not self._has_time():
             return []
-        search = ExchangeSearch(self._tables, self._question, self._scope, self._deadline)
-        self.is_complete &= search.is_complete
+        search = ExchangeSearch(self._tables, self._question, self._scope)
         self._shown = self._shown._replace(ids=self._shown.ids | of_fixes)
         return [one for one in search.subjects() if not all(map(self._was_shown, (one.found, *one.others)))]
 
@@ -92,61 +100,53 @@ class PromptRecall:
         return exchange.turns[-1].id in self._shown.ids
 
     def _conclusions(self, subjects: Sequence[Subject], room: int) -> list[Recollection]:
-        """The short ones are fitted first, so that the long ones get what those leave."""
-        planned = [plan for pair in zip(subjects, (1, _WEIGHT_OF_RUNNER_UP)) for plan in self._plans(*pair)]
-        while planned and room * min(plan[0] for plan in planned) < _LEAST_ROOM * sum(plan[0] for plan in planned):
-            planned.pop()
-        weight, given = sum(plan[0] for plan in planned), {}
-        for place in sorted(range(len(planned)), key=lambda place: _text_in(planned[place][1]) / planned[place][0]):
-            share, exchange, note, why = planned[place]
-            if line := self._line_of(exchange, note, int(room * share / weight) - 1):
-                given[place] = Recollection(EXCHANGE, line, why, exchange.turns)
-                room -= length_of(line) + 1
-            weight -= share
-        return [given[place] for place in sorted(given)]
+        """Their sentences compete for the room, so each gets as much as it has to say."""
+        drafts = [
+            one for rank, subject in enumerate(subjects) for one in self._drafts(subject, rank * _DOUBT_OF_RUNNER_UP)
+        ]
+        is_in_digest, for_talk = any(_GOES_ON in one.item["note"] for one in drafts), room
 
-    def _plans(self, subject: Subject, weight: float) -> Iterator[tuple[float, Exchange, str, str]]:
-        """For each exchange that is new to the model, newest first: its weight, itself, its note and the reason."""
+        def is_known(text: str) -> bool:
+            return is_in_digest and as_line({"": text})[5:-2] in self._shown.lines
+
+        while True:
+            talks = condensed([one.talk for one in drafts], for_talk, is_known)
+            given = [
+                Recollection(EXCHANGE, as_line({**one.item, "talk": talk}), one.why, one.talk.turns)
+                for one, talk in zip(drafts, talks)
+                if talk
+            ]
+            if not given or size_of(given) <= room:
+                return given
+            for_talk -= size_of(given) - room + 20  # escapes have made it longer
+
+    def _drafts(self, subject: Subject, doubt: float) -> Iterator[_Draft]:
+        """Of each exchange that is new to the model, newest first."""
         exchanges = sorted([subject.found, *subject.others], key=lambda one: one.date, reverse=True)
         fresh = [one for one in exchanges if not self._was_shown(one)]
         for one in fresh:
             note = _EARLIER if exchanges[0] is not fresh[0] else _LATER * (one is not fresh[-1])
-            size = sum(not outline.doubt for outline in one.outlines) ** 0.5
             if one is subject.found:
-                yield size * weight, one, note, self._shares(self._question.words_for(one.matched))
+                yield self._draft(one, note, doubt, self._shares(self._question.words_for(one.matched)))
             else:
                 when = "later" if one.date > subject.found.date else "earlier"
-                yield (
-                    size * _WEIGHT_OF_OTHERS * weight,
-                    one,
-                    note,
-                    f"it is on the subject of {subject.found.turns[-1].id}, and {when}",
-                )
+                why = f"it is on the subject of {subject.found.turns[-1].id}, and {when}"
+                yield self._draft(one, note, doubt + _DOUBT_OF_OTHERS[subject.others.index(one)], why)
 
-    def _line_of(self, exchange: Exchange, note: str, room: int) -> str:
-        fresh = [pair for pair in zip(exchange.turns, exchange.outlines) if pair[0].id not in self._shown.ids]
-        turns, outlines = zip(*fresh)
-        last = turns[-1]
+    def _draft(self, exchange: Exchange, note: str, doubt: float, why: str) -> _Draft:
+        fresh = [pair for pair in zip(exchange.turns, exchange.doubts) if pair[0].id not in self._shown.ids]
+        turns, last = [turn for turn, _own in fresh], fresh[-1][0]
         steps = (line for turn in turns for line in turn.work_text.splitlines())
         work = " | ".join(dict.fromkeys(one for one in steps if any(map(one.lower().__contains__, exchange.matched))))
-        is_in_digest = f'"{last.id}"' in self._shown.lines
         item: Json = {
             **about(last, is_foreign=exchange.is_foreign),
             "by": last.origin.agent,
-            "note": " ".join(filter(None, [note, _GOES_ON * is_in_digest])),
+            "note": " ".join(filter(None, [note, _GOES_ON * (f'"{last.id}"' in self._shown.lines)])),
             "talk": [{}],
             "work": self._question.excerpt(work, _ROOM_OF_WORK),
         }
-        is_known = (
-            (lambda text: as_line({"": text})[5:-2] in self._shown.lines) if is_in_digest else lambda _text: False
-        )
-        for_talk = room - len(as_line(item))
-        while talk := condensed(turns, for_talk, exchange.matched, outlines, is_known):
-            line = as_line({**item, "talk": talk})
-            if length_of(line) <= room:
-                return line
-            for_talk -= length_of(line) - room + 20  # escapes have made it longer
-        return ""
+        doubts = [doubt + own for _turn, own in fresh]
+        return _Draft(item, why, Talk(turns, exchange.matched, exchange.profile, doubts, len(as_line(item)) + 1))
 
     @staticmethod
     def _shares(words: Sequence[str]) -> str:
@@ -165,7 +165,3 @@ def _fitting(ranked: Sequence[Recollection], room: int) -> list[Recollection]:
     for one in ranked:
         kept += [one] if size_of([*kept, one]) <= room else []
     return kept
-
-
-def _text_in(exchange: Exchange) -> int:
-    return sum(len(turn.whole_text) for turn in exchange.turns)

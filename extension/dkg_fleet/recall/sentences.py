@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..shared.text import Json
 from ..store.entries import Entry
-from ..store.index.outlines import Outline
+from ..store.index.vocabulary import ROUTINE_WORDS
 
 GAP = "[...]"
 LONGEST = 500
 """A sentence that is longer, such as a line of a log, counts as several."""
 
 _END = re.compile(r"(?<=[^\d\s][.!?])(?<!\.[eg]\.)(?<!vs\.) |(?<=\S\d[.!?]) |(?<=[\u3002\uff01\uff1f])")
-_PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"', " "))
+_PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"`_/-', " "))
 # fmt: off
 _SETTLING = frozenset({
     "agreed", "always", "because", "cause", "changed", "conclusion", "decided", "decision", "except", "final", "fix",
@@ -29,11 +28,27 @@ _IN_PASSING = (
 )
 # fmt: on
 _SIDES = ("user", "agent")
+_SHORT = 1000  # characters of talk that is shown whole
 _COST_OF_A_SIDE = 20  # its key and its quotes
-_LEAST_WORTH = 0.5
+_ROUTINE = frozenset(f"{word}{ending}" for word in ROUTINE_WORDS.split() for ending in ("", "s", "es", "ed", "ted"))
+
+
+class Talk(NamedTuple):
+    """Turns that are shown together."""
+
+    turns: Sequence[Entry]
+    terms: Collection[str] = ()
+    """What is asked."""
+    profile: Mapping[str, float] = {}
+    """The weights of the terms that set it apart from all other talk."""
+    doubts: Sequence[float] = ()
+    """For each turn, of its being on the subject."""
+    cost: int = 0
+    """The room that it takes if any of it is shown."""
 
 
 class Sentence(NamedTuple):
+    talk: int
     turn: int
     side: str
     text: str
@@ -62,87 +77,75 @@ def start_of(text: str, room: int) -> str:
 
 
 def condensed(
-    turns: Sequence[Entry],
-    room: int,
-    terms: Collection[str] = (),
-    outlines: Sequence[Outline] = (),
-    is_known: Callable[[str], bool] = lambda _text: False,
-) -> list[Json]:
-    """Each turn of which something fits into that many characters, by its sides.
-
-    `terms` say what is asked, and `outlines` what sets each turn apart from all others.
-    """
-    sentences = [
-        Sentence(number, side, text)
-        for number, turn in enumerate(turns)
-        for side, said in zip(_SIDES, (turn.text, turn.reply))
-        for text in sentences_in(said)
-    ]
-    worths = _worths(sentences, terms, outlines)
-    is_short = sum(len(one.text) + _COST_OF_A_SIDE for one in sentences) <= room
-    chosen, sides, seen = set[int](), set[tuple[int, str]](), set[str]()
+    talks: Sequence[Talk], room: int, is_known: Callable[[str], bool] = lambda _text: False
+) -> list[list[Json]]:
+    """For each talk, its turns by their sides, with the best sentences of all that fit into that many characters."""
+    sentences, worths = list[Sentence](), list[float]()
+    for number, talk in enumerate(talks):
+        own = [
+            Sentence(number, place, side, text)
+            for place, turn in enumerate(talk.turns)
+            for side, said in zip(_SIDES, (turn.text, turn.reply))
+            for text in sentences_in(said)
+        ]
+        sentences, worths = sentences + own, worths + _worths(own, talk)
+    is_short = sum(len(one.text) + _COST_OF_A_SIDE for one in sentences) <= min(room, _SHORT)
+    chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[str]()
     for place in sorted(range(len(sentences)), key=lambda place: (worths[place], place), reverse=True):
         one = sentences[place]
-        is_alone = not {place - 1, place + 1} & chosen
-        cost = (
-            len(one.text)
-            + 1
-            + one.text.count('"')
-            + is_alone * (len(GAP) + 1)
-            + _COST_OF_A_SIDE * (one[:2] not in sides)
-        )
-        if (
-            cost <= room
-            and (is_short or worths[place] >= _LEAST_WORTH)
-            and one.text not in seen
-            and not is_known(one.text)
-        ):
+        cost = len(one.text) + 1 + one.text.count('"') + (len(GAP) + 1) * chosen.isdisjoint((place - 1, place + 1))
+        cost += _COST_OF_A_SIDE * (one[:3] not in sides) + talks[one.talk].cost * (one[:1] not in sides)
+        is_wanted = (is_short or worths[place] > 0) and one.text not in seen
+        if is_wanted and cost <= room and not is_known(one.text):
             room -= cost
             chosen.add(place)
-            sides.add(one[:2])
+            sides.update((one[:1], one[:3]))
             seen.add(one.text)
-    return _joined(sentences, chosen)
+    return [_joined(sentences, {one for one in chosen if sentences[one].talk == talk}) for talk in range(len(talks))]
 
 
-def _worths(sentences: Sequence[Sentence], terms: Collection[str], outlines: Sequence[Outline]) -> list[float]:
+def _worths(sentences: Sequence[Sentence], talk: Talk) -> list[float]:
     worths: list[float] = []
+    heaviest = max(talk.profile.values(), default=1)
+    particulars = [(f" {term}", min(1.0, 2 * weight / heaviest)) for term, weight in talk.profile.items()]
     for place, one in enumerate(sentences):
         before, after = sentences[max(0, place - 1)], sentences[place + 2 : place + 3]
-        worth = _worth_of(one, terms, outlines[one.turn].terms if outlines else ())
-        worth -= 0.25 * outlines[one.turn].doubt if outlines else 0
-        worth += 0.6 * (one.turn + 1) / (sentences[-1].turn + 1)  # late beats early
-        worth += 0.5 * (one.side == "agent" and all(other[:2] != one[:2] for other in after))  # how the answer ended
+        worth = _worth_of(one, talk.terms, particulars)
+        worth -= 0.3 * talk.doubts[one.turn] if talk.doubts else 0
+        worth += 0.6 * (one.turn + 1) / len(talk.turns)  # late beats early
+        worth += 0.4 * (one.side == "agent" and all(other[:3] != one[:3] for other in after))  # how the answer ended
         worth += 1.5 * (place == 0)  # what all of this was about
         # What a colon announces is worth as much as the announcement.
         is_listed = before.text.endswith(":") or (one.text[0] in "-*" and before.text[0] in "-*")
-        worths.append(max(worth, worths[-1] - 0.3) if place and before[:2] == one[:2] and is_listed else worth)
+        worths.append(max(worth, worths[-1] - 0.3) if place and before[:3] == one[:3] and is_listed else worth)
     # Each side's best comes before another's second best.
-    ranks = Counter[tuple[int, str]]()
-    for place in sorted(range(len(sentences)), key=worths.__getitem__, reverse=True):
-        rank = ranks[sentences[place][:2]]
-        worths[place] += -0.15 * min(3, rank) if rank else 0.6
-        ranks[sentences[place][:2]] += 1
+    by_worth = sorted(range(len(sentences)), key=worths.__getitem__)
+    for place in {sentences[place][:3]: place for place in by_worth}.values():
+        worths[place] += 0.6
     return worths
 
 
-def _worth_of(sentence: Sentence, terms: Collection[str], particulars: Collection[str]) -> float:
-    """What the person said beats what the agent proposed, and a particular beats a generality."""
+def _worth_of(sentence: Sentence, terms: Collection[str], particulars: Sequence[tuple[str, float]]) -> float:
+    """What the person said beats what the agent proposed, and a particular beats the routine of any session."""
     text, is_agents = sentence.text.lower(), sentence.side == "agent"
+    spaced = f" {text.translate(_PUNCTUATION)}"
+    words = spaced.split()
     return (
-        1.0 * (not is_agents)
-        + min(1.5, 0.5 * sum(term in text for term in terms))
-        + min(2.0, 0.5 * sum(term in text for term in particulars))
-        + min(1.0, 0.5 * len(_SETTLING.intersection(text.translate(_PUNCTUATION).split())))
+        0.3 * (not is_agents)
+        + 0.5 * min(3, sum(term in text for term in terms))
+        + 0.8 * min(4, sum(weight for start, weight in particulars if start in spaced))
+        + 0.5 * min(2, len(_SETTLING.intersection(words)))
         + 0.8 * ("`" in text or "_" in text or any(map(str.isdigit, text)))
+        - 0.7 * min(2, len(_ROUTINE.intersection(words)))
         - 1.5 * (text.startswith(_IN_PASSING) or (is_agents and text.endswith("?")))
-        - len(text) / 200
+        - len(text) / 500
     )
 
 
 def _joined(sentences: Sequence[Sentence], chosen: Collection[int]) -> list[Json]:
     turns: dict[int, Json] = {}
     for place in sorted(chosen):
-        turn, side, text = sentences[place]
+        _talk, turn, side, text = sentences[place]
         said = turns.setdefault(turn, {})
         gap = [GAP] * (side in said and place - 1 not in chosen)
         said[side] = " ".join([*filter(None, [said.get(side)]), *gap, text])

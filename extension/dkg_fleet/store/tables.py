@@ -159,11 +159,14 @@ class Tables:
     def size(self, kind: str) -> int:
         return self.frequencies(kind, [_EVERY_ENTRY])[_EVERY_ENTRY]
 
-    def frequency(self, kind: str, term: str) -> int:
-        """How many entries hold the term."""
-        last = term + _LAST_CHARACTER if is_ideograph(term) else term
-        query = "SELECT total(entries) FROM frequencies WHERE kind = ? AND term BETWEEN ? AND ?"
-        return int(self.execute(query, (kind, term, last)).fetchone()[0])
+    def counted(self, kind: str, wanted: Collection[str]) -> dict[str, int]:
+        """How many entries hold each term of a question. An ideograph is the start of several."""
+        counts, query = self.frequencies(kind, wanted), "SELECT total(entries) FROM frequencies WHERE kind = ?"
+        for term in filter(is_ideograph, wanted):
+            counts[term] = int(
+                self.execute(f"{query} AND term BETWEEN ? AND ?", (kind, *_range_of(term))).fetchone()[0]
+            )
+        return counts
 
     def frequencies(self, kind: str, wanted: Collection[str]) -> dict[str, int]:
         """Of whole terms, with what this transaction has changed."""

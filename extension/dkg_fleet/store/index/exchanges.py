@@ -4,38 +4,34 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..entries import TURN, Entry, Scope
-from ..tables import Tables, listed
+from ..entries import Entry, Scope
+from ..tables import Tables
 from ..visibility import Visibility
-from .outlines import OPENS, Outline, Reach, Span, outlines_between, span_around, terms_of
-from .ranking import Question, Ranking, Relevance, rarity
+from .matches import IN_PASSING, Match, Matcher, Weights, likeness, profile_of
+from .outlines import OPENS, Span, outlines_between, terms_of
+from .postings import Postings
+from .ranking import Question, Relevance, Threads, rarity
 
 MOST_SUBJECTS, MOST_OTHERS = 2, 2
-RUNNER_UP = 0.5  # of the best score
-ON_SUBJECT = 0.5  # of the best turn's score, with which another belongs to its exchange whatever it seems to open
-SAME_SUBJECT = 2.0
-"""By how much, as a logarithm, two exchanges must have more in common than any two have by chance."""
-IN_AN_ANSWER, IN_PASSING = 0.9, 0.4
-"""What a term counts there, if one in a prompt counts 1."""
-RARE, PARTICULAR = 6, 10
-"""At most how many turns hold a term that is so."""
+RUNNER_UP = 0.75  # of the best score
+RARE = 6  # turns that hold a term
+# The scores that chance gives, and what adds to one. They were fitted to the tuning half of benchmarks/decisions.py.
+RELEVANT, FOR_A_CENTRAL_TERM, FOR_A_TERM_ASKED = 8.0, 3.0, 0.2
+ALIKE, FOR_THE_PROMPT, FOR_FOLLOWING = -2.8, 2.3, 1.6
 
-_MOST_JUDGED, _MOST_COMPARED, _MOST_RESUMED = 5, 10, 2
-_SUBJECT_TERMS, _MOST_MATCHES, _TURNS_TO_RESUME_IN = 16, 100, 20
-_BACK, _FORTH = Reach(turns=5, doubt=2), Reach(turns=9, doubt=6)  # a subject is named when it is opened
-_BACK_IN_OTHERS, _FORTH_IN_OTHERS = Reach(turns=2, doubt=0), Reach(turns=3, doubt=1)
-_USUAL_TERMS = 100  # of an exchange
+_MOST_JUDGED, _MOST_READ, _MOST_COMPARED, _MOST_RESUMED = 12, 4, 4, 2
+_SUBJECT_TERMS, _TURNS_TO_RESUME_IN = 12, 20
 
 
 class Exchange(NamedTuple):
     turns: list[Entry]
     """Oldest first."""
-    outlines: list[Outline]
-    """Of each turn, with only its particular terms."""
+    doubts: list[int]
+    """For each turn, of its being on the subject."""
+    profile: Weights
     matched: list[str]
     """The terms that it has of the prompt or, if it was found through another exchange, of that."""
     is_foreign: bool
@@ -51,162 +47,99 @@ class Subject(NamedTuple):
 
 
 class ExchangeSearch:
-    def __init__(self, tables: Tables, question: Question, scope: Scope, deadline: float = math.inf) -> None:
+    def __init__(self, tables: Tables, question: Question, scope: Scope) -> None:
         self._tables, self._question, self._scope = tables, question, scope
-        self._ranking = Ranking(tables, TURN, question, scope, deadline)
-        self._relevance = Relevance(question, self._ranking.frequencies, self._ranking.size)
+        self._postings = Postings(tables, Threads(tables, scope))
+        self._matcher = Matcher.of_question(tables, self._postings, question)
+        self._relevance = Relevance(question, self._postings.frequencies, self._postings.size)
         self._visibility = Visibility(tables, scope)
         self._taken: set[int] = set()
-        self.is_complete = self._ranking.is_complete
+        self._crowding = rarity(1, self._postings.size)  # the more turns, the better the best is by chance
 
     def subjects(self) -> list[Subject]:
         """The best first, and this project's before another's."""
         subjects: list[Subject] = []
-        candidates = self._ranking.candidates()
-        for is_foreign in (False, True):
-            least = 0.0
-            for score, span in self._spans([one.number for one in candidates if one.foreign == is_foreign]):
-                is_wanted = len(subjects) < MOST_SUBJECTS and score >= least and self._taken.isdisjoint(span)
-                if is_wanted and (turns := self._read_if_relevant(span)):
-                    subjects.append(self._subject_in({number: span[number] for number in turns}, turns))
-                    least = least or RUNNER_UP * score
+        for is_foreign in (False, True) if self._scope.recall_from == "all" else (False,):
+            least, matches = 0.0, self._matcher.best(_MOST_JUDGED, self._taken, is_foreign=is_foreign)
+            for match in matches[:_MOST_READ]:
+                is_wanted = len(subjects) < MOST_SUBJECTS and match.score >= least
+                if is_wanted and self._taken.isdisjoint(match.span) and (turns := self._read_if_relevant(match)):
+                    subjects.append(self._subject_in(turns, match, matches, is_foreign=is_foreign))
+                    least = least or RUNNER_UP * match.score
         return subjects
 
-    def _spans(self, candidates: list[int]) -> list[tuple[float, Span]]:
-        """Around the best turns, the best first and of equals the newest."""
-        spans: list[Span] = []
-        for number in candidates:
-            if len(spans) < _MOST_JUDGED and not any(number in span for span in spans):
-                spans += filter(None, [self._span_around(number)])
-        scored = ((self._weight_of(span) / _length_of(span) ** 0.4, span) for span in spans)
-        return sorted(scored, key=lambda one: (one[0], max(one[1])), reverse=True)
-
-    def _span_around(self, number: int) -> Span:
-        def weight(other: int) -> float:
-            held = self._ranking.terms_in(other)
-            return self._relevance.weight_of(dict.fromkeys(held, 1)) if len(held) > 1 else 0
-
-        least = ON_SUBJECT * weight(number)
-        return span_around(self._tables, number, lambda other: weight(other) > least, _BACK, _FORTH)
-
-    def _weight_of(self, span: Span) -> float:
-        return self._relevance.weight_of(self._centrality(span))
-
-    def _centrality(self, span: Span) -> dict[str, float]:
-        """Of each term of the question that it has, how much it is about that."""
-        asked, central = terms_of(span, only_asked=True), terms_of(span)
-        held = set[str]().union(*map(self._ranking.terms_in, span))
-        return {term: 1 if term in asked else IN_AN_ANSWER if term in central else IN_PASSING for term in held}
-
-    def _read_if_relevant(self, span: Span) -> dict[int, Entry]:
+    def _read_if_relevant(self, match: Match) -> dict[int, Entry]:
         """As a whole, or in one passage. The terms alone tell which texts are worth reading."""
-        held = {number: self._ranking.terms_in(number) for number in span}
-        passages = [number for number in span if self._relevance.of_passage(held[number], span[number].asked)]
-        turns = self._read(span) if passages or self._is_relevant(span) else {}
-        is_relevant = self._is_relevant({number: span[number] for number in turns}) or any(
-            self._relevance.of_passage(self._question.nearest_in(turns[one].searched_text, held[one]), span[one].asked)
+        span, held = match.span, self._matcher.held_by
+        passages = [number for number in span if self._relevance.of_passage(held(number), span[number].asked)]
+        turns = self._read(span) if passages or self._is_relevant(match) else {}
+        is_relevant = self._is_relevant(self._matcher.match({number: span[number] for number in turns})) or any(
+            self._relevance.of_passage(self._question.nearest_in(turns[one].searched_text, held(one)), span[one].asked)
             for one in passages
             if one in turns
         )
         return turns if is_relevant else {}
 
-    def _is_relevant(self, span: Span) -> bool:
-        return self._relevance.of_exchange(self._centrality(span), max(1, _length_of(span)) ** 0.7)
+    def _is_relevant(self, match: Match) -> bool:
+        """Among its hundreds of words it has some of any long prompt's, so it takes several that it is about."""
+        central = sum(match.centrality.get(term, 0) > IN_PASSING for term in self._question.key_terms)
+        chance = RELEVANT + 0.85 * self._crowding + FOR_A_TERM_ASKED * len(self._question.key_terms)
+        return len(match.centrality) > 1 and match.score + FOR_A_CENTRAL_TERM * central > chance
 
-    def _subject_in(self, span: Span, turns: dict[int, Entry]) -> Subject:
-        matched = set(self._centrality(span))
-        rarities = self._rarities(span)
-        core = self._core_of(span, rarities)
-        of_core = terms_of(core)
-        # What comes before the core is mostly the end of another subject.
-        span = {n: one._replace(doubt=0 if n in core else one.doubt + 3 * (n < min(core))) for n, one in span.items()}
-        shared = {term: one for term, one in rarities.items() if term in of_core}
-        resumed = self._resumed(max(span), shared)
-        self._taken.update(span, resumed)
-        found = self._exchange(span | resumed, turns | self._read(resumed), matched, rarities)
-        return Subject(found, list(self._others_on(core, found, shared)))
+    def _subject_in(
+        self, turns: dict[int, Entry], match: Match, rivals: Sequence[Match], *, is_foreign: bool
+    ) -> Subject:
+        span = {number: match.span[number] for number in turns}
+        self._taken.update(span)
+        profile, others = profile_of(span, self._postings), list[Exchange]()
+        for other in self._alike(match, profile, rivals, is_foreign=is_foreign):
+            if not self._taken.isdisjoint(other):
+                continue
+            if min(other) == max(span) + 1:
+                span |= other
+            elif len(others) < MOST_OTHERS and (read := self._read(other)):
+                others.append(self._exchange(other, read, terms_of(other) & profile.keys()))
+            self._taken.update(other)
+        span |= self._resumed(max(span), profile)
+        self._taken.update(span)
+        added = self._read({number: one for number, one in span.items() if number not in turns})
+        return Subject(self._exchange(span, turns | added, set(match.centrality)), others)
 
-    def _core_of(self, span: Span, rarities: Mapping[str, float]) -> Span:
-        """The turns that are surely on the subject. A chore between them has terms that would lead to other chores."""
-        weights = {number: self._weight_of({number: one}) for number, one in span.items()}
-        core = {number: one for number, one in span.items() if weights[number] >= max(weights.values()) / 5}
-        for number, one in span.items():
-            links = one.asked & terms_of(core) | one.terms & terms_of(core, only_asked=True)
-            if sum(rarities.get(term, rarity(2, self._ranking.size)) for term in links) >= 4 + one.doubt:
-                core[number] = one
-        return core
+    def _alike(self, match: Match, profile: Weights, rivals: Sequence[Match], *, is_foreign: bool) -> Iterator[Span]:
+        """The exchanges that are like it and bear on the prompt too, the surest first.
 
-    def _resumed(self, last: int, rarities: Mapping[str, float]) -> Span:
+        They are among the prompt's other matches, those of its own rare terms, and the next of its session.
+        """
+        shared = (term for term in profile if self._postings.frequencies[term] > 1)
+        weights = {term: profile[term] for term in heapq.nlargest(_SUBJECT_TERMS, shared, key=profile.__getitem__)}
+        rivals = [one for one in rivals if one.score > match.score / 3 and self._taken.isdisjoint(one.span)]
+        seen = self._taken.union(*(one.span for one in rivals))
+        by_terms = Matcher(self._tables, self._postings, weights, {}).best(_MOST_COMPARED, seen, is_foreign=is_foreign)
+        following = self._matcher.span_around(max(match.span) + 1, self._taken)
+        scored = []
+        for other in [*rivals, *map(self._matcher.match, filter(None, [following, *(one.span for one in by_terms)]))]:
+            alike = math.log(max(1e-9, likeness(profile, profile_of(other.span, self._postings))))
+            alike += FOR_THE_PROMPT * other.score / match.score + FOR_FOLLOWING * (other.span is following)
+            scored.append((alike, other.span))
+        least = ALIKE + 0.22 * self._crowding
+        return (span for score, span in sorted(scored, key=lambda one: -one[0]) if score > least)
+
+    def _resumed(self, last: int, profile: Weights) -> Span:
         """The turns in which its session seems to come back to it. Among so few, one rare term shows that."""
-        rare = self._held_by(RARE, rarities)
+        rare = {term for term in (*profile, *self._question.key_terms) if self._postings.frequencies[term] <= RARE}
         near = outlines_between(self._tables, last + 1, last + _TURNS_TO_RESUME_IN)
         free = {number: one for number, one in near.items() if one.opening != OPENS and number not in self._taken}
-        links = {number: sum(rarities[term] for term in one.terms & rare) for number, one in free.items()}
+        links = {number: sum(map(self._postings.rarity, one.terms & rare)) for number, one in free.items()}
         best = heapq.nlargest(_MOST_RESUMED, filter(links.get, links), key=links.__getitem__)
         return {number: near[number]._replace(doubt=1) for number in best}
-
-    def _others_on(self, core: Span, found: Exchange, rarities: Mapping[str, float]) -> Iterator[Exchange]:
-        """The later ones, which may have changed it, before an earlier one, which it may amend."""
-        alike = self._alike(core, found, rarities)
-        dates = dict(self._tables.execute(f"SELECT number, date FROM entries WHERE number IN ({listed(alike)})"))
-        count = 0
-        for number in sorted(alike, key=lambda one: dates[one] < found.date):
-            if count < MOST_OTHERS and number not in self._taken:
-                reach = (_BACK, _FORTH) if dates[number] < found.date else (_BACK_IN_OTHERS, _FORTH_IN_OTHERS)
-                other = span_around(self._tables, number, alike.__contains__, *reach)
-                if turns := self._read({one: other[one] for one in other if one not in self._taken}):
-                    self._taken.update(turns)
-                    count += 1
-                    yield self._exchange(other, turns, alike[number], self._rarities(other))
-
-    def _alike(self, core: Span, found: Exchange, rarities: Mapping[str, float]) -> dict[int, set[str]]:
-        """The turns that have its rare terms, the closest first, each with those."""
-        asked, counts = terms_of(core, only_asked=True), Counter(term for one in core.values() for term in one.terms)
-        weights = {
-            term: rarity * (1 + (term in asked) + (term in found.matched) + (counts[term] > 1) / 2)
-            for term, rarity in rarities.items()
-        }
-        holders: dict[int, float] = defaultdict(float)
-        for term in heapq.nlargest(_SUBJECT_TERMS, weights, key=weights.__getitem__):
-            for number in self._tables.numbers_holding(TURN, term, _MOST_MATCHES):
-                holders[number] += rarities[term]
-        chance, particular = math.log(self._ranking.size + len(counts)), self._held_by(PARTICULAR, rarities)
-        likely = {number: one for number, one in holders.items() if number not in self._taken and one > chance / 2}
-        scored = []
-        for number in heapq.nlargest(_MOST_COMPARED, self._ranking.in_scope(likely), key=likely.__getitem__):
-            for other in outlines_between(self._tables, number, number).values():
-                # Any two answers of an agent have words in common, so those count only if few others have them.
-                shared = other.terms & rarities.keys() & {*asked, *other.asked, *particular}
-                weight = sum(rarities[one] * (1 if one in asked or one in other.asked else 0.3) - 1.5 for one in shared)
-                weight += 0.8 * self._weight_of({number: other}) - 2 * shared.isdisjoint(found.matched)
-                scored.append((weight - chance, number, set(shared)))
-        return {number: shared for score, number, shared in sorted(scored, reverse=True) if score > SAME_SUBJECT}
-
-    def _rarities(self, span: Span) -> dict[str, float]:
-        """Of its terms, but for those that only it has."""
-        counts = Counter(term for one in span.values() for term in one.terms)
-        frequencies = self._tables.frequencies(TURN, counts)
-        return {term: rarity(count, self._ranking.size) for term, count in frequencies.items() if count > counts[term]}
-
-    def _held_by(self, most_turns: int, rarities: Mapping[str, float]) -> set[str]:
-        least = rarity(most_turns, self._ranking.size)
-        return {term for term, one in rarities.items() if one >= least}
 
     def _read(self, span: Span) -> dict[int, Entry]:
         """The turns that may be shown."""
         turns = self._tables.numbered(span).items()
         return {n: turn for n, turn in turns if self._visibility.shows(turn) and not self._scope.has_in_context(turn)}
 
-    def _exchange(
-        self, span: Span, turns: dict[int, Entry], matched: set[str], rarities: Mapping[str, float]
-    ) -> Exchange:
+    def _exchange(self, span: Span, turns: dict[int, Entry], matched: set[str]) -> Exchange:
         numbers = sorted(turns, key=lambda number: (turns[number].date, number))
-        common = rarities.keys() - self._held_by(max(PARTICULAR, self._ranking.size // 100), rarities)
-        outlines = [span[number]._replace(terms=span[number].terms - common) for number in numbers]
-        ordered = [turns[number] for number in numbers]
-        return Exchange(ordered, outlines, sorted(matched), self._scope.is_foreign(ordered[-1].origin))
-
-
-def _length_of(span: Span) -> float:
-    """Beside a usual one's. A long exchange has more of any prompt's terms by chance."""
-    return (2 * len(terms_of(span)) + _USUAL_TERMS) / (3 * _USUAL_TERMS)
+        ordered, doubts = [turns[number] for number in numbers], [span[number].doubt for number in numbers]
+        is_foreign = self._scope.is_foreign(ordered[-1].origin)
+        return Exchange(ordered, doubts, profile_of(span, self._postings), sorted(matched), is_foreign)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -31,7 +31,6 @@ RELATED_WEIGHT = 0.6
 PAIR_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.3
 SESSION_WEIGHT = 0.5
-_SMALL_MEMORY = 200
 UNSEEN_ENTRIES = 50
 """Added to the size of memory, so that a word in the only entry still counts as rare."""
 
@@ -46,6 +45,8 @@ class Question:
             asked = asked[: MOST_TERMS // 2] + asked[-MOST_TERMS // 2 :]
         self.topics = {term: _related_to(term) for term in asked}
         """Each term of the question, with those that are related to it."""
+        self.searched = list(dict.fromkeys(word for term in asked for word in (term, *self.topics[term])))
+        self.repeated = {term for term, times in Counter(said).items() if times > 1}
         self.pairs = [pair for pair in dict.fromkeys(zip(said, said[1:])) if set(pair) <= self.topics.keys()]
         """The terms that follow each other."""
         self.key_terms = [term for term in telling(asked) if not _is_vague(term)] or telling(asked)
@@ -129,16 +130,38 @@ class Candidate(NamedTuple):
     foreign: bool
 
 
+class Threads:
+    """Which entries a scope admits, as far as their numbers tell."""
+
+    def __init__(self, tables: Tables, scope: Scope) -> None:
+        self._tables, self._scope = tables, scope
+        self._is_foreign: dict[int, bool | None] = {}  # by thread, and None for one that is out of scope
+
+    def in_scope(self, numbers: Collection[int]) -> list[int]:
+        scope, known = self._scope, self._is_foreign
+        if scope.only.since:
+            numbers = self._tables.dated_since(scope.only.since, numbers)
+        for thread in self._tables.threads({number >> POSITION_BITS for number in numbers} - known.keys()):
+            allowed = thread.place in scope.places and scope.allows(thread.origin)
+            allowed = allowed and scope.only.has_origin(thread.origin)
+            left_out = bool(thread.session) and thread.session == scope.without_session and not scope.compacted_at
+            known[thread.number] = scope.is_foreign(thread.origin) if allowed and not left_out else None
+        return [number for number in numbers if known.get(number >> POSITION_BITS) is not None]
+
+    def is_foreign(self, number: int) -> bool:
+        """Of one that was found to be in scope."""
+        return bool(self._is_foreign[number >> POSITION_BITS])
+
+
 class Ranking:
     def __init__(self, tables: Tables, kind: str, question: Question, scope: Scope, deadline: float = math.inf) -> None:
-        self._tables, self._kind, self._question, self._scope = tables, kind, question, scope
+        self._tables, self._kind, self._question, self._threads = tables, kind, question, Threads(tables, scope)
         self.size = tables.size(kind)
         self.frequencies: dict[str, int] = {}
         self.matches: dict[str, dict[int, float]] = {}
         """For each term or pair that was read, the scores of the candidates that hold it."""
         self.is_complete = True
         self._deadline = deadline
-        self._is_foreign: dict[int, bool | None] = {}  # by thread, and None for one that is out of scope
         if self.size:
             self._read()
 
@@ -161,17 +184,11 @@ class Ranking:
 
         totals = {number: in_context(number) for number in own} if self._kind == TURN else own
         return [
-            Candidate(number, totals[number], bool(self._is_foreign[number >> POSITION_BITS]))
-            for number in self._shortlist(totals)
+            Candidate(number, totals[number], self._threads.is_foreign(number)) for number in self._shortlist(totals)
         ]
 
-    def terms_in(self, number: int) -> set[str]:
-        """Those of the question that a candidate holds, as far as they were read."""
-        return {term for term, scores in self.matches.items() if number in scores and " " not in term}
-
     def _read(self) -> None:
-        for term, related in self._question.topics.items():
-            self.frequencies |= {word: self._tables.frequency(self._kind, word) for word in (term, *related)}
+        self.frequencies = self._tables.counted(self._kind, self._question.searched)
         costs = {term: count for term, count in self.frequencies.items() if count}
         pairs = {
             " ".join(pair): max(map(costs.__getitem__, pair)) for pair in self._question.pairs if {*pair} <= {*costs}
@@ -188,7 +205,7 @@ class Ranking:
                 best = self._shortlist(totals)
             scores = self._tables.bm25(self._kind, phrase, most_scored + SHORTLIST, best)
             scored += len(scores)
-            self.matches[phrase] = self.in_scope(scores)
+            self.matches[phrase] = {number: scores[number] for number in self._threads.in_scope(scores)}
             for number, score in self.matches[phrase].items():
                 totals[number] += score
 
@@ -196,22 +213,11 @@ class Ranking:
         self.is_complete = time.monotonic() < self._deadline
         return self.is_complete
 
-    def in_scope(self, scores: dict[int, float]) -> dict[int, float]:
-        scope, known = self._scope, self._is_foreign
-        if scope.only.since:
-            scores = {number: scores[number] for number in self._tables.dated_since(scope.only.since, scores)}
-        for thread in self._tables.threads({number >> POSITION_BITS for number in scores} - known.keys()):
-            allowed = thread.place in scope.places and scope.allows(thread.origin)
-            allowed = allowed and scope.only.has_origin(thread.origin)
-            left_out = bool(thread.session) and thread.session == scope.without_session and not scope.compacted_at
-            known[thread.number] = scope.is_foreign(thread.origin) if allowed and not left_out else None
-        return {number: score for number, score in scores.items() if known.get(number >> POSITION_BITS) is not None}
-
     def _shortlist(self, totals: dict[int, float]) -> list[int]:
         """Other projects have a list of their own, so that they cannot crowd out this one."""
-        lists: dict[bool | None, list[tuple[float, int]]] = defaultdict(list)
+        lists: dict[bool, list[tuple[float, int]]] = defaultdict(list)
         for number, total in totals.items():
-            lists[self._is_foreign[number >> POSITION_BITS]].append((total, number))
+            lists[self._threads.is_foreign(number)].append((total, number))
         best = [scored for among in lists.values() for scored in heapq.nlargest(SHORTLIST, among)]
         return [number for _total, number in sorted(best, reverse=True)]
 
@@ -250,24 +256,6 @@ class Relevance:
         surprise = self._surprise(found)
         is_about_it = asked is None or (bool(self._found(asked)) and (len(found) > 1 or surprise > -1.5))
         return (share > 0.9 and is_about_it) or (share > 0.6 and surprise > 0) or surprise > 3
-
-    def of_exchange(self, centrality: Mapping[str, float], length: float) -> bool:
-        """Among its hundreds of words it has some of any long prompt's, so it takes several that it is about.
-
-        `length` raises the bar for a long one.
-        """
-        found = self._found(centrality)
-        chance = (self._size + UNSEEN_ENTRIES) * len(self._question.key_terms)
-        crowding = max(1, self._size / _SMALL_MEMORY) ** 0.5  # words come together more often than independent ones
-        return len(found) > 1 and self.weight_of(centrality) > length * math.log(chance * crowding)
-
-    def weight_of(self, centrality: Mapping[str, float]) -> float:
-        """`centrality` says of each term that a text has how much it is about that."""
-        topics = self._question.topics
-        return sum(
-            weight * max(centrality.get(word, 0) for word in (term, *topics[term]))
-            for term, weight in self._found(centrality).items()
-        )
 
     def share(self, shown: Collection[str]) -> float:
         """How much of the question these terms cover, a rare word counting for more."""

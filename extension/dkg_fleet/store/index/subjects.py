@@ -18,7 +18,9 @@ from .vocabulary import ROUTINE_WORDS
 MOST_ASKED, MOST_ANSWERED = 20, 24
 
 _MOST_WEIGHED, _TURNS_BACK = 400, 3
-_FEWEST_TO_OPEN = 3  # terms of a prompt: "yes, do that" and "7" open no subject
+_COMMON, _LINKED = 2.5, 4.0  # rarities: of a term that shows no link, and what the others must add up to beyond that
+_LONG = 9  # terms of a prompt, of which some would be the last turns' if it went on
+_FEWEST_TO_OPEN = 2  # terms of a prompt: "yes, do that" and "7" open no subject
 _ROUTINE = frozenset(terms(ROUTINE_WORDS))
 _SHIFT = re.compile(
     r"\b(?:unrelated|separately|moving on|switch(?:ing)? (?:gears|topics?)|by the way|btw|while you(?:'re| are)|^next\b"
@@ -33,8 +35,13 @@ _REPLY = re.compile(
 _TASK = re.compile(
     r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement|fix"
     r"|generate|move|migrate|bump|upgrade|update|refactor|rename|set up|work out|investigate|look (?:at|into)|review"
+    r"|show|send|store|log|validate|compute|convert|import|parse|schedule|support|hook up|design|draft"
     r"|explain|make|put|(?:we|i) (?:need|want)|help me)\b",
     re.IGNORECASE,
+)
+_ORDER = re.compile(r"[A-Z][a-z]+(?: up| out)? an? ")
+_REFERS_BACK = re.compile(
+    r"[^.!?]{0,80}?\b(?:it|they|them|their|those|these|too|though|still|again|instead)\b", re.IGNORECASE
 )
 
 
@@ -44,7 +51,12 @@ def note_subject(tables: Tables, number: int, turn: Entry) -> None:
     asked = _rarest(tables, terms(turn.text), MOST_ASKED)
     answered = _rarest(tables, (one for one in terms(f"{turn.reply} {changed}") if one not in asked), MOST_ANSWERED)
     before = list(outlines_between(tables, number - _TURNS_BACK, number - 1).values())
-    row = (number, _opening(turn.text, asked, answered, before), " ".join(asked), " ".join(answered))
+    row = (
+        number,
+        _opening(turn.text, asked, _link(tables, asked, answered, before)) if before else OPENS,
+        " ".join(asked),
+        " ".join(answered),
+    )
     tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?)", row)
 
 
@@ -56,11 +68,23 @@ def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
     )
 
 
-def _opening(prompt: str, asked: list[str], answered: list[str], before: list[Outline]) -> int:
+def _link(tables: Tables, asked: list[str], answered: list[str], before: list[Outline]) -> float:
     """Any two answers of an agent have words in common, so only those count that the person has used."""
-    links = {term for one in before for term in (*one.asked.intersection(answered), *one.terms.intersection(asked))}
-    if not before or _SHIFT.search(prompt[:80]):
+    shared = {term for one in before for term in (*one.asked.intersection(answered), *one.terms.intersection(asked))}
+    size = tables.size(TURN)
+    return sum(max(0, rarity(count, size) - _COMMON) for count in tables.frequencies(TURN, shared).values())
+
+
+def _opening(prompt: str, asked: list[str], link: float) -> int:
+    if _SHIFT.search(prompt[:80]):
         return OPENS
-    if len(asked) < _FEWEST_TO_OPEN or _REPLY.match(prompt) or len(links) > 1 + len(asked) // 8:
+    if len(asked) < _FEWEST_TO_OPEN or _REPLY.match(prompt) or link > _LINKED:
         return GOES_ON
-    return OPENS if _TASK.search(prompt[:400]) else MAY_OPEN
+    is_a_task = (_TASK.search(prompt[:400]) or _ORDER.match(prompt)) and not _REFERS_BACK.match(prompt)
+    return (
+        OPENS
+        if is_a_task or (len(asked) >= _LONG and link < _LINKED / 2)
+        else MAY_OPEN
+        if link < _LINKED / 2
+        else GOES_ON
+    )

@@ -42,6 +42,7 @@ believe beside beyond cope despite either ever everybody everyone everywhere exa
 lately meant mention neither nobody none nor obviously otherwise perhaps please probably proper properly several
 since somebody somehow someone sometimes somewhere suppose suspect themselves therefore together toward twice unless
 upon useless usually whatever whenever wherever within wonder yourself
+afternoon evening longer morning redo shorter sound undo
 
 aber auch auf aus bei das dem den der des die ein eine einen es für hat ich im ist kann mit nicht oder sich sie sind
 und von wann warum welche wer wie wir wird wo zu zum
