@@ -27,7 +27,9 @@ _IN_PASSING = (
     "thank you", "want me", "shall i", "would you", "happy to", "feel free", "if you'd like", "if you want",
 )
 # fmt: on
+_DIGITS = frozenset("0123456789")
 _SIDES = ("user", "agent")
+_LONGEST_ENDING = 5
 _SHORT = 1000  # characters of talk that is shown whole
 _COST_OF_A_SIDE = 20  # its key and its quotes
 _ROUTINE = frozenset(f"{word}{ending}" for word in ROUTINE_WORDS.split() for ending in ("", "s", "es", "ed", "ted"))
@@ -52,6 +54,19 @@ class Sentence(NamedTuple):
     turn: int
     side: str
     text: str
+
+
+class _Particulars(dict[str, float]):
+    """How much each word sets a talk apart, from 0 to 1. A stem starts its word, which spares stemming every one."""
+
+    def __init__(self, profile: Mapping[str, float]) -> None:
+        self._profile, self._enough = profile, max(profile.values(), default=1) / 2
+
+    def __missing__(self, word: str) -> float:
+        stem = word
+        while stem not in self._profile and len(stem) > max(3, len(word) - _LONGEST_ENDING):
+            stem = stem[:-1]
+        return self.setdefault(word, min(1.0, self._profile.get(stem, 0) / self._enough))
 
 
 def sentences_in(text: str) -> Iterator[str]:
@@ -106,8 +121,7 @@ def condensed(
 
 def _worths(sentences: Sequence[Sentence], talk: Talk) -> list[float]:
     worths: list[float] = []
-    heaviest = max(talk.profile.values(), default=1)
-    particulars = [(f" {term}", min(1.0, 2 * weight / heaviest)) for term, weight in talk.profile.items()]
+    particulars = _Particulars(talk.profile)
     for place, one in enumerate(sentences):
         before, after = sentences[max(0, place - 1)], sentences[place + 2 : place + 3]
         worth = _worth_of(one, talk.terms, particulars)
@@ -125,18 +139,17 @@ def _worths(sentences: Sequence[Sentence], talk: Talk) -> list[float]:
     return worths
 
 
-def _worth_of(sentence: Sentence, terms: Collection[str], particulars: Sequence[tuple[str, float]]) -> float:
+def _worth_of(sentence: Sentence, terms: Collection[str], particulars: _Particulars) -> float:
     """What the person said beats what the agent proposed, and a particular beats the routine of any session."""
     text, is_agents = sentence.text.lower(), sentence.side == "agent"
-    spaced = f" {text.translate(_PUNCTUATION)}"
-    words = spaced.split()
+    words = set(text.translate(_PUNCTUATION).split())
     return (
         0.3 * (not is_agents)
-        + 0.5 * min(3, sum(term in text for term in terms))
-        + 0.8 * min(4, sum(weight for start, weight in particulars if start in spaced))
-        + 0.5 * min(2, len(_SETTLING.intersection(words)))
-        + 0.8 * ("`" in text or "_" in text or any(map(str.isdigit, text)))
-        - 0.7 * min(2, len(_ROUTINE.intersection(words)))
+        + 0.5 * min(3, sum(map(text.__contains__, terms)))
+        + 0.8 * min(4, sum(map(particulars.__getitem__, words)))
+        + 0.5 * min(2, len(_SETTLING & words))
+        + 0.8 * ("`" in text or "_" in text or not _DIGITS.isdisjoint(text))
+        - 0.7 * min(2, len(_ROUTINE & words))
         - 1.5 * (text.startswith(_IN_PASSING) or (is_agents and text.endswith("?")))
         - len(text) / 500
     )

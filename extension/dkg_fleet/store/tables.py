@@ -171,8 +171,8 @@ class Tables:
     def frequencies(self, kind: str, wanted: Collection[str]) -> dict[str, int]:
         """Of whole terms, with what this transaction has changed."""
         query = f"SELECT term, entries FROM frequencies WHERE kind = ? AND term IN ({','.join('?' * len(wanted))})"
-        stored = dict(self.execute(query, (kind, *wanted)))
-        return {term: stored.get(term, 0) + self._changes[kind][term] for term in wanted}
+        stored, changes = dict.fromkeys(wanted, 0) | dict(self.execute(query, (kind, *wanted))), self._changes[kind]
+        return {term: count + changes[term] for term, count in stored.items()} if changes else stored
 
     def numbers_holding(self, kind: str, term: str, limit: int) -> list[int]:
         """Past `limit`, the last added."""

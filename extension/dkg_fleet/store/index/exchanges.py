@@ -129,7 +129,9 @@ class ExchangeSearch:
         rare = {term for term in (*profile, *self._question.key_terms) if self._postings.frequencies[term] <= RARE}
         near = outlines_between(self._tables, last + 1, last + _TURNS_TO_RESUME_IN)
         free = {number: one for number, one in near.items() if one.opening != OPENS and number not in self._taken}
-        links = {number: sum(map(self._postings.rarity, one.terms & rare)) for number, one in free.items()}
+        links = {
+            number: sum(map(self._postings.rarities.__getitem__, one.terms & rare)) for number, one in free.items()
+        }
         best = heapq.nlargest(_MOST_RESUMED, filter(links.get, links), key=links.__getitem__)
         return {number: near[number]._replace(doubt=1) for number in best}
 

@@ -42,11 +42,11 @@ class Matcher:
     def of_question(cls, tables: Tables, postings: Postings, question: Question) -> Matcher:
         postings.count(question.searched)
         weights = {
-            term: max(0.1, postings.rarity(term) - USUAL) * (REPEATED if term in question.repeated else 1)
+            term: max(0.1, postings.rarities[term] - USUAL) * (REPEATED if term in question.repeated else 1)
             for term in question.key_terms
         }
         heads = {word: term for term in weights for word in question.topics[term] if word not in weights}
-        related = {word: RELATED_WEIGHT * min(weights[term], postings.rarity(word)) for word, term in heads.items()}
+        related = {word: RELATED_WEIGHT * min(weights[term], postings.rarities[word]) for word, term in heads.items()}
         return cls(tables, postings, weights | related, heads)
 
     def best(self, count: int, without: Collection[int], *, is_foreign: bool) -> list[Match]:
@@ -95,7 +95,7 @@ def profile_of(span: Span, postings: Postings) -> dict[str, float]:
     weights = {
         term: (rarity - COMMON) * ((1 if term in asked else 0.6) + AGAIN * min(2, count - 1))
         for term, count in counts.items()
-        if (rarity := postings.rarity(term)) > COMMON
+        if (rarity := postings.rarities[term]) > COMMON
     }
     length = math.hypot(*weights.values())
     return {term: weight / length for term, weight in weights.items()}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
@@ -13,7 +12,7 @@ from .ranking import Threads, rarity
 MOST_READ, MOST_OF_A_TERM = 3000, 1000
 """Matches, for one search. The commonest terms, which weigh the least, are not read."""
 
-_NEIGHBOUR_WEIGHT, _BATCH = 0.5, 100
+_NEIGHBOUR_WEIGHT, _BATCH = 0.5, 40
 
 
 class Postings:
@@ -21,15 +20,17 @@ class Postings:
         self._tables, self._threads = tables, threads
         self.size = tables.size(TURN)
         self.frequencies: dict[str, int] = {}
+        self.rarities: dict[str, float] = {}
         self._holders: dict[str, set[int]] = {}
         self._held: dict[int, set[str]] = {}
 
     def count(self, terms: Collection[str]) -> None:
-        self.frequencies |= self._tables.counted(TURN, [term for term in terms if term not in self.frequencies])
-
-    def rarity(self, term: str) -> float:
-        """Of one that has been counted."""
-        return rarity(self.frequencies[term], self.size)
+        """Add them to `frequencies` and `rarities`."""
+        if fresh := set(terms).difference(self.frequencies):
+            counts = self._tables.counted(TURN, fresh)
+            by_count = {count: rarity(count, self.size) for count in set(counts.values())}
+            self.frequencies |= counts
+            self.rarities.update(zip(counts, map(by_count.__getitem__, counts.values())))
 
     def held_by(self, number: int) -> set[str]:
         """Of the terms that have been read."""
@@ -44,10 +45,13 @@ class Postings:
             weight = weights[term]
             for number in self._holders[term]:
                 totals[number] += weight
-        near = totals.get
-        ranked = [(-one - _NEIGHBOUR_WEIGHT * (near(n - 1, 0) + near(n + 1, 0)), -n) for n, one in totals.items()]
-        heapq.heapify(ranked)
-        while batch := [-heapq.heappop(ranked)[1] for _one in ranked[:_BATCH]]:
+        ranked = dict(totals)
+        for number in (one for one in totals if one + 1 in totals):
+            ranked[number] += _NEIGHBOUR_WEIGHT * totals[number + 1]
+            ranked[number + 1] += _NEIGHBOUR_WEIGHT * totals[number]
+        numbers = sorted(sorted(ranked, reverse=True), key=ranked.__getitem__, reverse=True)
+        for start in range(0, len(numbers), _BATCH):
+            batch = numbers[start : start + _BATCH]
             yield from (one for one in self._threads.in_scope(batch) if self._threads.is_foreign(one) == is_foreign)
 
     def _read(self, terms: Collection[str]) -> Iterator[str]:

@@ -31,6 +31,7 @@ RELATED_WEIGHT = 0.6
 PAIR_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.3
 SESSION_WEIGHT = 0.5
+_RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.splitlines())]
 UNSEEN_ENTRIES = 50
 """Added to the size of memory, so that a word in the only entry still counts as rare."""
 
@@ -109,8 +110,7 @@ def _places_of(term: str, text: str) -> Iterator[int]:
 
 def _related_to(term: str) -> list[str]:
     """A stem starts as its word does, so few lines have to be stemmed."""
-    for line in reversed(RELATED_WORDS.splitlines()):
-        heads = line.partition(":")[0]
+    for heads, line in _RELATED if term[:3] in RELATED_WORDS else ():
         if term[:3] in heads and term in terms(heads):
             return [other for other in terms(line) if other != term]
     return []
@@ -245,7 +245,7 @@ class Relevance:
         asked, found = self._question.key_terms, self._found(shown)
         known = sum(term in found or self._frequencies.get(term, 0) > 0 for term in asked)
         is_known = 2 * known >= len(asked) or self._surprise(found) > 0
-        return len(found) > 1 or (is_known and self.share(shown) > 0.3)
+        return len(found) > 1 or (is_known and self.share(shown) > 0.25)
 
     def of_passage(self, shown: Collection[str], asked: Collection[str] | None = None) -> bool:
         """Among thousands of long texts, some hold any two words. So it takes all of the prompt, or a rare part.
