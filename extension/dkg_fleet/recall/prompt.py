@@ -22,7 +22,7 @@ LONGEST_BLOCK = 2999
 
 _MOST_FACTS = {FACT: 5, TEAM_FACT: 3, KNOWLEDGE: 2}
 _ROOM_OF_CONVENTIONS, _ROOM_OF_FACTS, _ROOM_OF_WORK = 1400, 1000, 200
-_DOUBT_OF_RUNNER_UP, _DOUBT_OF_OTHERS = 6, (1, 3)
+_DOUBT_OF_RUNNER_UP, _DOUBT_OF_OTHERS = 10, (1, 3)
 _MOST_ERROR_LINES = 12
 _LATER = "Later than the next, and seems to be on its subject. Where they differ, this holds."
 _EARLIER = "Earlier than what you were given on this subject, which holds where they differ."
