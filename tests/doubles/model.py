@@ -74,7 +74,7 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
-        self.side_requests = []
+        self.side_requests, self.summary = [], "A summary."
         self._script = deque()
         self._given = []
 
@@ -100,7 +100,7 @@ class Model(ThreadingHTTPServer):
     def answer(self, request):
         if not request.body.get("tools"):
             self.side_requests.append(request)
-            return Answer("A summary.")
+            return Answer(self.summary)
         self.requests.append(request)
         fitting = (
             one for one in tuple(self._script) if not one.for_prompt or one.for_prompt in str(request.texts("user"))
@@ -129,6 +129,9 @@ class _Handler(BaseHTTPRequestHandler):
                     self._send(event)
             elif is_streamed:
                 self._stream(answer)
+            elif route == "generateContent":  # as Gemini CLI asks for a summary
+                (event,) = model_dialects.BY_PATH["streamGenerateContent"](answer)
+                self.wfile.write(json.dumps(event).encode())
             elif answer.status == 200:  # as Hermes' scheduled jobs ask
                 message = {"role": "assistant", **ChainMap(*answer.deltas()), "content": answer.text}
                 choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if answer.tool else "stop"}

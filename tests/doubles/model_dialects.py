@@ -42,7 +42,8 @@ def contents(answer):
     """Google's."""
     part = {"functionCall": {"name": answer.tool[0], "args": answer.tool[1]}} if answer.tool else {"text": answer.text}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    yield {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 5}}
+    # Gemini CLI compacts only if that leaves fewer tokens.
+    yield {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 50_000, "candidatesTokenCount": 5}}
 
 
 BY_PATH = {"/v1/messages": messages, "/v1/responses": responses, "streamGenerateContent": contents}

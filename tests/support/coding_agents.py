@@ -39,6 +39,10 @@ class _Program:
         assert done.returncode == 0, done.stdout + done.stderr
         return done
 
+    @property
+    def interactive(self):
+        return self.command
+
     def shell(self, command):
         return Answer(tool=(self.shell_tool, {"command": command}))
 
@@ -145,7 +149,7 @@ class Copilot(_Program):
 class OpenCode(_Program):
     name, shell_tool, allowing_our_tools, tool_prefix = "opencode", "bash", (), "dkg-fleet_"
     command = (PACKAGES / f"opencode-{_PLATFORM}/bin/opencode", "run")
-    shell = Copilot.shell
+    interactive, shell = command[:1], Copilot.shell
 
     def __init__(self, home, model):
         super().__init__(home, model)

@@ -14,15 +14,18 @@ from .typed import gemini_outcome, mark_of, typed_in_gemini
 from .work import Step
 
 _EDITORS = ("write_file", "replace")
+_REPEATING_SECONDS = 1
 
 
 class GeminiReader(Reader):
     title = "Gemini CLI"
-    patterns = ("tmp/*/chats/session-*.jsonl",)
+    patterns = ("tmp/*/chats/session-*.json*",)
+    other_format = "file from before Gemini CLI wrote JSON lines, which is not read"
 
     def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
         self._folder = disk.read_text(Path(stream.name).parents[1] / ".project_root").strip()
         self._calls: set[str] = set()  # that have ended
+        self._repeats_until = 0.0  # a compaction writes the messages that it keeps again, under new ids
         super().__init__(stream, cursor, wanted)
 
     def header_in(self, row: Json) -> Header | None:
@@ -33,11 +36,17 @@ class GeminiReader(Reader):
 
     def opening_in(self, row: Json) -> str:
         prompt = typed_in_gemini(_text_of(row.get("content"))) if row.get("type") == "user" else ""
-        is_persons = prompt and not prompt.startswith(("<state_snapshot>", "System: "))
+        is_persons = prompt and not (prompt.startswith("System: ") or _is_summary(row))
         return mark_of(self.header.session_id, prompt) if is_persons and self.header else ""
 
     def take(self, row: Json) -> None:
-        if mark := self.opening_in(row):
+        if _is_summary(row):
+            self._repeats_until = moment_of(row) + _REPEATING_SECONDS
+        elif "$patch" in row:
+            self._repeats_until = 0
+        elif self._repeats_until and moment_of(row) < self._repeats_until:
+            return
+        elif mark := self.opening_in(row):
             if self.header and _text_of(row.get("content")).startswith("<hook_context>"):  # as only `-p` has it
                 self.header = self.header._replace(is_headless=True)
             typed = typed_in_gemini(_text_of(row.get("displayContent") or row.get("content")))
@@ -60,6 +69,11 @@ class GeminiReader(Reader):
                     self._calls.add(name)
                     self.draft.visit(_folder_of(call, self._folder))
                     self.draft.work(moment_of(call), *_steps_in(call, moment_of(row)))
+
+
+def _is_summary(row: Json) -> bool:
+    """The model may put its reasoning first."""
+    return row.get("type") == "user" and "</state_snapshot>" in _text_of(row.get("content"))
 
 
 def _steps_in(call: Json, began: float) -> list[Step]:

@@ -139,7 +139,7 @@ class CodexEvent(Event):
 
 
 class GeminiEvent(Event):
-    compaction_sign = b'"text":"<state_snapshot>'
+    compaction_sign = b'[{"text":"Got it. Thanks for the additional context!"}]'  # its own answer to a summary
     occasions: ClassVar[dict[str, str]] = {
         "SessionStart": START,
         "BeforeAgent": PROMPT,
@@ -175,7 +175,8 @@ class CopilotEvent(Event):
     }
 
     def __init__(self, fields: Json) -> None:
-        super().__init__({**fields, "session_id": fields.get("sessionId"), "tool_input": fields.get("toolArgs")})
+        names = {"session_id": "sessionId", "tool_input": "toolArgs", "agent_id": "agentId"}
+        super().__init__({**fields, **{usual: fields.get(own) for usual, own in names.items()}})
         self.transcript = str(folder_of(COPILOT) / "session-state" / self.session_id / "events.jsonl")
         self.turn_id = mark_of(self.session_id, self.prompt()) if self.occasion == PROMPT else ""
 

@@ -1,0 +1,80 @@
+"""Gemini CLI, Copilot CLI and OpenCode with a sub-agent, and at a terminal: notice, conventions and compaction."""
+
+import json
+
+import pytest
+
+from tests.coding_agents.support import settle
+from tests.doubles.model import Answer
+from tests.support.agents import wait_for
+from tests.support.coding_agents import any_agent
+from tests.support.command import dkg_fleet
+from tests.support.homes import write
+from tests.support.modules import run_module
+from tests.support.repositories import repository
+from tests.support.terminal import Terminal
+from tests.support.tools import stored_turns
+
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", ["gemini", "copilot", "opencode"])]
+
+TASK, CONVENTION = "Count the files.", "Sign each commit."
+SPAWN = {
+    "gemini": ("invoke_agent", {"agent_name": "generalist", "prompt": TASK}),
+    "copilot": ("task", {"description": "Count", "prompt": TASK, "agent_type": "general-purpose", "name": "counter"}),
+    "opencode": ("task", {"description": "Count", "prompt": TASK, "subagent_type": "general"}),
+}
+REPORT = {"gemini": Answer(tool=("complete_task", {"result": {"response": "There are nine."}}))}
+OPENING = {
+    "gemini": [("past sessions are not in memory", "")],
+    "copilot": [("Do you trust the files", "\r"), ("Interactive", "")],
+    "opencode": [("1 MCP", "")],
+}
+COMPACTION = {
+    "gemini": ("/compress", "Chat history compressed"),
+    "copilot": ("/compact", "Compaction completed"),
+    "opencode": ("/compact", "</state_snapshot>"),
+}
+LONG_ANSWER = f"These: {', '.join(f'Bird {number}' for number in range(500))}."
+
+
+def test_a_sub_agent_gets_no_recall_and_its_work_is_not_stored(name, home, model):
+    with any_agent(name, home, model) as program:
+        dkg_fleet(home, "add", "Count the files with fd.")
+        program.ask(
+            "Delegate it.", Answer(tool=SPAWN[name]), REPORT.get(name, Answer("There are nine.")), Answer("Nine.")
+        )
+    settle(home)
+    dkg_fleet(home, "import", "--history", "--yes")
+    assert TASK in "".join(model.requests[1].texts("user"))
+    assert "with fd" not in json.dumps(model.requests[1].body)
+    assert [(turn.text, turn.reply) for turn in stored_turns(home)] == [("Delegate it.", "Nine.")]
+
+
+def test_the_notice_is_shown_and_a_compaction_brings_back_what_it_took(name, home, model, tmp_path, monkeypatch):
+    def ask(prompt, answer):
+        """How often the model has the convention, the fact and the first answer."""
+        model.script(Answer(answer))
+        terminal.enter(prompt)
+        wait_for(lambda: answer in [turn.reply for turn in stored_turns(home)], "the turn to be stored")
+        return [json.dumps(model.requests[-1].body).count(text) for text in (CONVENTION, "heron", "Bird 250")]
+
+    monkeypatch.setenv("ANSIBLE_HOME", str(tmp_path / "controller"))
+    convention = write(tmp_path / "commits.md", f"---\npinned: true\n---\n{CONVENTION}")
+    model.summary = "<scratchpad>Hm.</scratchpad>\n<state_snapshot>A summary.</state_snapshot>"
+    with any_agent(name, home, model) as program:
+        run_module("dkg_adapter", home, agents=[name], config={"use_node": False}, knowledge=[str(convention)])
+        dkg_fleet(home, "add", "The staging database is called heron.")
+        with Terminal(program, repository(home.path / "shop")) as terminal:
+            for sign, keys in OPENING[name]:
+                terminal.wait_for(sign)
+                terminal.press(keys)
+            assert ask("What is the staging database called", LONG_ANSWER) == [1, 1, 0]
+            wait_for(lambda: terminal.has_shown("your prompts and the answers are kept"), "the notice")
+            assert ask("And the staging database again", "The same.") == [1, 1, 1]
+            command, sign = COMPACTION[name]
+            terminal.enter(command)
+            terminal.wait_for(sign)
+            assert ask("Which staging database was that", "As before.") == [1, 1, 0]
+    settle(home)
+    dkg_fleet(home, "import", "--history", "--yes")
+    assert [turn.reply for turn in stored_turns(home)] == [LONG_ANSWER, "The same.", "As before."]
