@@ -119,7 +119,7 @@ def _changed_files(importer: Importer) -> Iterator[tuple[float, Path, Importer]]
         progress = importer.progress(str(path))
         try:
             if path.suffix != ".jsonl":
-                importer.damage.note("compressed file, which has to be unpacked first", str(path))
+                importer.damage.note(kind.other_format, str(path))
             elif progress.get("size") != path.stat().st_size or progress["isOpen"]:
                 with open_transcript(str(path)) as stream:
                     header = kind(stream, {}).header

@@ -39,6 +39,7 @@ class Reader(ABC):
 
     title: ClassVar[str]
     patterns: ClassVar[tuple[str, ...]]  # of its transcripts, in the agent's folder
+    other_format = "compressed file, which has to be unpacked first"  # what one of those is that is no .jsonl
 
     def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
         """`wanted` has the ids of the only prompts that make a turn."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -19,6 +20,7 @@ from .hook_agent import HookAgent
 from .hook_entries import ServerEntry
 
 _SERVERS = "mcp-config.json"
+_GO_BUILD_IDS = (b"\0Go\0\0", b"\xff Go build ID")  # in ELF and in Mach-O, near the start
 
 
 class _Server(ServerEntry):
@@ -31,6 +33,11 @@ class Copilot(HookAgent):
     agent = COPILOT
     package = "@github/copilot"
     own_files = (f"hooks/{SERVER_NAME}.json",)
+
+    @classmethod
+    def programs(cls, home: Path) -> list[Path]:
+        """AWS has a command of the same name, which is written in Go."""
+        return [program for program in super().programs(home) if not _is_written_in_go(program)]
 
     @classmethod
     def place(cls, layout: Layout) -> None:
@@ -55,3 +62,9 @@ class Copilot(HookAgent):
         for path in (self.layout.agent_dir / name for name in ("settings.json", "config.json")):
             if jsonc_splice.read_settings(path).get("disableAllHooks") is True:
                 yield self.switched_off_by_administrator("disableAllHooks", path)
+
+
+def _is_written_in_go(program: Path) -> bool:
+    with suppress(OSError), program.open("rb") as stream:
+        return any(map(stream.read(65536).__contains__, _GO_BUILD_IDS))
+    return False

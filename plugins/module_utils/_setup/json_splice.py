@@ -111,7 +111,8 @@ def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
 
 def _parse_to_the_end(text: str, start: int) -> Any:
     def not_json(position: int, cause: str) -> MalformedError:
-        remedy = "Save it as strict JSON in UTF-8, with no comments and no trailing commas"
+        is_extension = text[position : position + 1] in ("/", ",", "]", "}")
+        remedy = f"Save it as JSON in UTF-8{', with no comments and no trailing commas' * is_extension}"
         return MalformedError(text, position, f"this is not valid JSON ({cause}). {remedy}")
 
     try:

@@ -9,6 +9,7 @@ import pytest
 from plugins.module_utils._setup.jsonc_splice import read_settings
 from plugins.module_utils._shared.connections import CODING_AGENTS
 from tests.modules.coding_agents.test_lifecycle import AS_SAVED
+from tests.support.command import dkg_fleet
 from tests.support.crashes import keep_the_release_installed, killed_runs, litter
 from tests.support.homes import write
 from tests.support.modules import converge, refusal, run_module
@@ -95,6 +96,24 @@ def test_an_agent_that_is_not_there_gets_nothing_until_it_is(name, home):
     assert (run_module("dkg_adapter", home, agents=agents).succeeded()["changed"], home.snapshot()) == (False, {})
     write(home.path / ".local/bin" / ("prime-agent" if name == "prime" else name), "#!/bin/sh\n", 0o755)
     assert run_module("dkg_adapter", home, agents=agents, check=True).succeeded()["changed"]
+
+
+def test_the_copilot_of_aws_is_not_taken_for_githubs(home):
+    write(home.path / ".local/bin/copilot", b"\x7fELF\4\0\0\0Go\0\0", 0o755)
+    assert not run_module("dkg_adapter", home, agents=["copilot"]).succeeded()["changed"]
+
+
+def test_a_broken_file_of_copilots_is_not_blamed_on_its_comments(home):
+    write(home.path / THEIRS["copilot"], '// Mine\n{"mcpServers": oops}')
+    message = refusal("dkg_adapter", home, agents=["copilot"])
+    assert ("line 2, column 16" in message, "comments" in message.partition("line 2")[2]) == (True, False)
+
+
+def test_an_import_names_the_chats_of_an_earlier_gemini(home):
+    write(home.path / ".gemini/tmp/5e0b/chats/session-2025-09-01T10-00-1a2b.json", {"messages": []})
+    run_module("dkg_adapter", home, agents=["gemini"], config={"use_node": False}).succeeded()
+    done = dkg_fleet(home, "import", "--history", "--yes")
+    assert "before Gemini CLI wrote JSON lines" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
