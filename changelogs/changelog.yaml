@@ -46,14 +46,6 @@ releases:
     release_date: '2026-12-26'
   1.1.0:
     changes:
-      breaking_changes:
-        - If people use Hermes' memory on a chat platform, list them in ``hermes_adapter_chat_owners``.
-          Nobody else gets it any more. Restart each gateway after the rollout.
-        - Run ``dkg.fleet.report`` before the rollout. A host whose node cannot recall
-          or store, or has rejected writes, used to pass and is now ``degraded``,
-          which fails a gate.
-        - Turns that 1.0.0 stored keep the secrets that its masker missed. ``dkg-fleet
-          erase`` or ``dkg_memory_archive`` removes them.
       bugfixes:
         - A write that the node refuses or fails on no longer holds up those behind
           it, and a fact that is too long is refused before it is queued.
@@ -378,6 +370,10 @@ releases:
         - From 1.0.0 - on a chat platform, Hermes gives memory and DKG tools only
           to those in ``hermes_adapter_chat_owners``, in a direct chat. List them
           there, and have other chats start anew with ``/new``.
+        - From 1.0.0 - the node's copy of earlier turns keeps the secrets that 1.0.0 did
+          not mask. To remove those turns, run ``dkg-fleet erase --older-than DAYS``.
+        - Running agents keep their old release. After the rollout, restart each Hermes
+          gateway, and have developers type ``/reload`` in Prime Agent.
         - 'Going back to an earlier release, or running one beside this, is not supported.
           To install one, first run this release with ``dkg_adapter_state: absent``.'
         - The ``project`` of a new turn, in ``dkg-fleet list --json`` and in an export,
@@ -478,8 +474,7 @@ releases:
           ``dkg_node_state: restarted``. That is not confirmed for later nodes.'
         - The report finds an unlisted install of 1.0.0 only in the agent's usual
           folder.
-        - What 1.0.0 stored has no origin, and the node's copy of it is masked by
-          that release's fewer rules.
+        - What 1.0.0 stored has no origin, and so is recalled in every project.
       major_changes:
         - A session starts with where its project was left (``session_digest``), a
           prompt gets how its subject was settled and any later change, and a command
@@ -504,7 +499,7 @@ releases:
         - 'With ``use_node: false``, memory works with no node and no Node.js, and
           ``site`` installs none.'
         - '``dkg-fleet import --history`` and the key ``import_history`` import the
-          past sessions of Prime Agent, Hermes, Claude Code and Codex.'
+          past sessions of all seven agents.'
         - '``dkg-fleet share ID`` shares a stored fact or a fix, which a teammate''s
           agent gets at that failure.'
         - '``dkg_agents`` takes ``gemini``, ``copilot`` and ``opencode``, which are

@@ -1,9 +1,8 @@
 ---
-# ansible-builder build --tag REGISTRY/dkg-fleet-ee:2.0.0
 version: 3
 images:
   base_image:
-    name: fedora:42
+    name: fedora:44
 dependencies:
   python_interpreter:
     package_system: python3

@@ -1,4 +1,4 @@
-"""What pi does not have. Tools and sub-agents need a kernel, which docs/bridge.md says how to name."""
+"""What pi does not have. Tools and sub-agents need a kernel, which CONTRIBUTING.md says how to name."""
 
 import pytest
 
