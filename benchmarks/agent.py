@@ -19,7 +19,7 @@ import psutil
 
 from benchmarks.agent_leaks import report_leaks
 from benchmarks.agent_pi import PROBE, LastingHome, Pi
-from benchmarks.timing import medians
+from benchmarks.timing import MB, medians
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.support.modules import run_module
@@ -68,7 +68,7 @@ def report_child(ours: LastingHome, model: Model, turns: int) -> bool:
         for _ in range(turns):
             pi.typed_turn()
         (child,) = psutil.Process(pi.process.pid).children()
-        megabytes = child.memory_info().rss / 2**20
+        megabytes = child.memory_info().rss / MB
     print(f"\nAfter {turns} turns the memory process holds {megabytes:.1f} MB, of at most {MOST_CHILD_MB}.")
     return megabytes <= MOST_CHILD_MB
 

@@ -42,6 +42,7 @@ def blocks_for(prompts: list[str], talks: list[Talk]) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--other-turns", type=int, nargs="+", default=[0, 2000], help="in the same project")
+    parser.add_argument("--subjects", type=int, default=4, help="in a session")
     parser.add_argument("--seeds", type=int, default=3, help="ways to put the sessions together")
     options, is_met = parser.parse_args(), True
     subjects = {part: decisions(part) for part in PARTS}
@@ -50,7 +51,8 @@ def main() -> int:
     print("| Other turns | Half | Whole | Of those changed | Outdated alone | Longest block | Unrelated prompts |")
     print("|---|---|---|---|---|---|---|")
     for count in options.other_turns:
-        runs = [blocks_for(prompts, [*other_sessions(count), *sessions(every, seed)]) for seed in range(options.seeds)]
+        corpora = (sessions(every, seed, options.subjects) for seed in range(options.seeds))
+        runs = [blocks_for(prompts, [*other_sessions(count), *corpus]) for corpus in corpora]
         noise = statistics.mean(bool(block) for run in runs for block in run[len(every) :])
         for part in PARTS:
             pairs = [pair for run in runs for pair in zip(every, run, strict=False) if pair[0] in subjects[part]]

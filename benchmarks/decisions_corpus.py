@@ -19,7 +19,6 @@ from tests.support.homes import Home
 from tests.support.transcripts import ClaudeRows
 
 FOLDER = Path(__file__).with_name("decision_texts")
-SUBJECTS_IN_A_SESSION = 4
 
 Talk = list[tuple[str, str]]
 
@@ -62,7 +61,7 @@ def decisions(part: str) -> list[Decision]:
     ]
 
 
-def sessions(subjects: list[Decision], seed: int) -> Iterator[Talk]:
+def sessions(subjects: list[Decision], seed: int, in_a_session: int = 4) -> Iterator[Talk]:
     """Each answer is buried in routine remarks, chores come between, and one subject is left and taken up again."""
     chance = random.Random(seed)
     remarks, chores = (FOLDER / "routine.txt").read_text().split("\n\n")
@@ -75,10 +74,8 @@ def sessions(subjects: list[Decision], seed: int) -> Iterator[Talk]:
     for number in range(2):
         talks = [one.talks[number] for one in subjects if len(one.talks) > number]
         chance.shuffle(talks)
-        for start in range(0, len(talks), SUBJECTS_IN_A_SESSION):
-            parts = [
-                [(asked, at_length(reply)) for asked, reply in talk] for talk in talks[start:][:SUBJECTS_IN_A_SESSION]
-            ]
+        for start in range(0, len(talks), in_a_session):
+            parts = [[(asked, at_length(reply)) for asked, reply in talk] for talk in talks[start:][:in_a_session]]
             if len(parts[0]) > 3:
                 parts[:2] = [parts[0][:-1], *parts[1:2], parts[0][-1:]]
             yield [turn for part in parts for turn in (*part, *chance.sample(_talk_in(chores), chance.randint(0, 2)))]

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.cpu import adopt_orphans, descendants_cpu_seconds
 from benchmarks.recall_distractors import distractors
+from benchmarks.timing import MB
 from plugins.module_utils._agents.table import AGENTS
 from tests.support.coding_adapters import Adapter
 from tests.support.fleet import Fleet
@@ -114,7 +115,7 @@ def measure(fleet: Fleet, job: Job) -> Sample:
     wall, cpu = time.monotonic(), descendants_cpu_seconds()
     run = fleet.controller.run(*command, ANSIBLE_PIPELINING="1", **job.environment).succeeded()
     controller_cpu, kilobytes = map(float, run.output.split()[-2:])
-    return Sample(time.monotonic() - wall, descendants_cpu_seconds() - cpu, controller_cpu, kilobytes / 1024)
+    return Sample(time.monotonic() - wall, descendants_cpu_seconds() - cpu, controller_cpu, kilobytes * 1024 / MB)
 
 
 def module_runs(fleet: Fleet, job: Job) -> int | str:

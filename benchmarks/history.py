@@ -20,11 +20,12 @@ from dkg_fleet.shared.connections import CODING_AGENTS
 from benchmarks.recall import scratch_home
 from benchmarks.recall_turns import turns
 from benchmarks.runs import Run, run, run_python
+from benchmarks.timing import MB
 from tests.support.homes import Home, write
 from tests.support.tools import stored_turns
 from tests.support.transcripts import ROWS, ClaudeRows, CodexRows
 
-MB, MOST_MB, MOST_MB_READ = 1_000_000, 100, 20
+MOST_MB, MOST_MB_READ = 100, 20
 SESSION_MB, LONG_SESSION_MB = 4, 500
 
 _BARE_LOOP = """

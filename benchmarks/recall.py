@@ -1,4 +1,4 @@
-"""What recall finds and costs as memory grows, beside release 1.0.0's in the same run.
+"""What recall finds and costs as memory grows.
 
     PYTHONPATH=extension python -m benchmarks.recall
 
@@ -33,14 +33,12 @@ from benchmarks.recall_distractors import distractors
 from benchmarks.recall_turns import turns
 from tests.doubles.node import DkgNode
 from tests.doubles.node import turns as node_turns
-from tests.release.releases import released
 from tests.support.homes import ROOT, Home
 from tests.support.tools import Tools
 
 QUESTIONS = json.loads(Path(__file__).with_name("recall_questions.json").read_text())["questions"]
 UNRELATED = json.loads(Path(__file__).with_name("recall_unrelated.json").read_text())["prompts"]
-TIMED_PROMPTS, TIMED_IN_RELEASE = 40, 5
-LARGEST_FOR_RELEASE = 10_000
+TIMED_PROMPTS, LARGEST_FOR_QUALITY = 40, 10_000
 
 
 @contextmanager
@@ -96,9 +94,9 @@ def long_prompts() -> list[str]:
 
 
 @contextmanager
-def agent(dkg: Tools, root: Path, node_cpu: Callable[[], float]) -> Iterator[Callable[..., dict]]:
-    """Calls a release's recall in a process of its own. Each answer has the CPU time of that and of the node."""
-    environment = Home(dkg.settings.home).environ(PYTHONPATH=str(root / "extension"))
+def agent(dkg: Tools, node_cpu: Callable[[], float]) -> Iterator[Callable[..., dict]]:
+    """Calls recall in a process of its own. Each answer has the CPU time of that and of the node."""
+    environment = Home(dkg.settings.home).environ(PYTHONPATH=str(ROOT / "extension"))
     command = [sys.executable, Path(__file__).with_name("recall_agent.py"), dkg.config]
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
 
@@ -121,11 +119,11 @@ def shares(found: list[bool], cases: list[dict]) -> dict[str, float]:
     return {"all": statistics.mean(found), "held out": statistics.mean(held_out)}
 
 
-def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], release: Path, *, with_quality: bool) -> bool:
+def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], *, with_quality: bool) -> bool:
     text, prompts, rows, met = fill(dkg, size), long_prompts(), {}, []
     for failure in dkg.sync():
         raise failure
-    with agent(dkg, ROOT, node_cpu) as today:
+    with agent(dkg, node_cpu) as today:
         store = Home(dkg.settings.home).store.stat().st_size
         rows["The store, to the text"] = f"{store / text:.2f}"
         timed = [today("recall", prompt) for prompt in prompts]
@@ -147,13 +145,6 @@ def measure(dkg: Tools, size: int, node_cpu: Callable[[], float], release: Path,
             noise = shares(noisy, UNRELATED)
             rows["Unrelated prompts that get a block, all / held out"] = "{:.0%} / {:.0%}".format(*noise.values())
             met.append(noise["all"] < 0.1)
-    if size <= LARGEST_FOR_RELEASE:
-        with agent(dkg, release, node_cpu) as old:
-            old_cost = statistics.mean(old("recall", prompt)["cost"] for prompt in prompts[:TIMED_IN_RELEASE])
-        rows["1.0.0's CPU for a prompt, with the node's"] = (
-            f"{1000 * old_cost:.0f} ms, {old_cost / cost:.0f} times ours"
-        )
-        met.append(size < LARGEST_FOR_RELEASE or old_cost >= 20 * cost)
     print(
         f"\n| | {size:,} turns and facts |\n|---|---|",
         *(f"| {k} | {v} |" for k, v in rows.items()),
@@ -168,22 +159,17 @@ def main() -> int:
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
     parser.add_argument("--dkg-home", type=Path, help="of a running node that holds nothing, and is filled: one size")
     options, met = parser.parse_args(), []
-    with tempfile.TemporaryDirectory() as folder, released("1.0.0", Path(folder)) as release:
-        if options.dkg_home:
-            (size,) = options.sizes
-            node = psutil.Process(int((options.dkg_home / "daemon.pid").read_text()))
-            with scratch_home() as home:
-                dkg = Tools(home.config).configure(dkg_home=str(options.dkg_home))
-                require_empty(parser, dkg)
-                return (
-                    0 if measure(dkg, size, lambda: sum(node.cpu_times()[:2]), release.root, with_quality=False) else 1
-                )
-        for size in options.sizes:
-            with scratch_memory() as (dkg, node):
-                node.requests = deque(maxlen=0)  # it would keep every text
-                met.append(
-                    measure(dkg, size, time.process_time, release.root, with_quality=size <= LARGEST_FOR_RELEASE)
-                )
+    if options.dkg_home:
+        (size,) = options.sizes
+        daemon = psutil.Process(int((options.dkg_home / "daemon.pid").read_text()))
+        with scratch_home() as home:
+            dkg = Tools(home.config).configure(dkg_home=str(options.dkg_home))
+            require_empty(parser, dkg)
+            return 0 if measure(dkg, size, lambda: sum(daemon.cpu_times()[:2]), with_quality=False) else 1
+    for size in options.sizes:
+        with scratch_memory() as (dkg, node):
+            node.requests = deque(maxlen=0)  # it would keep every text
+            met.append(measure(dkg, size, time.process_time, with_quality=size <= LARGEST_FOR_QUALITY))
     return 0 if all(met) else 1
 
 

@@ -1,4 +1,4 @@
-"""The agent's side of benchmarks/recall.py, for today's release or for 1.0.0: a request on each line of stdin."""
+"""The agent's side of benchmarks/recall.py: a request on each line of stdin."""
 
 from __future__ import annotations
 
@@ -6,27 +6,19 @@ import json
 import re
 import sys
 import time
-from importlib.util import find_spec
 from pathlib import Path
 
-if IS_TODAYS := bool(find_spec("dkg_fleet")):
-    from dkg_fleet.settings import Settings
-    from dkg_fleet.tools.table import TOOLS
-else:
-    from dkg_tools import TOOLS, Settings
+from dkg_fleet.memory import Memory
+from dkg_fleet.recall.audience import Audience
+from dkg_fleet.settings import Settings
+from dkg_fleet.sync.passes import run_pass
+from dkg_fleet.tools.table import TOOLS
 
 settings = Settings.load(Path(sys.argv[1]), "prime_adapter")
 
 
 def recall(prompt: str) -> list[str]:
-    if IS_TODAYS:
-        from dkg_fleet.recall.audience import Audience
-
-        return [json.loads(one.line).get("fact", "") for one in Audience(settings, "").at_prompt(prompt).given]
-    from dkg_tools import client
-    from dkg_tools import recall as released
-
-    return [item.get("fact", "") for item in released.recall(client.Node(settings), prompt)]
+    return [json.loads(one.line).get("fact", "") for one in Audience(settings, "").at_prompt(prompt).given]
 
 
 def search(query: str) -> list[str]:
@@ -35,9 +27,6 @@ def search(query: str) -> list[str]:
 
 
 def compare(thorough: bool) -> None:
-    from dkg_fleet.memory import Memory
-    from dkg_fleet.sync.passes import run_pass
-
     for failure in run_pass(Memory.of(settings.account, settings), thorough=thorough):
         raise failure
 
@@ -47,6 +36,6 @@ for method, *arguments in map(json.loads, sys.stdin):
     result = {"recall": recall, "search": search, "compare": compare}[method](*arguments)
     seconds = time.perf_counter() - started
     # ru_maxrss would start at the size of the process that this was forked from.
-    megabytes = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    megabytes = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
     answer = {"result": result, "seconds": seconds, "cpu": time.process_time() - cpu, "megabytes": megabytes}
     print(json.dumps(answer), flush=True)

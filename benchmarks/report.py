@@ -9,6 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.timing import MB
 from tests.support.homes import ROOT, write
 from tests.support.playbooks import Controller
 from tests.support.reports import CHROMIUM, large_fleet, report
@@ -34,7 +35,7 @@ MEASURE = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
 """
 SEARCH = """query => {
     const search = document.getElementById("search");
@@ -62,7 +63,7 @@ def measure_size(folder: Path, size: int) -> Path:
     seconds, megabytes = measure(controller, {"import_tasks": str(ROOT / "playbooks/tasks/report.yml")})
     page, step = folder / "dkg-report/report.html", seconds - idle[0]
     figures = (
-        f"{step:.1f} | {1000 * step / size:.1f} | {megabytes:.0f} | {idle[1]:.0f} | {page.stat().st_size / 1e6:.2f}"
+        f"{step:.1f} | {1000 * step / size:.1f} | {megabytes:.0f} | {idle[1]:.0f} | {page.stat().st_size / MB:.2f}"
     )
     print(f"| {size} | {figures} |", flush=True)
     return page

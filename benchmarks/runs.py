@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.timing import MB
 from tests.support.homes import ROOT, Home
 
 
@@ -34,7 +35,7 @@ def run_python(home: Home, *arguments: str) -> Run:
     read, (_pid, status, usage) = _figure(pid, "io", "rchar"), os.wait4(pid, 0)
     if status:
         sys.exit(f"{' '.join(arguments)} failed")
-    return Run(time.monotonic() - started, usage.ru_utime + usage.ru_stime, peak / 1024, read / 1e6)
+    return Run(time.monotonic() - started, usage.ru_utime + usage.ru_stime, peak * 1024 / MB, read / MB)
 
 
 def _figure(pid: int, file: str, name: str) -> int:

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 from dkg_fleet.service import daemon as protocol
 
+from benchmarks.timing import MB, medians
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
 from tests.doubles.prime_daemon import PrimeDaemon
@@ -24,7 +25,6 @@ from tests.support.homes import Home, write
 from tests.support.prime import run
 
 SESSIONS, PAST_TRANSCRIPTS, ROUNDS = 20, 2000, 51
-MB = 1e6
 
 
 def idle(service: psutil.Process, daemon: PrimeDaemon, seconds: float) -> None:
@@ -79,7 +79,7 @@ def first_delta(daemon: PrimeDaemon, session: Session, bridge: Bridge, model: Mo
         model.reset()
         return ask() * 1000
 
-    own, ours = map(statistics.median, zip(*[(timed(direct), timed(bridged)) for _ in range(ROUNDS)], strict=True))
+    own, ours = medians(ROUNDS, lambda: timed(direct), lambda: timed(bridged))
     print(f"First delta, {what}: {own:.1f} ms direct, {ours:.1f} ms through the service, {ours - own:.1f} ms added")
 
 

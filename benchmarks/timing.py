@@ -1,4 +1,4 @@
-"""Elapsed times, and the start of a bare Python to compare them with."""
+"""The units of every benchmark, elapsed times, and the start of a bare Python to compare them with."""
 
 from __future__ import annotations
 
@@ -7,6 +7,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+
+MB = 1_000_000
+"""Every size is in these, and not in the 1,024s that /proc and rusage count in."""
 
 
 def milliseconds(work: Callable[[], object]) -> float:

@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.timing import MB
 from benchmarks.transcripts_corpus import START, Corpus, stamp
 from plugins.plugin_utils._action import action_of
 from tests.doubles.node import DkgNode
@@ -24,7 +25,6 @@ from tests.support.homes import Home
 from tests.support.modules import run_module
 from tests.support.playbooks import link_collection
 
-MB = 1_000_000
 IMPORTED_MEGABYTES = 20
 """The double, not the module, sets the pace of a real import, so that is run on less."""
 

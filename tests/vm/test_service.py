@@ -2,12 +2,14 @@
 
 import json
 import subprocess
+from pathlib import PurePath
 
 from tests.support.homes import ROOT, TOKEN
 from tests.support.packages import copy_checkout
 from tests.support.playbooks import Controller
 
 AGENT = b'#!/bin/sh\nif [ "$1" = --help ]; then echo --model; else echo 0.10.5; fi\n'
+STORE = PurePath("/home/dev/.local/share/dkg-fleet/store")
 LISTING = "sudo find /home/dev -mindepth 1 -not -path '*/.ansible*' -not -path '*/.prime/agent/*' | sort"
 
 
@@ -71,7 +73,9 @@ def test_the_service_from_install_to_removal(guest, tmp_path):
     with guest.logged_in("dev"):
         last = chat(guest)
         assert last["release"] == upgraded["release"]
+        assert "Hello from the guest" in guest.run("dev", ".local/bin/dkg-fleet list")
         converge(later, state="absent")
         assert guest.run("dev", "systemctl --user list-units --all --no-legend 'dkg*'") == ""
         assert guest.run("ops", f"test -e /proc/{last['pid']} || echo ended") == "ended"
+    guest.run("ops", f"sudo rm -r {STORE} && sudo rmdir {STORE.parent} {STORE.parents[1]}")  # memory stays
     assert guest.run("ops", LISTING) == before
