@@ -31,7 +31,7 @@ _DIGITS = frozenset("0123456789")
 _SIDES = ("user", "agent")
 _LONGEST_ENDING = 5
 _SHORT = 1000  # characters of talk that is shown whole
-_COST_OF_A_SIDE = 20  # its key and its quotes
+_COST_OF_A_SIDE = 13  # its key, its quotes and its share of the braces
 _ROUTINE = frozenset(f"{word}{ending}" for word in ROUTINE_WORDS.split() for ending in ("", "s", "es", "ed", "ted"))
 
 
@@ -108,8 +108,9 @@ def condensed(
     chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[str]()
     for place in sorted(range(len(sentences)), key=lambda place: (worths[place], place), reverse=True):
         one = sentences[place]
-        cost = len(one.text) + 1 + one.text.count('"') + (len(GAP) + 1) * chosen.isdisjoint((place - 1, place + 1))
-        cost += _COST_OF_A_SIDE * (one[:3] not in sides) + talks[one.talk].cost * (one[:1] not in sides)
+        is_apart = chosen.isdisjoint((place - 1, place + 1))
+        cost = len(one.text) + one.text.count('"') + talks[one.talk].cost * (one[:1] not in sides)
+        cost += 1 + (len(GAP) + 1) * is_apart if one[:3] in sides else _COST_OF_A_SIDE
         is_wanted = (is_short or worths[place] > 0) and one.text not in seen
         if is_wanted and cost <= room and not is_known(one.text):
             room -= cost
@@ -148,7 +149,7 @@ def _worth_of(sentence: Sentence, terms: Collection[str], particulars: _Particul
         + 0.5 * min(3, sum(map(text.__contains__, terms)))
         + 0.8 * min(4, sum(map(particulars.__getitem__, words)))
         + 0.5 * min(2, len(_SETTLING & words))
-        + 0.8 * ("`" in text or "_" in text or not _DIGITS.isdisjoint(text))
+        + 0.5 * ("`" in text or "_" in text or not _DIGITS.isdisjoint(text))
         - 0.7 * min(2, len(_ROUTINE & words))
         - 1.5 * (text.startswith(_IN_PASSING) or (is_agents and text.endswith("?")))
         - len(text) / 500
