@@ -35,7 +35,8 @@ for path in pathlib.Path.home().rglob("*.jsonl"):
         json.loads(line)
 """
 _HOOK = (
-    "import sys; from dkg_fleet.hooks.events import handle; handle('claude', sys.argv[1].encode(), sys.stdout.buffer)"
+    "import sys; from dkg_fleet.hooks.events import handle;"
+    "handle('claude', {}, sys.argv[1].encode(), sys.stdout.buffer)"
 )
 
 

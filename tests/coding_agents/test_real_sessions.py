@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.coding_agents.support import settle
+from tests.coding_agents.terminal import Terminal
 from tests.doubles.model import Answer
 from tests.support.agents import wait_for
 from tests.support.coding_agents import any_agent
@@ -12,7 +13,6 @@ from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.modules import run_module
 from tests.support.repositories import repository
-from tests.support.terminal import Terminal
 from tests.support.tools import stored_turns
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", ["gemini", "copilot", "opencode"])]

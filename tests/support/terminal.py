@@ -1,68 +1,71 @@
-"""A real agent's interactive session, in a pseudo-terminal.
-
-with Terminal(program, cwd) as terminal:
-    terminal.wait_for("DKG memory")
-    terminal.enter("/compact")
-"""
+"""The Prime Agent that PRIME_AGENT_BIN names, in a terminal, with a developer at the keys."""
 
 import contextlib
 import os
 import pty
-import re
-import signal
+import subprocess
 import termios
 import threading
 import time
 
-from tests.support.agents import wait_for
-from tests.support.coding_agents import closed_proxy
+from dkg_fleet.service import daemon
+from dkg_fleet.service.roster import Workers
 
-_CONTROL = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_].*?(?:\x07|\x1b\\)|.)")
+from tests.support.agents import launch, wait_for
+
+_SUBMIT = {"steer": "\r", "followUp": "\x1b\r"}
 
 
-class Terminal(contextlib.ExitStack):
-    def __init__(self, program, cwd):
-        super().__init__()
-        self._printed, self._entered_at = b"", 0
-        proxies = self.enter_context(closed_proxy())
-        environment = program.home.environ(**proxies, **program.variables, TERM="xterm-256color")
-        command = [str(part) for part in program.interactive]
-        self._pid, self._descriptor = pty.fork()
-        if not self._pid:
-            try:
-                termios.tcsetwinsize(0, (60, 240))
-                os.chdir(cwd)
-                os.execve(command[0], command, environment)
-            finally:
-                os._exit(127)
-        threading.Thread(target=self._read, daemon=True).start()
-        self.callback(self._end)
+@contextlib.contextmanager
+def terminal(home, model_url, *arguments):
+    keyboard, device = pty.openpty()
+    termios.tcsetwinsize(device, (40, 120))
+    with launch(home, model_url, *arguments) as options:
+        options["env"]["TERM"] = "xterm"
+        process = subprocess.Popen(**options, stdin=device, stdout=device, stderr=device, start_new_session=True)
+        os.close(device)
+        yield Terminal(home, process, keyboard)
+    process.wait()
+    os.close(keyboard)
 
-    def has_shown(self, text, since=0):
-        """Spaces do not count, since a program may move the cursor in their place."""
-        printed = _CONTROL.sub("", self._printed[since:].decode(errors="replace"))
-        return "".join(text.split()) in "".join(printed.split())
 
-    def wait_for(self, text):
-        """Until it has been printed since the last line was entered."""
-        wait_for(lambda: self.has_shown(text, self._entered_at), f"{text!r} on the screen")
+class Terminal:
+    def __init__(self, home, process, keyboard):
+        self.process, self.screen = process, ""
+        self._keyboard, self._workers = keyboard, Workers(home.agent_dir)
+        threading.Thread(target=self._watch, daemon=True).start()
+        wait_for(lambda: self.listed and self.listed.clients and "scripted" in self.screen, "the agent's prompt")
 
-    def press(self, keys):
-        os.write(self._descriptor, keys.encode())
+    @property
+    def listed(self):
+        """The session, as its daemon lists it."""
+        for worker in self._workers.read():
+            with contextlib.suppress(daemon.DaemonGoneError), daemon.connect(worker.socket_path) as connection:
+                return next(iter(connection.sessions()), None)
+        return None
 
-    def enter(self, text):
-        self._entered_at = len(self._printed)
-        self.press(text)
-        self.wait_for(text[-3:])
-        time.sleep(0.5)  # an Enter right after the text is taken for a part of a paste
-        self.press("\r")
+    @property
+    def id(self):
+        return self.listed.address.session_id
 
-    def _read(self):
+    def type(self, text, behavior="followUp"):
+        shown = len(self.screen)
+        self._press(f"\x1b[200~{text}\x1b[201~")
+        wait_for(lambda: text.split()[-1] in self.screen[shown:], "the typed text")
+        shown, was_busy = len(self.screen), self.listed.is_busy
+        self._press(_SUBMIT[behavior if was_busy else "steer"])
+        if was_busy:
+            label = "Steering" if behavior == "steer" else "Follow-up"
+            wait_for(lambda: label in self.screen[shown:], "the prompt to be queued")
+
+    def interrupt(self):
+        self._press("\x1b")
+        time.sleep(1)  # a second Escape within half a second opens the session tree
+
+    def _press(self, keys):
+        os.write(self._keyboard, keys.encode())
+
+    def _watch(self):
         with contextlib.suppress(OSError):
-            while printed := os.read(self._descriptor, 65536):
-                self._printed += printed
-
-    def _end(self):
-        os.killpg(self._pid, signal.SIGKILL)
-        os.waitpid(self._pid, 0)
-        os.close(self._descriptor)
+            while output := os.read(self._keyboard, 65536):
+                self.screen += output.decode(errors="replace")
