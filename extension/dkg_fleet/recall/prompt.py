@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ..shared.text import Json
@@ -23,7 +24,8 @@ LONGEST_BLOCK = 2999
 _MOST_FACTS = {FACT: 5, TEAM_FACT: 3, KNOWLEDGE: 2}
 _ROOM_OF_CONVENTIONS, _ROOM_OF_FACTS, _ROOM_OF_WORK = 1400, 1000, 200
 _DOUBT_OF_RUNNER_UP, _DOUBT_OF_OTHERS = 10, (1, 3)
-_MOST_ERROR_LINES = 12
+_MOST_SUBJECTS, _MOST_ERROR_LINES = 2, 12
+_FILLS_A_BLOCK = 8000  # characters of talk, beside which a runner-up would get no room
 _LATER = "Later than the next, and seems to be on its subject. Where they differ, this holds."
 _EARLIER = "Earlier than what you were given on this subject, which holds where they differ."
 _GOES_ON = "Its end is left out, since you were given that."
@@ -94,7 +96,13 @@ class PromptRecall:
             return []
         search = ExchangeSearch(self._tables, self._question, self._scope)
         self._shown = self._shown._replace(ids=self._shown.ids | of_fixes)
-        return [one for one in search.subjects() if not all(map(self._was_shown, (one.found, *one.others)))]
+        subjects = []
+        for subject in islice(search.subjects(), _MOST_SUBJECTS):
+            if not all(map(self._was_shown, subject.exchanges)):
+                subjects.append(subject)
+                if sum(len(turn.whole_text) for one in subject.exchanges for turn in one.turns) > _FILLS_A_BLOCK:
+                    break
+        return subjects
 
     def _was_shown(self, exchange: Exchange) -> bool:
         return exchange.turns[-1].id in self._shown.ids
@@ -122,7 +130,7 @@ class PromptRecall:
 
     def _drafts(self, subject: Subject, doubt: float) -> Iterator[_Draft]:
         """Of each exchange that is new to the model, newest first."""
-        exchanges = sorted([subject.found, *subject.others], key=lambda one: one.date, reverse=True)
+        exchanges = sorted(subject.exchanges, key=lambda one: one.date, reverse=True)
         fresh = [one for one in exchanges if not self._was_shown(one)]
         for one in fresh:
             note = _EARLIER if exchanges[0] is not fresh[0] else _LATER * (one is not fresh[-1])

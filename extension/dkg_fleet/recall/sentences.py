@@ -14,7 +14,9 @@ GAP = "[...]"
 LONGEST = 500
 """A sentence that is longer, such as a line of a log, counts as several."""
 
-_END = re.compile(r"(?<=[^\d\s][.!?])(?<!\.[eg]\.)(?<!vs\.) |(?<=\S\d[.!?]) |(?<=[\u3002\uff01\uff1f])")
+# It starts with the character that it takes, which the search can skip to.
+_END = re.compile(r" (?<=[.!?] )(?:(?<=[^\d\s]. )(?<!\.[eg]\. )(?<!vs\. )|(?<=\S\d. ))")
+_ANY_END = rf"{_END.pattern}|(?<=[\u3002\uff01\uff1f])"
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"`_/-', " "))
 # fmt: off
 _SETTLING = frozenset({
@@ -75,7 +77,7 @@ def sentences_in(text: str) -> Iterator[str]:
         is_code = number % 2 and len(part) <= LONGEST
         for line in [part.partition("\n")[2] or part] if is_code else part.splitlines():
             line = " ".join(line.split())
-            for sentence in [f"`{line}`"] if is_code else _END.split(line):
+            for sentence in [f"`{line}`"] if is_code else re.split(_END if line.isascii() else _ANY_END, line):
                 while len(sentence) > LONGEST:
                     cut = sentence.rfind(" ", LONGEST // 2, LONGEST) + 1 or LONGEST
                     yield sentence[:cut].rstrip()

@@ -15,7 +15,7 @@ from .outlines import OPENS, Span, outlines_between, terms_of
 from .postings import Postings
 from .ranking import Question, Relevance, Threads, rarity
 
-MOST_SUBJECTS, MOST_OTHERS = 2, 2
+MOST_OTHERS = 2
 RUNNER_UP = 0.75  # of the best score
 RARE = 6  # turns that hold a term
 # The scores that chance gives, and what adds to one. They were fitted to the tuning half of benchmarks/decisions.py.
@@ -45,6 +45,10 @@ class Subject(NamedTuple):
     found: Exchange
     others: list[Exchange]
 
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [self.found, *self.others]
+
 
 class ExchangeSearch:
     def __init__(self, tables: Tables, question: Question, scope: Scope) -> None:
@@ -56,17 +60,15 @@ class ExchangeSearch:
         self._taken: set[int] = set()
         self._crowding = rarity(1, self._postings.size)  # the more turns, the better the best is by chance
 
-    def subjects(self) -> list[Subject]:
+    def subjects(self) -> Iterator[Subject]:
         """The best first, and this project's before another's."""
-        subjects: list[Subject] = []
         for is_foreign in (False, True) if self._scope.recall_from == "all" else (False,):
             least, matches = 0.0, self._matcher.best(_MOST_JUDGED, self._taken, is_foreign=is_foreign)
             for match in matches[:_MOST_READ]:
-                is_wanted = len(subjects) < MOST_SUBJECTS and match.score >= least
-                if is_wanted and self._taken.isdisjoint(match.span) and (turns := self._read_if_relevant(match)):
-                    subjects.append(self._subject_in(turns, match, matches, is_foreign=is_foreign))
+                is_wanted = match.score >= least and self._taken.isdisjoint(match.span)
+                if is_wanted and (turns := self._read_if_relevant(match)):
+                    yield self._subject_in(turns, match, matches, is_foreign=is_foreign)
                     least = least or RUNNER_UP * match.score
-        return subjects
 
     def _read_if_relevant(self, match: Match) -> dict[int, Entry]:
         """As a whole, or in one passage. The terms alone tell which texts are worth reading."""
