@@ -70,7 +70,7 @@ def test_the_notice_is_shown_and_a_compaction_brings_back_what_it_took(name, hom
                 terminal.press(keys)
             assert ask("What is the staging database called", LONG_ANSWER) == [1, 1, 0]
             wait_for(lambda: terminal.has_shown("your prompts and the answers are kept"), "the notice")
-            assert ask("And the staging database again", "The same.") == [1, 1, 1]
+            assert ask("And the staging database, as in </state_snapshot> again", "The same.") == [1, 1, 1]
             command, sign = COMPACTION[name]
             terminal.enter(command)
             terminal.wait_for(sign)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +11,7 @@ from ..shared import disk
 from ..shared.clock import unix_seconds
 from ..shared.text import Json, as_object, as_text
 from .reader import Header, Reader, moment_of
-from .typed import gemini_outcome, mark_of, typed_in_gemini
+from .typed import GEMINIS_REPLY_TO_A_SUMMARY, gemini_outcome, mark_of, typed_in_gemini
 from .work import Step
 
 _EDITORS = ("write_file", "replace")
@@ -36,11 +37,11 @@ class GeminiReader(Reader):
 
     def opening_in(self, row: Json) -> str:
         prompt = typed_in_gemini(_text_of(row.get("content"))) if row.get("type") == "user" else ""
-        is_persons = prompt and not (prompt.startswith("System: ") or _is_summary(row))
+        is_persons = prompt and not (prompt.startswith("System: ") or self._is_summary(row))
         return mark_of(self.header.session_id, prompt) if is_persons and self.header else ""
 
     def take(self, row: Json) -> None:
-        if _is_summary(row):
+        if self._is_summary(row):
             self._repeats_until = moment_of(row) + _REPEATING_SECONDS
         elif "$patch" in row:
             self._repeats_until = 0
@@ -56,6 +57,15 @@ class GeminiReader(Reader):
         elif row.get("type") == "error":
             self.stop("error")
 
+    def _is_summary(self, row: Json) -> bool:
+        """A person may quote its tag too, so the row after it decides."""
+        if row.get("type") != "user" or "</state_snapshot>" not in _text_of(row.get("content")):
+            return False
+        with mmap.mmap(self._stream.fileno(), 0, access=mmap.ACCESS_READ) as rows:
+            rows.seek(rows.find(as_text(row.get("id")).encode(), 0) + 1)
+            rows.readline()
+            return GEMINIS_REPLY_TO_A_SUMMARY in rows.readline()
+
     def _take_answer(self, row: Json) -> None:
         calls = row.get("toolCalls")
         self.answer(text := _text_of(row.get("content")), row)
@@ -69,11 +79,6 @@ class GeminiReader(Reader):
                     self._calls.add(name)
                     self.draft.visit(_folder_of(call, self._folder))
                     self.draft.work(moment_of(call), *_steps_in(call, moment_of(row)))
-
-
-def _is_summary(row: Json) -> bool:
-    """The model may put its reasoning first."""
-    return row.get("type") == "user" and "</state_snapshot>" in _text_of(row.get("content"))
 
 
 def _steps_in(call: Json, began: float) -> list[Step]:

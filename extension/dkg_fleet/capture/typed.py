@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 
+GEMINIS_REPLY_TO_A_SUMMARY = b'[{"text":"Got it. Thanks for the additional context!"}]'
 CLAUDES_NOTIFICATION = "<task-notification>"
 
 _ADDED_BY_CLAUDE = r"(?s)<(ide_[a-z_]+|system-reminder)>(?:(?!<\1>).)*?</\1>\s*"

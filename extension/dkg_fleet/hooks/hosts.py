@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from ..capture.typed import (
     CLAUDES_NOTIFICATION,
+    GEMINIS_REPLY_TO_A_SUMMARY,
     gemini_outcome,
     mark_of,
     typed_in_claude,
@@ -139,7 +140,7 @@ class CodexEvent(Event):
 
 
 class GeminiEvent(Event):
-    compaction_sign = b'[{"text":"Got it. Thanks for the additional context!"}]'  # its own answer to a summary
+    compaction_sign = GEMINIS_REPLY_TO_A_SUMMARY
     occasions: ClassVar[dict[str, str]] = {
         "SessionStart": START,
         "BeforeAgent": PROMPT,
