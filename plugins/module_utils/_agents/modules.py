@@ -5,16 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .._setup import libraries
-from .._setup.account import Account
 from .._setup.module import COMMON_OPTIONS, Outcome, unpack
-from .._setup.release import Release
-from .._setup.resources import Adapter
 from .._shared.text import Json
 from . import options
 from .table import agent_named
 
 if TYPE_CHECKING:
     from ansible.module_utils.basic import AnsibleModule
+
+    from .._setup.resources import Adapter
 
 
 def adapter_spec(name: str | None = None) -> Json:
@@ -26,7 +25,9 @@ def health_spec(name: str | None = None) -> Json:
 
 
 def converge(module: AnsibleModule, name: str | None = None) -> Outcome:
-    from .._setup.installer import Run  # each import adds to the time of every run
+    from .._setup.account import Account  # each import adds to the time of every run
+    from .._setup.installer import Run
+    from .._setup.release import Release
 
     agents = [
         {**one, "state": one["state"] or module.params["state"], "config": _unpacked(one["config"])}
@@ -43,7 +44,9 @@ def converge(module: AnsibleModule, name: str | None = None) -> Outcome:
 
 def report(module: AnsibleModule, name: str | None = None) -> Outcome:
     from .._node.advice import backup_check
+    from .._setup.account import Account
     from .._setup.health import examine
+    from .._setup.release import Release
 
     params = module.params
     agents = [{**one, "require": params["require"]} for one in _agents_in(module, name)]

@@ -11,10 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from .._shared.errors import DkgError
 from . import redaction
-from .engine import Plan
+from .importing import speed_up_imports
 
 if TYPE_CHECKING:
     from ansible.module_utils.basic import AnsibleModule
+
+    from .engine import Plan
+
+speed_up_imports()  # here, since every module imports this early
 
 COMMON_OPTIONS = {"user": {"type": "str"}, "_host": {"type": "str"}}
 PAYLOAD_OPTION = {"_payload": {"type": "str", "no_log": True}}
