@@ -73,7 +73,9 @@ class Variables:
         options = {**own.location, **own.setup_options, **{key: {} for key in own.keys}}
         defaults = {f"{agent}_adapter_{key}": one.get("default") for key, one in options.items()}
         by_agent = {name: self._agent_policies.get(name, {}) for name in AGENTS}
-        return self._over({**defaults, **self.raw, "dkg_policy": self.policy, "dkg_agent_policy": by_agent})
+        inner = self._over({**defaults, **self.raw, "dkg_policy": self.policy, "dkg_agent_policy": by_agent})
+        inner.policy, inner._agent_policies = self.policy, self._agent_policies  # which are checked already
+        return inner
 
     @cached_property
     def policy(self) -> Json:

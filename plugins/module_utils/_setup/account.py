@@ -6,8 +6,8 @@ import os
 import pwd
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .._shared.errors import DkgError
 from .._shared.paths import expanded
@@ -32,8 +32,7 @@ _IN_HOME = (
 _ON_SYSTEM = ("/usr/local/bin", "/opt/homebrew/bin")
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(NamedTuple):
     name: str
     home: Path
 

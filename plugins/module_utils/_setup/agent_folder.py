@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from .._shared import disk
 from .._shared.errors import DkgError
@@ -15,8 +15,7 @@ from .engine import Step
 from .file_steps import Tree
 
 
-@dataclass(frozen=True)
-class AgentFolder:
+class AgentFolder(NamedTuple):
     agent_dir: Path
     obstacle: str | None
     leftovers: list[Path]

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .._shared.errors import DkgError, StalePlanError
 from .locks import one_run_at_a_time
@@ -23,8 +23,7 @@ Observed = TypeVar("Observed")
 _ROUNDS = 4
 
 
-@dataclass(frozen=True)
-class Diff:
+class Diff(NamedTuple):
     """A change as `--diff` shows it: only our own keys, and nothing secret."""
 
     subject: str

@@ -6,10 +6,9 @@ import json
 import os
 import stat
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._shared import disk
 from .engine import Diff, Step
@@ -19,8 +18,7 @@ BYTECODE_FOLDER = "__pycache__"
 _LARGEST_FILE = 64 * disk.MIB
 
 
-@dataclass(frozen=True)
-class Inode:
+class Inode(NamedTuple):
     mode: int
     content: bytes | None = None  # None for all but the files that could be read
 

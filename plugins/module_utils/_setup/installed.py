@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -55,8 +54,7 @@ class Layout:
         return str(path).removeprefix(os.path.join(self.agent_dir, ""))  # relative_to is slow
 
 
-@dataclass(frozen=True)
-class SetupState:
+class SetupState(NamedTuple):
     """setup-state.json, which the node reads too. It may be upstream's, damaged or missing, and reads the same way."""
 
     stored: dict[str, Any]
@@ -144,8 +142,7 @@ class Receipt(NamedTuple):
         return {**MARK, **about, "unsetKeys": list(self.unset_keys), "config": self.config, "files": self.files}
 
 
-@dataclass(frozen=True)
-class Installed:
+class Installed(NamedTuple):
     layout: Layout
     tree: Tree  # the state folder, and dkg.json
     state: SetupState
@@ -305,10 +302,10 @@ def _translated(tree: Tree, layout: Layout, move: Move) -> Tree:
     """With dkg.json and the receipt as if they had been written in this home."""
     moved = Tree(tree)
     if config := disk.load_object(tree.content(layout.config)):
-        moved[layout.config] = replace(tree[layout.config], content=disk.dump_json(move.config(config)))
+        moved[layout.config] = tree[layout.config]._replace(content=disk.dump_json(move.config(config)))
     if receipt := disk.load_object(tree.content(layout.receipt)):
         receipt["config"] = move.config(as_object(receipt.get("config")))
-        moved[layout.receipt] = replace(tree[layout.receipt], content=disk.dump_json(receipt))
+        moved[layout.receipt] = tree[layout.receipt]._replace(content=disk.dump_json(receipt))
     return moved
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, NoReturn, Union
 
 from .._shared.text import as_text
@@ -14,6 +14,7 @@ DEPTH_LIMIT = 200
 TOO_DEEP = f"it is nested deeper than the limit of {DEPTH_LIMIT} levels. Flatten it"
 BYTE_ORDER_MARK = "\ufeff"
 
+_CONTAINERS = (dict, list)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
 _STRING_OR_CONSTANT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)')
@@ -65,8 +66,7 @@ class Container(NamedTuple):
     parts: list[Member]
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     text: str
     value: dict[str, Any]
     start: int | None  # of the object; None if there is only white space
@@ -133,11 +133,11 @@ def _parse_to_the_end(text: str, start: int) -> Any:
 
 
 def is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _depth in range(DEPTH_LIMIT + 1):
-        if not (level := [item for item in level if isinstance(item, (dict, list))]):
+    level = [value] if isinstance(value, _CONTAINERS) else []
+    for _depth in range(DEPTH_LIMIT):
+        children = chain.from_iterable(item.values() if isinstance(item, dict) else item for item in level)
+        if not (level := [child for child in children if isinstance(child, _CONTAINERS)]):
             return False
-        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
     return True
 
 

@@ -7,8 +7,8 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .._shared.disk import folder_lock, wait_until
 from .._shared.errors import Fault
@@ -55,8 +55,7 @@ def _is_our_folder(path: Path) -> bool:
     return os.path.isdir(path) and os.access(path, os.R_OK) and path.stat().st_uid == os.geteuid()
 
 
-@dataclass(frozen=True)
-class FolderLock:
+class FolderLock(NamedTuple):
     """A lock as Node's proper-lockfile takes it: an empty folder, which anybody may remove once it is stale."""
 
     path: Path

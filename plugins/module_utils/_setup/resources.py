@@ -13,7 +13,7 @@ from datetime import datetime
 from enum import IntEnum
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from .._shared import clock, disk
 from .._shared.address import NodeAccess
@@ -186,8 +186,7 @@ class Adapter(ABC):
         return ()
 
 
-@dataclass(frozen=True)
-class MarkedFolder:
+class MarkedFolder(NamedTuple):
     """A folder of ours in a place where the developer keeps things too. A marker lists the files that are ours."""
 
     root: Path

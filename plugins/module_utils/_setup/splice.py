@@ -316,7 +316,7 @@ class Splice(Resource):
         return self.found.file.edit_step(summary, of_file, shown=shown, by_hand=by_hand, lock=self.entry.lock)
 
     def _version_of(self, content: bytes) -> _Version:
-        return _Version(self.entry, replace(self.found.file, content=content))
+        return _Version(self.entry, self.found.file._replace(content=content))
 
     def _added(self, version: _Version) -> bytes:
         self._refuse_to_add(version)

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._shared import disk
 from .._shared.errors import DkgError
@@ -21,8 +20,7 @@ class UnreadableFileError(DkgError):
     pass
 
 
-@dataclass(frozen=True)
-class UserFile:
+class UserFile(NamedTuple):
     path: Path
     target: Path  # where the links lead
     content: bytes | None

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from . import libraries
 from .json_splice import BYTE_ORDER_MARK, DEPTH_LIMIT, TOO_DEEP, DocumentError, MalformedError, decode
@@ -16,8 +15,7 @@ LENGTH_LIMIT = 1024 * 1024
 _VALUES_LIMIT = LENGTH_LIMIT
 
 
-@dataclass(frozen=True)
-class YamlDocument:
+class YamlDocument(NamedTuple):
     text: str  # without the byte order mark, which parsers count in different ways
     byte_order_mark: str
     value: dict[Any, Any]

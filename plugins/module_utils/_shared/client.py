@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import math
 import time
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from . import http, rdf
@@ -25,8 +24,7 @@ NO_READ_AUTHORITY = "CONTEXT_GRAPH_READ_AUTHORITY_UNAVAILABLE"
 """The code of a 503 for a graph that was neither made on the node nor found on chain. Waiting does not change it."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     method: str
     path: str
     content: bytes | None = None

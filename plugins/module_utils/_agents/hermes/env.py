@@ -6,9 +6,8 @@ import os
 import re
 import secrets
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._setup.engine import Step
 from ..._setup.json_splice import BYTE_ORDER_MARK, decode, encode
@@ -28,8 +27,7 @@ _LIMIT = 1024 * 1024
 Record = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class EnvFile:
+class EnvFile(NamedTuple):
     lines: list[Line]
 
     @classmethod

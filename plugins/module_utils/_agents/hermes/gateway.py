@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..._setup import redaction
@@ -30,8 +30,7 @@ _SWITCH = "GATEWAY_MULTIPLEX_PROFILES"
 _SERVICES = (".config/systemd/user/hermes-gateway-{}.service", "Library/LaunchAgents/ai.hermes.gateway-{}.plist")
 
 
-@dataclass(frozen=True)
-class Gateway:
+class Gateway(NamedTuple):
     pid: int
     started_at: float
     api_state: str | None

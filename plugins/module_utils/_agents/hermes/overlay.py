@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._setup.yaml_document import YamlDocument
 from ..._shared.disk import readable_part
@@ -17,8 +16,7 @@ from .layout import TOOLS_ONLY, HermesLayout
 from .settings import ENABLED, NAME, PROVIDER, ConfigYaml
 
 
-@dataclass(frozen=True)
-class Overlay:
+class Overlay(NamedTuple):
     folder: Path
     document: YamlDocument | None
     env: dict[str, str]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..._setup import yaml_splice
@@ -21,8 +20,7 @@ ENABLED = ("plugins", "enabled")
 _UPSTREAM_MARKER = re.compile(rb"^[ \t]*# (?:BEGIN|END) DKG ADAPTER HERMES MANAGED[ \t]*(?:\r?\n|\Z)", re.M)
 
 
-@dataclass(frozen=True)
-class ConfigYaml:
+class ConfigYaml(NamedTuple):
     file: UserFile
     parsed: YamlDocument | DocumentError
 

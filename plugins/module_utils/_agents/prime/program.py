@@ -7,9 +7,8 @@ import os
 import re
 import subprocess
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..._setup.account import command_folders, find_programs
 from ..._setup.probes import IMPORT_LOCK
@@ -48,8 +47,7 @@ export default async function (host) {
 _ARGUMENTS = ("model", "list", "--list-models", "--no-session", "--no-extensions", "--extension", "./trial.ts")
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(NamedTuple):
     path: Path
     version: str | None
     loads_extensions: bool
