@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..shared.text import Json
 from ..store.entries import FACT, KNOWLEDGE, TEAM_FACT, Hit, Scope
 from ..store.index.exchanges import Exchange, ExchangeSearch, Subject
-from ..store.index.ranking import Question
+from ..store.index.question import Question
 from ..store.index.selection import Selection
 from ..store.recollections import EXCHANGE, PROMPT, Recollection, Shown
 from ..store.tables import Tables

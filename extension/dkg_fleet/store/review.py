@@ -22,7 +22,7 @@ from .edits import loosely
 from .entries import FACT, FACTS, KNOWLEDGE, TEAM_FACT, TURN, Entry, Filter, Hit, Scope
 from .facts import recalled_in
 from .fixes import Fix, fixes_in
-from .index.ranking import Question
+from .index.question import Question
 from .index.search import best_for
 from .index.selection import excerpts
 from .index.terms import terms

@@ -13,7 +13,9 @@ from ..visibility import Visibility
 from .matches import IN_PASSING, Match, Matcher, Weights, likeness, profile_of
 from .outlines import OPENS, Span, outlines_between, terms_of
 from .postings import Postings
-from .ranking import Question, Relevance, Threads, rarity
+from .question import Question
+from .relevance import Relevance, rarity
+from .threads import Threads
 
 MOST_OTHERS = 2
 RUNNER_UP = 0.75  # of the best score

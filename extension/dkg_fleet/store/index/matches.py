@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..tables import Tables
 from .outlines import Reach, Span, span_around, terms_of
 from .postings import Postings
-from .ranking import RELATED_WEIGHT, Question
+from .question import RELATED_WEIGHT, Question
 
 IN_AN_ANSWER, IN_PASSING, AGAIN = 0.9, 0.4, 0.25
 """What a term counts there, if one in a prompt counts 1, and what a second and a third turn with it add."""

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 from ..entries import TURN
 from ..tables import Tables
-from .ranking import Threads, rarity
+from .relevance import rarity
+from .threads import Threads
 
 MOST_READ, MOST_OF_A_TERM = 3000, 1000
 """Matches, for one search. The commonest terms, which weigh the least, are not read."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ..entries import TEAM_FACT, TURN, Hit, Scope
 from ..tables import Tables
-from .ranking import Question
+from .question import Question
 from .selection import Selection
 
 TURN_WEIGHT = 0.5

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from ..entries import DOCUMENT, FACTS, KNOWLEDGE, TURN, Entry, Hit, Scope
 from ..tables import Tables
 from ..visibility import Visibility
-from .ranking import Candidate, Question, Ranking, Relevance
+from .question import Question
+from .ranking import Candidate, Ranking
+from .relevance import Relevance
 from .terms import fold, is_ideograph, terms
 
 TEXT_LENGTH, SIDE_LENGTH = 500, 250

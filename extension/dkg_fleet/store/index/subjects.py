@@ -10,15 +10,16 @@ from collections.abc import Iterable
 
 from ..entries import TURN, Entry
 from ..tables import Tables
+from .matches import COMMON
 from .outlines import GOES_ON, MAY_OPEN, OPENS, Outline, outlines_between
-from .ranking import rarity
+from .relevance import rarity
 from .terms import telling, terms
 from .vocabulary import ROUTINE_WORDS
 
 MOST_ASKED, MOST_ANSWERED = 20, 24
 
 _MOST_WEIGHED, _TURNS_BACK = 400, 3
-_COMMON, _LINKED = 2.5, 4.0  # rarities: of a term that shows no link, and what the others must add up to beyond that
+_LINKED = 4.0  # what the rarities of shared terms must add up to, beyond COMMON
 _LONG = 9  # terms of a prompt, of which some would be the last turns' if it went on
 _FEWEST_TO_OPEN = 2  # terms of a prompt: "yes, do that" and "7" open no subject
 _ROUTINE = frozenset(terms(ROUTINE_WORDS))
@@ -72,7 +73,7 @@ def _link(tables: Tables, asked: list[str], answered: list[str], before: list[Ou
     """Any two answers of an agent have words in common, so only those count that the person has used."""
     shared = {term for one in before for term in (*one.asked.intersection(answered), *one.terms.intersection(asked))}
     size = tables.size(TURN)
-    return sum(max(0, rarity(count, size) - _COMMON) for count in tables.frequencies(TURN, shared).values())
+    return sum(max(0, rarity(count, size) - COMMON) for count in tables.frequencies(TURN, shared).values())
 
 
 def _opening(prompt: str, asked: list[str], link: float) -> int:

@@ -1,0 +1,100 @@
+"""A prompt or a query, as the terms to look for."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from .terms import fold, is_ideograph, telling, terms
+from .vocabulary import RELATED_WORDS
+
+END_LENGTH = 2000
+MOST_TERMS = 48
+LEAD_IN, PASSAGE = 60, 400
+RELATED_WEIGHT = 0.6
+
+_RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.splitlines())]
+
+
+class Question:
+    def __init__(self, text: str) -> None:
+        # A long prompt says what it wants at the start or at the end.
+        self._text = f"{text[:END_LENGTH]} {text[-END_LENGTH:]}" if len(text) > 2 * END_LENGTH else text
+        said = terms(self._text)
+        asked = list(dict.fromkeys(said))
+        if len(asked) > MOST_TERMS:
+            asked = asked[: MOST_TERMS // 2] + asked[-MOST_TERMS // 2 :]
+        self.topics = {term: _related_to(term) for term in asked}
+        """Each term of the question, with those that are related to it."""
+        self.searched = list(dict.fromkeys(word for term in asked for word in (term, *self.topics[term])))
+        self.repeated = {term for term, times in Counter(said).items() if times > 1}
+        self.pairs = [pair for pair in dict.fromkeys(zip(said, said[1:])) if set(pair) <= self.topics.keys()]
+        """The terms that follow each other."""
+        self.key_terms = [term for term in telling(asked) if not _is_vague(term)] or telling(asked)
+        """Those that say what the question is about."""
+
+    def excerpt(self, text: str, limit: int) -> str:
+        """The text on one line. If that is too long, the part that holds most of the question's terms."""
+        line = " ".join(text.split())
+        if len(line) <= limit:
+            return line
+        start = self._best_start(line, limit - LEAD_IN) - LEAD_IN
+        if start > 0:
+            line = "... " + line[max(start, line.find(" ", start, start + LEAD_IN) + 1) :]
+        return line if len(line) <= limit else line[: limit - 3] + "..."
+
+    def words_for(self, held: Collection[str]) -> list[str]:
+        """The question's own words for these terms, as far as they say what it is about."""
+        wanted = {term for term in self.key_terms if term in held or any(one in held for one in self.topics[term])}
+        words = {term: word for word in reversed(self._text.split()) for term in terms(word) if term in wanted}
+        typed = {term: words[term].strip(".,;:!?") for term in self.key_terms if term in words}
+        return [word if word.isalpha() else term for term, word in typed.items()][:8]
+
+    def words_in(self, text: str) -> list[str]:
+        return self.words_for(set(terms(text)))
+
+    def nearest_in(self, text: str, held: Collection[str]) -> set[str]:
+        """The most of the held terms that stand in one passage. One that is spelt otherwise there counts anywhere."""
+        folded = fold(text)
+        found = sorted((at, term) for term in held for at in _places_of(term, folded))
+        passages = (
+            {term for at, term in found[n : n + MOST_TERMS] if at < start + PASSAGE}
+            for n, (start, _rest) in enumerate(found)
+        )
+        return max(passages, key=len, default=set()) | {term for term in held if term not in folded}
+
+    def _best_start(self, line: str, width: int) -> int:
+        weights = {related: 1 for term in self.key_terms for related in self.topics[term]}
+        weights |= dict.fromkeys(self.topics, 1) | dict.fromkeys(self.key_terms, 3)
+        found, offset = [], 0
+        for word in line.split(" "):
+            for piece in range(0, len(word), LEAD_IN):  # a whole paragraph of Chinese is one such word
+                held = weights.keys() & terms(word[piece : piece + LEAD_IN + 1])
+                found += [(offset + piece, term) for term in held]
+            offset += len(word) + 1
+
+        def weight(first: int) -> int:
+            near = found[first : first + MOST_TERMS]
+            return sum(weights[term] for term in {term for at, term in near if at < found[first][0] + width})
+
+        return found[max(range(len(found)), key=weight)][0] if found else 0
+
+
+def _places_of(term: str, text: str) -> Iterator[int]:
+    at = -1
+    for _occurrence in range(MOST_TERMS // 4):
+        if (at := text.find(term, at + 1)) < 0:
+            return
+        yield at
+
+
+def _related_to(term: str) -> list[str]:
+    """A stem starts as its word does, so few lines have to be stemmed."""
+    for heads, line in _RELATED if term[:3] in RELATED_WORDS else ():
+        if term[:3] in heads and term in terms(heads):
+            return [other for other in terms(line) if other != term]
+    return []
+
+
+def _is_vague(term: str) -> bool:
+    return is_ideograph(term) or (len(term) == 1 and term.isdigit())

@@ -1,0 +1,59 @@
+"""Whether a text has more of a question than chance would give it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+
+from .question import Question
+
+UNSEEN_ENTRIES = 50
+"""Added to the size of memory, so that a word in the only entry still counts as rare."""
+
+
+def rarity(frequency: int, size: int) -> float:
+    return math.log((size + UNSEEN_ENTRIES) / max(1, frequency))
+
+
+class Relevance:
+    def __init__(self, question: Question, frequencies: Mapping[str, int], size: int) -> None:
+        self._question, self._size = question, size
+        self._frequencies = frequencies
+        self._total = sum(map(self._rarity, question.key_terms))
+
+    def of_fact(self, shown: Collection[str]) -> bool:
+        """A fact is short, so one word may be all that it shares, if memory knows the rest of the subject too."""
+        asked, found = self._question.key_terms, self._found(shown)
+        known = sum(term in found or self._frequencies.get(term, 0) > 0 for term in asked)
+        is_known = 2 * known >= len(asked) or self._surprise(found) > 0
+        return len(found) > 1 or (is_known and self.share(shown) > 0.25)
+
+    def of_passage(self, shown: Collection[str], asked: Collection[str] | None = None) -> bool:
+        """Among thousands of long texts, some hold any two words. So it takes all of the prompt, or a rare part.
+
+        Given the terms of the text's own prompt, one of the former must be among them: an agent repeats itself.
+        """
+        found, share = self._found(shown), self.share(shown)
+        surprise = self._surprise(found)
+        is_about_it = asked is None or (bool(self._found(asked)) and (len(found) > 1 or surprise > -1.5))
+        return (share > 0.9 and is_about_it) or (share > 0.6 and surprise > 0) or surprise > 3
+
+    def share(self, shown: Collection[str]) -> float:
+        """How much of the question these terms cover, a rare word counting for more."""
+        return sum(self._found(shown).values()) / (self._total or 1)
+
+    def _surprise(self, found: Mapping[str, float]) -> float:
+        """Minus the logarithm of how many entries would match this well by chance."""
+        ways = math.comb(len(self._question.key_terms), len(found))
+        return sum(found.values()) - math.log(self._size * ways)
+
+    def _found(self, shown: Collection[str]) -> dict[str, float]:
+        found = {}
+        for term in self._question.key_terms:
+            word = next((word for word in (term, *self._question.topics[term]) if word in shown), None)
+            if word:
+                found[term] = min(self._rarity(term), self._rarity(word))
+        return found
+
+    def _rarity(self, term: str) -> float:
+        return rarity(self._frequencies.get(term, 0), self._size)
