@@ -1,15 +1,18 @@
-"""Long coding sessions on several subjects, put together from the model-written files in decision_texts/.
+"""Long coding sessions on several subjects, from the model-written files in decision_texts/.
 
-In those files a blank line separates subjects, and each line starts with a mark:
+Those in whole/ hold sessions as they were written, and then labels. The others hold subjects, from which sessions are
+put together. A blank line separates two decisions, and each line starts with a mark:
 
     ?  a prompt, weeks later, that needs the decision     >  what the developer said
     +  a piece of the current decision, in any wording    <  what the agent answered
-    -  a piece that is outdated                           ~  the rest is from a later session
+    *  such a piece that only a later session has         ~  the rest is from a later session
+    -  a piece that is outdated
 """
 
 from __future__ import annotations
 
 import random
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,23 +22,33 @@ from tests.support.homes import Home
 from tests.support.transcripts import ClaudeRows
 
 FOLDER = Path(__file__).with_name("decision_texts")
+_IN_A_SESSION = 4  # subjects
 
 Talk = list[tuple[str, str]]
 
 
 class Decision(NamedTuple):
+    part: str
     prompt: str
     current: list[list[str]]
+    later: list[list[str]]
     outdated: list[list[str]]
     talks: list[Talk]
 
-    def is_whole_in(self, text: str) -> bool:
-        return all(_is_in(piece, text) for piece in self.current)
+    def share_in(self, text: str) -> float:
+        """Of its current pieces."""
+        return sum(_is_in(piece, text) for piece in self.current) / len(self.current)
 
     def is_outdated_in(self, text: str) -> bool:
         """The text has what was changed, and lacks a piece that only the later session has."""
-        changed = (piece for piece in self.current if not _is_in(piece, str(self.talks[0])))
-        return any(_is_in(piece, text) for piece in self.outdated) and not all(_is_in(one, text) for one in changed)
+        has_later = all(_is_in(piece, text) for piece in self.later)
+        return any(_is_in(piece, text) for piece in self.outdated) and not has_later
+
+
+class Product(NamedTuple):
+    talks: list[Talk]
+    """Its sessions, oldest first."""
+    decisions: list[Decision]
 
 
 def _is_in(wordings: list[str], text: str) -> bool:
@@ -50,18 +63,34 @@ def _talk_in(text: str) -> Talk:
     return list(zip(_marked(text, ">"), _marked(text, "<"), strict=True))
 
 
-def decisions(part: str) -> list[Decision]:
-    return [
-        Decision(
-            *_marked(text, "?"),
-            *([line.split(" | ") for line in _marked(text, mark)] for mark in "+-"),
-            list(map(_talk_in, text.split("\n~\n"))),
-        )
-        for text in (FOLDER / f"{part}.txt").read_text().split("\n\n")[1:]
-    ]
+def _decision_in(text: str, part: str) -> Decision:
+    current, later, outdated = ([line.split(" | ") for line in _marked(text, mark)] for mark in "+*-")
+    talks = list(map(_talk_in, text.split("\n~\n")))
+    unmarked = [piece for piece in current if talks[0] and not _is_in(piece, str(talks[0]))]
+    return Decision(part, *_marked(text, "?"), current + later, later + unmarked, outdated, talks)
 
 
-def sessions(subjects: list[Decision], seed: int, in_a_session: int = 4) -> Iterator[Talk]:
+def products() -> list[Product]:
+    """The two halves take turns, so that neither is the older."""
+    found = []
+    for path in sorted(FOLDER.glob("whole/*.txt"), key=lambda path: path.stem[::-1]):
+        written, labels = path.read_text().split("\n=== labels\n")
+        said = (re.split("(?m)^(?:USER|AGENT): ", one)[1:] for one in written.split("\n=== session\n")[1:])
+        talks = [
+            [(asked.strip(), reply.strip()) for asked, reply in zip(one[::2], one[1::2], strict=True)] for one in said
+        ]
+        part = path.stem.rpartition("_")[0]
+        found.append(Product(talks, [_decision_in(text, part) for text in labels.strip().split("\n\n")]))
+    return found
+
+
+def assembled(seed: int) -> Product:
+    texts = {part: (FOLDER / f"{part}.txt").read_text().split("\n\n")[1:] for part in ("tuning", "held_out")}
+    subjects = [_decision_in(text, part) for part, own in texts.items() for text in own]
+    return Product(list(_sessions(subjects, seed)), subjects)
+
+
+def _sessions(subjects: list[Decision], seed: int) -> Iterator[Talk]:
     """Each answer is buried in routine remarks, chores come between, and one subject is left and taken up again."""
     chance = random.Random(seed)
     remarks, chores = (FOLDER / "routine.txt").read_text().split("\n\n")
@@ -74,8 +103,8 @@ def sessions(subjects: list[Decision], seed: int, in_a_session: int = 4) -> Iter
     for number in range(2):
         talks = [one.talks[number] for one in subjects if len(one.talks) > number]
         chance.shuffle(talks)
-        for start in range(0, len(talks), in_a_session):
-            parts = [[(asked, at_length(reply)) for asked, reply in talk] for talk in talks[start:][:in_a_session]]
+        for start in range(0, len(talks), _IN_A_SESSION):
+            parts = [[(asked, at_length(reply)) for asked, reply in talk] for talk in talks[start:][:_IN_A_SESSION]]
             if len(parts[0]) > 3:
                 parts[:2] = [parts[0][:-1], *parts[1:2], parts[0][-1:]]
             yield [turn for part in parts for turn in (*part, *chance.sample(_talk_in(chores), chance.randint(0, 2)))]
