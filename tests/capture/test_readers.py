@@ -162,6 +162,13 @@ def test_any_part_of_a_row_may_have_the_wrong_shape(past, home, agent):
     assert set(past.imported()) & set(recorded(agent))
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_path_that_no_file_can_have_loses_no_turn(past, home, agent):
+    folder = f"{home.path}/caf\ud83d\0"
+    past.session(agent, folder).prompt("Rename it").change(f"{folder}/a.py").run("cd \ud83d").answer("Done.").stop()
+    assert past.imported() == [("Rename it", "Done.")]
+
+
 @each_file_reader
 def test_a_format_that_is_not_known_is_named_with_its_version_at_each_import(past, agent):
     rows = past.session(agent)

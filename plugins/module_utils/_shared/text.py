@@ -24,3 +24,8 @@ def well_formed(text: str) -> str:
 def printable(text: str) -> str:
     """Stored text must not steer a terminal."""
     return re.sub("[\0-\x1f\x7f-\x9f]", " ", text)
+
+
+def as_path(text: str) -> str:
+    """Without what JSON can hold and no file's name can: a NUL, or half of a surrogate pair that stands for no byte."""
+    return text.replace("\0", "") if text.isascii() else re.sub("[\0\ud800-\udc7f\udd00-\udfff]", "", text)

@@ -16,7 +16,7 @@ from ...choices import Choices
 from ...projects import Exclusions
 from ...shared.clock import unix_seconds
 from ...shared.errors import DkgError
-from ...shared.text import as_text
+from ...shared.text import as_path, as_text
 from ..damage import Damage
 from .messages import message_in
 from .places import Places, Source
@@ -110,7 +110,7 @@ class Consent:
         folders, seen = set(), set()
         while header and header.id not in seen:
             seen.add(header.id)
-            folders.add(header.cwd.replace("\0", ""))
+            folders.add(as_path(header.cwd))
             parent = self._by_name.get(header.forked_from or "")
             header = read(parent, Damage(), lambda transcript: transcript.header) if parent else None
         return folders
