@@ -1,6 +1,7 @@
 """What the models are given, through the installed hooks and the command."""
 
 import json
+import re
 import time
 
 import pytest
@@ -122,6 +123,46 @@ def test_a_decision_comes_whole_and_its_later_change_first(session):
         "Later",
     )
     assert earlier["talk"][-1] == {"user": "7", "agent": "It makes 7 attempts, with jitter."}
+
+
+def settle_two_subjects(host):
+    host.turn("Send appointment reminders by text", "I'd send one reminder a day before each appointment.")
+    host.turn("too late to refill the slot", "Agreed. The appointment reminder now goes out 48 hours ahead.")
+    host.turn("and a second one?", "A second reminder now follows 3 hours before the appointment.")
+    host.turn("Next thing: patients want to upload photos", "I'd accept JPEG uploads of 5 MB, and keep a thumbnail.")
+    host.turn("phone photos are bigger than that", "Fair. Photo uploads are now capped at 15 MB.")
+    host.turn("back on the reminders, nobody wants a text at night", "Reminders now wait from 21:00 to 07:00.")
+
+
+def test_a_subject_that_was_taken_up_again_comes_whole_and_once(session):
+    settle_two_subjects(session())
+    host, prompt = session(), "A patient says that her appointment reminder came too early"
+    block = host.prompt(prompt)
+    assert [piece in block for piece in ("48 hours", "3 hours", "21:00")] == [True] * 3
+    assert host.prompt(prompt) == ""
+
+
+def test_a_glimpse_of_an_exchange_keeps_no_later_prompt_from_getting_the_rest(session, home):
+    rules = " ".join(f"Dunning step {step} now waits {step + 6} days for each overdue invoice." for step in range(60))
+    session().turn("Chase overdue invoices", rules)
+    session().turn("Send appointment reminders by text", "The appointment reminder now goes out 48 hours ahead.")
+    host = session()
+    host.prompt("The appointment reminder text for Monday came too early, says the invoice clerk at the front desk")
+    settle(home)
+    (block,) = json.loads(dkg_fleet(home, "recalled", "--json", "--limit=1").stdout)["blocks"]
+    (glimpse,) = (one["given"] for one in block["items"] if one["kind"] == "glimpse" and "Dunning" in str(one))
+    rest = items_in(host.prompt("How long does each dunning step wait for an overdue invoice?"))[0]
+    steps = [re.findall(r"step (\d+)", str(one)) for one in (glimpse, rest)]
+    assert (rest["id"], bool(steps[1]), set(steps[0]) & set(steps[1])) == (glimpse["id"], True, set())
+
+
+def test_a_very_long_exchange_is_shown_with_its_end(session):
+    host = session()
+    host.turn("The ledger export times out for big tenants", "The ledger export reads in batches of 100 rows now.")
+    for size in range(200, 1300, 100):
+        host.turn("still too slow", f"Right. I tried batches of {size} rows, which took {size // 10} s.")
+    host.turn("no, stream it instead", "Done. The rows are now streamed through a cursor, with no batches.")
+    assert "streamed through a cursor" in session().prompt("Why does the ledger export time out for big tenants?")
 
 
 def test_facts_are_dated_the_newer_first_and_shown_once_until_a_compaction(session, home):

@@ -16,8 +16,9 @@ from .entries import Entry, stamp
 from .tables import Tables
 
 START, PROMPT, FAILURE = OCCASIONS = ("start", "prompt", "failure")
-EXCHANGE, SESSION, FIX = "exchange", "session", "fix"
-"""The kinds of a recollection, besides those of an entry."""
+EXCHANGE, GLIMPSE, SESSION, FIX = "exchange", "glimpse", "session", "fix"
+"""The kinds of a recollection, besides those of an entry. A glimpse is of an exchange that may bear on the prompt."""
+_IN_PART = (GLIMPSE, SESSION)
 
 KEPT_DAYS = 30
 COMPACTED = "compacted "
@@ -47,11 +48,11 @@ class Shown(NamedTuple):
     """What is in a model's context."""
 
     ids: frozenset[str] = frozenset()
-    """Of the entries that it was given, but for a digest's turns, of which it has only a few sentences."""
+    """Of the entries that it was given, but for those of which it has only a few sentences."""
     lines: str = ""
 
     def plus(self, given: Sequence[Recollection]) -> Shown:
-        ids = (entry.id for one in given if one.kind != SESSION for entry in one.sources)
+        ids = (entry.id for one in given if one.kind not in _IN_PART for entry in one.sources)
         return Shown(self.ids.union(ids), "\n".join([self.lines, *(one.line for one in given)]))
 
 
@@ -66,7 +67,7 @@ class Count(NamedTuple):
 
 def shown_under(tables: Tables, anchor: str, other: str = "") -> Shown:
     query = "SELECT id FROM recollections AS one JOIN sources ON recollection = one.number JOIN entries ON key = entry"
-    ids = tables.execute(f"{query} WHERE anchor IN (?, ?) AND one.kind != ?", (anchor, other, SESSION))
+    ids = tables.execute(f"{query} WHERE anchor IN (?, ?) AND one.kind NOT IN (?, ?)", (anchor, other, *_IN_PART))
     lines = tables.execute("SELECT line FROM recollections WHERE anchor IN (?, ?)", (anchor, other))
     return Shown(frozenset(one for (one,) in ids), "\n".join(line for (line,) in lines))
 

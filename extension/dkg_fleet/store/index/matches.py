@@ -1,106 +1,60 @@
-"""Scoring spans of turns by their terms alone: against a search, and against each other."""
+"""How well exchanges match a question, by their terms alone. docs/benchmarks.md says how the weights were fitted."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from ..tables import Tables
-from .outlines import Reach, Span, span_around, terms_of
+from .outlines import Span, Spans
 from .postings import Postings
 from .question import RELATED_WEIGHT, Question
 
-IN_AN_ANSWER, IN_PASSING, AGAIN = 0.9, 0.4, 0.25
-"""What a term counts there, if one in a prompt counts 1, and what a second and a third turn with it add."""
-REPEATED = 1.3  # in the question
-USUAL, COMMON = 1.2, 2.5
-"""The rarities below which a term says nothing: about a prompt, and about what two exchanges share."""
-ON_SUBJECT = 0.7  # of a turn's weight, with which another belongs to its exchange whatever it seems to open
-
-_BACK, _FORTH = Reach(turns=5, doubt=4), Reach(turns=7, doubt=5)  # a subject is named when it is opened
-_USUAL_TERMS = 100  # of an exchange
-
-Weights = Mapping[str, float]
+_USUAL = 1.2  # the rarity below which a term does not help to find a turn
+_MOST_JUDGED = 12
 
 
 class Match(NamedTuple):
-    score: float
+    log_odds: float
+    """That it is what the question needs. The best of many turns has high ones by chance."""
     span: Span
-    centrality: dict[str, float]
-    """Of each term that was looked for and that it has, how much it is about that."""
+    terms: set[str]
+    """Those that were looked for, and that it has."""
 
 
 class Matcher:
-    def __init__(self, tables: Tables, postings: Postings, weights: Weights, heads: Mapping[str, str]) -> None:
-        """A term that has a head stands for that, and counts only if it does better."""
-        self._tables, self._postings, self._weights, self._heads = tables, postings, weights, heads
-
-    @classmethod
-    def of_question(cls, tables: Tables, postings: Postings, question: Question) -> Matcher:
+    def __init__(self, postings: Postings, spans: Spans, question: Question) -> None:
+        self._postings, self._spans = postings, spans
         postings.count(question.searched)
-        weights = {
-            term: max(0.1, postings.rarities[term] - USUAL) * (REPEATED if term in question.repeated else 1)
-            for term in question.key_terms
+        own = {term: postings.rarities[term] for term in question.key_terms}
+        # A related word stands for the question's own, and counts only if it does better.
+        self._heads = {word: term for term in own for word in question.topics[term] if word not in own}
+        self._weights = own | {
+            word: RELATED_WEIGHT * min(own[term], postings.rarities[word]) for word, term in self._heads.items()
         }
-        heads = {word: term for term in weights for word in question.topics[term] if word not in weights}
-        related = {word: RELATED_WEIGHT * min(weights[term], postings.rarities[word]) for word, term in heads.items()}
-        return cls(tables, postings, weights | related, heads)
 
-    def best(self, count: int, without: Collection[int], *, is_foreign: bool) -> list[Match]:
-        """Around the best turns, the best first and of equals the newest."""
-        seen, matches = set(without), []
-        numbers = (one for one in self._postings.best(self._weights, is_foreign=is_foreign) if one not in seen)
-        for number in islice(numbers, count):
-            if span := self.span_around(number, without):
-                seen.update(span)
-                matches.append(self.match(span))
-        return sorted(matches, key=lambda one: (one.score, max(one.span)), reverse=True)
-
-    def span_around(self, number: int, without: Collection[int]) -> Span:
-        def weight(other: int) -> float:
-            held = self.held_by(other)
-            return sum(map(self._weights.__getitem__, held)) if len(held) > 1 else 0
-
-        least = ON_SUBJECT * weight(number)
-        span = span_around(self._tables, number, lambda other: weight(other) > least, _BACK, _FORTH)
-        return {other: one for other, one in span.items() if other not in without}
+    def best(self, *, is_foreign: bool) -> list[Match]:
+        """The best first, and of equals the newest."""
+        weights = {term: max(0.1, weight - _USUAL) for term, weight in self._weights.items()}
+        spans = islice(spans_with(self._postings, self._spans, weights, is_foreign=is_foreign), _MOST_JUDGED)
+        return sorted(map(self.match, spans), key=lambda one: (one.log_odds, one.span.numbers), reverse=True)
 
     def match(self, span: Span) -> Match:
-        asked, central = terms_of(span, only_asked=True), terms_of(span)
-        turns = Counter(
-            term
-            for number, one in span.items()
-            for term in self.held_by(number) | one.terms.intersection(self._weights)
-        )
-        centrality = {
-            term: (1 if term in asked else IN_AN_ANSWER) + AGAIN * min(2, count - 1) if term in central else IN_PASSING
-            for term, count in turns.items()
-        }
-        scores = sorted((self._weights[term] * one, self._heads.get(term, term)) for term, one in centrality.items())
-        # A long exchange has more of any terms by chance.
-        length = (2 * len(central) + _USUAL_TERMS) / (3 * _USUAL_TERMS)
-        return Match(sum({head: score for score, head in scores}.values()) / length**0.6, span, centrality)
-
-    def held_by(self, number: int) -> set[str]:
-        return self._postings.held_by(number) & self._weights.keys()
+        in_passing = max(0.02, 0.83 - 0.165 * span.log_length)  # a long exchange has more of any terms by chance
+        scores = []
+        for term, weight in self._weights.items():
+            if turns := self._postings.holding(term, span.numbers) or span.terms.get(term, 0):
+                central = 0.25 * (term in span.terms) + 0.26 * (turns > 1) + 0.31 * (term in span.first_asked)
+                scores.append((0.54 + weight * (in_passing + central), term))
+        by_topic = {self._heads.get(term, term): score for score, term in sorted(scores)}
+        log_odds = sum(by_topic.values()) - 1.1 * (len(by_topic) < 2) - 1.5 * (len(span.numbers) < 2)
+        return Match(log_odds, span, {term for _score, term in scores})
 
 
-def profile_of(span: Span, postings: Postings) -> dict[str, float]:
-    """What it is about: the weights of its terms, as a vector of length 1."""
-    counts, asked = Counter(term for one in span.values() for term in one.terms), terms_of(span, only_asked=True)
-    postings.count(counts)
-    weights = {
-        term: (rarity - COMMON) * ((1 if term in asked else 0.6) + AGAIN * min(2, count - 1))
-        for term, count in counts.items()
-        if (rarity := postings.rarities[term]) > COMMON
-    }
-    length = math.hypot(*weights.values())
-    return {term: weight / length for term, weight in weights.items()}
-
-
-def likeness(one: Weights, other: Weights) -> float:
-    """The cosine of two profiles."""
-    return sum(one[term] * other[term] for term in one.keys() & other.keys())
+def spans_with(postings: Postings, spans: Spans, weights: Mapping[str, float], *, is_foreign: bool) -> Iterator[Span]:
+    """Around the turns that have the most of these terms, each once."""
+    seen = set()
+    for span in map(spans.around, postings.best(weights, is_foreign=is_foreign)):
+        if span not in seen:
+            seen.add(span)
+            yield span

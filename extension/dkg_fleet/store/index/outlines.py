@@ -2,62 +2,67 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+import math
+from collections import Counter
+from collections.abc import Container
 
 from ..entries import Entry
 from ..tables import POSITION_BITS, Tables
 
-GOES_ON, MAY_OPEN, OPENS = 0, 1, 9
-"""How much doubt it casts on a turn's being on the subject of the one before."""
+OPENS, SURELY_OPENS = 0.0, 4.0
+"""A turn's `opening` is the log-odds that it changes the subject. Above OPENS, it begins an exchange."""
+
+_REACH = 7  # turns on each side, where an exchange is very long
+_FEWEST_TERMS = 35  # that count as a span's length: the weights were fitted to few that are shorter
+
+Row = tuple[int, float, str, str]
+"""A turn's number, its opening, and the most telling terms of its prompt and of its answer."""
 
 
-class Outline(NamedTuple):
-    opening: int
-    asked: frozenset[str]
-    """The most telling terms of its prompt."""
-    terms: frozenset[str]
-    """Those, and the most telling of its answer."""
-    doubt: int = 0
-    """In a span, the openings between it and the last turn that was surely on the subject."""
+class Span:
+    """The outline of an exchange."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self._rows = rows
+        self.numbers, self.opening = [row[0] for row in rows], rows[0][1]
+        self.first_asked = set(rows[0][2].split())
+        self.asked = self.first_asked.union(*(row[2].split() for row in rows[1:]))
+        self.terms = Counter(" ".join(f"{asked} {answered}" for *_place, asked, answered in rows).split())
+        """How many of its turns have each."""
+        self.log_length = math.log(1 + max(_FEWEST_TERMS, len(self.terms)))
+
+    def asked_in(self, number: int) -> list[str]:
+        return self._rows[self.numbers.index(number)][2].split()
+
+    def only(self, numbers: Container[int]) -> Span:
+        rows = [row for row in self._rows if row[0] in numbers]
+        return self if rows == self._rows else Span(rows)
 
 
-Span = dict[int, Outline]
+class Spans:
+    """Each is read once, and no two share a turn."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._by_turn: dict[int, Span] = {}
+
+    def around(self, number: int) -> Span:
+        if number not in self._by_turn:
+            rows = rows_between(self._tables, number - _REACH, number + _REACH)
+            first = max((row[0] for row in rows if row[0] <= number and row[1] > OPENS), default=0)
+            end = min((row[0] for row in rows if row[0] > number and row[1] > OPENS), default=math.inf)
+            span = Span([row for row in rows if first <= row[0] < end and row[0] not in self._by_turn])
+            self._by_turn |= dict.fromkeys(span.numbers, span)
+        return self._by_turn[number]
+
+    def between(self, first: int, last: int) -> list[Span]:
+        numbers = self._tables.execute("SELECT number FROM subjects WHERE number BETWEEN ? AND ?", (first, last))
+        return list(dict.fromkeys(self.around(number) for (number,) in numbers.fetchall()))
 
 
-def terms_of(span: Span, *, only_asked: bool = False) -> set[str]:
-    return set[str]().union(*(one.asked if only_asked else one.terms for one in span.values()))
-
-
-def outlines_between(tables: Tables, first: int, last: int) -> Span:
+def rows_between(tables: Tables, first: int, last: int) -> list[Row]:
     """A session's numbers start far from those of any other, so a short range stays within one."""
-    rows = tables.execute("SELECT * FROM subjects WHERE number BETWEEN ? AND ?", (first, last))
-    return {
-        number: Outline(opening, frozenset(asked.split()), frozenset(f"{asked} {answered}".split()))
-        for number, opening, asked, answered in rows
-    }
-
-
-class Reach(NamedTuple):
-    """How far a span goes on one side of its turn."""
-
-    turns: int
-    doubt: int
-
-
-def span_around(tables: Tables, number: int, is_on_subject: Callable[[int], bool], back: Reach, forth: Reach) -> Span:
-    """The turn with those before and after it, as far as they seem to be on its subject. Oldest first."""
-    near = outlines_between(tables, number - back.turns, number + forth.turns)
-    earlier, later = [one for one in near if one < number][::-1], [one for one in near if one > number]
-    span = {number: near[number]} if number in near else {}
-    for side, reach in ((earlier, back), (later, forth)) if span else ():
-        doubt = 0
-        for last, other in zip([number, *side], side):
-            doubt = 0 if is_on_subject(other) else doubt + near[max(last, other)].opening
-            if doubt > reach.doubt:
-                break
-            span[other] = near[other]._replace(doubt=doubt)
-    return dict(sorted(span.items()))
+    return tables.execute("SELECT * FROM subjects WHERE number BETWEEN ? AND ?", (first, last)).fetchall()
 
 
 def exchange_around(tables: Tables, turn: Entry) -> list[Entry]:
@@ -65,8 +70,8 @@ def exchange_around(tables: Tables, turn: Entry) -> list[Entry]:
     (number,) = tables.execute("SELECT number FROM entries WHERE key = ?", (turn.key,)).fetchone()
     start = number >> POSITION_BITS << POSITION_BITS
     end = start + (1 << POSITION_BITS)
-    query = "SELECT number FROM subjects WHERE number BETWEEN ? AND ? AND opening = ?"
-    openings = [one for (one,) in tables.execute(query, (start, end, OPENS))]
+    query = "SELECT number FROM subjects WHERE number BETWEEN ? AND ? AND opening >= ?"
+    openings = [one for (one,) in tables.execute(query, (start, end, SURELY_OPENS))]
     first = max((one for one in openings if one <= number), default=start)
     end = min((one for one in openings if one > number), default=end)
     return list(tables.where("number >= ? AND number < ? ORDER BY date, number", first, end))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ..entries import TURN
 from ..tables import Tables
@@ -23,7 +23,6 @@ class Postings:
         self.frequencies: dict[str, int] = {}
         self.rarities: dict[str, float] = {}
         self._holders: dict[str, set[int]] = {}
-        self._held: dict[int, set[str]] = {}
 
     def count(self, terms: Collection[str]) -> None:
         """Add them to `frequencies` and `rarities`."""
@@ -33,11 +32,9 @@ class Postings:
             self.frequencies |= counts
             self.rarities.update(zip(counts, map(by_count.__getitem__, counts.values())))
 
-    def held_by(self, number: int) -> set[str]:
-        """Of the terms that have been read."""
-        if number not in self._held:
-            self._held[number] = {term for term, holders in self._holders.items() if number in holders}
-        return self._held[number]
+    def holding(self, term: str, numbers: Iterable[int]) -> int:
+        """How many of these turns do. 0 for a term that has not been read."""
+        return len(self._holders[term].intersection(numbers)) if term in self._holders else 0
 
     def best(self, weights: Mapping[str, float], *, is_foreign: bool) -> Iterator[int]:
         """The turns in scope that, with their neighbours, have the most of these terms. Of equals the newest first."""
@@ -63,5 +60,4 @@ class Postings:
                 return
             if term not in self._holders:
                 self._holders[term] = set(self._tables.numbers_holding(TURN, term, MOST_OF_A_TERM))
-                self._held.clear()
             yield term

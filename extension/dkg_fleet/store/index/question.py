@@ -43,15 +43,13 @@ class Question:
             line = "... " + line[max(start, line.find(" ", start, start + LEAD_IN) + 1) :]
         return line if len(line) <= limit else line[: limit - 3] + "..."
 
-    def words_for(self, held: Collection[str]) -> list[str]:
-        """The question's own words for these terms, as far as they say what it is about."""
+    def reason_for(self, held: Collection[str]) -> str:
+        """Why a text with these terms was found, in the question's own words."""
         wanted = {term for term in self.key_terms if term in held or any(one in held for one in self.topics[term])}
         words = {term: word for word in reversed(self._text.split()) for term in terms(word) if term in wanted}
         typed = {term: words[term].strip(".,;:!?") for term in self.key_terms if term in words}
-        return [word if word.isalpha() else term for term, word in typed.items()][:8]
-
-    def words_in(self, text: str) -> list[str]:
-        return self.words_for(set(terms(text)))
+        shared = [word if word.isalpha() else term for term, word in typed.items()][:8]
+        return f"it has the prompt's {', '.join(shared)}" if shared else "it is related to the prompt"
 
     def nearest_in(self, text: str, held: Collection[str]) -> set[str]:
         """The most of the held terms that stand in one passage. One that is spelt otherwise there counts anywhere."""

@@ -15,6 +15,10 @@ def rarity(frequency: int, size: int) -> float:
     return math.log((size + UNSEEN_ENTRIES) / max(1, frequency))
 
 
+def chance_of(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
 class Relevance:
     def __init__(self, question: Question, frequencies: Mapping[str, int], size: int) -> None:
         self._question, self._size = question, size

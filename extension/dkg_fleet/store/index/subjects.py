@@ -1,4 +1,4 @@
-"""What each turn is about, and how surely it opens a new subject. That splits a session into exchanges."""
+"""What each turn is about, and how likely it is to open a new subject. That splits a session into exchanges."""
 
 from __future__ import annotations
 
@@ -10,40 +10,61 @@ from collections.abc import Iterable
 
 from ..entries import TURN, Entry
 from ..tables import Tables
-from .matches import COMMON
-from .outlines import GOES_ON, MAY_OPEN, OPENS, Outline, outlines_between
+from .outlines import OPENS, SURELY_OPENS, Span, rows_between
 from .relevance import rarity
 from .terms import telling, terms
 from .vocabulary import ROUTINE_WORDS
 
 MOST_ASKED, MOST_ANSWERED = 20, 24
 
-_MOST_WEIGHED, _TURNS_BACK = 400, 3
-_LINKED = 4.0  # what the rarities of shared terms must add up to, beyond COMMON
-_LONG = 9  # terms of a prompt, of which some would be the last turns' if it went on
+_MOST_WEIGHED, _TURNS_BACK = 400, 4
 _FEWEST_TO_OPEN = 2  # terms of a prompt: "yes, do that" and "7" open no subject
 _ROUTINE = frozenset(terms(ROUTINE_WORDS))
-_SHIFT = re.compile(
-    r"\b(?:unrelated|separately|moving on|switch(?:ing)? (?:gears|topics?)|by the way|btw|while you(?:'re| are)|^next\b"
-    r"|(?:another|different|new|separate) (?:topic|subject|thing|task|question|bug|issue))",
-    re.IGNORECASE,
+
+
+def _signs(*weighted: tuple[float, str]) -> list[tuple[float, re.Pattern[str]]]:
+    return [(weight, re.compile(pattern, re.IGNORECASE)) for weight, pattern in weighted]
+
+
+# What each adds to the log-odds of a new subject. docs/benchmarks.md says how the weights were fitted.
+_IN_THE_PROMPT = _signs(
+    (
+        2.0,  # it says so
+        r"^.{0,100}\b(?:unrelated|separately|meanwhile|moving on|switch(?:ing)? (?:gears|topics?)|by the way|btw"
+        r"|speaking of|while (?:you|that|we)|back (?:on|to)|look at this|got this|next[.,:]|^next|one more|last one"
+        r"|(?:another|different|new|separate|next|last|other)(?: big| small)? "
+        r"(?:topic|subject|thing|task|item|question|bug|issue|feature|problem))",
+    ),
+    (
+        2.5,
+        r"^.{0,190}\b(?:commit|uncommitted|push|PRs?|pull request|changelog|readme|rebase|bump|typo|ci|lint|flaky)\b",
+    ),
+    (1.2, r"```|\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
+    (
+        1.6,  # a task
+        r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement"
+        r"|fix|generate|move|migrate|bump|upgrade|update|refactor|rename|set up|work out|investigate|look (?:at|into)"
+        r"|review|show|send|store|log|validate|compute|convert|import|parse|schedule|support|hook up|design|draft"
+        r"|explain|make|put|(?:we|i) (?:need|want)|help me)\b",
+    ),
+    (
+        -0.5,  # a reply
+        r"^\W*(?:no|nope|not|never|yes|yeah|yep|but|actually|wait|hm+|close|closer|almost|better|still|that|it|those"
+        r"|they|their|so|and|also|then|right|exactly|correct|agreed|what (?:about|if|happens)|same|don't|except|only"
+        r"|instead)\b",
+    ),
+    (-1.0, r"^[^.!?]{0,80}?\b(?:it|they|them|their|those|these|too|though|still|again|instead)\b"),
+    (-0.9, r"^.{0,190}\b(?:if|but|though|shouldn't|don't|won't|must|too|instead|rather|only|never|anyway)\b"),
 )
-_REPLY = re.compile(
-    r"\W*(?:no|nope|not|never|yes|yeah|yep|but|actually|wait|hm+|close|closer|almost|better|still|that|it|those|they"
-    r"|their|so|and|also|then|right|exactly|correct|agreed|what (?:about|if|happens)|same|don't|except|only|instead)\b",
-    re.IGNORECASE,
+_IN_THE_ANSWER = _signs(
+    (
+        -1.0,  # it gives way
+        r"^\W*(?:you're right|fair|agreed|understood|then|true|right|good (?:point|catch)|makes sense|done|sorry"
+        r"|that (?:rules|changes|breaks|would)|switched|changed|set|updated|it (?:would|does|could|did))\b",
+    ),
+    (-0.6, r"\bnow\b"),
 )
-_TASK = re.compile(
-    r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement|fix"
-    r"|generate|move|migrate|bump|upgrade|update|refactor|rename|set up|work out|investigate|look (?:at|into)|review"
-    r"|show|send|store|log|validate|compute|convert|import|parse|schedule|support|hook up|design|draft"
-    r"|explain|make|put|(?:we|i) (?:need|want)|help me)\b",
-    re.IGNORECASE,
-)
-_ORDER = re.compile(r"[A-Z][a-z]+(?: up| out)? an? ")
-_REFERS_BACK = re.compile(
-    r"[^.!?]{0,80}?\b(?:it|they|them|their|those|these|too|though|still|again|instead)\b", re.IGNORECASE
-)
+_IN_THE_LAST_ANSWER = _signs((-1.0, r"\bI(?:'d| can| could|'ll| suggest| propose)|\bwe could|\bwould\b"))
 
 
 def note_subject(tables: Tables, number: int, turn: Entry) -> None:
@@ -51,13 +72,10 @@ def note_subject(tables: Tables, number: int, turn: Entry) -> None:
     changed = " ".join(step["changed"] for step in turn.steps if "changed" in step)
     asked = _rarest(tables, terms(turn.text), MOST_ASKED)
     answered = _rarest(tables, (one for one in terms(f"{turn.reply} {changed}") if one not in asked), MOST_ANSWERED)
-    before = list(outlines_between(tables, number - _TURNS_BACK, number - 1).values())
-    row = (
-        number,
-        _opening(turn.text, asked, _link(tables, asked, answered, before)) if before else OPENS,
-        " ".join(asked),
-        " ".join(answered),
-    )
+    before = rows_between(tables, number - _TURNS_BACK, number - 1)
+    start = max((place for place, row in enumerate(before) if row[1] > OPENS), default=0)
+    opening = _opening(tables, turn, asked, answered, Span(before[start:])) if before else SURELY_OPENS
+    row = (number, round(opening, 1), " ".join(asked), " ".join(answered))
     tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?)", row)
 
 
@@ -69,23 +87,26 @@ def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
     )
 
 
-def _link(tables: Tables, asked: list[str], answered: list[str], before: list[Outline]) -> float:
-    """Any two answers of an agent have words in common, so only those count that the person has used."""
-    shared = {term for one in before for term in (*one.asked.intersection(answered), *one.terms.intersection(asked))}
-    size = tables.size(TURN)
-    return sum(max(0, rarity(count, size) - COMMON) for count in tables.frequencies(TURN, shared).values())
-
-
-def _opening(prompt: str, asked: list[str], link: float) -> int:
-    if _SHIFT.search(prompt[:80]):
-        return OPENS
-    if len(asked) < _FEWEST_TO_OPEN or _REPLY.match(prompt) or link > _LINKED:
-        return GOES_ON
-    is_a_task = (_TASK.search(prompt[:400]) or _ORDER.match(prompt)) and not _REFERS_BACK.match(prompt)
+def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str], before: Span) -> float:
+    last_answer = "".join(one.reply[-400:] for one in tables.numbered(before.numbers[-1:]).values())
+    own = {*asked, *answered}
+    texts = (_IN_THE_PROMPT, turn.text[:600]), (_IN_THE_ANSWER, turn.reply[:2000]), (_IN_THE_LAST_ANSWER, last_answer)
     return (
-        OPENS
-        if is_a_task or (len(asked) >= _LONG and link < _LINKED / 2)
-        else MAY_OPEN
-        if link < _LINKED / 2
-        else GOES_ON
+        2.8
+        + 0.6 * math.log(1 + len(asked))
+        - 4 * (len(asked) < _FEWEST_TO_OPEN)
+        - 8.0 * math.sqrt(_likeness(tables, own, set(before.terms)))
+        - 1.8 * math.log(1 + len(own & before.terms.keys()))
+        + 1.7 * math.log(len(before.numbers))  # more turns share more by chance
+        + sum(weight for signs, text in texts for weight, sign in signs if sign.search(text))
     )
+
+
+def _likeness(tables: Tables, one: set[str], other: set[str]) -> float:
+    """Their cosine, with each term weighted by its rarity."""
+    size = tables.size(TURN)
+    squares = {
+        term: max(0, rarity(count, size) - 1) ** 2 for term, count in tables.frequencies(TURN, one | other).items()
+    }
+    shared, own, others = (sum(map(squares.__getitem__, part)) for part in (one & other, one, other))
+    return shared / math.sqrt((own + 1) * (others + 1))
