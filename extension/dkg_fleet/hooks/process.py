@@ -39,7 +39,8 @@ def main() -> int:
         is_in_time = select.select([given], [], [], _PATIENCE_SECONDS)[0]
         key = b'"type": "progress", "message"' if agent == "copilot" else b'"systemMessage"'
         sys.stdout.buffer.write(given.read() if is_in_time else _LATE % key)
-    return 0
+    sys.stdout.flush()
+    os._exit(0)  # the host waits for our end, and Python's own takes a fifth as long as its start
 
 
 def _has_terminal() -> bool:

@@ -9,7 +9,7 @@ from ..store.index.vocabulary import ROUTINE_WORDS
 
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"`_/-', " ") | {"\u2019": "'"})
 _DIGITS = frozenset("0123456789")
-_LONGEST_ENDING = 5
+_SHORTEST_STEM, _LONGEST_ENDING = 3, 5
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -44,12 +44,16 @@ class _Particulars(dict[str, float]):
 
     def __init__(self, profile: Mapping[str, float]) -> None:
         self._profile, self._enough = profile, max(profile.values(), default=1) / 2
+        self._starts = {term[:_SHORTEST_STEM] for term in profile}
 
     def __missing__(self, word: str) -> float:
-        stem = word
-        while stem not in self._profile and len(stem) > max(3, len(word) - _LONGEST_ENDING):
-            stem = stem[:-1]
-        return self.setdefault(word, min(1.0, self._profile.get(stem, 0) / self._enough))
+        if word[:_SHORTEST_STEM] in self._starts:
+            for end in range(len(word), len(word) - _LONGEST_ENDING - 1, -1):
+                if word[:end] in self._profile:
+                    return self.setdefault(word, min(1.0, self._profile[word[:end]] / self._enough))
+                if end <= _SHORTEST_STEM:
+                    break
+        return self.setdefault(word, 0)
 
 
 class Worth:
