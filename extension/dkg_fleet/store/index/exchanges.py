@@ -69,13 +69,20 @@ class ExchangeSearch:
         """With their chances, which add up to 1. Only the turns that may be shown count."""
         read = ((one.span, turns) for one in matches[:_MOST_READ] if (turns := self._read(one.span)))
         judged = {span: self._matcher.match(span.only(turns)) for span, turns in read}
-        best = max((one.log_odds for one in judged.values()), default=0)
-        odds = {span: math.exp(one.log_odds - best) for span, one in judged.items()}
+        log_odds = {span: one.log_odds + 0.6 * self._common_words_in(span) for span, one in judged.items()}
+        best = max(log_odds.values(), default=0)
+        odds = {span: math.exp(one - best) for span, one in log_odds.items()}
         searched = int(self._postings.size * self._threads.share_of_turns(is_foreign=is_foreign))
-        if odds and chance_of(best + math.log(sum(odds.values())) - 2.45 - 0.83 * rarity(1, searched)) < RELEVANT:
+        by_chance = 3.3 + 0.8 * rarity(1, searched)  # the more turns, the better the best is
+        if odds and chance_of(best + math.log(sum(odds.values())) - by_chance) < RELEVANT:
             odds = {span: one for span, one in odds.items() if self._has_a_passage(span, judged[span].terms)}
         total = sum(odds.values())
         return {span: one / total for span, one in odds.items()}
+
+    def _common_words_in(self, span: Span) -> int:
+        """Of the question. They are too common to look up, but tell good matches apart."""
+        text = "".join(f" {turn.whole_text}" for turn in self._read(span).values()).lower()
+        return sum(f" {term}" in text for term in self._question.topics.keys() - self._question.key_terms if term[1:])
 
     def _has_a_passage(self, span: Span, matched: set[str]) -> bool:
         """A short question has too few words for good odds, but may have all of them in one place."""
