@@ -6,7 +6,9 @@ import time
 from collections import Counter
 
 import pytest
+from dkg_fleet.memory import Memory
 from dkg_fleet.shared.errors import DkgError
+from dkg_fleet.sync.passes import run_pass
 from dkg_fleet.sync.team.statements import Author, Statement
 
 from plugins.plugin_utils._team.addresses import best_multiaddr
@@ -130,7 +132,8 @@ def test_removed_means_out_and_a_host_can_be_admitted_again(three, is_rc_10):
     assert "After cid" not in cid.held()
     with pytest.raises(DkgError, match="no longer in the team"):
         three.share("cid", WEB, "From outside")
-    assert "no longer in the team" in three.laptop("cid", WEB).typed("status")
+    run_pass(Memory.of(three.laptop("cid", WEB).settings.account))
+    assert three.laptop("cid", WEB).typed("status").count("no longer in the team") == 1
     forced = Statement.fact(Author(cid.peer_id, "cid"), "From outside")
     shared.share(cid, cid.graphs[WEB], [forced.quad])
     assert [text for text, _author in three.claims("bob", WEB)] == ["After cid", "By ann", "By bob", "By cid"]

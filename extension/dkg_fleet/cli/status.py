@@ -80,9 +80,11 @@ def _examine(caller: Caller, connection: Connection, choices: Choices) -> Json:
     faults, backlog, was_late, hooks_have_run, transcript_faults = Condition.of(settings)
     node_problem, lost = _examine_node(settings) if settings.use_node else (None, 0)
     warnings = ["The last recall was cut short by its deadline."] * was_late
-    warnings += [f"The node's copy may be behind. {backlog.trouble}"] if backlog.trouble and not node_problem else []
+    of_teams = list(_team_troubles(settings)) if settings.team_graphs and not faults else []
+    if backlog.trouble and not node_problem and backlog.trouble not in of_teams:
+        warnings.append(f"The node's copy may be behind. {backlog.trouble}")
     problems = [
-        *(_team_troubles(settings) if settings.team_graphs and not faults else ()),
+        *of_teams,
         *map(" ".join, [*faults, *transcript_faults]),
         node_problem,
         describe_refusals(backlog) if backlog.refused else None,
