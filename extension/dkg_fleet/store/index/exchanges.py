@@ -70,11 +70,13 @@ class ExchangeSearch:
         read = ((one.span, turns) for one in matches[:_MOST_READ] if (turns := self._read(one.span)))
         judged = {span: self._matcher.match(span.only(turns)) for span, turns in read}
         log_odds = {span: one.log_odds + 0.6 * self._common_words_in(span) for span, one in judged.items()}
-        best = max(log_odds.values(), default=0)
+        if not log_odds:
+            return {}
+        best = max(log_odds.values())
         odds = {span: math.exp(one - best) for span, one in log_odds.items()}
         searched = int(self._postings.size * self._threads.share_of_turns(is_foreign=is_foreign))
         by_chance = 3.3 + 0.8 * rarity(1, searched)  # the more turns, the better the best is
-        if odds and chance_of(best + math.log(sum(odds.values())) - by_chance) < RELEVANT:
+        if chance_of(best + math.log(sum(odds.values())) - by_chance) < RELEVANT:
             odds = {span: one for span, one in odds.items() if self._has_a_passage(span, judged[span].terms)}
         total = sum(odds.values())
         return {span: one / total for span, one in odds.items()}
