@@ -8,6 +8,8 @@ import pytest
 
 from tests.coding_agents.support import Host, connect, settle
 from tests.support.command import dkg_fleet
+from tests.support.homes import write
+from tests.support.modules import run_module
 from tests.support.repositories import repository
 from tests.support.tools import holds, items_in
 
@@ -123,6 +125,25 @@ def test_a_decision_comes_whole_and_its_later_change_first(session):
         "Later",
     )
     assert earlier["talk"][-1] == {"user": "7", "agent": "It makes 7 attempts, with jitter."}
+
+
+def test_a_number_that_only_the_developer_said_is_kept(session):
+    first = session()
+    first.turn("Add retries to the webhook sender", f"{ROUTINE}The webhook sender has 3 retries now.")
+    first.turn("no, we measured it", "How many attempts then?")
+    first.turn("7", "Done.")
+    (item,) = items_in(session().prompt("how often does the webhook sender retry?"))
+    assert item["talk"][-1]["user"] == "7"
+
+
+def test_of_a_long_convention_the_part_is_given_that_was_asked_about(session, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANSIBLE_HOME", str(tmp_path / "controller"))
+    rules = [f"Service {number} must always keep {number + 2} replicas." for number in range(60)]
+    wanted = "Changelog fragments belong in the towncrier folder."
+    path = write(tmp_path / "handbook.md", " ".join([*rules[:30], wanted, *rules[30:]]))
+    run_module("dkg_adapter", home, agents=["claude"], config={"use_node": False}, knowledge=[str(path)]).succeeded()
+    block = session().prompt("Where do changelog fragments belong?")
+    assert ("part_of_convention" in block, wanted in block) == (True, True)
 
 
 def settle_two_subjects(host):

@@ -22,7 +22,7 @@ _COST_OF_A_FRAGMENT = 50  # characters: many short sentences out of their contex
 _SHORT = 1000  # characters of talk that is shown whole
 _LEAST_ROOM, _ROOM_OF_A_SURE_ONE = 400, 5000  # what is unlikely does not fill a block just because it can
 _COST_OF_A_SIDE = 13  # its key, its quotes and its share of the braces
-_LEAST_WORTH = 0.00005  # for each character
+_LEAST_WORTH = 0.00003  # for each character
 
 
 class Talk(NamedTuple):

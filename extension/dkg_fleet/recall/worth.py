@@ -18,14 +18,14 @@ def _words(listed: str) -> frozenset[str]:
 
 _DONE = _words(
     "now set capped raised lowered switched changed added went gone uses instead replaces settled agreed decided fix"
-    " fixed final summary i've"
+    " fixed cause caused final summary i've"
 )
 _RULE = _words(
     "only never always must unless except until after before every each per when any without keeps stays stay keep"
     " whichever above below most least"
 )
 _UNITS = _words("ms seconds minute minutes hour hours days weeks months years kb mb gb percent")
-_MEASURING = _words("was were had took found tried ran checked showed median measured about roughly did because since")
+_MEASURING = _words("was were had took found tried ran checked showed median measured about roughly did since")
 _CHECKING = _words("test tests pass passes passing suite lint staging locally fixture commit committed pushed branch")
 _HEDGING = _words("would could might but you your")
 _ROUTINE = frozenset(f"{word}{ending}" for word in ROUTINE_WORDS.split() for ending in ("", "s", "es", "ed", "ted"))
@@ -33,8 +33,9 @@ _PROPOSING = ("i'd ", "i would ", "i suggest", "i propose", "i can ", "we could 
 _ACCEPTING = ("yes", "yeah", "yep", "ok", "fine", "good", "sure", "great", "nice", "agreed", "do it", "do that", "go")
 # fmt: off
 _IN_PASSING = (
-    "let me", "i'll", "i will", "i'm going", "i read", "i ran", "i looked", "looking", "checking", "thanks",
-    "thank you", "want me", "shall i", "would you", "happy to", "feel free", "if you'd like", "if you want",
+    "let me", "i'll look", "i'll check", "i'll start", "i'm going", "i read", "i ran", "i looked", "looking",
+    "checking", "thanks", "thank you", "want me", "shall i", "would you", "happy to", "feel free", "if you'd like",
+    "if you want",
 )
 # fmt: on
 
@@ -47,19 +48,17 @@ class _Particulars(dict[str, float]):
         self._starts = {term[:_SHORTEST_STEM] for term in profile}
 
     def __missing__(self, word: str) -> float:
-        if word[:_SHORTEST_STEM] in self._starts:
-            for end in range(len(word), len(word) - _LONGEST_ENDING - 1, -1):
-                if word[:end] in self._profile:
-                    return self.setdefault(word, min(1.0, self._profile[word[:end]] / self._enough))
-                if end <= _SHORTEST_STEM:
-                    break
-        return self.setdefault(word, 0)
+        stem = word if word[:_SHORTEST_STEM] in self._starts else ""
+        while stem and stem not in self._profile and len(stem) > max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING):
+            stem = stem[:-1]
+        return self.setdefault(word, min(1.0, self._profile[stem] / self._enough) if stem in self._profile else 0)
 
 
 class Worth:
     def __init__(self, terms: Collection[str], profile: Mapping[str, float]) -> None:
         """The terms are those that were asked for, and the profile has the weights of the talk's own."""
         self._terms, self._particulars = terms, _Particulars(profile)
+        self._of_a_term = 0.3 if profile else 1.5  # without one, only they tell what matters
 
     def of_turn(
         self, asked: Sequence[str], answered: Sequence[str], reply: str, *, is_first: bool
@@ -87,7 +86,7 @@ class Worth:
         words, has_number = set(text.translate(_PUNCTUATION).split()), not _DIGITS.isdisjoint(text)
         return (
             0.5 * min(4, sum(map(self._particulars.__getitem__, words)))
-            + 0.2 * min(3, sum(map(text.__contains__, self._terms)))
+            + self._of_a_term * min(3, sum(map(text.__contains__, self._terms)))
             + 0.7 * has_number
             + 0.3 * (has_number and not _UNITS.isdisjoint(words))
             + 0.3 * ("`" in text)
@@ -100,5 +99,5 @@ class Worth:
             - 0.7 * (not _HEDGING.isdisjoint(words))
             - 3.0 * text.startswith(_IN_PASSING)
             - 0.9 * (text[0] in "|#" or text[-1] == "?")
-            - 0.6 * max(0, 5 - len(words))
+            - 0.6 * max(0, 5 - len(words)) * (not has_number)
         )

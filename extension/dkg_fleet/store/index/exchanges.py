@@ -101,12 +101,11 @@ class ExchangeSearch:
     ) -> tuple[dict[Span, float], dict[Span, Span]]:
         """Each one's chance, with what it gains by being on the subject of another, and that other."""
         chances, subjects = dict(own), dict[Span, Span]()
+        rivals = [one.span for one in matches]
         likeliest = sorted(own, key=own.__getitem__, reverse=True)[:_MOST_FOLLOWED]
         for span in (one for one in likeliest if own[one] >= FOLLOWED):
             subject = subjects.setdefault(span, span)
-            for other, chance in self._linker.chances(
-                span, (one.span for one in matches), is_foreign=is_foreign
-            ).items():
+            for other, chance in self._linker.chances(span, rivals, is_foreign=is_foreign).items():
                 chances[other] = chances.get(other, 0) + own[span] * chance
                 if chance >= LINKED:
                     subjects.setdefault(other, subject)
