@@ -52,11 +52,11 @@ def test_a_sub_agent_gets_no_recall_and_its_work_is_not_stored(name, home, model
 
 def test_the_notice_is_shown_and_a_compaction_brings_back_what_it_took(name, home, model, tmp_path, monkeypatch):
     def ask(prompt, answer):
-        """How often the model has the convention, the fact and the first answer."""
+        """How often the model has the convention, the fact and the whole first answer, which no block can hold."""
         model.script(Answer(answer))
         terminal.enter(prompt)
         wait_for(lambda: answer in [turn.reply for turn in stored_turns(home)], "the turn to be stored")
-        return [json.dumps(model.requests[-1].body).count(text) for text in (CONVENTION, "heron", "Bird 250")]
+        return [json.dumps(model.requests[-1].body).count(text) for text in (CONVENTION, "heron", LONG_ANSWER)]
 
     monkeypatch.setenv("ANSIBLE_HOME", str(tmp_path / "controller"))
     convention = write(tmp_path / "commits.md", f"---\npinned: true\n---\n{CONVENTION}")
