@@ -38,6 +38,12 @@ def _no_stray_worker(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
+def _no_worker_of_a_shared_home(tmp_path_factory):
+    yield
+    stop_workers(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(autouse=True, scope="session")
 def _never_the_real_desktop():
     """For the whole run, since a notification is raised from a thread that may outlive its test."""
     os.environ["PATH"] = f"{NO_DESKTOP}{os.pathsep}{os.environ['PATH']}"
