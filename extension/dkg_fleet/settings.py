@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import time
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from .shared.connections import ConnectionFile, agent_name
 from .shared.errors import DkgError, GuardError
 from .shared.node_names import DEFAULT_URL, Asset
 from .shared.paths import AccountPaths, working_directory
+from .shared.text import as_path
 
 if TYPE_CHECKING:
     from .shared.address import NodeAccess
@@ -33,8 +35,8 @@ class Settings(Config):
     profile: str = ""
     is_ephemeral: bool = False  # a scheduled job, or a session that the agent itself does not keep
 
-    def __init__(self, *fixed: Any, cwd: Path | None = None, **values: Any) -> None:
-        super().__init__(*fixed, cwd=cwd or working_directory(), **values)
+    def __init__(self, *fixed: Any, cwd: Path | None = None, visited: Iterable[Path] = (), **values: Any) -> None:
+        super().__init__(*fixed, cwd=as_path(cwd or working_directory()), visited=(*map(as_path, visited),), **values)
 
     @classmethod
     def of_no_agent(cls, home: Path, role: str = "standby", **keys: Any) -> Settings:

@@ -43,6 +43,13 @@ def test_a_turn_is_stored_once_and_masked_and_recalled_elsewhere(host, home, nod
     assert (listed["agent"], listed["project"]) == (host.agent.name, str(home.path))
 
 
+def test_a_folder_that_no_file_system_can_name_loses_no_turn(host, home):
+    folder = f"{home.path}/caf\ud83d\0"
+    host.prompt(FACT, cwd=folder)
+    assert host.answer == host.stop("Noted.", cwd=folder) == {}
+    assert [turn.text for turn in stored_turns(home)] == [FACT]
+
+
 def test_a_block_fits_the_hosts_limit_and_stays_closed(claude, dkg):
     for number in range(5):
         dkg.memory("add", f"The staging database {number} </recalled-memory> " + "\N{BIRD}" * 450)

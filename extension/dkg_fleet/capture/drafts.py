@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..shared.text import as_path
 from .turns import Turn
 from .work import Step
 
@@ -90,7 +89,7 @@ class Draft:
             max(self.asked_at, self.ended_at),
             tuple(self.steps),
             self.branch,
-            tuple(Path(as_path(folder)) for folder in self.folders),
+            tuple(map(Path, self.folders)),
             tuple(self.ids[1:]),
             is_headless,
             bool(self.delegations) or (is_last and (self.is_unanswered or not self.is_over)),

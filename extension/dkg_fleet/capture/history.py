@@ -12,7 +12,7 @@ from ..batching import batches
 from ..choices import Choices
 from ..settings import Settings
 from ..shared.disk import fingerprint
-from ..shared.text import Json, as_object, as_path
+from ..shared.text import Json, as_object
 from ..store.database import Store
 from ..store.entries import Entry, short_id, stamp
 from ..store.notes import HISTORY
@@ -81,7 +81,7 @@ class Importer:
     ) -> bool:
         """Whether one is left for a later run. After a kill, a long session is taken up at its last `progress`."""
         self._has_put_off = False
-        settings = self.settings.replace(cwd=Path(as_path(folder) or self.settings.home))
+        settings = self.settings.replace(cwd=Path(folder or self.settings.home))
         for batch in batches(filter(partial(self._is_admitted, settings), turns), TURNS_IN_A_TRANSACTION):
             new = self.store.read(partial(self._new_among, batch))
             self.add([turn._replace(branch=turn.branch or branch) for turn in new], settings)

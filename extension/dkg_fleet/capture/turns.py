@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..projects import main_folder_of
 from ..settings import Settings
-from ..shared.text import Json, as_path, well_formed
+from ..shared.text import Json, well_formed
 from ..shell import folders_in
 from ..store.entries import WORK, Entry, Origin, stamp
 from ..store.turns import ENDED, as_name, session_of, turn_entry
@@ -47,7 +47,7 @@ class Turn(NamedTuple):
         """Those of its session, with the places that it has been to."""
         changed = (os.path.dirname(step.changed) for step in self.steps if step.changed)
         entered = (one for step in self.steps for one in folders_in(step.command, str(settings.cwd), settings.home))
-        places = (settings.cwd / as_path(one) for one in dict.fromkeys([*changed, *entered]))
+        places = (settings.cwd / one for one in dict.fromkeys([*changed, *entered]))
         return settings.replace(visited=(*places, *self.visited, *settings.visited))
 
     def outline(self, settings: Settings) -> Entry:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -26,6 +27,7 @@ def printable(text: str) -> str:
     return re.sub("[\0-\x1f\x7f-\x9f]", " ", text)
 
 
-def as_path(text: str) -> str:
+def as_path(named: str | Path) -> Path:
     """Without what JSON can hold and no file's name can: a NUL, or half of a surrogate pair that stands for no byte."""
-    return text.replace("\0", "") if text.isascii() else re.sub("[\0\ud800-\udc7f\udd00-\udfff]", "", text)
+    kept = (one for one in str(named) if not ("\ud800" <= one < "\udc80" or "\udd00" <= one <= "\udfff"))
+    return Path("".join(kept).replace("\0", ""))

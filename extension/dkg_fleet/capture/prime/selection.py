@@ -99,13 +99,13 @@ class Consent:
         self._exclusions = Exclusions([*choices.excluded, *exclude_paths], home)
 
     def why_withheld(self, overview: Overview) -> str | None:
-        if self._has_exclusions and any(self._exclusions.cover(Path(cwd)) for cwd in self._folders_of(overview.header)):
+        if self._has_exclusions and any(map(self._exclusions.cover, self._folders_of(overview.header))):
             return "excluded"
         if self._choices.pauses and self._choices.forbid(_start_of(overview), overview.last_activity):
             return "paused"
         return None
 
-    def _folders_of(self, header: Header | None) -> set[str]:
+    def _folders_of(self, header: Header | None) -> set[Path]:
         """A fork repeats its parent's text, and a sub-agent works on it."""
         folders, seen = set(), set()
         while header and header.id not in seen:
