@@ -97,7 +97,7 @@ def condensed(
 
 def _weighed(number: int, talk: Talk) -> Iterator[tuple[Sentence, float]]:
     """Each with the chance that it is needed."""
-    worth = Worth(talk.terms, talk.profile)
+    worth = Worth(talk.terms, talk.profile, len(talk.turns))
     for place, (turn, reply) in enumerate(zip(talk.turns, [*(one.text for one in talk.turns[1:]), ""])):
         sides = list(sentences_in(turn.text)), list(sentences_in(turn.reply))
         for side, texts, chances in zip(_SIDES, sides, worth.of_turn(*sides, reply, is_first=not place)):

@@ -2,34 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..store.index.relevance import chance_of
 from ..store.index.vocabulary import ROUTINE_WORDS
 
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"`_/-', " ") | {"\u2019": "'"})
 _DIGITS = frozenset("0123456789")
-_SHORTEST_STEM, _LONGEST_ENDING = 3, 5
+_START = 4  # letters, by which a word is taken for a term. That spares stemming every one
 
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
-_DONE = _words(
-    "now set capped raised lowered switched changed added went gone uses instead replaces settled agreed decided fix"
-    " fixed cause caused final summary i've"
-)
-_RULE = _words(
-    "only never always must unless except until after before every each per when any without keeps stays stay keep"
-    " whichever above below most least"
-)
-_UNITS = _words("ms seconds minute minutes hour hours days weeks months years kb mb gb percent")
-_MEASURING = _words("was were had took found tried ran checked showed median measured about roughly did since")
-_CHECKING = _words("test tests pass passes passing suite lint staging locally fixture commit committed pushed branch")
-_HEDGING = _words("would could might but you your")
-_ROUTINE = frozenset(f"{word}{ending}" for word in ROUTINE_WORDS.split() for ending in ("", "s", "es", "ed", "ted"))
-_PROPOSING = ("i'd ", "i would ", "i suggest", "i propose", "i can ", "we could ")
+# What a word adds to the log-odds.
+_SIGNS = {
+    word: weight
+    for weight, words in (
+        (-0.2, ROUTINE_WORDS),
+        (
+            -0.5,
+            "test tests tested pass passes passing suite lint staging locally fixture commit committed pushed branch",
+        ),
+        (-0.9, "would could might will won't but still like because you your"),
+        (-1.0, "was were had been took found tried ran checked showed shows median measured about roughly did since"),
+        (0.5, "only never always must unless except until after before every each per when any without whichever"),
+        (0.5, "keep keeps kept stay stays above below beyond most least minimum maximum wins"),
+        (0.6, "ms seconds minute minutes hour hours days weeks months years"),
+        (0.7, "set capped raised lowered switched changed added gone use uses instead replace replaces replaced make"),
+        (0.7, "settled agreed decided rule fix fixed cause caused final summary i've"),
+        (1.0, "i'd suggest propose"),
+        (1.5, "now"),
+    )
+    for word in words.split()
+}
 _ACCEPTING = ("yes", "yeah", "yep", "ok", "fine", "good", "sure", "great", "nice", "agreed", "do it", "do that", "go")
 # fmt: off
 _IN_PASSING = (
@@ -40,64 +43,46 @@ _IN_PASSING = (
 # fmt: on
 
 
-class _Particulars(dict[str, float]):
-    """How much each word sets a talk apart, from 0 to 1. A stem starts its word, which spares stemming every one."""
-
-    def __init__(self, profile: Mapping[str, float]) -> None:
-        self._profile, self._enough = profile, max(profile.values(), default=1) / 2
-        self._starts = {term[:_SHORTEST_STEM] for term in profile}
-
-    def __missing__(self, word: str) -> float:
-        stem = word if word[:_SHORTEST_STEM] in self._starts else ""
-        while stem and stem not in self._profile and len(stem) > max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING):
-            stem = stem[:-1]
-        return self.setdefault(word, min(1.0, self._profile[stem] / self._enough) if stem in self._profile else 0)
-
-
 class Worth:
-    def __init__(self, terms: Collection[str], profile: Mapping[str, float]) -> None:
+    def __init__(self, terms: Collection[str], profile: Mapping[str, float], turns: int) -> None:
         """The terms are those that were asked for, and the profile has the weights of the talk's own."""
-        self._terms, self._particulars = terms, _Particulars(profile)
-        self._of_a_term = 0.3 if profile else 1.5  # without one, only they tell what matters
+        enough = max(profile.values(), default=1) / 2
+        self._particulars = {
+            start: weight / enough if weight < enough else 1
+            for term, weight in profile.items()
+            for start in _starts_of(term)
+        }
+        self._terms = () if profile else terms  # without one, only they tell what matters
+        self._base = -2.7 - 0.5 * math.log(turns)  # a longer talk does not settle more
 
     def of_turn(
         self, asked: Sequence[str], answered: Sequence[str], reply: str, *, is_first: bool
     ) -> tuple[list[float], list[float]]:
         """For each sentence of both sides. `reply` is the next prompt. A first answer that gets one seldom stands."""
         is_opening = is_first and bool(reply)
-        start = -3.0 - 1.8 * is_opening
-        accepted = 0.6 * (is_opening and reply.lower().startswith(_ACCEPTING))
-        of_user = [start - 1.3 + self._log_odds(text.lower()) for text in asked]
+        start = self._base - 1.6 * is_opening
+        of_user = [start - 0.9 + one for one in self._log_odds(asked, 1)]
         if is_first and asked:  # its best sentence says what all of this is about
             of_user[of_user.index(max(of_user))] += 2.5
-        of_agent = [
-            (
-                start
-                + accepted
-                - 0.5 * place / len(answered)
-                + any(map(text.__contains__, _PROPOSING))
-                + self._log_odds(text)
-            )
-            for place, text in enumerate(map(str.lower, answered))
-        ]
+        start += 0.6 * (is_opening and reply.lower().startswith(_ACCEPTING))
+        of_agent = [start + one for one in self._log_odds(answered, 1.8 if is_opening else 1)]
         return list(map(chance_of, of_user)), list(map(chance_of, of_agent))
 
-    def _log_odds(self, text: str) -> float:
-        words, has_number = set(text.translate(_PUNCTUATION).split()), not _DIGITS.isdisjoint(text)
-        return (
-            0.5 * min(4, sum(map(self._particulars.__getitem__, words)))
-            + self._of_a_term * min(3, sum(map(text.__contains__, self._terms)))
-            + 0.7 * has_number
-            + 0.3 * (has_number and not _UNITS.isdisjoint(words))
-            + 0.3 * ("`" in text)
-            + 1.3 * ("now" in words)
-            + 0.7 * min(2, len(_DONE & words))
-            + 0.7 * min(2, len(_RULE & words))
-            - 1.2 * min(2, len(_MEASURING & words))
-            - 0.4 * min(2, len(_ROUTINE & words))
-            - 0.7 * (not _CHECKING.isdisjoint(words))
-            - 0.7 * (not _HEDGING.isdisjoint(words))
-            - 3.0 * text.startswith(_IN_PASSING)
-            - 0.9 * (text[0] in "|#" or text[-1] == "?")
-            - 0.6 * max(0, 5 - len(words)) * (not has_number)
-        )
+    def _log_odds(self, sentences: Sequence[str], of_a_name: float) -> Iterator[float]:
+        particulars = self._particulars
+        for text in map(str.lower, sentences):
+            words = set(text.translate(_PUNCTUATION).split())
+            yield (
+                0.8 * math.log(0.3 + sum([particulars.get(word[:_START], 0) for word in words]))
+                + sum(map(_SIGNS.__getitem__, _SIGNS.keys() & words))
+                + 1.5 * min(3, sum(map(text.__contains__, self._terms)))
+                + 0.6 * (not _DIGITS.isdisjoint(text))
+                + of_a_name * ("`" in text or "_" in text or "**" in text)
+                - 1.9 * text.startswith(_IN_PASSING)
+                - 1.3 * (text[0] in "|#" or text[-1] == "?")
+            )
+
+
+def _starts_of(term: str) -> Sequence[str]:
+    """Of the words that have it as their stem."""
+    return (term[:_START],) if len(term) >= _START else (term, f"{term}e", f"{term}s", f"{term}i", f"{term}y")
