@@ -19,6 +19,7 @@ MOST_ASKED, MOST_ANSWERED = 20, 24
 
 _MOST_WEIGHED, _TURNS_BACK = 400, 4
 _FEWEST_TO_OPEN = 2  # terms of a prompt: "yes, do that" and "7" open no subject
+_LONG_ANSWER = 1500  # characters: the weights were fitted to few that are longer
 _ROUTINE = frozenset(terms(ROUTINE_WORDS))
 
 
@@ -29,42 +30,42 @@ def _signs(*weighted: tuple[float, str]) -> list[tuple[float, re.Pattern[str]]]:
 # What each adds to the log-odds of a new subject. docs/benchmarks.md says how the weights were fitted.
 _IN_THE_PROMPT = _signs(
     (
-        2.0,  # it says so
+        0.8,  # it says so
         r"^.{0,100}\b(?:unrelated|separately|meanwhile|moving on|switch(?:ing)? (?:gears|topics?)|by the way|btw"
         r"|speaking of|while (?:you|that|we)|back (?:on|to)|look at this|got this|next[.,:]|^next|one more|last one"
         r"|(?:another|different|new|separate|next|last|other)(?: big| small)? "
         r"(?:topic|subject|thing|task|item|question|bug|issue|feature|problem))",
     ),
     (
-        2.5,
+        1.8,
         r"^.{0,190}\b(?:commit|uncommitted|push|PRs?|pull request|changelog|readme|rebase|bump|typo|ci|lint|flaky)\b",
     ),
-    (1.2, r"```|\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
+    (0.6, r"```|\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
     (
-        1.6,  # a task
+        1.3,  # a task
         r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement"
         r"|fix|generate|move|migrate|bump|upgrade|update|refactor|rename|set up|work out|investigate|look (?:at|into)"
         r"|review|show|send|store|log|validate|compute|convert|import|parse|schedule|support|hook up|design|draft"
         r"|explain|make|put|(?:we|i) (?:need|want)|help me)\b",
     ),
     (
-        -0.5,  # a reply
+        -1.7,  # a reply
         r"^\W*(?:no|nope|not|never|yes|yeah|yep|but|actually|wait|hm+|close|closer|almost|better|still|that|it|those"
         r"|they|their|so|and|also|then|right|exactly|correct|agreed|what (?:about|if|happens)|same|don't|except|only"
         r"|instead)\b",
     ),
-    (-1.0, r"^[^.!?]{0,80}?\b(?:it|they|them|their|those|these|too|though|still|again|instead)\b"),
-    (-0.9, r"^.{0,190}\b(?:if|but|though|shouldn't|don't|won't|must|too|instead|rather|only|never|anyway)\b"),
+    (-0.5, r"^[^.!?]{0,80}?\b(?:it|they|them|their|those|these|too|though|still|again|instead)\b"),
+    (-1.3, r"^.{0,190}\b(?:if|but|though|shouldn't|don't|won't|must|too|instead|rather|only|never|anyway)\b"),
 )
 _IN_THE_ANSWER = _signs(
     (
-        -1.0,  # it gives way
+        -1.5,  # it gives way
         r"^\W*(?:you're right|fair|agreed|understood|then|true|right|good (?:point|catch)|makes sense|done|sorry"
         r"|that (?:rules|changes|breaks|would)|switched|changed|set|updated|it (?:would|does|could|did))\b",
     ),
-    (-0.6, r"\bnow\b"),
+    (-0.8, r"\bnow\b"),
 )
-_IN_THE_LAST_ANSWER = _signs((-1.0, r"\bI(?:'d| can| could|'ll| suggest| propose)|\bwe could|\bwould\b"))
+_IN_THE_LAST_ANSWER = _signs((-0.7, r"\bI(?:'d| can| could|'ll| suggest| propose)|\bwe could|\bwould\b"))
 
 
 def note_subject(tables: Tables, number: int, turn: Entry) -> None:
@@ -92,12 +93,13 @@ def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str],
     own = {*asked, *answered}
     texts = (_IN_THE_PROMPT, turn.text[:600]), (_IN_THE_ANSWER, turn.reply[:2000]), (_IN_THE_LAST_ANSWER, last_answer)
     return (
-        2.8
-        + 0.6 * math.log(1 + len(asked))
-        - 4 * (len(asked) < _FEWEST_TO_OPEN)
-        - 8.0 * math.sqrt(_likeness(tables, own, set(before.terms)))
-        - 1.8 * math.log(1 + len(own & before.terms.keys()))
-        + 1.7 * math.log(len(before.numbers))  # more turns share more by chance
+        -4.4
+        + 1.3 * math.log(1 + len(asked))
+        + 1.0 * math.log(1 + min(len(turn.reply), _LONG_ANSWER))
+        - 2 * (len(asked) < _FEWEST_TO_OPEN)
+        - 3.2 * math.sqrt(_likeness(tables, own, set(before.terms)))
+        - 2.8 * math.log(1 + len(own & before.terms.keys()))
+        + 2.7 * math.log(len(before.numbers))  # more turns share more by chance
         + sum(weight for signs, text in texts for weight, sign in signs if sign.search(text))
     )
 
