@@ -127,6 +127,16 @@ def test_a_decision_comes_whole_and_its_later_change_first(session):
     assert earlier["talk"][-1] == {"user": "7", "agent": "It makes 7 attempts, with jitter."}
 
 
+def test_a_decision_that_was_changed_twice_comes_with_its_last_change(session):
+    first = session()
+    first.turn("Add retries to the webhook sender", "The webhook sender makes 7 attempts, with backoff and jitter.")
+    session().turn("The webhook sender retries too much", "It makes 5 attempts now, with backoff and jitter.")
+    session().turn("Make the logo blue", "The logo is blue now.")
+    session().turn("Partners lose deliveries in long outages", "The sender makes 9 attempts now, with that backoff.")
+    items = items_in(session().prompt("how often does the webhook sender retry?"))
+    assert [re.search(r"(\d) attempts", str(one))[1] for one in items] == ["9", "5", "7"]
+
+
 def test_a_number_that_only_the_developer_said_is_kept(session):
     first = session()
     first.turn("Add retries to the webhook sender", f"{ROUTINE}The webhook sender has 3 retries now.")
@@ -168,7 +178,7 @@ def test_a_glimpse_of_an_exchange_keeps_no_later_prompt_from_getting_the_rest(se
     session().turn("Chase overdue invoices", rules)
     session().turn("Send appointment reminders by text", "The appointment reminder now goes out 48 hours ahead.")
     host = session()
-    host.prompt("The appointment reminder text for Monday came too early, says the invoice clerk at the front desk")
+    host.prompt("The appointment reminder text came too early for a patient in dunning with an overdue invoice")
     settle(home)
     (block,) = json.loads(dkg_fleet(home, "recalled", "--json", "--limit=1").stdout)["blocks"]
     (glimpse,) = (one["given"] for one in block["items"] if one["kind"] == "glimpse" and "Dunning" in str(one))

@@ -43,7 +43,7 @@ class ExchangeSearch:
         self._threads, spans = Threads(tables, scope), Spans(tables)
         self._postings = Postings(tables, self._threads)
         self._matcher = Matcher(self._postings, spans, question)
-        self._linker = Linker(self._postings, spans, question)
+        self._linker = Linker(self._postings, spans, self._matcher)
         self._relevance = Relevance(question, self._postings.frequencies, self._postings.size)
         self._visibility = Visibility(tables, scope)
         self._turns: dict[Span, dict[int, Entry]] = {}

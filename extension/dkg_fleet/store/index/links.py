@@ -4,28 +4,27 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import accumulate, islice
 
-from .matches import spans_with
+from .matches import Matcher, spans_with
 from .outlines import OPENS, Span, Spans
 from .postings import Postings
-from .question import Question
 from .relevance import chance_of, rarity
 
 _COMMON = 2.0  # the rarity below which a term says nothing about a subject
-_STANDS_OUT = 0.2  # the chance that is made an even one, if no other has any
-_SHORT_SESSION = 8  # turns, which are usually on one subject
+_LEAST_LENGTH = 6  # of a profile, so that one word does not weigh much in a very short exchange
+_MOST_RIVALRY = 5  # odds: a subject may have been in several other sessions, so a close one is never crowded out
+_SHORT_SESSION = 9  # turns. Fewer are more and more often on one subject
 _SPLIT = 6.0  # the openings that surely part two exchanges
 _SUBJECT_TERMS, _MOST_BY_TERMS = 12, 6
 _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, or come back to it
+_IN_ITS_SESSION, _IN_ANOTHER = (-1.0, 1.55, 0.8), (3.1, 3.95, 1.27)  # the base, and the weights of likeness and signs
 
 
 class Linker:
-    def __init__(self, postings: Postings, spans: Spans, question: Question) -> None:
-        self._postings, self._spans = postings, spans
-        total = sum(map(postings.rarities.__getitem__, question.key_terms))
-        self._shares = {term: postings.rarities[term] / total for term in question.key_terms}
+    def __init__(self, postings: Postings, spans: Spans, matcher: Matcher) -> None:
+        self._postings, self._spans, self._matcher = postings, spans, matcher
         self._profiles: dict[Span, dict[str, float]] = {}
 
     def profile_of(self, span: Span) -> dict[str, float]:
@@ -42,44 +41,46 @@ class Linker:
     def chances(self, span: Span, rivals: Iterable[Span], *, is_foreign: bool) -> dict[Span, float]:
         """For the question's other matches, the exchanges with its own rare terms, and those near it in its session."""
         frequencies, profile = self._postings.frequencies, self.profile_of(span)
-        length = 0.9 * math.hypot(*profile.values())  # about that of the terms that other turns have too
+        length = 0.9 * math.hypot(_LEAST_LENGTH, *profile.values())  # about that of the terms that other turns have too
         unit = {term: weight / length for term, weight in profile.items() if frequencies[term] > span.terms[term]}
         best = {term: unit[term] for term in heapq.nlargest(_SUBJECT_TERMS, unit, key=unit.__getitem__)}
-        by_terms = list(islice(spans_with(self._postings, self._spans, best, is_foreign=is_foreign), _MOST_BY_TERMS))
-        near = dict(self._near(span, unit.keys() | self._shares.keys()))
-        by_chance = span.log_length + 0.7 * rarity(1, self._postings.size) - 9.1
-        chances = {
-            other: chance_of(self._by_terms(other, unit, best) + near.get(other, 0) - by_chance)
-            for other in (*rivals, *by_terms, *near)
-            if other is not span
+        by_terms = islice(spans_with(self._postings, self._spans, best, is_foreign=is_foreign), _MOST_BY_TERMS)
+        near = {
+            other: chance_of(by_place + self._log_odds(span, other, unit, _IN_ITS_SESSION))
+            for other, by_place in self._near(span, unit.keys())
         }
+        far = dict.fromkeys(other for other in (*rivals, *by_terms) if other is not span and other not in near)
         # A change is worded otherwise than what it changes, so in another session it is enough to stand out.
-        far = {other: chance for other, chance in chances.items() if other not in near}
-        for other in heapq.nlargest(1, far, key=far.__getitem__):
-            chances[other] = max(far[other], far[other] / (_STANDS_OUT + sum(far.values())))
-        return chances
+        odds = {other: math.exp(self._log_odds(span, other, unit, _IN_ANOTHER)) for other in far}
+        total = sum(odds.values())
+        return near | {other: own / (1 + own + min(_MOST_RIVALRY, total - own)) for other, own in odds.items()}
 
-    def _near(self, span: Span, wanted: set[str]) -> Iterator[tuple[Span, float]]:
-        """With what its place adds to the log-odds. Few subjects end in two turns, so a split may be wrong."""
+    def _near(self, span: Span, own: Set[str]) -> Iterator[tuple[Span, float]]:
+        """With what its place adds to the log-odds. A split may be wrong, so the weaker the splits, the more."""
         first, last = span.numbers[0], span.numbers[-1]
         before = self._spans.between(first - _TURNS_BACK, first - 1)[::-1]
         after = self._spans.between(last + 1, last + _TURNS_ON)
-        in_session = 1.5 + 2.5 * (sum(len(one.numbers) for one in (*before, span, *after)) <= _SHORT_SESSION)
-        for side, splits, base in ((before, [span, *before], in_session), (after, after, in_session + 1.2)):
+        turns = sum(len(one.numbers) for one in (*before, span, *after))
+        in_session = 0.7 * min(4, max(0, _SHORT_SESSION - turns))
+        for side, splits, base in ((before, [span, *before], in_session), (after, after, in_session + 1.5)):
             for other, apart in zip(side, accumulate(max(OPENS, one.opening) for one in splits)):
-                if apart < _SPLIT or not wanted.isdisjoint(other.terms):
-                    yield other, base + 0.63 * max(0, _SPLIT - apart) * (len(span.numbers) < 3 or apart == OPENS)
+                if apart < _SPLIT or not own.isdisjoint(other.terms) or self._matcher.match(other).terms:
+                    yield other, base + 0.3 * max(0, _SPLIT - apart)
 
-    def _by_terms(self, other: Span, unit: dict[str, float], best: dict[str, float]) -> float:
-        shared = unit.keys() & other.terms.keys()
+    def _log_odds(self, span: Span, other: Span, unit: dict[str, float], weights: tuple[float, float, float]) -> float:
+        """By their terms alone. One that few turns have but theirs is a sign, and so is the question's match."""
+        shared, frequencies = unit.keys() & other.terms.keys(), self._postings.frequencies
         overlap = sum(unit[term] * (1 + _again(other.terms[term])) for term in shared)
-        return (
-            11.7 * overlap / math.sqrt(len(other.terms) + 20)
-            + 2.7 * sum(unit[term] for term in shared & other.asked)
-            + 1.8 * sum(weight for term, weight in best.items() if self._postings.holding(term, other.numbers))
-            + 8.5 * sum(share for term, share in self._shares.items() if term in other.terms)
-            - 1.9 * other.log_length
+        by_length = other.log_length + 1.3 * span.log_length - 9.9  # longer ones share more by chance
+        likeness = math.log(0.01 + overlap / math.sqrt(len(other.terms) + 20)) - by_length
+        theirs = sum(unit[term] * min(1, (span.terms[term] + other.terms[term]) / frequencies[term]) for term in shared)
+        signs = (
+            5.1 * theirs
+            + 0.2 * self._matcher.match(other).log_odds
+            - 0.85 * max(-0.5, rarity(1, self._postings.size) - 6)
         )
+        base, of_likeness, of_signs = weights
+        return base + of_likeness * likeness + of_signs * signs
 
 
 def _again(turns: int) -> float:

@@ -25,6 +25,7 @@ class Match(NamedTuple):
 class Matcher:
     def __init__(self, postings: Postings, spans: Spans, question: Question) -> None:
         self._postings, self._spans = postings, spans
+        self._matches: dict[Span, Match] = {}
         postings.count(question.searched)
         own = {term: postings.rarities[term] for term in question.key_terms}
         # A related word stands for the question's own, and counts only if it does better.
@@ -40,6 +41,11 @@ class Matcher:
         return sorted(map(self.match, spans), key=lambda one: (one.log_odds, one.span.numbers), reverse=True)
 
     def match(self, span: Span) -> Match:
+        if span not in self._matches:
+            self._matches[span] = self._judged(span)
+        return self._matches[span]
+
+    def _judged(self, span: Span) -> Match:
         in_passing = max(0.02, 0.83 - 0.165 * span.log_length)  # a long exchange has more of any terms by chance
         scores = []
         for term, weight in self._weights.items():
