@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..choices import Choices
-from ..projects import Exclusions
+from ..exclusions import Exclusions
 from ..settings import Settings
 
 

@@ -10,7 +10,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..choices import Choices, Pause
-from ..projects import Exclusions, is_pattern, main_folder_of
+from ..exclusions import Exclusions, is_pattern
+from ..projects import main_folder_of
 from ..shared.errors import DkgError
 from .verb import Answer, Caller, Verb
 

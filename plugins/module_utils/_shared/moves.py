@@ -12,7 +12,7 @@ from .text import Json, as_object, as_text
 
 _PATH_LISTS = ("import_roots", "exclude_paths")
 _PRIME_ENTRY = "/.dkg-adapter-prime-agent/adapter-prime-agent/index.ts"
-_LOOPBACK = re.compile(r"https?://(localhost|127[.\d]+|\[::1\])([:/]|$)")
+_LOOPBACK = r"https?://(localhost|127[.\d]+|\[::1\])([:/]|$)"
 
 
 class Move(NamedTuple):
@@ -42,7 +42,7 @@ class Move(NamedTuple):
     def _from(cls, old_home: Path, home: Path, state: Mapping[str, Any]) -> Move | None:
         if old_home in (home, old_home.parent):  # everything lies in a home of /
             return None
-        is_local = _LOOPBACK.match(as_text(state.get("daemonUrl")) or DEFAULT_URL) is not None
+        is_local = re.match(_LOOPBACK, as_text(state.get("daemonUrl")) or DEFAULT_URL) is not None
         dkg_home = Path(as_text(state.get("dkgHome")) or old_home)
         return cls(old_home, home, is_local and dkg_home.is_relative_to(old_home))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...choices import Choices
-from ...projects import Exclusions
+from ...exclusions import Exclusions
 from ...shared.clock import unix_seconds
 from ...shared.errors import DkgError
 from ...shared.text import as_path, as_text

@@ -17,7 +17,7 @@ from .vocabulary import COMMON_WORDS, IRREGULAR_FORMS, KOREAN_PARTICLES, STOP_WO
 LONGEST_TERM = 64
 # Accents of Latin, Greek and Cyrillic, vowel points of Hebrew and Arabic, and variation selectors. Other marks, such as
 # the vowels of Hindi or Thai, are a part of their word.
-_OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
+_OPTIONAL_MARKS = "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]"
 _PLAIN_LETTERS = str.maketrans(
     {"\u00f8": "o", "\u0142": "l", "\u0111": "d", "\u0131": "i", "\u00e6": "ae", "\u0153": "oe"}
 )
@@ -33,8 +33,8 @@ _ENGLISH_ENDINGS = [
     re.compile(f"(?<=...)({end})$") for end in ("ing|ed|(?<!s)s", "ment|ion|ly", "[eiy]{1,3}", r"(?<=([a-z]))\2")
 ]
 _RUSSIAN_VOWELS = "\u0430\u0435\u0438\u043e\u0443\u044b\u044c\u044e\u044f"
-_RUSSIAN_ENDING = re.compile(f"(?<=...)[{_RUSSIAN_VOWELS}]{{1,2}}([\u0432\u043c\u0445]|\u043c\u0438)?$")
-_ARABIC_ARTICLE = re.compile("^[\u0648\u0628\u0641\u0643]?\u0627\u0644(?=..)")
+_RUSSIAN_ENDING = f"(?<=...)[{_RUSSIAN_VOWELS}]{{1,2}}([\u0432\u043c\u0445]|\u043c\u0438)?$"
+_ARABIC_ARTICLE = "^[\u0648\u0628\u0641\u0643]?\u0627\u0644(?=..)"
 
 
 def terms(text: str) -> list[str]:
@@ -71,7 +71,7 @@ def _common_terms(start: str) -> frozenset[str]:
 
 
 def _unaccented(text: str) -> str:
-    return unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text)))
+    return unicodedata.normalize("NFC", re.sub(_OPTIONAL_MARKS, "", unicodedata.normalize("NFKD", text)))
 
 
 @lru_cache(maxsize=16_384)
@@ -128,7 +128,7 @@ def _word(word: str) -> list[str]:
 @lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     if not word.isascii():
-        return _ARABIC_ARTICLE.sub("", _RUSSIAN_ENDING.sub("", word))
+        return re.sub(_ARABIC_ARTICLE, "", re.sub(_RUSSIAN_ENDING, "", word))
     if not word.isalpha():  # a number, a version or a hash
         return word
     word = IRREGULAR_FORMS.get(word, word)
