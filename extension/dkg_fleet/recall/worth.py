@@ -52,7 +52,7 @@ class Worth:
             for term, weight in profile.items()
             for start in _starts_of(term)
         }
-        self._terms = () if profile else terms  # without one, only they tell what matters
+        self._terms, self._of_a_term = terms, 0.25 if profile else 1.5  # without one, only they tell what matters
         self._base = -2.7 - 0.5 * math.log(turns)  # a longer talk does not settle more
 
     def of_turn(
@@ -75,10 +75,10 @@ class Worth:
             yield (
                 0.8 * math.log(0.3 + sum([particulars.get(word[:_START], 0) for word in words]))
                 + sum(map(_SIGNS.__getitem__, _SIGNS.keys() & words))
-                + 1.5 * min(3, sum(map(text.__contains__, self._terms)))
+                + self._of_a_term * min(3, sum(map(text.__contains__, self._terms)))
                 + 0.6 * (not _DIGITS.isdisjoint(text))
                 + of_a_name * ("`" in text or "_" in text or "**" in text)
-                - 1.9 * text.startswith(_IN_PASSING)
+                - 3.0 * text.startswith(_IN_PASSING)
                 - 1.3 * (text[0] in "|#" or text[-1] == "?")
             )
 

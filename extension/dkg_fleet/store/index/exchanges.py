@@ -90,7 +90,7 @@ class ExchangeSearch:
         """A short question has too few words for good odds, but may have all of them in one place."""
         for number, turn in self._read(span).items():
             held, asked = {term for term in matched if self._postings.holding(term, [number])}, span.asked_in(number)
-            if self._relevance.of_passage(held, asked) and self._relevance.of_passage(
+            if self._relevance.of_turn(held, asked) and self._relevance.of_turn(
                 self._question.nearest_in(turn.searched_text, held), asked
             ):
                 return True

@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Mapping
 
 from .question import Question
+from .terms import routine_terms
 
 UNSEEN_ENTRIES = 50
 """Added to the size of memory, so that a word in the only entry still counts as rare."""
@@ -32,15 +33,17 @@ class Relevance:
         is_known = 2 * known >= len(asked) or self._surprise(found) > 0
         return len(found) > 1 or (is_known and self.share(shown) > 0.25)
 
-    def of_passage(self, shown: Collection[str], asked: Collection[str] | None = None) -> bool:
-        """Among thousands of long texts, some hold any two words. So it takes all of the prompt, or a rare part.
+    def of_passage(self, shown: Collection[str]) -> bool:
+        """Among thousands of long texts, some hold any two words. So it takes all of the prompt, or a rare part."""
+        share, surprise = self.share(shown), self._surprise(self._found(shown))
+        return share > 0.9 or (share > 0.6 and surprise > 0) or surprise > 3
 
-        Given the terms of the text's own prompt, one of the former must be among them: an agent repeats itself.
-        """
-        found, share = self._found(shown), self.share(shown)
+    def of_turn(self, shown: Collection[str], asked: Collection[str]) -> bool:
+        """It takes all of the prompt. An agent repeats itself, so a term that is not rare must have been asked too."""
+        found = self._found(shown)
         surprise = self._surprise(found)
-        is_about_it = asked is None or (bool(self._found(asked)) and (len(found) > 1 or surprise > -1.5))
-        return (share > 0.9 and is_about_it) or (share > 0.6 and surprise > 0) or surprise > 3
+        is_about_it = bool(self._found(asked)) and (len(found.keys() - routine_terms()) > 1 or surprise > -1.5)
+        return self.share(shown) > 0.9 and (is_about_it or surprise > 0)
 
     def share(self, shown: Collection[str]) -> float:
         """How much of the question these terms cover, a rare word counting for more."""

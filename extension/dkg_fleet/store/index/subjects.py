@@ -12,15 +12,13 @@ from ..entries import TURN, Entry
 from ..tables import Tables
 from .outlines import OPENS, SURELY_OPENS, Span, rows_between
 from .relevance import rarity
-from .terms import telling, terms
-from .vocabulary import ROUTINE_WORDS
+from .terms import routine_terms, telling, terms
 
 MOST_ASKED, MOST_ANSWERED = 20, 24
 
 _MOST_WEIGHED, _TURNS_BACK = 400, 4
 _FEWEST_TO_OPEN = 2  # terms of a prompt: "yes, do that" and "7" open no subject
 _LONG_ANSWER = 1500  # characters: the weights were fitted to few that are longer
-_ROUTINE = frozenset(terms(ROUTINE_WORDS))
 
 
 def _signs(*weighted: tuple[float, str]) -> list[tuple[float, re.Pattern[str]]]:
@@ -81,7 +79,7 @@ def note_subject(tables: Tables, number: int, turn: Entry) -> None:
 
 
 def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
-    counts = dict(Counter(term for term in telling(found) if term not in _ROUTINE).most_common(_MOST_WEIGHED))
+    counts = dict(Counter(term for term in telling(found) if term not in routine_terms()).most_common(_MOST_WEIGHED))
     frequencies, size = tables.frequencies(TURN, counts), tables.size(TURN)
     return heapq.nlargest(
         count, counts, key=lambda one: (1 + math.log(counts[one]) / 2) * rarity(frequencies[one], size)

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain
 
-from .vocabulary import COMMON_WORDS, IRREGULAR_FORMS, KOREAN_PARTICLES, STOP_WORDS
+from .vocabulary import COMMON_WORDS, IRREGULAR_FORMS, KOREAN_PARTICLES, ROUTINE_WORDS, STOP_WORDS
 
 LONGEST_TERM = 64
 # Accents of Latin, Greek and Cyrillic, vowel points of Hebrew and Arabic, and variation selectors. Other marks, such as
@@ -45,6 +45,11 @@ def terms(text: str) -> list[str]:
 def telling(found: Iterable[str]) -> list[str]:
     """The terms that say what a text is about."""
     return [term for term in found if term not in _common_terms(term[:2] if term.isascii() else "")]
+
+
+@cache
+def routine_terms() -> frozenset[str]:
+    return frozenset(terms(ROUTINE_WORDS))
 
 
 def fold(text: str) -> str:
