@@ -127,6 +127,17 @@ def test_a_decision_comes_whole_and_its_later_change_first(session):
     assert earlier["talk"][-1] == {"user": "7", "agent": "It makes 7 attempts, with jitter."}
 
 
+def test_a_later_change_comes_with_its_reply_in_other_words(session):
+    session().turn("How long does the webhook sender retry?", "The webhook sender retries for 36 hours, with backoff.")
+    later = session()
+    later.turn("Partners lose events after the backoff", "The sender gives up after 36 hours. What should it be?")
+    later.turn(
+        "Make it four days, to cover a bank holiday. Email the account owner about a disabled endpoint.",
+        "That is 96 hours. The owner of the account gets an email, with the endpoint and its last response.",
+    )
+    assert "96 hours" in session().prompt("when does the webhook sender stop its retries?")
+
+
 def test_a_decision_that_was_changed_twice_comes_with_its_last_change(session):
     first = session()
     first.turn("Add retries to the webhook sender", "The webhook sender makes 7 attempts, with backoff and jitter.")

@@ -54,8 +54,8 @@ class ExchangeSearch:
             matches = self._matcher.best(is_foreign=is_foreign)
             own = self._relevant(matches, is_foreign=is_foreign)
             chances, subjects = self._with_links(own, matches, is_foreign=is_foreign)
-            for span in sorted(chances, key=chances.__getitem__, reverse=True)[:_MOST_GIVEN]:
-                if chances[span] >= LEAST and (turns := self._read(span)):
+            for span in _likeliest(chances, _MOST_GIVEN, LEAST):
+                if turns := self._read(span):
                     yield Exchange(
                         sorted(turns.values(), key=lambda turn: turn.date),
                         min(1, chances[span]) * (OF_ANOTHER_PROJECT if is_foreign else 1),
@@ -102,13 +102,20 @@ class ExchangeSearch:
         """Each one's chance, with what it gains by being on the subject of another, and that other."""
         chances, subjects = dict(own), dict[Span, Span]()
         rivals = [one.span for one in matches]
-        likeliest = sorted(own, key=own.__getitem__, reverse=True)[:_MOST_FOLLOWED]
-        for span in (one for one in likeliest if own[one] >= FOLLOWED):
-            subject = subjects.setdefault(span, span)
-            for other, chance in self._linker.chances(span, rivals, is_foreign=is_foreign).items():
-                chances[other] = chances.get(other, 0) + own[span] * chance
-                if chance >= LINKED:
-                    subjects.setdefault(other, subject)
+
+        def add(span: Span, chance: float, links: Mapping[Span, float]) -> None:
+            for other, link in links.items():
+                chances[other] = chances.get(other, 0) + chance * link
+                if link >= LINKED:
+                    subjects.setdefault(other, subjects.setdefault(span, span))
+
+        followed = _likeliest(own, _MOST_FOLLOWED, FOLLOWED)
+        for span in followed:
+            subjects.setdefault(span, span)
+            add(span, own[span], self._linker.chances(span, rivals, is_foreign=is_foreign))
+        for span in _likeliest(chances, _MOST_GIVEN, FOLLOWED):
+            if span not in followed:
+                add(span, chances[span], self._linker.sequels(span))
         return chances, subjects
 
     def _read(self, span: Span) -> dict[int, Entry]:
@@ -120,3 +127,7 @@ class ExchangeSearch:
                 if self._visibility.shows(turn) and not self._scope.has_in_context(turn)
             }
         return self._turns[span]
+
+
+def _likeliest(chances: Mapping[Span, float], count: int, least: float) -> list[Span]:
+    return [span for span in sorted(chances, key=chances.__getitem__, reverse=True)[:count] if chances[span] >= least]

@@ -19,7 +19,10 @@ _SHORT_SESSION = 9  # turns. Fewer are more and more often on one subject
 _SPLIT = 6.0  # the openings that surely part two exchanges
 _SUBJECT_TERMS, _MOST_BY_TERMS = 12, 6
 _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, or come back to it
-_IN_ITS_SESSION, _IN_ANOTHER = (-1.0, 1.55, 0.8), (3.1, 3.95, 1.27)  # the base, and the weights of likeness and signs
+
+_Weights = tuple[float, float, float, float]
+"""The base, and the weights of likeness, of length and of signs."""
+_IN_ITS_SESSION, _IN_ANOTHER = (-1.2, 1.55, -1.55, 0.8), (2.9, 3.95, -2.65, 1.27)
 
 
 class Linker:
@@ -55,6 +58,11 @@ class Linker:
         total = sum(odds.values())
         return near | {other: own / (1 + own + min(_MOST_RIVALRY, total - own)) for other, own in odds.items()}
 
+    def sequels(self, span: Span) -> dict[Span, float]:
+        """The exchange that follows it, if any, with the chance that the split is wrong. One turn seldom settles it."""
+        following = self._spans.between(span.numbers[-1] + 1, span.numbers[-1] + 1)
+        return {other: chance_of(1.5 * (len(span.numbers) < 2) - other.opening) for other in following}
+
     def _near(self, span: Span, own: Set[str]) -> Iterator[tuple[Span, float]]:
         """With what its place adds to the log-odds. A split may be wrong, so the weaker the splits, the more."""
         first, last = span.numbers[0], span.numbers[-1]
@@ -65,22 +73,22 @@ class Linker:
         for side, splits, base in ((before, [span, *before], in_session), (after, after, in_session + 1.5)):
             for other, apart in zip(side, accumulate(max(OPENS, one.opening) for one in splits)):
                 if apart < _SPLIT or not own.isdisjoint(other.terms) or self._matcher.match(other).terms:
-                    yield other, base + 0.3 * max(0, _SPLIT - apart)
+                    yield other, base + 0.4 * max(0, _SPLIT - apart) + 0.8 * (len(other.numbers) < 2)
 
-    def _log_odds(self, span: Span, other: Span, unit: dict[str, float], weights: tuple[float, float, float]) -> float:
+    def _log_odds(self, span: Span, other: Span, unit: dict[str, float], weights: _Weights) -> float:
         """By their terms alone. One that few turns have but theirs is a sign, and so is the question's match."""
         shared, frequencies = unit.keys() & other.terms.keys(), self._postings.frequencies
         overlap = sum(unit[term] * (1 + _again(other.terms[term])) for term in shared)
-        by_length = other.log_length + 1.3 * span.log_length - 9.9  # longer ones share more by chance
-        likeness = math.log(0.01 + overlap / math.sqrt(len(other.terms) + 20)) - by_length
+        likeness = math.log(0.01 + overlap / math.sqrt(len(other.terms) + 20))
+        length = other.log_length + 1.25 * span.log_length - 9.7  # longer ones share more by chance
         theirs = sum(unit[term] * min(1, (span.terms[term] + other.terms[term]) / frequencies[term]) for term in shared)
         signs = (
             5.1 * theirs
+            + 2.0 * sum(unit[term] for term in shared & other.asked)
             + 0.2 * self._matcher.match(other).log_odds
             - 0.85 * max(-0.5, rarity(1, self._postings.size) - 6)
         )
-        base, of_likeness, of_signs = weights
-        return base + of_likeness * likeness + of_signs * signs
+        return sum(weight * one for weight, one in zip(weights, (1, likeness, length, signs)))
 
 
 def _again(turns: int) -> float:

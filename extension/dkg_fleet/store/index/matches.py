@@ -27,7 +27,7 @@ class Matcher:
         self._postings, self._spans = postings, spans
         self._matches: dict[Span, Match] = {}
         postings.count(question.searched)
-        own = {term: postings.rarities[term] for term in question.key_terms}
+        self._own = own = {term: postings.rarities[term] for term in question.key_terms}
         # A related word stands for the question's own, and counts only if it does better.
         self._heads = {word: term for term in own for word in question.topics[term] if word not in own}
         self._weights = own | {
@@ -53,7 +53,10 @@ class Matcher:
                 central = 0.25 * (term in span.terms) + 0.26 * (turns > 1) + 0.31 * (term in span.first_asked)
                 scores.append((0.54 + weight * (in_passing + central), term))
         by_topic = {self._heads.get(term, term): score for score, term in sorted(scores)}
-        log_odds = sum(by_topic.values()) - 1.1 * (len(by_topic) < 2) - 1.5 * (len(span.numbers) < 2)
+        # A split may be wrong, and the shorter a session, the likelier it has one subject.
+        nearby = (one for one in self._own if one not in by_topic and self._postings.holding(one, span.nearby))
+        log_odds = sum(by_topic.values()) + 1.5 * sum(map(self._own.__getitem__, nearby)) / len(span.nearby)
+        log_odds -= 1.1 * (len(by_topic) < 2) + 1.5 * (len(span.numbers) < 2)
         return Match(log_odds, span, {term for _score, term in scores})
 
 

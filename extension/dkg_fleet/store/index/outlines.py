@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from ..entries import Entry
 from ..tables import POSITION_BITS, Tables
@@ -13,7 +13,7 @@ OPENS, SURELY_OPENS = 0.0, 4.0
 """A turn's `opening` is the log-odds that it changes the subject. Above OPENS, it begins an exchange."""
 
 _REACH = 7  # turns on each side, where an exchange is very long
-_FEWEST_TERMS = 35  # that count as a span's length: the weights were fitted to few that are shorter
+_FEWEST_TERMS = 25  # that count as a span's length: the weights were fitted to few that are shorter
 
 Row = tuple[int, float, str, str]
 """A turn's number, its opening, and the most telling terms of its prompt and of its answer."""
@@ -22,8 +22,9 @@ Row = tuple[int, float, str, str]
 class Span:
     """The outline of an exchange."""
 
-    def __init__(self, rows: list[Row]) -> None:
-        self._rows = rows
+    def __init__(self, rows: list[Row], nearby: Sequence[int] = ()) -> None:
+        self._rows, self.nearby = rows, nearby
+        """The turns of its session that are within reach, its own among them."""
         self.numbers, self.opening = [row[0] for row in rows], rows[0][1]
         self.first_asked = set(rows[0][2].split())
         self.asked = self.first_asked.union(*(row[2].split() for row in rows[1:]))
@@ -36,7 +37,7 @@ class Span:
 
     def only(self, numbers: Container[int]) -> Span:
         rows = [row for row in self._rows if row[0] in numbers]
-        return self if rows == self._rows else Span(rows)
+        return self if rows == self._rows else Span(rows, self.nearby)
 
 
 class Spans:
@@ -51,7 +52,8 @@ class Spans:
             rows = rows_between(self._tables, number - _REACH, number + _REACH)
             first = max((row[0] for row in rows if row[0] <= number and row[1] > OPENS), default=0)
             end = min((row[0] for row in rows if row[0] > number and row[1] > OPENS), default=math.inf)
-            span = Span([row for row in rows if first <= row[0] < end and row[0] not in self._by_turn])
+            own = [row for row in rows if first <= row[0] < end and row[0] not in self._by_turn]
+            span = Span(own, [row[0] for row in rows])
             self._by_turn |= dict.fromkeys(span.numbers, span)
         return self._by_turn[number]
 
