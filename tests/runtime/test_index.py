@@ -179,4 +179,4 @@ def test_an_excerpt_is_where_the_question_is_answered(index):
 
 
 def test_no_common_word_says_what_a_text_is_about():
-    assert telling(terms(f"{COMMON_WORDS} ledger")) == ["ledger"]
+    assert telling(terms(f"{COMMON_WORDS} Für dónde ledger")) == ["ledger"]

@@ -228,7 +228,7 @@ def _migrate(connection: sqlite3.Connection) -> None:
 @lru_cache(maxsize=8)
 def _is_on_the_network(folder: Path) -> bool:
     """Only Linux is asked, since on macOS SQLite finds that out itself."""
-    place = Path(os.path.realpath(folder))
+    place = os.path.realpath(folder).replace(" ", "\\040") + "/"
     mounts = (line.split(" ")[1:3] for line in disk.read_text(_MOUNTS).splitlines())
-    kinds = {Path(point.replace("\\040", " ")): kind for point, kind in mounts}
-    return next((kinds[one] for one in (place, *place.parents) if one in kinds), "").startswith(_NETWORK_FILE_SYSTEMS)
+    kinds = {point: kind for point, kind in mounts if place.startswith(point.rstrip("/") + "/")}
+    return kinds.get(max(kinds, key=len, default=""), "").startswith(_NETWORK_FILE_SYSTEMS)

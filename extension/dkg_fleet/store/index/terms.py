@@ -65,7 +65,7 @@ def is_ideograph(term: str) -> bool:
 def _common_words() -> dict[str, list[str]]:
     """By their first two letters, which are their terms' too. Other alphabets have rules that take time to load."""
     words = defaultdict(list)
-    for word in fold(COMMON_WORDS).split():
+    for word in COMMON_WORDS.split():
         words[word[:2] if word.isascii() else ""].append(word)
     return words
 

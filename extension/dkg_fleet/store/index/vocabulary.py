@@ -47,12 +47,12 @@ aren couldn d hadn hasn haven shouldn wasn weren wouldn
 above alone avoid become briefly couple deliberately earlier entire extra fair fewer further guess having including
 nearly obvious ordinary others ours plus regardless roughly simply slightly stuff theirs whichever whose worse worth
 
-aber auch auf aus bei das dem den der des die ein eine einen es für hat ich im ist kann mit nicht oder sich sie sind
+aber auch auf aus bei das dem den der des die ein eine einen es fur hat ich im ist kann mit nicht oder sich sie sind
 und von wann warum welche wer wie wir wird wo zu zum
-au avec ce cette comment dans de du elle en est et il je la le les ne nous où par pas pour qu que quel quelle qui se
+au avec ce cette comment dans de du elle en est et il je la le les ne nous ou par pas pour qu que quel quelle qui se
 sont sur un une vous
-al como con cuál cuando del dónde el está las lo los para por son su una y
-ao com da dos em não o onde qual um uma
+al como con cual cuando del donde el esta las lo los para por son su una y
+ao com da dos em nao o onde qual um uma
 che di dove gli non per sono
 без был где для до его есть из или как какой когда кто мы на не но он от по при так что это я в и к с у
 और का कि की के को क्या कहाँ कैसे कौन था पर में मैं यह वह से हम है हैं
@@ -60,7 +60,7 @@ che di dove gli non per sono
 什么 怎么 哪里 我们 可以 一个 这个 如何 です ます ですか ください どこ ある する
 무엇 어디 어떻게 언제 우리
 """
-"""Words that help to rank, but do not show that two texts are about the same thing."""
+"""Words that help to rank, but do not show that two texts are about the same thing. Without accents."""
 
 RELATED_WORDS = """
 database db: postgres postgresql mysql mariadb sqlite mongodb redis dynamodb cassandra clickhouse
