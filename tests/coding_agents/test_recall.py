@@ -138,6 +138,14 @@ def test_a_later_change_comes_with_its_reply_in_other_words(session):
     assert "96 hours" in session().prompt("when does the webhook sender stop its retries?")
 
 
+def test_a_rule_that_the_developer_gave_and_the_agent_only_confirmed_is_in_a_full_block(session):
+    first = session()
+    looked = " ".join(f"Row {n} of the supplier upload keeps its `charset_{n}` in every run." for n in range(60))
+    first.turn("The supplier upload fails with a decoding error", f"{looked} What should happen to a bad upload?")
+    first.turn("Quarantine the whole upload and tell them the byte offset.", "Done.")
+    assert "Quarantine the whole upload" in session().prompt("a supplier upload has a decoding error again")
+
+
 def test_a_decision_that_was_changed_twice_comes_with_its_last_change(session):
     first = session()
     first.turn("Add retries to the webhook sender", "The webhook sender makes 7 attempts, with backoff and jitter.")

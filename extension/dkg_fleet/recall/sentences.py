@@ -98,9 +98,10 @@ def condensed(
 def _weighed(number: int, talk: Talk) -> Iterator[tuple[Sentence, float]]:
     """Each with the chance that it is needed."""
     worth = Worth(talk.terms, talk.profile, len(talk.turns))
-    for place, (turn, reply) in enumerate(zip(talk.turns, [*(one.text for one in talk.turns[1:]), ""])):
+    answers, prompts = [None, *(one.reply for one in talk.turns)], [*(one.text for one in talk.turns), ""]
+    for place, turn in enumerate(talk.turns):
         sides = list(sentences_in(turn.text)), list(sentences_in(turn.reply))
-        for side, texts, chances in zip(_SIDES, sides, worth.of_turn(*sides, reply, is_first=not place)):
+        for side, texts, chances in zip(_SIDES, sides, worth.of_turn(*sides, answers[place], prompts[place + 1])):
             for text, chance in zip(texts, chances):
                 yield Sentence(number, place, side, text), talk.chance * chance
 

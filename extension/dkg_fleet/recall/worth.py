@@ -34,6 +34,7 @@ _SIGNS = {
     for word in words.split()
 }
 _ACCEPTING = ("yes", "yeah", "yep", "ok", "fine", "good", "sure", "great", "nice", "agreed", "do it", "do that", "go")
+_CONFIRMING = ("done", "ok", "implemented", "changed", "updated", "added", "applied", "both")
 # fmt: off
 _IN_PASSING = (
     "let me", "i'll look", "i'll check", "i'll start", "i'm going", "i read", "i ran", "i looked", "looking",
@@ -56,15 +57,16 @@ class Worth:
         self._base = -2.7 - 0.5 * math.log(turns)  # a longer talk does not settle more
 
     def of_turn(
-        self, asked: Sequence[str], answered: Sequence[str], reply: str, *, is_first: bool
+        self, asked: Sequence[str], answered: Sequence[str], before: str | None, reply: str
     ) -> tuple[list[float], list[float]]:
-        """For each sentence of both sides. `reply` is the next prompt. A first answer that gets one seldom stands."""
-        is_opening = is_first and bool(reply)
+        """For each sentence of both sides. `before` is the last answer, or None, and `reply` is the next prompt."""
+        is_opening = before is None and bool(reply)  # a first answer that gets a reply seldom stands
         start = self._base - 1.6 * is_opening
-        of_user = [start - 0.9 + one for one in self._log_odds(asked, 1)]
-        if is_first and asked:  # its best sentence says what all of this is about
+        of_prompt = -0.9 if before is None else _as_a_ruling(before, " ".join(answered))
+        of_user = [start + of_prompt + one for one in self._log_odds(asked, 1)]
+        if before is None and asked:  # its best sentence says what all of this is about
             of_user[of_user.index(max(of_user))] += 2.5
-        start += 0.6 * (is_opening and reply.lower().startswith(_ACCEPTING))
+        start += 0.6 * reply.lower().startswith(_ACCEPTING)
         of_agent = [start + one for one in self._log_odds(answered, 1.8 if is_opening else 1)]
         return list(map(chance_of, of_user)), list(map(chance_of, of_agent))
 
@@ -78,9 +80,16 @@ class Worth:
                 + self._of_a_term * min(3, sum(map(text.__contains__, self._terms)))
                 + 0.6 * (not _DIGITS.isdisjoint(text))
                 + of_a_name * ("`" in text or "_" in text or "**" in text)
+                - 0.8 * ("/" in text)
                 - 3.0 * text.startswith(_IN_PASSING)
                 - 1.3 * (text[0] in "|#" or text[-1] == "?")
             )
+
+
+def _as_a_ruling(before: str, answer: str) -> float:
+    """What a prompt adds if it settles the matter itself: it answers a question, or the agent only confirms it."""
+    brevity = 5.2 - math.log(20 + len(answer))
+    return 0.9 * brevity + 0.9 * answer.lower().startswith(_CONFIRMING) + ("?" in before[-100:])
 
 
 def _starts_of(term: str) -> Sequence[str]:
