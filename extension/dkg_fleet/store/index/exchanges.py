@@ -21,7 +21,8 @@ from .threads import Threads
 RELEVANT, FOLLOWED, LINKED, LEAST = 0.4, 0.1, 0.2, 0.03
 OF_ANOTHER_PROJECT = 0.25
 
-_MOST_READ, _MOST_FOLLOWED, _MOST_GIVEN = 5, 2, 6
+_NEARLY = 0.3  # the share of another's chance with which one counts as about as likely
+_MOST_READ, _MOST_FOLLOWED, _MOST_GIVEN = 5, 2, 5
 
 
 class Exchange(NamedTuple):
@@ -46,7 +47,8 @@ class ExchangeSearch:
         self._linker = Linker(self._postings, spans, self._matcher)
         self._relevance = Relevance(question, self._postings.frequencies, self._postings.size)
         self._visibility = Visibility(tables, scope)
-        self._turns: dict[Span, dict[int, Entry]] = {}
+        self._turns: dict[int, Entry] = {}
+        self._were_read: set[int] = set()
 
     def exchanges(self) -> Iterator[Exchange]:
         """The likeliest first, and this project's before another's."""
@@ -54,6 +56,7 @@ class ExchangeSearch:
             matches = self._matcher.best(is_foreign=is_foreign)
             own = self._relevant(matches, is_foreign=is_foreign)
             chances, subjects = self._with_links(own, matches, is_foreign=is_foreign)
+            _join(chances, subjects)
             for span in _likeliest(chances, _MOST_GIVEN, LEAST):
                 if turns := self._read(span):
                     yield Exchange(
@@ -75,7 +78,7 @@ class ExchangeSearch:
         best = max(log_odds.values())
         odds = {span: math.exp(one - best) for span, one in log_odds.items()}
         searched = int(self._postings.size * self._threads.share_of_turns(is_foreign=is_foreign))
-        by_chance = 3.3 + 0.8 * rarity(1, searched)  # the more turns, the better the best is
+        by_chance = 1.3 + 1.1 * rarity(1, searched)  # the more turns, the better the best is
         if chance_of(best + math.log(sum(odds.values())) - by_chance) < RELEVANT:
             odds = {span: one for span, one in odds.items() if self._has_a_passage(span, judged[span].terms)}
         total = sum(odds.values())
@@ -120,13 +123,25 @@ class ExchangeSearch:
 
     def _read(self, span: Span) -> dict[int, Entry]:
         """The turns that may be shown."""
-        if span not in self._turns:
-            self._turns[span] = {
-                number: turn
-                for number, turn in self._tables.numbered(span.numbers).items()
-                if self._visibility.shows(turn) and not self._scope.has_in_context(turn)
-            }
-        return self._turns[span]
+        if fresh := set(span.numbers) - self._were_read:
+            self._were_read |= fresh
+            for number, turn in self._tables.numbered(fresh).items():
+                if self._visibility.shows(turn) and not self._scope.has_in_context(turn):
+                    self._turns[number] = turn
+        return {number: self._turns[number] for number in span.numbers if number in self._turns}
+
+
+def _join(chances: dict[Span, float], subjects: dict[Span, Span]) -> None:
+    """Two in a row that are about as likely become one, which takes less room and is read in its order."""
+    last = None
+    for span in sorted(_likeliest(chances, len(chances), LEAST), key=lambda one: one.numbers):
+        if last and last.runs_into(span):
+            lesser, likelier = sorted((last, span), key=chances.__getitem__)
+            if chances[lesser] > _NEARLY * chances[likelier]:
+                span = last.plus(span)
+                chances[span], subjects[span] = chances.pop(likelier), subjects.get(likelier, likelier)
+                del chances[lesser]
+        last = span
 
 
 def _likeliest(chances: Mapping[Span, float], count: int, least: float) -> list[Span]:

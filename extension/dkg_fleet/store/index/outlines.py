@@ -35,6 +35,12 @@ class Span:
     def asked_in(self, number: int) -> list[str]:
         return self._rows[self.numbers.index(number)][2].split()
 
+    def runs_into(self, other: Span) -> bool:
+        return other.numbers[0] == self.numbers[-1] + 1 and other.opening < SURELY_OPENS
+
+    def plus(self, other: Span) -> Span:
+        return Span(self._rows + other._rows, self.nearby)
+
     def only(self, numbers: Container[int]) -> Span:
         rows = [row for row in self._rows if row[0] in numbers]
         return self if rows == self._rows else Span(rows, self.nearby)
