@@ -16,7 +16,7 @@ _COMMON = 2.0  # the rarity below which a term says nothing about a subject
 _LEAST_LENGTH = 6  # of a profile, so that one word does not weigh much in a very short exchange
 _MOST_RIVALRY = 5  # odds: a subject may have been in several other sessions, so a close one is never crowded out
 _SHORT_SESSION = 9  # turns. Fewer are more and more often on one subject
-_SPLIT = 6.0  # the openings that surely part two exchanges
+_SPLIT = 6.8  # the openings that surely part two exchanges
 _SUBJECT_TERMS, _MOST_BY_TERMS = 12, 6
 _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, or come back to it
 

@@ -55,7 +55,7 @@ class Matcher:
         by_topic = {self._heads.get(term, term): score for score, term in sorted(scores)}
         # A split may be wrong, and the shorter a session, the likelier it has one subject.
         nearby = (one for one in self._own if one not in by_topic and self._postings.holding(one, span.nearby))
-        log_odds = sum(by_topic.values()) + 1.5 * sum(map(self._own.__getitem__, nearby)) / len(span.nearby)
+        log_odds = sum(by_topic.values()) + sum(map(self._own.__getitem__, nearby)) / len(span.nearby)
         log_odds -= 1.1 * (len(by_topic) < 2) + 1.5 * (len(span.numbers) < 2)
         return Match(log_odds, span, {term for _score, term in scores})
 
