@@ -36,7 +36,9 @@ class Span:
         return self._rows[self.numbers.index(number)][2].split()
 
     def runs_into(self, other: Span) -> bool:
-        return other.numbers[0] == self.numbers[-1] + 1 and other.opening < SURELY_OPENS
+        """Whether the two may be one exchange, and one that is not very long."""
+        is_next = other.numbers[0] == self.numbers[-1] + 1
+        return is_next and other.opening < SURELY_OPENS and other.numbers[-1] - self.numbers[0] <= _REACH
 
     def plus(self, other: Span) -> Span:
         return Span(self._rows + other._rows, self.nearby)
