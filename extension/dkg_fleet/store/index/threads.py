@@ -25,10 +25,8 @@ class Threads:
         return [number for number in numbers if known.get(number >> POSITION_BITS) is not None]
 
     def share_of_turns(self, *, is_foreign: bool) -> float:
-        """Roughly, by the newest sessions: how many of them are this project's, or the others'."""
-        query = (
-            "SELECT avg(project IN (?, '')) FROM (SELECT * FROM threads WHERE kind = ? ORDER BY number DESC LIMIT 500)"
-        )
+        """Roughly, by their sessions: how many of them are this project's, or the others'."""
+        query = "SELECT avg(project IN (?, '')) FROM threads WHERE kind = ?"
         own = self._tables.execute(query, (self._scope.origin.project, TURN)).fetchone()[0] if self._scope.origin else 1
         return 1 - float(own or 0) if is_foreign else float(own or 0)
 
