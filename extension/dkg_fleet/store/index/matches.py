@@ -27,11 +27,11 @@ class Matcher:
         self._postings, self._spans = postings, spans
         self._matches: dict[Span, Match] = {}
         postings.count(question.searched)
-        self._own = own = {term: postings.rarities[term] for term in question.key_terms}
+        self._own = {term: postings.rarities[term] for term in question.key_terms}
         # A related word stands for the question's own, and counts only if it does better.
-        self._heads = {word: term for term in own for word in question.topics[term] if word not in own}
-        self._weights = own | {
-            word: RELATED_WEIGHT * min(own[term], postings.rarities[word]) for word, term in self._heads.items()
+        self._heads = {word: term for term in self._own for word in question.topics[term] if word not in self._own}
+        self._weights = self._own | {
+            word: RELATED_WEIGHT * min(self._own[term], postings.rarities[word]) for word, term in self._heads.items()
         }
 
     def best(self, *, is_foreign: bool) -> list[Match]:

@@ -23,7 +23,8 @@ class Span:
     """The outline of an exchange."""
 
     def __init__(self, rows: list[Row], nearby: Sequence[int] = ()) -> None:
-        self._rows, self.nearby = rows, nearby
+        self._rows = rows
+        self.nearby = nearby
         """The turns of its session that are within reach, its own among them."""
         self.numbers, self.opening = [row[0] for row in rows], rows[0][1]
         self.first_asked = set(rows[0][2].split())
