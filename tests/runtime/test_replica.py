@@ -15,6 +15,8 @@ from tests.doubles.node import DkgNode, graphs, turns
 from tests.support.homes import write
 from tests.support.tools import TRIPLE, holds, say, store_quads, store_turn, stored_turns, upstream_fact
 
+pytestmark = pytest.mark.slow
+
 FACT = "The ledger runs on Postgres 16"
 WRITE, DISCARD = "*/chat-turns/wm/write", "*/chat-turns/wm/discard"
 

@@ -21,6 +21,8 @@ from tests.support.homes import Home
 from tests.support.repositories import repository
 from tests.support.tools import Tools, items_in, say
 
+pytestmark = pytest.mark.slow
+
 TEAM = "platform"
 FACT, QUESTION = "Staging deploys freeze on Thursdays at noon.", "when do staging deploys freeze?"
 
