@@ -134,7 +134,7 @@ class ExchangeSearch:
 def _join(chances: dict[Span, float], subjects: dict[Span, Span]) -> None:
     """Two in a row that are about as likely become one, which takes less room and is read in its order."""
     last = None
-    for span in sorted(_likeliest(chances, len(chances), LEAST), key=lambda one: one.numbers):
+    for span in sorted((one for one in chances if chances[one] >= LEAST), key=lambda one: one.numbers):
         if last and last.runs_into(span):
             lesser, likelier = sorted((last, span), key=chances.__getitem__)
             if chances[lesser] > _NEARLY * chances[likelier]:

@@ -93,7 +93,7 @@ def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str],
     return (
         -4.4
         + 1.3 * math.log(1 + len(asked))
-        + 1.0 * math.log(1 + min(len(turn.reply), _LONG_ANSWER))
+        + math.log(1 + min(len(turn.reply), _LONG_ANSWER))
         - 2 * (len(asked) < _FEWEST_TO_OPEN)
         - 3.2 * math.sqrt(_likeness(tables, own, set(before.terms)))
         - 2.8 * math.log(1 + len(own & before.terms.keys()))
