@@ -135,7 +135,9 @@ def test_a_later_change_comes_with_its_reply_in_other_words(session):
         "Make it four days, to cover a bank holiday. Email the account owner about a disabled endpoint.",
         "That is 96 hours. The owner of the account gets an email, with the endpoint and its last response.",
     )
-    assert "96 hours" in session().prompt("when does the webhook sender stop its retries?")
+    block = session().prompt("when does the webhook sender stop its retries?")
+    assert "96 hours" in block
+    assert [len(one["talk"]) for one in items_in(block)] == [2, 1]  # one item, though it was split
 
 
 def test_a_rule_that_the_developer_gave_and_the_agent_only_confirmed_is_in_a_full_block(session):
