@@ -1,7 +1,9 @@
 """Who is shown what, and what is stored, in the real Hermes. Each test follows one process a long way."""
 
+import itertools
 import json
 import re
+import time
 
 import pytest
 from dkg_fleet.store.database import store_of
@@ -241,8 +243,9 @@ def test_only_the_primary_context_stores_and_unknown_platforms_are_chats(home, p
         "two": {**slack, "chat_id": "D1"},
         "tui": {"platform": "tui", "agent_context": "primary"},
     }
+    seconds = itertools.count(time.time() - 60)  # turns of one millisecond have no order on the node
     for name in sessions:
-        HermesRows(profile.path, name).turn(name)
+        HermesRows(profile.path, name, seconds.__next__).turn(name)
     with_tools = hermes.python(
         "from agent.memory_manager import MemoryManager\n"
         "from plugins.memory import load_memory_provider\n"
