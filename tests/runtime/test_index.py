@@ -118,6 +118,13 @@ def test_a_whole_identifier_beats_its_parts(index, whole, scattered):
     assert found(index, whole) == [f"See {whole} today", f"See {scattered}"]
 
 
+@pytest.mark.parametrize("stored", [fact, turn])
+def test_a_name_of_several_parts_is_one_shared_word(index, stored):
+    put(index, stored("JavaScript bundles are served through CloudFront"))
+    assert recalled(index, "Draw a sequence diagram of the signup wizard for the CloudFront meetup slides") == []
+    assert recalled(index, "What does CloudFront serve?") == ["JavaScript bundles are served through CloudFront"]
+
+
 def test_a_turn_gains_from_its_neighbour(index):
     beside, alone = turn("Which port is it?", session="a"), turn("Which port was that?", "Fine.", session="b")
     put(index, turn("About the ledger", session="a"), beside, alone, *(turn(f"Other {n}") for n in range(9)))

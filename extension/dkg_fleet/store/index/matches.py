@@ -29,10 +29,11 @@ class Matcher:
         postings.count(question.searched)
         self._own = {term: postings.rarities[term] for term in question.key_terms}
         # A related word stands for the question's own, and counts only if it does better.
-        self._heads = {word: term for term in self._own for word in question.topics[term] if word not in self._own}
+        heads = {word: term for term in self._own for word in question.topics[term] if word not in self._own}
         self._weights = self._own | {
-            word: RELATED_WEIGHT * min(self._own[term], postings.rarities[word]) for word, term in self._heads.items()
+            word: RELATED_WEIGHT * min(self._own[term], postings.rarities[word]) for word, term in heads.items()
         }
+        self._topics = {term: question.word_of(heads.get(term, term)) for term in self._weights}
 
     def best(self, *, is_foreign: bool) -> list[Match]:
         """The best first, and of equals the newest."""
@@ -52,9 +53,10 @@ class Matcher:
             if turns := self._postings.holding(term, span.numbers) or span.terms.get(term, 0):
                 central = 0.25 * (term in span.terms) + 0.26 * (turns > 1) + 0.31 * (term in span.first_asked)
                 scores.append((0.54 + weight * (in_passing + central), term))
-        by_topic = {self._heads.get(term, term): score for score, term in sorted(scores)}
+        by_topic = {self._topics[term]: score for score, term in sorted(scores)}
         # A split may be wrong, and the shorter a session, the likelier it has one subject.
-        nearby = (one for one in self._own if one not in by_topic and self._postings.holding(one, span.nearby))
+        lacking = (term for term in self._own if self._topics[term] not in by_topic)
+        nearby = (term for term in lacking if self._postings.holding(term, span.nearby))
         log_odds = sum(by_topic.values()) + sum(map(self._own.__getitem__, nearby)) / len(span.nearby)
         log_odds -= 1.1 * (len(by_topic) < 2) + 1.5 * (len(span.numbers) < 2)
         return Match(log_odds, span, {term for _score, term in scores})

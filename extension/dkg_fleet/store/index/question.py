@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from .terms import fold, is_ideograph, telling, terms
+from .terms import fold, is_ideograph, telling, terms, words
 from .vocabulary import RELATED_WORDS
 
 END_LENGTH = 2000
@@ -27,11 +27,18 @@ class Question:
         self.topics = {term: _related_to(term) for term in asked}
         """Each term of the question, with those that are related to it."""
         self.searched = list(dict.fromkeys(word for term in asked for word in (term, *self.topics[term])))
+        each = words(self._text)
+        alone = {word[-1] for word in each if word}
+        self._wholes = {part: word[-1] for word in each for part in word[:-1] if part not in alone}
         self.repeated = {term for term, times in Counter(said).items() if times > 1}
         self.pairs = [pair for pair in dict.fromkeys(zip(said, said[1:])) if set(pair) <= self.topics.keys()]
         """The terms that follow each other."""
         self.key_terms = [term for term in telling(asked) if not _is_vague(term)] or telling(asked)
         """Those that say what the question is about."""
+
+    def word_of(self, term: str) -> str:
+        """Itself, unless the question has it only as a part of an identifier. "GitHub" is one word, and not three."""
+        return self._wholes.get(term, term)
 
     def excerpt(self, text: str, limit: int) -> str:
         """The text on one line. If that is too long, the part that holds most of the question's terms."""
@@ -46,8 +53,8 @@ class Question:
     def reason_for(self, held: Collection[str]) -> str:
         """Why a text with these terms was found, in the question's own words."""
         wanted = {term for term in self.key_terms if term in held or any(one in held for one in self.topics[term])}
-        words = {term: word for word in reversed(self._text.split()) for term in terms(word) if term in wanted}
-        typed = {term: words[term].strip(".,;:!?") for term in self.key_terms if term in words}
+        spelt = {term: word for word in reversed(self._text.split()) for term in terms(word) if term in wanted}
+        typed = {term: spelt[term].strip(".,;:!?") for term in self.key_terms if term in spelt}
         shared = [word if word.isalpha() else term for term, word in typed.items()][:8]
         return f"it has the prompt's {', '.join(shared)}" if shared else "it is related to the prompt"
 

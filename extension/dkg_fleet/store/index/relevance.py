@@ -24,11 +24,12 @@ class Relevance:
     def __init__(self, question: Question, frequencies: Mapping[str, int], size: int) -> None:
         self._question, self._size = question, size
         self._frequencies = frequencies
-        self._total = sum(map(self._rarity, question.key_terms))
+        self._words = list(dict.fromkeys(map(question.word_of, question.key_terms)))
+        self._total = sum(map(self._rarity, self._words))
 
     def of_fact(self, shown: Collection[str]) -> bool:
         """A fact is short, so one word may be all that it shares, if memory knows the rest of the subject too."""
-        asked, found = self._question.key_terms, self._found(shown)
+        asked, found = self._words, self._found(shown)
         known = sum(term in found or self._frequencies.get(term, 0) > 0 for term in asked)
         is_known = 2 * known >= len(asked) or self._surprise(found) > 0
         return len(found) > 1 or (is_known and self.share(shown) > 0.25)
@@ -51,15 +52,16 @@ class Relevance:
 
     def _surprise(self, found: Mapping[str, float]) -> float:
         """Minus the logarithm of how many entries would match this well by chance."""
-        ways = math.comb(len(self._question.key_terms), len(found))
+        ways = math.comb(len(self._words), len(found))
         return sum(found.values()) - math.log(self._size * ways)
 
     def _found(self, shown: Collection[str]) -> dict[str, float]:
-        found = {}
+        """By word. The parts of an identifier together count for no more than the whole."""
+        found: dict[str, float] = {}
         for term in self._question.key_terms:
-            word = next((word for word in (term, *self._question.topics[term]) if word in shown), None)
-            if word:
-                found[term] = min(self._rarity(term), self._rarity(word))
+            if held := next((one for one in (term, *self._question.topics[term]) if one in shown), None):
+                word = self._question.word_of(term)
+                found[word] = min(self._rarity(word), found.get(word, 0) + min(self._rarity(term), self._rarity(held)))
         return found
 
     def _rarity(self, term: str) -> float:

@@ -42,6 +42,11 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_of, text.split())))
 
 
+def words(text: str) -> list[list[str]]:
+    """The terms of each word of Latin letters. An identifier has several, of which the last is the whole."""
+    return [list(_terms_of(word)) for word in _ASCII_WORD.findall(text)]
+
+
 def telling(found: Iterable[str]) -> list[str]:
     """The terms that say what a text is about."""
     return [term for term in found if term not in _common_terms(term[:2] if term.isascii() else "")]

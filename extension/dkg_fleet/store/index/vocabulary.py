@@ -43,6 +43,7 @@ lately meant mention neither nobody none nor obviously otherwise perhaps please 
 since somebody somehow someone sometimes somewhere suppose suspect themselves therefore together toward twice unless
 upon useless usually whatever whenever wherever within wonder yourself
 afternoon evening longer morning redo shorter sound undo
+gets getting gave given gives giving keeping keeps
 aren couldn d hadn hasn haven shouldn wasn weren wouldn
 above alone avoid become briefly couple deliberately earlier entire extra fair fewer further guess having including
 nearly obvious ordinary others ours plus regardless roughly simply slightly stuff theirs whichever whose worse worth
