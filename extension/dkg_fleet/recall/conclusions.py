@@ -14,7 +14,7 @@ from .sentences import Talk, condensed
 
 _LIKELY = 0.3  # a chance. Less gets a glimpse, which keeps no later prompt from getting the rest
 _FILLS_A_BLOCK = 12_000  # characters of talk, beside which a glimpse would get no room
-_OF_A_CHANGE = 2  # the weight of a later session, since an outdated decision alone is worse than none
+_OF_A_CHANGE = 4  # the weight of a later session, since an outdated decision alone is worse than none
 _ROOM_OF_WORK = 200
 _LATER = "Later than the next. Where they differ, this holds."
 _EARLIER = "Earlier than what you were given on this subject, which holds where they differ."
@@ -86,10 +86,10 @@ class Conclusions:
                 why = f"it is on the subject of {best.turns[-1].id}, and {when}"
             note = _EARLIER if exchanges[0] is not fresh[0] else _LATER * (one is not fresh[-1])
             is_likely = (is_best and one is best) or one.chance >= _LIKELY
-            weight = 1 if one.turns[-1].session == exchanges[-1].turns[-1].session else _OF_A_CHANGE
-            yield self._draft(EXCHANGE if is_likely else GLIMPSE, one._replace(chance=weight * one.chance), note, why)
+            is_change = one.turns[-1].session != exchanges[-1].turns[-1].session
+            yield self._draft(EXCHANGE if is_likely else GLIMPSE, one, note, why, is_change=is_change)
 
-    def _draft(self, kind: str, exchange: Exchange, note: str, why: str) -> _Draft:
+    def _draft(self, kind: str, exchange: Exchange, note: str, why: str, *, is_change: bool) -> _Draft:
         turns = [turn for turn in exchange.turns if turn.id not in self._shown.ids]
         steps = (line for turn in turns for line in turn.work_text.splitlines())
         work = " | ".join(dict.fromkeys(one for one in steps if any(map(one.lower().__contains__, exchange.matched))))
@@ -101,5 +101,6 @@ class Conclusions:
             "talk": [{}],
             "work": self._question.excerpt(work, _ROOM_OF_WORK) if kind == EXCHANGE else "",
         }
-        talk = Talk(turns, exchange.matched, exchange.profile, exchange.chance, len(as_line(item)) + 1)
+        chance = exchange.chance * (_OF_A_CHANGE if is_change else 1)
+        talk = Talk(turns, exchange.matched, exchange.profile, chance, len(as_line(item)) + 1, is_change)
         return _Draft(kind, exchange.subject, item, why, talk)

@@ -37,6 +37,8 @@ class Talk(NamedTuple):
     """That it is needed at all."""
     cost: int = 0
     """The room that it takes if any of it is shown."""
+    is_change: bool = False
+    """An earlier session is on its subject."""
 
 
 class Sentence(NamedTuple):
@@ -97,7 +99,7 @@ def condensed(
 
 def _weighed(number: int, talk: Talk) -> Iterator[tuple[Sentence, float]]:
     """Each with the chance that it is needed."""
-    worth = Worth(talk.terms, talk.profile, len(talk.turns))
+    worth = Worth(talk.terms, talk.profile, len(talk.turns), is_change=talk.is_change)
     answers, prompts = [None, *(one.reply for one in talk.turns)], [*(one.text for one in talk.turns), ""]
     for place, turn in enumerate(talk.turns):
         sides = list(sentences_in(turn.text)), list(sentences_in(turn.reply))

@@ -16,25 +16,25 @@ _START = 4  # letters, by which a word is taken for a term. That spares stemming
 _SIGNS = {
     word: weight
     for weight, words in (
-        (-0.2, ROUTINE_WORDS),
-        (
-            -0.5,
-            "test tests tested pass passes passing suite lint staging locally fixture commit committed pushed branch",
-        ),
-        (-0.9, "would could might will won't but still like because you your"),
-        (-1.0, "was were had been took found tried ran checked showed shows median measured about roughly did since"),
-        (0.5, "only never always must unless except until after before every each per when any without whichever"),
-        (0.5, "keep keeps kept stay stays above below beyond most least minimum maximum wins"),
-        (0.6, "ms seconds minute minutes hour hours days weeks months years"),
-        (0.7, "set capped raised lowered switched changed added gone use uses instead replace replaces replaced make"),
-        (0.7, "settled agreed decided rule fix fixed cause caused final summary i've"),
-        (1.0, "i'd suggest propose"),
-        (1.5, "now"),
+        (-0.1, ROUTINE_WORDS),
+        (-0.3, "changed added updated removed existing"),
+        (-0.7, "test tests tested pass passes passing suite lint staging locally fixture fixtures mock simulated docs"),
+        (-0.7, "commit committed pushed branch would could might will won't but like because you your"),
+        (-0.95, "me my our we're i'm his her some people someone something want see too though fine that's this how"),
+        (-1.2, "was were had took found tried ran showed shows median about roughly did got went"),
+        (0.5, "ms seconds minutes hours days weeks months years characters"),
+        (0.5, "settled agreed decided rule fix fixed cause caused final summary i've"),
+        (0.55, "keep keeps kept stay stays above beyond most least minimum maximum wins"),
+        (0.6, "only never always must unless except until after every each per any without whichever plus or exempt"),
+        (0.7, "set capped raised lowered switched gone use using instead replace replaces replaced make goes requires"),
+        (1.0, "now"),
+        (1.3, "i'd i'll we'll suggest propose"),
     )
     for word in words.split()
 }
 _ACCEPTING = ("yes", "yeah", "yep", "ok", "fine", "good", "sure", "great", "nice", "agreed", "do it", "do that", "go")
 _CONFIRMING = ("done", "ok", "implemented", "changed", "updated", "added", "applied", "both")
+_CONCLUDING = ("then ", "so ", "in that case")
 # fmt: off
 _IN_PASSING = (
     "let me", "i'll look", "i'll check", "i'll start", "i'm going", "i read", "i ran", "i looked", "looking",
@@ -45,7 +45,7 @@ _IN_PASSING = (
 
 
 class Worth:
-    def __init__(self, terms: Collection[str], profile: Mapping[str, float], turns: int) -> None:
+    def __init__(self, terms: Collection[str], profile: Mapping[str, float], turns: int, *, is_change: bool) -> None:
         """The terms are those that were asked for, and the profile has the weights of the talk's own."""
         enough = max(profile.values(), default=1) / 2
         self._particulars = {
@@ -53,43 +53,47 @@ class Worth:
             for term, weight in profile.items()
             for start in _starts_of(term)
         }
-        self._terms, self._of_a_term = terms, 0.25 if profile else 1.5  # without one, only they tell what matters
-        self._base = -2.7 - 0.5 * math.log(turns)  # a longer talk does not settle more
+        self._terms, self._of_a_term = terms, 0.15 if profile else 1.5  # without one, only they tell what matters
+        self._base = -2.3 - 0.8 * math.log(turns)  # a longer talk does not settle more
+        self._is_change = is_change
 
     def of_turn(
         self, asked: Sequence[str], answered: Sequence[str], before: str | None, reply: str
     ) -> tuple[list[float], list[float]]:
         """For each sentence of both sides. `before` is the last answer, or None, and `reply` is the next prompt."""
         is_opening = before is None and bool(reply)  # a first answer that gets a reply seldom stands
-        start = self._base - 1.6 * is_opening
-        of_prompt = -0.9 if before is None else _as_a_ruling(before, " ".join(answered))
-        of_user = [start + of_prompt + one for one in self._log_odds(asked, 1)]
-        if before is None and asked:  # its best sentence says what all of this is about
-            of_user[of_user.index(max(of_user))] += 2.5
-        start += 0.6 * reply.lower().startswith(_ACCEPTING)
-        of_agent = [start + one for one in self._log_odds(answered, 1.8 if is_opening else 1)]
+        of_prompt = -2.4 if before is None else 0.6 + _as_a_ruling(before, " ".join(answered))
+        of_user = [self._base + of_prompt + one for one in self._log_odds(asked)]
+        if before is None and asked:
+            if self._is_change:  # which is often asked for with its new value
+                of_user = [one + 1.4 * (not _DIGITS.isdisjoint(text)) for one, text in zip(of_user, asked)]
+            of_user[of_user.index(max(of_user))] += 2.0  # its best sentence says what all of this is about
+        of_answer = -1.35 * is_opening + 0.65 * reply.lower().startswith(_ACCEPTING)
+        of_agent = [self._base + of_answer + one for one in self._log_odds(answered)]
         return list(map(chance_of, of_user)), list(map(chance_of, of_agent))
 
-    def _log_odds(self, sentences: Sequence[str], of_a_name: float) -> Iterator[float]:
+    def _log_odds(self, sentences: Sequence[str]) -> Iterator[float]:
         particulars = self._particulars
         for text in map(str.lower, sentences):
             words = set(text.translate(_PUNCTUATION).split())
             yield (
-                0.8 * math.log(0.3 + sum([particulars.get(word[:_START], 0) for word in words]))
+                math.log(0.3 + sum([particulars.get(word[:_START], 0) for word in words]))
                 + sum(map(_SIGNS.__getitem__, _SIGNS.keys() & words))
                 + self._of_a_term * min(3, sum(map(text.__contains__, self._terms)))
-                + 0.6 * (not _DIGITS.isdisjoint(text))
-                + of_a_name * ("`" in text or "_" in text or "**" in text)
-                - 0.8 * ("/" in text)
-                - 3.0 * text.startswith(_IN_PASSING)
-                - 1.3 * (text[0] in "|#" or text[-1] == "?")
+                + 0.4 * (not _DIGITS.isdisjoint(text))
+                + 0.8 * ("`" in text or "_" in text or "**" in text)
+                + 0.45 * ("-" in text[1:])
+                - 0.9 * ("/" in text)
+                + 1.2 * text.startswith(_CONCLUDING)
+                - 2.5 * text.startswith(_IN_PASSING)
+                - 1.7 * (text[0] in "|#" or text[-1] == "?")
             )
 
 
 def _as_a_ruling(before: str, answer: str) -> float:
     """What a prompt adds if it settles the matter itself: it answers a question, or the agent only confirms it."""
     brevity = 5.2 - math.log(20 + len(answer))
-    return 0.9 * brevity + 0.9 * answer.lower().startswith(_CONFIRMING) + ("?" in before[-100:])
+    return brevity + answer.lower().startswith(_CONFIRMING) + ("?" in before[-100:])
 
 
 def _starts_of(term: str) -> Sequence[str]:
