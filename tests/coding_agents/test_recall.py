@@ -140,6 +140,29 @@ def test_a_later_change_comes_with_its_reply_in_other_words(session):
     assert [len(one["talk"]) for one in items_in(block)] == [2, 1]  # one item, though it was split
 
 
+def test_a_change_in_passing_is_known_by_its_wording_and_its_unit(session):
+    first = session()
+    first.turn("Lessons look blocky on big screens", "I'd encode the top rendition of the ladder at 5800 kbps.")
+    first.turn("Do it, but keep 720p for phones", "The ladder now has 1080p at 5800 kbps, 720p and 360p.")
+    session().turn(
+        "Finance wants the bandwidth bill down before the quarterly board meeting. The CDN invoice doubled, egress "
+        "alone is 60% of it, and marketing plans another campaign. Cut it to 4400 kbps, and purge stale thumbnails "
+        "and orphaned subtitles from the bucket",
+        "I lowered it to 4400 kbps instead. Existing videos are unchanged. The stale thumbnails and orphaned "
+        "subtitles are gone, and a lifecycle policy sweeps the bucket weekly.",
+    )
+    assert "4400 kbps" in session().prompt("Why do lessons look blocky on big screens?")
+
+
+def test_a_chore_after_a_decision_is_not_called_its_later_change(session):
+    first = session()
+    first.turn("Guests lose their room while they pay", "I'd hold the room for 15 minutes from the start of checkout.")
+    first.turn("Do it, and never refresh the hold", "Checkout now holds the room for 15 minutes, with no refresh.")
+    first.turn("The footer has last year's copyright", "It takes the year from the clock now.")
+    block = session().prompt("How long does checkout hold a room?")
+    assert ("15 minutes" in str(items_in(block)[0]), "Later" in block) == (True, False)
+
+
 def test_a_rule_that_the_developer_gave_and_the_agent_only_confirmed_is_in_a_full_block(session):
     first = session()
     looked = " ".join(f"Row {n} of the supplier upload keeps its `charset_{n}` in every run." for n in range(60))

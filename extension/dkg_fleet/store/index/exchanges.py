@@ -17,12 +17,14 @@ from .question import Question
 from .relevance import Relevance, chance_of, rarity
 from .threads import Threads
 
-# Chances: that memory has anything, that a match is worth following up, of one subject, and of being worth any room.
-RELEVANT, FOLLOWED, LINKED, LEAST = 0.4, 0.1, 0.2, 0.03
+# Chances: that memory has anything, that a match is worth following up, and of being worth any room.
+RELEVANT, FOLLOWED, LEAST = 0.4, 0.1, 0.03
+LINKED, LINKED_IN_A_SESSION = 0.25, 0.5  # of one subject. Chores follow any exchange, and seldom change it
 OF_ANOTHER_PROJECT = 0.25
 
 _NEARLY = 0.3  # the share of another's chance with which one counts as about as likely
 _MOST_READ, _MOST_FOLLOWED, _MOST_GIVEN = 5, 2, 5
+_MOST_UNKNOWN = 6  # words that count, since a pasted log has any number
 
 
 class Exchange(NamedTuple):
@@ -76,13 +78,18 @@ class ExchangeSearch:
         if not log_odds:
             return {}
         best = max(log_odds.values())
-        odds = {span: math.exp(one - best) for span, one in log_odds.items()}
-        searched = int(self._postings.size * self._threads.share_of_turns(is_foreign=is_foreign))
-        by_chance = 1.3 + 1.1 * rarity(1, searched)  # the more turns, the better the best is
-        if chance_of(best + math.log(sum(odds.values())) - by_chance) < RELEVANT:
+        odds = {span: math.exp(0.75 * (one - best)) for span, one in log_odds.items()}
+        if chance_of(best + math.log(sum(odds.values())) - self._by_chance(is_foreign=is_foreign)) < RELEVANT:
             odds = {span: one for span, one in odds.items() if self._has_a_passage(span, judged[span].terms)}
         total = sum(odds.values())
         return {span: one / total for span, one in odds.items()}
+
+    def _by_chance(self, *, is_foreign: bool) -> float:
+        """The log-odds to beat. The more turns, the better the best is, and unknown words speak for a new subject."""
+        size, frequencies = self._postings.size, self._postings.frequencies
+        searched = int(size * self._threads.share_of_turns(is_foreign=is_foreign))
+        unknown = {self._question.word_of(term) for term in self._question.key_terms if not frequencies[term]}
+        return -3.8 + 1.15 * rarity(1, searched) + 0.63 * rarity(1, size) + 0.5 * min(_MOST_UNKNOWN, len(unknown))
 
     def _common_words_in(self, span: Span) -> int:
         """Of the question. They are too common to look up, but tell good matches apart."""
@@ -109,7 +116,7 @@ class ExchangeSearch:
         def add(span: Span, chance: float, links: Mapping[Span, float]) -> None:
             for other, link in links.items():
                 chances[other] = chances.get(other, 0) + chance * link
-                if link >= LINKED:
+                if link >= (LINKED_IN_A_SESSION if other.session == span.session else LINKED):
                     subjects.setdefault(other, subjects.setdefault(span, span))
 
         followed = _likeliest(own, _MOST_FOLLOWED, FOLLOWED)

@@ -4,25 +4,19 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import accumulate, islice
 
 from .matches import Matcher, spans_with
-from .outlines import OPENS, Span, Spans
+from .outlines import OPENS, SURELY_OPENS, Span, Spans
 from .postings import Postings
 from .relevance import chance_of, rarity
 
 _COMMON = 2.0  # the rarity below which a term says nothing about a subject
 _LEAST_LENGTH = 6  # of a profile, so that one word does not weigh much in a very short exchange
-_MOST_RIVALRY = 5  # odds: a subject may have been in several other sessions, so a close one is never crowded out
-_SHORT_SESSION = 9  # turns. Fewer are more and more often on one subject
-_SPLIT = 6.8  # the openings that surely part two exchanges
+_SPLIT = 6.8  # the openings past which being near counts for nothing
 _SUBJECT_TERMS, _MOST_BY_TERMS = 12, 6
 _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, or come back to it
-
-_Weights = tuple[float, float, float, float]
-"""The base, and the weights of likeness, of length and of signs."""
-_IN_ITS_SESSION, _IN_ANOTHER = (-1.2, 1.55, -1.55, 0.8), (2.9, 3.95, -2.65, 1.27)
 
 
 class Linker:
@@ -49,14 +43,12 @@ class Linker:
         best = {term: unit[term] for term in heapq.nlargest(_SUBJECT_TERMS, unit, key=unit.__getitem__)}
         by_terms = islice(spans_with(self._postings, self._spans, best, is_foreign=is_foreign), _MOST_BY_TERMS)
         near = {
-            other: chance_of(by_place + self._log_odds(span, other, unit, _IN_ITS_SESSION))
+            other: by_place + self._in_its_session(span, other, unit)
             for other, by_place in self._near(span, unit.keys())
         }
-        far = dict.fromkeys(other for other in (*rivals, *by_terms) if other is not span and other not in near)
-        # A change is worded otherwise than what it changes, so in another session it is enough to stand out.
-        odds = {other: math.exp(self._log_odds(span, other, unit, _IN_ANOTHER)) for other in far}
-        total = sum(odds.values())
-        return near | {other: own / (1 + own + min(_MOST_RIVALRY, total - own)) for other, own in odds.items()}
+        others = dict.fromkeys(other for other in (*rivals, *by_terms) if other is not span and other not in near)
+        far = {other: self._in_another(span, other, unit) for other in others}
+        return {other: chance_of(log_odds) for other, log_odds in (near | far).items()}
 
     def sequels(self, span: Span) -> dict[Span, float]:
         """The exchange that follows it, if any, with the chance that the split is wrong. One turn seldom settles it."""
@@ -68,27 +60,43 @@ class Linker:
         first, last = span.numbers[0], span.numbers[-1]
         before = self._spans.between(first - _TURNS_BACK, first - 1)[::-1]
         after = self._spans.between(last + 1, last + _TURNS_ON)
-        turns = sum(len(one.numbers) for one in (*before, span, *after))
-        in_session = 0.7 * min(4, max(0, _SHORT_SESSION - turns))
-        for side, splits, base in ((before, [span, *before], in_session), (after, after, in_session + 1.5)):
+        for side, splits, base in ((before, [span, *before], 0), (after, after, 1.35)):
             for other, apart in zip(side, accumulate(max(OPENS, one.opening) for one in splits)):
-                if apart < _SPLIT or not own.isdisjoint(other.terms) or self._matcher.match(other).terms:
-                    yield other, base + 0.4 * max(0, _SPLIT - apart) + 0.8 * (len(other.numbers) < 2)
+                if apart < SURELY_OPENS or not own.isdisjoint(other.terms) or self._matcher.match(other).terms:
+                    yield other, base + 0.37 * max(0, _SPLIT - apart) + 0.5 * (len(other.numbers) < 2)
 
-    def _log_odds(self, span: Span, other: Span, unit: dict[str, float], weights: _Weights) -> float:
-        """By their terms alone. One that few turns have but theirs is a sign, and so is the question's match."""
-        shared, frequencies = unit.keys() & other.terms.keys(), self._postings.frequencies
-        overlap = sum(unit[term] * (1 + _again(other.terms[term])) for term in shared)
-        likeness = math.log(0.01 + overlap / math.sqrt(len(other.terms) + 20))
-        length = other.log_length + 1.25 * span.log_length - 9.7  # longer ones share more by chance
-        theirs = sum(unit[term] * min(1, (span.terms[term] + other.terms[term]) / frequencies[term]) for term in shared)
-        signs = (
-            5.1 * theirs
-            + 2.0 * sum(unit[term] for term in shared & other.asked)
+    def _in_its_session(self, span: Span, other: Span, unit: Mapping[str, float]) -> float:
+        """The log-odds of one subject, by their words alone. Longer exchanges share more by chance."""
+        return (
+            -2.0
+            + 1.2 * _likeness(unit, other)
+            - 2.1 * (span.log_length - 4)
+            - 1.2 * (other.log_length - 4)
             + 0.2 * self._matcher.match(other).log_odds
-            - 0.85 * max(-0.5, rarity(1, self._postings.size) - 6)
+            + 0.75 * other.revising
         )
-        return sum(weight * one for weight, one in zip(weights, (1, likeness, length, signs)))
+
+    def _in_another(self, span: Span, other: Span, unit: Mapping[str, float]) -> float:
+        """The same, for another session. A term that few turns have but theirs is a sign."""
+        shared, frequencies = unit.keys() & other.terms.keys(), self._postings.frequencies
+        return (
+            2.2
+            + 2.5 * _likeness(unit, other)
+            - 1.3 * (span.log_length - 4)
+            - 1.6 * math.log(len(other.numbers))
+            + 3.7 * sum(unit[one] * min(1, (span.terms[one] + other.terms[one]) / frequencies[one]) for one in shared)
+            + 1.7 * sum(unit[term] for term in shared & other.asked)
+            + 0.17 * self._matcher.match(other).log_odds
+            + 0.75 * other.revising
+            + 0.85 * min(2, len(span.units & other.units))
+            - 0.57 * max(-0.5, rarity(1, self._postings.size) - 6)
+        )
+
+
+def _likeness(unit: Mapping[str, float], other: Span) -> float:
+    """The logarithm of about their cosine."""
+    overlap = sum(unit[term] * (1 + _again(other.terms[term])) for term in unit.keys() & other.terms.keys())
+    return math.log(0.01 + overlap / math.sqrt(len(other.terms) + 20))
 
 
 def _again(turns: int) -> float:

@@ -15,8 +15,8 @@ OPENS, SURELY_OPENS = 0.0, 4.0
 _REACH = 7  # turns on each side, where an exchange is very long
 _FEWEST_TERMS = 25  # that count as a span's length: the weights were fitted to few that are shorter
 
-Row = tuple[int, float, str, str]
-"""A turn's number, its opening, and the most telling terms of its prompt and of its answer."""
+Row = tuple[int, float, str, str, int, str]
+"""A turn's number, its opening, the most telling terms of its prompt and its answer, its revising words, its units."""
 
 
 class Span:
@@ -27,11 +27,21 @@ class Span:
         self.nearby = nearby
         """The turns of its session that are within reach, its own among them."""
         self.numbers, self.opening = [row[0] for row in rows], rows[0][1]
+        self.session = self.numbers[0] >> POSITION_BITS
         self.first_asked = set(rows[0][2].split())
         self.asked = self.first_asked.union(*(row[2].split() for row in rows[1:]))
-        self.terms = Counter(" ".join(f"{asked} {answered}" for *_place, asked, answered in rows).split())
+        self.terms = Counter(" ".join(f"{row[2]} {row[3]}" for row in rows).split())
         """How many of its turns have each."""
         self.log_length = math.log(1 + max(_FEWEST_TERMS, len(self.terms)))
+
+    @property
+    def revising(self) -> float:
+        """How much it sounds like a change of something earlier. Usually near 0."""
+        return math.log(0.5 + sum(row[4] for row in self._rows) / len(self._rows))
+
+    @property
+    def units(self) -> set[str]:
+        return {unit for row in self._rows for unit in row[5].split()}
 
     def asked_in(self, number: int) -> list[str]:
         return self._rows[self.numbers.index(number)][2].split()

@@ -10,60 +10,73 @@ from collections.abc import Iterable
 
 from ..entries import TURN, Entry
 from ..tables import Tables
-from .outlines import OPENS, SURELY_OPENS, Span, rows_between
+from .outlines import OPENS, SURELY_OPENS, Row, Span, rows_between
 from .relevance import rarity
+from .revisions import revising_words, units_in
 from .terms import routine_terms, telling, terms
 
 MOST_ASKED, MOST_ANSWERED = 20, 24
 
 _MOST_WEIGHED, _TURNS_BACK = 400, 4
 _FEWEST_TO_OPEN = 2  # terms of a prompt: "yes, do that" and "7" open no subject
-_LONG_ANSWER = 1500  # characters: the weights were fitted to few that are longer
+_LONG_ANSWER = 800  # characters: the weights were fitted to few that are longer
+
+_Sign = tuple[float, int, re.Pattern[str]]
 
 
-def _signs(*weighted: tuple[float, str]) -> list[tuple[float, re.Pattern[str]]]:
-    return [(weight, re.compile(pattern, re.IGNORECASE)) for weight, pattern in weighted]
+def _sign(weight: float, pattern: str, times: int = 1) -> _Sign:
+    """What it adds to the log-odds of a new subject, for up to that many different matches."""
+    return weight, times, re.compile(pattern)
 
 
-# What each adds to the log-odds of a new subject. docs/benchmarks.md says how the weights were fitted.
-_IN_THE_PROMPT = _signs(
-    (
-        0.8,  # it says so
+# docs/benchmarks.md says how the weights were fitted.
+_IN_THE_PROMPT = (
+    _sign(
+        1.45,  # it says so
         r"^.{0,100}\b(?:unrelated|separately|meanwhile|moving on|switch(?:ing)? (?:gears|topics?)|by the way|btw"
         r"|speaking of|while (?:you|that|we)|back (?:on|to)|look at this|got this|next[.,:]|^next|one more|last one"
         r"|(?:another|different|new|separate|next|last|other)(?: big| small)? "
         r"(?:topic|subject|thing|task|item|question|bug|issue|feature|problem))",
     ),
-    (
-        1.8,
-        r"^.{0,190}\b(?:commit|uncommitted|push|PRs?|pull request|changelog|readme|rebase|bump|typo|ci|lint|flaky)\b",
+    _sign(
+        2.7,  # a chore
+        r"^.{0,190}\b(?:commit|uncommitted|push|prs?|pull request|changelog|readme|rebase|bump|typo|ci|lint|flaky)\b",
     ),
-    (0.6, r"```|\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
-    (
-        1.3,  # a task
+    _sign(0.8, r"```|\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
+    _sign(
+        0.8,  # a task
         r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement"
         r"|fix|generate|move|migrate|bump|upgrade|update|refactor|rename|set up|work out|investigate|look (?:at|into)"
         r"|review|show|send|store|log|validate|compute|convert|import|parse|schedule|support|hook up|design|draft"
         r"|explain|make|put|(?:we|i) (?:need|want)|help me)\b",
     ),
-    (
-        -1.7,  # a reply
+    _sign(
+        -0.6,  # a reply
         r"^\W*(?:no|nope|not|never|yes|yeah|yep|but|actually|wait|hm+|close|closer|almost|better|still|that|it|those"
         r"|they|their|so|and|also|then|right|exactly|correct|agreed|what (?:about|if|happens)|same|don't|except|only"
         r"|instead)\b",
     ),
-    (-0.5, r"^[^.!?]{0,80}?\b(?:it|they|them|their|those|these|too|though|still|again|instead)\b"),
-    (-1.3, r"^.{0,190}\b(?:if|but|though|shouldn't|don't|won't|must|too|instead|rather|only|never|anyway)\b"),
+    _sign(-2.5, r"^\W*(?:\w+[.,] )?(?:do (?:it|that|both|the)|go (?:ahead|on|with|for)|use|keep|try|make it)\b"),
+    _sign(-1.3, r"[.!?] (?:and|but)\b"),
+    _sign(-0.45, r"\b(?:it|them|they|those|ones|that|same)\b", 2),
+    _sign(-0.6, r"^.{0,190}\b(?:if|but|though|shouldn't|don't|won't|must|too|instead|rather|only|never|anyway)\b"),
 )
-_IN_THE_ANSWER = _signs(
-    (
-        -1.5,  # it gives way
+_IN_THE_ANSWER = (
+    _sign(
+        -1.1,  # it gives way
         r"^\W*(?:you're right|fair|agreed|understood|then|true|right|good (?:point|catch)|makes sense|done|sorry"
         r"|that (?:rules|changes|breaks|would)|switched|changed|set|updated|it (?:would|does|could|did))\b",
     ),
-    (-0.8, r"\bnow\b"),
 )
-_IN_THE_LAST_ANSWER = _signs((-0.7, r"\bI(?:'d| can| could|'ll| suggest| propose)|\bwe could|\bwould\b"))
+_AT_THE_END_OF_THE_LAST_ANSWER = (
+    _sign(
+        0.7,  # the work is done
+        r"\b(?:now|updated|added|removed|changed|replaced|implemented|fixed|done|committed|i've)\b",
+        2,
+    ),
+    _sign(-0.8, r"\b(?:i'd|we'd|i'll|would|could|i can|we can|suggest|propose|then)\b", 2),
+    _sign(-1.8, r"(?s)\?.{0,150}$"),
+)
 
 
 def note_subject(tables: Tables, number: int, turn: Entry) -> None:
@@ -72,10 +85,10 @@ def note_subject(tables: Tables, number: int, turn: Entry) -> None:
     asked = _rarest(tables, terms(turn.text), MOST_ASKED)
     answered = _rarest(tables, (one for one in terms(f"{turn.reply} {changed}") if one not in asked), MOST_ANSWERED)
     before = rows_between(tables, number - _TURNS_BACK, number - 1)
-    start = max((place for place, row in enumerate(before) if row[1] > OPENS), default=0)
-    opening = _opening(tables, turn, asked, answered, Span(before[start:])) if before else SURELY_OPENS
-    row = (number, round(opening, 1), " ".join(asked), " ".join(answered))
-    tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?)", row)
+    opening = _opening(tables, turn, asked, answered, before) if before else SURELY_OPENS
+    signs = revising_words(turn.whole_text), " ".join(units_in(turn.whole_text))
+    row = (number, round(opening, 1), " ".join(asked), " ".join(answered), *signs)
+    tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
@@ -86,20 +99,27 @@ def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
     )
 
 
-def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str], before: Span) -> float:
-    last_answer = "".join(one.reply[-400:] for one in tables.numbered(before.numbers[-1:]).values())
-    own = {*asked, *answered}
-    texts = (_IN_THE_PROMPT, turn.text[:600]), (_IN_THE_ANSWER, turn.reply[:2000]), (_IN_THE_LAST_ANSWER, last_answer)
+def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str], before: list[Row]) -> float:
+    last_answer = "".join(one.reply for one in tables.numbered([before[-1][0]]).values())
+    start = max((place for place, row in enumerate(before) if row[1] > OPENS), default=0)
+    own, exchange, last, three = {*asked, *answered}, *({*Span(before[one:]).terms} for one in (start, -1, -3))
+    texts = turn.text[:600], turn.reply[:600], last_answer[-400:]
     return (
-        -4.4
-        + 1.3 * math.log(1 + len(asked))
-        + math.log(1 + min(len(turn.reply), _LONG_ANSWER))
-        - 2 * (len(asked) < _FEWEST_TO_OPEN)
-        - 3.2 * math.sqrt(_likeness(tables, own, set(before.terms)))
-        - 2.8 * math.log(1 + len(own & before.terms.keys()))
-        + 2.7 * math.log(len(before.numbers))  # more turns share more by chance
-        + sum(weight for signs, text in texts for weight, sign in signs if sign.search(text))
+        -3.8
+        + 1.1 * math.log(1 + len(asked))
+        + 0.5 * math.log(1 + len(answered))
+        + 0.63 * math.log(20 + min(len(last_answer), _LONG_ANSWER))
+        - 2.1 * (len(before) == 1)
+        - (len(asked) < _FEWEST_TO_OPEN)
+        - 5.6 * math.sqrt(_likeness(tables, own, exchange))
+        - 3.8 * math.sqrt(_likeness(tables, own, three))
+        - 1.15 * math.log(1 + len(own & last))
+        + sum(map(_weight_of, (_IN_THE_PROMPT, _IN_THE_ANSWER, _AT_THE_END_OF_THE_LAST_ANSWER), texts))
     )
+
+
+def _weight_of(signs: Iterable[_Sign], text: str) -> float:
+    return sum(weight * min(times, len({*sign.findall(text.lower())})) for weight, times, sign in signs)
 
 
 def _likeness(tables: Tables, one: set[str], other: set[str]) -> float:
