@@ -70,4 +70,4 @@ def size_of(given: Sequence[Recollection]) -> int:
 
 def length_of(line: str) -> int:
     """An emoji counts twice, so that a character has three bytes at most: Codex has a limit in those."""
-    return len(line.encode("utf-16-le")) // 2
+    return len(line) if line.isascii() else len(line.encode("utf-16-le")) // 2

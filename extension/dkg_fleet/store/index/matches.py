@@ -11,7 +11,7 @@ from .postings import Postings
 from .question import RELATED_WEIGHT, Question
 
 _USUAL = 1.2  # the rarity below which a term does not help to find a turn
-_MOST_JUDGED = 12
+_MOST_JUDGED = 16
 
 
 class Match(NamedTuple):
@@ -59,6 +59,7 @@ class Matcher:
         nearby = (term for term in lacking if self._postings.holding(term, span.nearby))
         log_odds = sum(by_topic.values()) + sum(map(self._own.__getitem__, nearby)) / len(span.nearby)
         log_odds -= 1.1 * (len(by_topic) < 2) + 1.5 * (len(span.numbers) < 2)
+        log_odds -= 2 * max(0, span.log_length - 4.6)  # past a hundred terms, it is seldom all on one subject
         return Match(log_odds, span, {term for _score, term in scores})
 
 

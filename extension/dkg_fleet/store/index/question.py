@@ -37,7 +37,7 @@ class Question:
         """Those that say what the question is about."""
 
     def word_of(self, term: str) -> str:
-        """Itself, unless the question has it only as a part of an identifier. "GitHub" is one word, and not three."""
+        """Itself, unless the question has it only as a part of a name. "GitHub" is one word, and not three."""
         return self._wholes.get(term, term)
 
     def excerpt(self, text: str, limit: int) -> str:

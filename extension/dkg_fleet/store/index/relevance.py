@@ -56,7 +56,7 @@ class Relevance:
         return sum(found.values()) - math.log(self._size * ways)
 
     def _found(self, shown: Collection[str]) -> dict[str, float]:
-        """By word. The parts of an identifier together count for no more than the whole."""
+        """By word. The parts of a name together count for no more than the whole."""
         found: dict[str, float] = {}
         for term in self._question.key_terms:
             if held := next((one for one in (term, *self._question.topics[term]) if one in shown), None):

@@ -43,8 +43,8 @@ def terms(text: str) -> list[str]:
 
 
 def words(text: str) -> list[list[str]]:
-    """The terms of each word of Latin letters. An identifier has several, of which the last is the whole."""
-    return [list(_terms_of(word)) for word in _ASCII_WORD.findall(text)]
+    """The terms of each word of Latin letters. A name like GitHub has several, of which the last is the whole."""
+    return [list(_terms_of(word)) for word in _ASCII_WORD.findall(text.replace("-", " ").replace("_", " "))]
 
 
 def telling(found: Iterable[str]) -> list[str]:
