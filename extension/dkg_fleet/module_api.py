@@ -94,8 +94,8 @@ def health(account: AccountPaths, agents: list[Json], seconds: float, *, counts_
         node = {"has_answered": bool(answer), "fault": fault, "has_trouble": bool(backlog.trouble)}
         found["agents"][str(settings.path)] = {**condition._asdict(), "backlog": behind, **node}
     if counts_use:
+        from .store.counts import weekly_use
         from .store.database import store_of
-        from .store.recollections import weekly_use
 
         with suppress(DkgError):  # the store's own check says why
             found["use"] = store_of(account, is_read_only=True).read(weekly_use)

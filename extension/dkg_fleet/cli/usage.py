@@ -69,8 +69,8 @@ def _lines_of(block: Json) -> Iterator[str]:
 
 
 def _stats(caller: Caller, _arguments: Namespace) -> Answer:
+    from ..store.counts import holdings, uses_since
     from ..store.database import store_of  # which no other verb should wait for
-    from ..store.recollections import holdings, uses_since
 
     held, uses = store_of(caller.account).read(lambda tables: (holdings(tables), uses_since(tables, "")))
     tables: dict[str, dict[str, Counter[str]]] = {name: defaultdict(Counter) for name in ("week", "project", "agent")}

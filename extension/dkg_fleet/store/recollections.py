@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..shared.config import DAY_SECONDS
-from ..shared.text import Json, well_formed
+from ..shared.text import well_formed
 from .entries import Entry, stamp
 from .tables import Tables
 
@@ -54,15 +54,6 @@ class Shown(NamedTuple):
     def plus(self, given: Sequence[Recollection]) -> Shown:
         ids = (entry.id for one in given if one.kind not in _IN_PART for entry in one.sources)
         return Shown(self.ids.union(ids), "\n".join([self.lines, *(one.line for one in given)]))
-
-
-class Count(NamedTuple):
-    day: str
-    agent: str
-    project: str
-    what: str
-    """An occasion, or the kind of an entry."""
-    times: int
 
 
 def shown_under(tables: Tables, anchor: str, other: str = "") -> Shown:
@@ -111,28 +102,6 @@ def latest_given(tables: Tables) -> Iterator[Given]:
     """The newest occasion first, and its recollections in their order."""
     query = f"SELECT {', '.join(Given._fields)} FROM recollections ORDER BY moment DESC, number"
     return map(Given._make, tables.execute(query))
-
-
-def uses_since(tables: Tables, day: str) -> list[Count]:
-    return list(map(Count._make, tables.execute("SELECT * FROM uses WHERE day >= ?", (day,))))
-
-
-def weekly_use(tables: Tables) -> dict[str, Json]:
-    """All that the fleet's report learns of an account's use: no project, profile or day."""
-    from ..shared.usage import USES, last_weeks, week_of  # which no hook should wait for
-
-    weeks: dict[str, Json] = {}
-    for one in uses_since(tables, last_weeks()[0]):
-        week = weeks.setdefault(week_of(one.day), {"agents": [], **dict.fromkeys(USES.values(), 0)})
-        week["agents"] = sorted({*week["agents"], one.agent.partition("/")[0]})
-        week[USES[one.what]] += one.times
-    return weeks
-
-
-def holdings(tables: Tables) -> list[Count]:
-    agent = "CASE agent WHEN '' THEN owner ELSE rtrim(agent || '/' || profile, '/') END"
-    query = f"SELECT substr(date, 1, 10), {agent}, project, kind, count(*) FROM entries WHERE hidden = ''"
-    return list(map(Count._make, tables.execute(f"{query} GROUP BY 1, 2, 3, 4")))
 
 
 def expire_recollections(tables: Tables) -> None:
