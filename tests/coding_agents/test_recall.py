@@ -222,7 +222,7 @@ def test_a_glimpse_of_an_exchange_keeps_no_later_prompt_from_getting_the_rest(se
     session().turn("Chase overdue invoices", rules)
     session().turn("Send appointment reminders by text", "The appointment reminder now goes out 48 hours ahead.")
     host = session()
-    host.prompt("The appointment reminder text came too early for a patient in dunning with an overdue invoice")
+    host.prompt("An appointment reminder text came hours early for a patient in dunning with an overdue invoice")
     settle(home)
     (block,) = json.loads(dkg_fleet(home, "recalled", "--json", "--limit=1").stdout)["blocks"]
     (glimpse,) = (one["given"] for one in block["items"] if one["kind"] == "glimpse" and "Dunning" in str(one))

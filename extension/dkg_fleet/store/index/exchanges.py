@@ -89,8 +89,8 @@ class ExchangeSearch:
         size, frequencies = self._postings.size, self._postings.frequencies
         searched = int(size * self._threads.share_of_turns(is_foreign=is_foreign))
         unknown = {self._question.word_of(term) for term in self._question.key_terms if not frequencies[term]}
-        of_the_store = 0.6 * min(8, rarity(1, size))  # a large one knows most words, so that few are unknown
-        return -3.05 + 1.05 * rarity(1, searched) + of_the_store + 0.5 * min(_MOST_UNKNOWN, len(unknown))
+        of_the_store = 0.38 * min(9, rarity(1, size))  # a large one knows most words, so that few are unknown
+        return -1.65 + 1.05 * rarity(1, searched) + of_the_store + 0.4 * min(_MOST_UNKNOWN, len(unknown))
 
     def _common_words_in(self, span: Span) -> int:
         """Of the question. They are too common to look up, but tell good matches apart."""

@@ -23,6 +23,7 @@ class Linker:
     def __init__(self, postings: Postings, spans: Spans, matcher: Matcher) -> None:
         self._postings, self._spans, self._matcher = postings, spans, matcher
         self._profiles: dict[Span, dict[str, float]] = {}
+        self._crowding = max(-0.5, rarity(1, postings.size) - 6)  # in a large store, any shared word looks rare
 
     def profile_of(self, span: Span) -> dict[str, float]:
         """What it is about, as the weights of its terms."""
@@ -48,6 +49,9 @@ class Linker:
         }
         others = dict.fromkeys(other for other in (*rivals, *by_terms) if other is not span and other not in near)
         far = {other: self._in_another(span, other, unit) for other in others}
+        # If many are alike, then by the agent's stock phrases, so one has to stand out.
+        usual = math.log(1 + sum(map(math.exp, sorted(far.values())[:-1])))
+        far = {other: log_odds - usual for other, log_odds in far.items()}
         return {other: chance_of(log_odds) for other, log_odds in (near | far).items()}
 
     def sequels(self, span: Span) -> dict[Span, float]:
@@ -74,13 +78,14 @@ class Linker:
             - 1.2 * (other.log_length - 4)
             + 0.2 * self._matcher.match(other).log_odds
             + 0.75 * other.revising
+            - 0.25 * self._crowding
         )
 
     def _in_another(self, span: Span, other: Span, unit: Mapping[str, float]) -> float:
         """The same, for another session. A term that few turns have but theirs is a sign."""
         shared, frequencies = unit.keys() & other.terms.keys(), self._postings.frequencies
         return (
-            2.2
+            2.7
             + 2.5 * _likeness(unit, other)
             - 1.3 * (span.log_length - 4)
             - 1.6 * math.log(len(other.numbers))
@@ -89,7 +94,7 @@ class Linker:
             + 0.17 * self._matcher.match(other).log_odds
             + 0.75 * other.revising
             + 0.85 * min(2, len(span.units & other.units))
-            - 0.57 * max(-0.5, rarity(1, self._postings.size) - 6)
+            - 0.7 * self._crowding
         )
 
 
