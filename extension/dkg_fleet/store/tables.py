@@ -106,7 +106,11 @@ class Tables:
         self.execute(f"INSERT INTO uses SELECT day, agent, '', occasion, times FROM uses WHERE {gone} {add}")
         self.execute(f"DELETE FROM uses WHERE {gone}")
         for kind in set(kinds).intersection(KINDS):
-            self.execute(f"INSERT INTO {kind}_terms ({kind}_terms) VALUES ('optimize')")
+            self.merge_index(kind)
+
+    def merge_index(self, kind: str) -> None:
+        """Into one segment, since a search looks each term up in all of them."""
+        self.execute(f"INSERT INTO {kind}_terms ({kind}_terms) VALUES ('optimize')")
 
     def places(self, *kinds: str) -> list[str]:
         query = f"SELECT DISTINCT place FROM threads WHERE kind IN ({', '.join('?' * len(kinds))})"
