@@ -138,6 +138,20 @@ def test_of_turns_that_say_the_same_the_newest_is_shown_unless_a_number_differs(
     assert found(index, "ledger port") == [f"{said} 2", f"So {said} 1"]
 
 
+def test_the_last_of_many_changes_is_not_crowded_out_by_the_others(index):
+    said = [
+        *((f"Tidy page{number}", f"I removed widget{number}.") for number in range(200)),
+        *(
+            ("Tune the webhook sender's retries", f"The sender makes {count} attempts now, with backoff and jitter.")
+            for count in (7, 6, 5, 4)
+        ),
+        ("Partners lose deliveries in long outages", "I raised it to 9 attempts, with backoff and jitter."),
+    ]
+    for number, (prompt, reply) in enumerate(said):
+        put(index, turn(prompt, reply, session=str(number), date=f"{2000 + number}-06-01")._replace(id=str(number)))
+    assert recalled(index, "how often does the webhook sender retry?")[0] == said[-1][0]
+
+
 def test_recall_from(index):
     own = Origin("/b", "prime", "default")
     turns = {

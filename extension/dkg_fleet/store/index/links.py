@@ -14,6 +14,7 @@ from .relevance import chance_of, rarity
 
 _COMMON = 2.0  # the rarity below which a term says nothing about a subject
 _LEAST_LENGTH = 6  # of a profile, so that one word does not weigh much in a very short exchange
+_SURE = 4  # the log-odds of a link that no stock phrase explains
 _SPLIT = 6.8  # the openings past which being near counts for nothing
 _SUBJECT_TERMS, _MOST_BY_TERMS = 12, 6
 _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, or come back to it
@@ -49,8 +50,8 @@ class Linker:
         }
         others = dict.fromkeys(other for other in (*rivals, *by_terms) if other is not span and other not in near)
         far = {other: self._in_another(span, other, unit) for other in others}
-        # If many are alike, then by the agent's stock phrases, so one has to stand out.
-        usual = math.log(1 + sum(map(math.exp, sorted(far.values())[:-1])))
+        # An agent's stock phrases make many exchanges alike, so one has to stand out from the doubtful ones.
+        usual = math.log(1 + sum(math.exp(one) for one in sorted(far.values())[:-1] if one < _SURE))
         far = {other: log_odds - usual for other, log_odds in far.items()}
         return {other: chance_of(log_odds) for other, log_odds in (near | far).items()}
 
