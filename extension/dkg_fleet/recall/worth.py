@@ -85,7 +85,7 @@ class Worth:
                 + 0.45 * ("-" in text[1:])
                 - 0.9 * ("/" in text)
                 + 1.2 * text.startswith(_CONCLUDING)
-                - 2.5 * text.startswith(_IN_PASSING)
+                - 3.0 * text.startswith(_IN_PASSING)
                 - 1.7 * (text[0] in "|#" or text[-1] == "?")
             )
 
