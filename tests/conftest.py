@@ -1,18 +1,19 @@
+# ruff: noqa: E402
 import os
 
 import pytest
+
+# Before they are imported, or a failure in them would not show the values.
+pytest.register_assert_rewrite("tests.support", "tests.modules.history.sessions")
 
 from plugins.module_utils._setup import libraries
 from plugins.plugin_utils._payload import library_sources
 from tests.doubles.model import Model
 from tests.doubles.node import DkgNode
+from tests.support import modules
 from tests.support.fleet import Fleet
 from tests.support.homes import NO_DESKTOP, Home, Snapshot
 from tests.support.workers import stop_workers
-
-pytest.register_assert_rewrite(
-    "tests.support.modules", "tests.support.coding_adapters", "tests.support.prime", "tests.modules.history.sessions"
-)
 
 
 @pytest.fixture
@@ -59,8 +60,6 @@ def _parsers():
 @pytest.fixture
 def loaders_only(monkeypatch):
     """Modules install a release without its code. Their own calls of the runtime are answered all the same."""
-    from tests.support import modules  # not before its asserts are registered for rewriting
-
     monkeypatch.setattr(modules.Sent, "payload", modules.loaders_only())
 
 

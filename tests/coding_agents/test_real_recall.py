@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 SCRIPT = "test -e ready || { echo 'Error: the flux capacitor is not primed' >&2; exit 3; }\n"
 
 
-@pytest.mark.parametrize(("first", "second"), pairwise([*AGENTS, "prime"]))
+@pytest.mark.parametrize(("first", "second"), list(pairwise([*AGENTS, "prime"])))
 def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, model):
     shop = repository(home.path / "shop")
     write(shop / "check.sh", SCRIPT)

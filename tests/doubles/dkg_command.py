@@ -53,6 +53,12 @@ def create(name, text, mode=0o666):
         (HOME / name).write_text(text)
 
 
+def publish(name, number):
+    """Whole at once, since a test takes the file's being there for the end of the start."""
+    (HOME / f"{name}.new").write_text(str(number))
+    (HOME / f"{name}.new").rename(HOME / name)
+
+
 def read_config():
     return json.loads((HOME / "config.json").read_text(encoding="utf-8-sig"))
 
@@ -81,7 +87,7 @@ def work():
     if BEHAVIOUR.get("crashes"):
         return 1
     signal.signal(signal.SIGTERM, signal.SIG_IGN if BEHAVIOUR.get("ignores_sigterm") else shut_down)
-    (HOME / "daemon.pid").write_text(str(os.getpid()))
+    publish("daemon.pid", os.getpid())
     create("auth.token", f"# DKG node API token \u2014 treat this like a password\n{os.urandom(21).hex()}_\n", 0o600)
     wallets = {"adminWallet": wallet(), "wallets": [wallet() for _ in range(BEHAVIOUR.get("wallets", 3))]}
     create("wallets.json", json.dumps(wallets), 0o600)
@@ -105,7 +111,7 @@ def serve(config):
 
     status = {"name": config["name"], "version": BEHAVIOUR.get("reported_version", VERSION), "peerId": PEER_ID}
     listener, probes = socket.create_server(("127.0.0.1", config["apiPort"])), 0
-    (HOME / "api.port").write_text(str(listener.getsockname()[1]))
+    publish("api.port", listener.getsockname()[1])
     while True:
         with listener.accept()[0] as connection:
             received = connection.recv(65536)
