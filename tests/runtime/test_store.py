@@ -10,10 +10,13 @@ import sys
 import time
 from contextlib import closing
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from dkg_fleet.shared.errors import DkgError
 from dkg_fleet.store import database
+from dkg_fleet.store.tables import Tables
+from dkg_fleet.store.turns import turn_entry
 
 from tests.support.homes import ROOT, write
 from tests.support.tools import Tools, holds
@@ -234,3 +237,23 @@ def test_an_erase_with_the_clock_ahead_stops_no_later_turn(dkg, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: now + 2 * 86400)
     assert dkg.say("Recorded late", asked_at=now + 3600, ended_at=now + 3600)
     assert not dkg.say("From before the erase", asked_at=now - 9, ended_at=now - 9)
+
+
+def test_a_pass_merges_an_index_that_has_grown_much_and_goes_on_if_it_cannot(dkg, home, monkeypatch):
+    def grow(numbers):
+        for first in numbers[::50]:
+            turns = [turn_entry("past", str(first + one), f"Ledger {first + one}", "Done.", "") for one in range(50)]
+            database.store_of(dkg.settings.account).write(lambda tables, turns=turns: list(map(tables.put, turns)))
+
+    def segments_after_a_pass():
+        assert dkg.sync() == []
+        with closing(sqlite3.connect(home.store)) as store:
+            return store.execute("SELECT count(DISTINCT segid) FROM turn_terms_idx").fetchone()[0]
+
+    grow(range(600))
+    with monkeypatch.context() as full:
+        full.setattr(Tables, "merge_index", Mock(side_effect=sqlite3.OperationalError("database or disk is full")))
+        assert segments_after_a_pass() > 1
+    assert segments_after_a_pass() == 1
+    grow(range(600, 700))
+    assert segments_after_a_pass() > 1

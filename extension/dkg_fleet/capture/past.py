@@ -14,7 +14,6 @@ from ..shared.errors import DkgError
 from ..shared.prime_sessions import session_root
 from ..shared.text import Json
 from ..store.database import Store
-from ..store.entries import TURN
 from ..store.notes import HISTORY
 from . import opencode
 from .damage import Damage
@@ -31,7 +30,6 @@ from .reader import Reader, transcripts_in
 from .readers import READERS
 
 _LAUNCHES = f"{HISTORY}launches"
-_LARGE_SHARE = 0.1  # of all turns. Such an import leaves the index in many large segments
 _TITLES = {
     "prime": "Prime Agent",
     "hermes": "Hermes",
@@ -72,8 +70,6 @@ def import_sessions(store: Store, requests: Sequence[Request], by: str, *, is_dr
         note_launches()
     if (total := sum(importer.imported for importer in importers)) and not is_dry:
         access_log.record(requests[0].settings.account, by, "import", f"{total} turn(s) from past sessions")
-        if total > _LARGE_SHARE * store.read(lambda tables: tables.size(TURN)):
-            store.write(lambda tables: tables.merge_index(TURN))
     return [importer.outcome for importer in importers]
 
 

@@ -21,6 +21,7 @@ from ..shared.environment import SHARING
 from ..shared.errors import DkgError, NodeUnavailableError
 from ..store.database import BusyError, Store
 from ..store.dispatch_records import expire_results
+from ..store.entries import TURN
 from ..store.erasing import RETENTION, erase_from_store
 from ..store.recollections import expire_recollections
 from ..store.replication import NodeState, note_route
@@ -33,7 +34,8 @@ from .probe import require_answer
 from .replica import Replica
 from .team.exchange import synchronize
 
-_UPKEEP = "upkeep"
+_UPKEEP, _MERGED = "upkeep", "turns when merged"
+_LEAST_GROWTH = 500  # turns
 _PATIENCE_SECONDS = 20
 
 
@@ -96,6 +98,8 @@ def keep_up(memory: Memory) -> None:
         migrate(memory)  # a session of an earlier release is still running
     store.write(partial(_tidy, memory))
     store.scrub()
+    with suppress(DkgError):  # it needs much room, only saves time, and is tried again
+        store.write(_merge_if_grown)
 
 
 def _tidy(memory: Memory, tables: Tables) -> None:
@@ -104,6 +108,14 @@ def _tidy(memory: Memory, tables: Tables) -> None:
     expire_results(tables, memory.agents)
     expire_watches(tables)
     expire_recollections(tables)
+
+
+def _merge_if_grown(tables: Tables) -> None:
+    """By a tenth, as after an import, which leaves the index in many large segments."""
+    size, merged = tables.size(TURN), tables.note(_MERGED) or 0
+    if size - merged > max(_LEAST_GROWTH, merged // 10):
+        tables.merge_index(TURN)
+        tables.set_note(_MERGED, size)
 
 
 def _synchronize(memory: Memory, key: str, thorough: bool) -> DkgError | None:
