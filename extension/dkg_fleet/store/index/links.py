@@ -74,7 +74,7 @@ class Linker:
         """The log-odds of one subject, by their words alone. Longer exchanges share more by chance."""
         return (
             -2.0
-            + 1.2 * _likeness(unit, other)
+            + 1.2 * _likeness(unit, other, unit.keys() & other.terms.keys())
             - 2.1 * (span.log_length - 4)
             - 1.2 * (other.log_length - 4)
             + 0.2 * self._matcher.match(other).log_odds
@@ -87,7 +87,7 @@ class Linker:
         shared, frequencies = unit.keys() & other.terms.keys(), self._postings.frequencies
         return (
             2.7
-            + 2.5 * _likeness(unit, other)
+            + 2.5 * _likeness(unit, other, shared)
             - 1.3 * (span.log_length - 4)
             - 1.6 * math.log(len(other.numbers))
             + 3.7 * sum(unit[one] * min(1, (span.terms[one] + other.terms[one]) / frequencies[one]) for one in shared)
@@ -99,9 +99,9 @@ class Linker:
         )
 
 
-def _likeness(unit: Mapping[str, float], other: Span) -> float:
+def _likeness(unit: Mapping[str, float], other: Span, shared: Iterable[str]) -> float:
     """The logarithm of about their cosine."""
-    overlap = sum(unit[term] * (1 + _again(other.terms[term])) for term in unit.keys() & other.terms.keys())
+    overlap = sum(unit[term] * (1 + _again(other.terms[term])) for term in shared)
     return math.log(0.01 + overlap / math.sqrt(len(other.terms) + 20))
 
 

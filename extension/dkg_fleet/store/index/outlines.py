@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Container, Sequence
+from functools import cached_property
 
 from ..entries import Entry
 from ..tables import POSITION_BITS, Tables
@@ -26,25 +27,34 @@ class Span:
         self._rows = rows
         self.nearby = nearby
         """The turns of its session that are within reach, its own among them."""
-        self.numbers, self.opening = [row[0] for row in rows], rows[0][1]
+        self.numbers: tuple[int, ...]
+        self._asked: Sequence[str]
+        self.numbers, self.openings, self._asked, answered, self._revising, self._units = zip(*rows)
+        self.opening: float = self.openings[0]
         self.session = self.numbers[0] >> POSITION_BITS
-        self.first_asked = set(rows[0][2].split())
-        self.asked = self.first_asked.union(*(row[2].split() for row in rows[1:]))
-        self.terms = Counter(" ".join(f"{row[2]} {row[3]}" for row in rows).split())
+        self.terms = Counter(" ".join(map(" ".join, zip(self._asked, answered))).split())
         """How many of its turns have each."""
         self.log_length = math.log(1 + max(_FEWEST_TERMS, len(self.terms)))
+
+    @cached_property
+    def first_asked(self) -> set[str]:
+        return set(self._asked[0].split())
+
+    @cached_property
+    def asked(self) -> set[str]:
+        return set(" ".join(self._asked).split())
 
     @property
     def revising(self) -> float:
         """How much it sounds like a change of something earlier. Usually near 0."""
-        return math.log(0.5 + sum(row[4] for row in self._rows) / len(self._rows))
+        return math.log(0.5 + sum(self._revising) / len(self._rows))
 
-    @property
+    @cached_property
     def units(self) -> set[str]:
-        return {unit for row in self._rows for unit in row[5].split()}
+        return set(" ".join(self._units).split())
 
     def asked_in(self, number: int) -> list[str]:
-        return self._rows[self.numbers.index(number)][2].split()
+        return self._asked[self.numbers.index(number)].split()
 
     def runs_into(self, other: Span) -> bool:
         """Whether the two may be one exchange, and one that is not very long."""
@@ -55,7 +65,7 @@ class Span:
         return Span(self._rows + other._rows, self.nearby)
 
     def only(self, numbers: Container[int]) -> Span:
-        rows = [row for row in self._rows if row[0] in numbers]
+        rows = [row for number, row in zip(self.numbers, self._rows) if number in numbers]
         return self if rows == self._rows else Span(rows, self.nearby)
 
 
@@ -69,10 +79,12 @@ class Spans:
     def around(self, number: int) -> Span:
         if number not in self._by_turn:
             rows = rows_between(self._tables, number - _REACH, number + _REACH)
-            first = max((row[0] for row in rows if row[0] <= number and row[1] > OPENS), default=0)
-            end = min((row[0] for row in rows if row[0] > number and row[1] > OPENS), default=math.inf)
-            own = [row for row in rows if first <= row[0] < end and row[0] not in self._by_turn]
-            span = Span(own, [row[0] for row in rows])
+            nearby, openings, *_rest = zip(*rows)
+            starts = [one for one, opening in zip(nearby, openings) if opening > OPENS]
+            first = max((one for one in starts if one <= number), default=0)
+            end = min((one for one in starts if one > number), default=math.inf)
+            own = [row for one, row in zip(nearby, rows) if first <= one < end and one not in self._by_turn]
+            span = Span(own, nearby)
             self._by_turn |= dict.fromkeys(span.numbers, span)
         return self._by_turn[number]
 

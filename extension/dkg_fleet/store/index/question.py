@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from .terms import fold, is_ideograph, telling, terms, words
+from .terms import ends_of, fold, is_ideograph, telling, terms, words
 from .vocabulary import RELATED_WORDS
 
 END_LENGTH = 2000
@@ -18,8 +18,7 @@ _RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.sp
 
 class Question:
     def __init__(self, text: str) -> None:
-        # A long prompt says what it wants at the start or at the end.
-        self._text = f"{text[:END_LENGTH]} {text[-END_LENGTH:]}" if len(text) > 2 * END_LENGTH else text
+        self._text = ends_of(text, END_LENGTH)
         said = terms(self._text)
         asked = list(dict.fromkeys(said))
         if len(asked) > MOST_TERMS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from .terms import ends_of
 from .vocabulary import STOP_WORDS
 
 _LONGEST = 3000  # characters of a turn that are looked at, from each end
@@ -21,17 +22,9 @@ _QUANTITY = re.compile(
 )
 
 
-def revising_words(text: str) -> int:
-    """How many it has, such as "raised" and "no longer"."""
-    return len(_REVISING.findall(_ends_of(text)))
-
-
-def units_in(text: str) -> list[str]:
-    """Of its first quantities. A limit that is changed keeps its unit."""
-    found = ("".join(groups) for groups in _QUANTITY.findall(_ends_of(text)))
+def signs_of_revision(text: str) -> tuple[int, list[str]]:
+    """The count of words such as "raised", and the units of its first quantities, which a changed limit keeps."""
+    text = ends_of(text, _LONGEST).lower()
+    found = ("".join(groups) for groups in _QUANTITY.findall(text))
     units = (one.removesuffix("s") or one for one in found if one not in _NO_UNITS)
-    return list(dict.fromkeys(units))[:_MOST_UNITS]
-
-
-def _ends_of(text: str) -> str:
-    return (text if len(text) <= 2 * _LONGEST else f"{text[:_LONGEST]} {text[-_LONGEST:]}").lower()
+    return len(_REVISING.findall(text)), list(dict.fromkeys(units))[:_MOST_UNITS]

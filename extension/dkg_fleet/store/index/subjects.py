@@ -6,13 +6,13 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..entries import TURN, Entry
 from ..tables import Tables
 from .outlines import OPENS, SURELY_OPENS, Row, Span, rows_between
 from .relevance import rarity
-from .revisions import revising_words, units_in
+from .revisions import signs_of_revision
 from .terms import routine_terms, telling, terms
 
 MOST_ASKED, MOST_ANSWERED = 20, 24
@@ -86,8 +86,8 @@ def note_subject(tables: Tables, number: int, turn: Entry) -> None:
     answered = _rarest(tables, (one for one in terms(f"{turn.reply} {changed}") if one not in asked), MOST_ANSWERED)
     before = rows_between(tables, number - _TURNS_BACK, number - 1)
     opening = _opening(tables, turn, asked, answered, before) if before else SURELY_OPENS
-    signs = revising_words(turn.whole_text), " ".join(units_in(turn.whole_text))
-    row = (number, round(opening, 1), " ".join(asked), " ".join(answered), *signs)
+    revising, units = signs_of_revision(turn.whole_text)
+    row = (number, round(opening, 1), " ".join(asked), " ".join(answered), revising, " ".join(units))
     tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
@@ -100,10 +100,13 @@ def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
 
 
 def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str], before: list[Row]) -> float:
-    last_answer = "".join(one.reply for one in tables.numbered([before[-1][0]]).values())
-    start = max((place for place, row in enumerate(before) if row[1] > OPENS), default=0)
+    recent = Span(before)
+    last_answer = "".join(one.reply for one in tables.numbered(recent.numbers[-1:]).values())
+    start = max((place for place, opening in enumerate(recent.openings) if opening > OPENS), default=0)
     own, exchange, last, three = {*asked, *answered}, *({*Span(before[one:]).terms} for one in (start, -1, -3))
-    texts = turn.text[:600], turn.reply[:600], last_answer[-400:]
+    size, frequencies = tables.size(TURN), tables.frequencies(TURN, own.union(recent.terms))
+    squares = {term: max(0, rarity(count, size) - 1) ** 2 for term, count in frequencies.items()}
+    texts = map(str.lower, (turn.text[:600], turn.reply[:600], last_answer[-400:]))
     return (
         -3.8
         + 1.1 * math.log(1 + len(asked))
@@ -111,22 +114,18 @@ def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str],
         + 0.63 * math.log(20 + min(len(last_answer), _LONG_ANSWER))
         - 2.1 * (len(before) == 1)
         - (len(asked) < _FEWEST_TO_OPEN)
-        - 5.6 * math.sqrt(_likeness(tables, own, exchange))
-        - 3.8 * math.sqrt(_likeness(tables, own, three))
+        - 5.6 * math.sqrt(_likeness(own, exchange, squares))
+        - 3.8 * math.sqrt(_likeness(own, three, squares))
         - 1.15 * math.log(1 + len(own & last))
         + sum(map(_weight_of, (_IN_THE_PROMPT, _IN_THE_ANSWER, _AT_THE_END_OF_THE_LAST_ANSWER), texts))
     )
 
 
 def _weight_of(signs: Iterable[_Sign], text: str) -> float:
-    return sum(weight * min(times, len({*sign.findall(text.lower())})) for weight, times, sign in signs)
+    return sum(weight * min(times, len({*sign.findall(text)})) for weight, times, sign in signs)
 
 
-def _likeness(tables: Tables, one: set[str], other: set[str]) -> float:
-    """Their cosine, with each term weighted by its rarity."""
-    size = tables.size(TURN)
-    squares = {
-        term: max(0, rarity(count, size) - 1) ** 2 for term, count in tables.frequencies(TURN, one | other).items()
-    }
+def _likeness(one: set[str], other: set[str], squares: Mapping[str, float]) -> float:
+    """Their cosine, given the square of each term's weight."""
     shared, own, others = (sum(map(squares.__getitem__, part)) for part in (one & other, one, other))
     return shared / math.sqrt((own + 1) * (others + 1))

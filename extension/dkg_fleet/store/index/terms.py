@@ -47,6 +47,11 @@ def words(text: str) -> list[list[str]]:
     return [list(_terms_of(word)) for word in _ASCII_WORD.findall(text.replace("-", " ").replace("_", " "))]
 
 
+def ends_of(text: str, length: int) -> str:
+    """That many characters of each. A long text says what it wants at the start or at the end."""
+    return f"{text[:length]} {text[-length:]}" if len(text) > 2 * length else text
+
+
 def telling(found: Iterable[str]) -> list[str]:
     """The terms that say what a text is about."""
     return [term for term in found if term not in _common_terms(term[:2] if term.isascii() else "")]
