@@ -152,6 +152,30 @@ def test_the_last_of_many_changes_is_not_crowded_out_by_the_others(index):
     assert recalled(index, "how often does the webhook sender retry?")[0] == said[-1][0]
 
 
+CHANGES = [
+    ("Partners lose deliveries in long outages, so retry more", "I raised it to 11 attempts. The backoff is the same."),
+    ("The queue is full of dead webhooks, cut the retries", "Lowered to 6 attempts, still with jitter."),
+    ("A partner wants more tries on their webhook", "The sender now makes 13 attempts instead."),
+    ("Too many attempts again", "I changed the webhook retry limit to 4 attempts."),
+    ("Operations asked for another limit on the sender", "It now stops after 15 attempts, with the same backoff."),
+]
+
+
+@pytest.mark.parametrize("others", [0, 30, 200])
+@pytest.mark.parametrize("changes", range(1, len(CHANGES) + 1))
+@pytest.mark.parametrize("order_of_storing", [list, reversed])
+def test_however_often_a_rule_was_changed_the_last_change_comes_first(index, others, changes, order_of_storing):
+    settled = [
+        ("Webhooks to partners get lost when they are down", "I'd have the sender retry with backoff and jitter."),
+        ("Yes, but not forever", "The webhook sender now retries for 7 attempts, with backoff and jitter."),
+    ]
+    chores = ([(f"Tidy page{number}", f"I removed widget{number}.")] for number in range(others))
+    sessions = enumerate([*chores, settled, *([change] for change in CHANGES[:changes])])
+    for number, talk in order_of_storing(list(sessions)):
+        put(index, *(turn(*said, session=str(number), date=f"{2000 + number}-06-01") for said in talk))
+    assert recalled(index, "how often does the webhook sender retry?")[0] == CHANGES[changes - 1][0]
+
+
 def test_recall_from(index):
     own = Origin("/b", "prime", "default")
     turns = {

@@ -18,7 +18,7 @@ from .relevance import Relevance, chance_of, rarity
 from .threads import Threads
 
 # Chances: that memory has anything, that a match is worth following up, and of being worth any room.
-RELEVANT, FOLLOWED, LEAST = 0.4, 0.1, 0.03
+RELEVANT, FOLLOWED, LEAST = 0.4, 0.1, 0.05
 LINKED, LINKED_IN_A_SESSION = 0.25, 0.5  # of one subject. Chores follow any exchange, and seldom change it
 OF_ANOTHER_PROJECT = 0.25
 
@@ -43,10 +43,10 @@ class Exchange(NamedTuple):
 class ExchangeSearch:
     def __init__(self, tables: Tables, question: Question, scope: Scope) -> None:
         self._tables, self._question, self._scope = tables, question, scope
-        self._threads, spans = Threads(tables, scope), Spans(tables)
+        self._threads, self._spans = Threads(tables, scope), Spans(tables)
         self._postings = Postings(tables, self._threads)
-        self._matcher = Matcher(self._postings, spans, question)
-        self._linker = Linker(self._postings, spans, self._matcher)
+        self._matcher = Matcher(self._postings, self._spans, question)
+        self._linker = Linker(self._postings, self._spans, self._matcher)
         self._relevance = Relevance(question, self._postings.frequencies, self._postings.size)
         self._visibility = Visibility(tables, scope)
         self._turns: dict[int, Entry] = {}
@@ -59,7 +59,7 @@ class ExchangeSearch:
             own = self._relevant(matches, is_foreign=is_foreign)
             chances, subjects = self._with_links(own, matches, is_foreign=is_foreign)
             _join(chances, subjects)
-            for span in _likeliest(chances, _MOST_GIVEN, LEAST):
+            for span in self._given(chances, subjects):
                 if turns := self._read(span):
                     yield Exchange(
                         sorted(turns.values(), key=lambda turn: turn.date),
@@ -128,6 +128,14 @@ class ExchangeSearch:
             if span not in followed:
                 add(span, chances[span], self._linker.sequels(span))
         return chances, subjects
+
+    def _given(self, chances: Mapping[Span, float], subjects: Mapping[Span, Span]) -> list[Span]:
+        """The likeliest, and the last on the best one's subject, however many are likelier."""
+        likely = _likeliest(chances, len(chances), LEAST)
+        if len(likely) <= _MOST_GIVEN:
+            return likely
+        on_it = (span for span in likely if subjects.get(span) is subjects.get(likely[0], likely[0]))
+        return list(dict.fromkeys([*likely[:_MOST_GIVEN], *self._spans.after(likely[0], on_it)[:1]]))
 
     def _read(self, span: Span) -> dict[int, Entry]:
         """The turns that may be shown."""

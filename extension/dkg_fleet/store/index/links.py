@@ -52,8 +52,14 @@ class Linker:
         far = {other: self._in_another(span, other, unit) for other in others}
         # An agent's stock phrases make many exchanges alike, so one has to stand out from the doubtful ones.
         usual = math.log(1 + sum(math.exp(one) for one in sorted(far.values())[:-1] if one < _SURE))
-        far = {other: log_odds - usual for other, log_odds in far.items()}
-        return {other: chance_of(log_odds) for other, log_odds in (near | far).items()}
+        chances = {other: chance_of(log_odds) for other, log_odds in near.items()}
+        chances |= {other: chance_of(log_odds - usual) for other, log_odds in far.items()}
+        # So do many changes of one rule. The last of them holds, and need not stand out.
+        is_unchanged_since = 1.0
+        for other in self._spans.after(span, far):
+            chances[other] = max(chances[other], is_unchanged_since * chance_of(far[other]))
+            is_unchanged_since *= chance_of(-far[other])
+        return chances
 
     def sequels(self, span: Span) -> dict[Span, float]:
         """The exchange that follows it, if any, with the chance that the split is wrong. One turn seldom settles it."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 from ..entries import Entry
-from ..tables import POSITION_BITS, Tables
+from ..tables import POSITION_BITS, Tables, listed
 
 OPENS, SURELY_OPENS = 0.0, 4.0
 """A turn's `opening` is the log-odds that it changes the subject. Above OPENS, it begins an exchange."""
@@ -91,6 +91,13 @@ class Spans:
     def between(self, first: int, last: int) -> list[Span]:
         numbers = self._tables.execute("SELECT number FROM subjects WHERE number BETWEEN ? AND ?", (first, last))
         return list(dict.fromkeys(self.around(number) for (number,) in numbers.fetchall()))
+
+    def after(self, span: Span, others: Iterable[Span]) -> list[Span]:
+        """Those that ended later, the last first. Numbers do not tell, since past sessions are imported at any time."""
+        by_end = {one.numbers[-1]: one for one in (span, *others)}
+        query = f"SELECT number FROM entries WHERE number IN ({listed(by_end)}) ORDER BY date DESC, number DESC"
+        ordered = [by_end[end] for (end,) in self._tables.execute(query)]
+        return ordered[: ordered.index(span)]
 
 
 def rows_between(tables: Tables, first: int, last: int) -> list[Row]:
