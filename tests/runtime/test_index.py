@@ -176,6 +176,25 @@ def test_however_often_a_rule_was_changed_the_last_change_comes_first(index, oth
     assert recalled(index, "how often does the webhook sender retry?")[0] == CHANGES[changes - 1][0]
 
 
+@pytest.mark.parametrize("times", [1, 3])
+def test_an_earlier_answer_to_the_same_question_does_not_hide_a_change(index, times):
+    question = "Why was a guest's room gone when she came back from the bank's page?"
+    sessions = [
+        *([(f"Tidy page{number}", f"I removed widget{number}.")] for number in range(60)),
+        [
+            ("Two guests paid for the last suite", "I'd take a hold in the inventory table when checkout begins."),
+            ("Do it, but abandoned carts must free it", "A sweeper now releases each hold after 15 minutes."),
+            ("And if they reload?", "The countdown in the banner is not refreshed, so a room is never held longer."),
+        ],
+        *[[(question, "A room is held for 15 minutes, and she was away longer.")]] * times,
+        [("The sweeper is too eager, bump the countdown", "The sweeper and the banner now go by 25 minutes.")],
+    ]
+    for number, talk in enumerate(sessions):
+        turns = (turn(*said, session=str(number), date=f"{2000 + number}-06-01") for said in talk)
+        put(index, *(one._replace(id=f"{number} {one.id}") for one in turns))
+    assert recalled(index, question)[0] == sessions[-1][0][0]
+
+
 def test_recall_from(index):
     own = Origin("/b", "prime", "default")
     turns = {

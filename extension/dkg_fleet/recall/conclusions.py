@@ -36,7 +36,7 @@ class Conclusions:
         """The likeliest exchange comes first."""
         self._question, self._shown = question, shown
         subjects: dict[int, list[Exchange]] = {}
-        for one in self._worth_reading(list(exchanges)):
+        for one in self._worth_reading(exchanges):
             subjects.setdefault(one.subject, []).append(one)
         self._drafts = [
             draft for rank, one in enumerate(subjects.values()) for draft in self._drafts_of(one, is_best=not rank)
@@ -66,13 +66,15 @@ class Conclusions:
     def _was_shown(self, exchange: Exchange) -> bool:
         return exchange.turns[-1].id in self._shown.ids
 
-    def _worth_reading(self, exchanges: Sequence[Exchange]) -> Iterator[Exchange]:
+    def _worth_reading(self, exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
         """A prompt that is repeated must not bring up ever weaker ones."""
-        length = _FILLS_A_BLOCK if exchanges and self._was_shown(exchanges[0]) else 0
-        for one in exchanges:
-            if one is exchanges[0] or one.chance >= _LIKELY or length < _FILLS_A_BLOCK:
-                length += sum(len(turn.whole_text) for turn in one.turns)
-                yield one
+        length = 0
+        for rank, one in enumerate(exchanges):
+            if length >= _FILLS_A_BLOCK and one.chance < _LIKELY:
+                return
+            is_repeated = not rank and self._was_shown(one)
+            length += _FILLS_A_BLOCK if is_repeated else sum(len(turn.whole_text) for turn in one.turns)
+            yield one
 
     def _drafts_of(self, subject: Sequence[Exchange], *, is_best: bool) -> Iterator[_Draft]:
         """Of each exchange that is new to the model, newest first."""

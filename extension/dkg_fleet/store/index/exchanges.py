@@ -24,6 +24,7 @@ OF_ANOTHER_PROJECT = 0.25
 
 _NEARLY = 0.3  # the share of another's chance with which one counts as about as likely
 _MOST_READ, _MOST_FOLLOWED, _MOST_GIVEN = 5, 2, 5
+_MOST_MENTIONS = 3
 _MOST_UNKNOWN = 6  # words that count, since a pasted log has any number
 
 
@@ -121,21 +122,29 @@ class ExchangeSearch:
                     subjects.setdefault(other, subjects.setdefault(span, span))
 
         followed = _likeliest(own, _MOST_FOLLOWED, FOLLOWED)
+        links = {span: self._linker.chances(span, rivals, is_foreign=is_foreign) for span in followed}
         for span in followed:
             subjects.setdefault(span, span)
-            add(span, own[span], self._linker.chances(span, rivals, is_foreign=is_foreign))
+            add(span, own[span], links[span])
+        # A question that was asked before matches best, but a change has the words of the talk that settled it.
+        if followed and (fullest := _fullest(followed[0], links[followed[0]])) not in followed:
+            onward = self._linker.chances(fullest, rivals, is_foreign=is_foreign)
+            later = (one for one in self._spans.after(fullest, onward) if one.session != fullest.session)
+            add(fullest, min(1, chances[fullest]), {one: onward[one] for one in later if one is not followed[0]})
         for span in _likeliest(chances, _MOST_GIVEN, FOLLOWED):
             if span not in followed:
                 add(span, chances[span], self._linker.sequels(span))
         return chances, subjects
 
     def _given(self, chances: Mapping[Span, float], subjects: Mapping[Span, Span]) -> list[Span]:
-        """The likeliest, and the last on the best one's subject, however many are likelier."""
+        """The likeliest, and the last on the best one's subject. A few single turns on it do not count as places."""
         likely = _likeliest(chances, len(chances), LEAST)
         if len(likely) <= _MOST_GIVEN:
             return likely
-        on_it = (span for span in likely if subjects.get(span) is subjects.get(likely[0], likely[0]))
-        return list(dict.fromkeys([*likely[:_MOST_GIVEN], *self._spans.after(likely[0], on_it)[:1]]))
+        on_it = [span for span in likely if subjects.get(span) is subjects.get(likely[0], likely[0])]
+        mentions = sum(span in on_it and len(span.numbers) == 1 for span in likely[:_MOST_GIVEN])
+        given = likely[: _MOST_GIVEN + min(mentions, _MOST_MENTIONS)]
+        return list(dict.fromkeys([*given, *self._spans.after(likely[0], on_it)[:1]]))
 
     def _read(self, span: Span) -> dict[int, Entry]:
         """The turns that may be shown."""
@@ -145,6 +154,12 @@ class ExchangeSearch:
                 if self._visibility.shows(turn) and not self._scope.has_in_context(turn):
                     self._turns[number] = turn
         return {number: self._turns[number] for number in span.numbers if number in self._turns}
+
+
+def _fullest(span: Span, links: Mapping[Span, float]) -> Span:
+    """Itself, unless another session is on its subject and says much more."""
+    linked = (one for one, link in links.items() if link >= LINKED and one.session != span.session)
+    return max([span, *linked], key=lambda one: len(one.terms) * (1.8 if one is span else 1))
 
 
 def _join(chances: dict[Span, float], subjects: dict[Span, Span]) -> None:

@@ -15,8 +15,9 @@ from .relevance import chance_of, rarity
 _COMMON = 2.0  # the rarity below which a term says nothing about a subject
 _LEAST_LENGTH = 6  # of a profile, so that one word does not weigh much in a very short exchange
 _SURE = 4  # the log-odds of a link that no stock phrase explains
+_HOPELESS = -4
 _SPLIT = 6.8  # the openings past which being near counts for nothing
-_SUBJECT_TERMS, _MOST_BY_TERMS = 12, 6
+_SUBJECT_TERMS, _MOST_BY_TERMS = 12, 8
 _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, or come back to it
 
 
@@ -56,7 +57,7 @@ class Linker:
         chances |= {other: chance_of(log_odds - usual) for other, log_odds in far.items()}
         # So do many changes of one rule. The last of them holds, and need not stand out.
         is_unchanged_since = 1.0
-        for other in self._spans.after(span, far):
+        for other in self._spans.after(span, (one for one in far if far[one] > _HOPELESS)):
             chances[other] = max(chances[other], is_unchanged_since * chance_of(far[other]))
             is_unchanged_since *= chance_of(-far[other])
         return chances
