@@ -82,13 +82,14 @@ def condensed(
     is_short = sum(len(one.text) + _COST_OF_A_SIDE for one in sentences) <= min(room, _SHORT)
     rooms = [_LEAST_ROOM + _ROOM_OF_A_SURE_ONE * talk.chance for talk in talks]
     chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[str]()
-    for place in sorted(range(len(sentences)), key=lambda place: (worths[place], place), reverse=True):
+    for place in sorted(range(len(sentences)), key=worths.__getitem__)[::-1]:
         one = sentences[place]
+        if len(one.text) > room or not (is_short or worths[place] > _LEAST_WORTH) or one.text in seen:
+            continue
         is_apart = chosen.isdisjoint((place - 1, place + 1))
         cost = len(one.text) + one.text.count('"') + talks[one.talk].cost * (one[:1] not in sides)
         cost += 1 + (len(GAP) + 1) * is_apart if one[:3] in sides else _COST_OF_A_SIDE
-        is_wanted = (is_short or worths[place] > _LEAST_WORTH) and one.text not in seen
-        if is_wanted and cost <= min(room, rooms[one.talk]) and not is_known(one.text):
+        if cost <= min(room, rooms[one.talk]) and not is_known(one.text):
             room -= cost
             rooms[one.talk] -= cost
             chosen.add(place)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from operator import itemgetter
 
 from ..store.index.relevance import chance_of
 from ..store.index.vocabulary import ROUTINE_WORDS
@@ -11,6 +12,7 @@ from ..store.index.vocabulary import ROUTINE_WORDS
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"`_/-', " ") | {"\u2019": "'"})
 _DIGITS = frozenset("0123456789")
 _START = 4  # letters, by which a word is taken for a term. That spares stemming every one
+_start_of = itemgetter(slice(_START))
 
 # What a word adds to the log-odds.
 _SIGNS = {
@@ -77,7 +79,7 @@ class Worth:
         for text in map(str.lower, sentences):
             words = set(text.translate(_PUNCTUATION).split())
             yield (
-                math.log(0.3 + sum([particulars.get(word[:_START], 0) for word in words]))
+                math.log(0.3 + sum(filter(None, map(particulars.get, map(_start_of, words)))))
                 + sum(map(_SIGNS.__getitem__, _SIGNS.keys() & words))
                 + self._of_a_term * min(3, sum(map(text.__contains__, self._terms)))
                 + 0.4 * (not _DIGITS.isdisjoint(text))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import accumulate, islice
@@ -43,7 +42,7 @@ class Linker:
         frequencies, profile = self._postings.frequencies, self.profile_of(span)
         length = 0.9 * math.hypot(_LEAST_LENGTH, *profile.values())  # about that of the terms that other turns have too
         unit = {term: weight / length for term, weight in profile.items() if frequencies[term] > span.terms[term]}
-        best = {term: unit[term] for term in heapq.nlargest(_SUBJECT_TERMS, unit, key=unit.__getitem__)}
+        best = {term: unit[term] for term in sorted(unit, key=unit.__getitem__, reverse=True)[:_SUBJECT_TERMS]}
         by_terms = islice(spans_with(self._postings, self._spans, best, is_foreign=is_foreign), _MOST_BY_TERMS)
         near = {
             other: by_place + self._in_its_session(span, other, unit)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 import time
 from collections import defaultdict
@@ -97,7 +96,7 @@ class Ranking:
         lists: dict[bool, list[tuple[float, int]]] = defaultdict(list)
         for number, total in totals.items():
             lists[self._threads.is_foreign(number)].append((total, number))
-        best = [scored for among in lists.values() for scored in heapq.nlargest(SHORTLIST, among)]
+        best = [scored for among in lists.values() for scored in sorted(among)[-SHORTLIST:]]
         return [number for _total, number in sorted(best, reverse=True)]
 
     def scores_by_topic(self) -> list[dict[int, float]]:
