@@ -1,6 +1,7 @@
 """What the models are given, through the installed hooks and the command."""
 
 import json
+import random
 import re
 import time
 
@@ -179,6 +180,56 @@ def test_a_decision_that_was_changed_twice_comes_with_its_last_change(session):
     session().turn("Partners lose deliveries in long outages", "The sender makes 9 attempts now, with that backoff.")
     items = items_in(session().prompt("how often does the webhook sender retry?"))
     assert [re.search(r"(\d) attempts", str(one))[1] for one in items] == ["9", "5", "7"]
+
+
+def code_block(name):
+    lines = (f"-{name}_{step}_total = fetch_{name}(batch_{step}, limit={step}00)" for step in "abcdefgh")
+    return "```diff\n" + "\n".join(lines) + "\n```"
+
+
+def log(name):
+    chance = random.Random(name)
+    starts = (f"2026-03-{len(name):02}T10:{chance.randrange(10, 60)}:{chance.randrange(10, 60)}Z" for _line in range(8))
+    return "\n".join(f"{one} WARN {name}.pool request_id={chance.getrandbits(32):x} waited_ms=900" for one in starts)
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_code_and_logs_do_not_take_the_room_of_what_was_settled(session, line_break):
+    first = session()
+    for prompt, reply in (
+        (
+            f"Guests lose their room while they pay\n\n{log('checkout')}",
+            "I'd hold the room from the start of checkout.",
+        ),
+        ("yes", "The hold lasts a quarter of an hour."),
+        ("continue", "A reload of the page does not extend it."),
+        ("go on", "Staff bookings take no hold at all."),
+    ):
+        blocks = (code_block(f"{name}_{prompt[:2]}") for name in ("ledger", "tariff", "voucher"))
+        first.turn(prompt.replace("\n", line_break), "\n\n".join([reply, *blocks]).replace("\n", line_break))
+    block = session().prompt("How long does checkout hold a guest's room?")
+    assert [piece in block for piece in ("quarter of an hour", "reload", "Staff")] == [True] * 3
+    assert "request_id" not in block
+
+
+def test_what_a_prompt_pastes_or_always_asks_for_is_not_its_subject(session, home):
+    first = session()
+    first.turn(f"The ledger stalls at night\n\n{log('ledger')}", "The backup locked its table. It now uses a replica.")
+    first.turn("Review the diff and commit it", "The diff is small, the style is as before, and the lint is clean.")
+    first.turn("Add a regression test first", "I added one, with no new dependency, and committed the fix.")
+    dkg_fleet(home, "add", "The mobile team's release branch has a small lint config").check_returncode()
+    usual = "Keep the diff small, follow the style, add a regression test, run the lint, and let me review it first."
+
+    assert session().prompt(f"Avatars come out rotated on iPhones\n\n{log('avatars')}\n\n{usual}") == ""
+    assert "replica" in session().prompt(f"Is the backup stalling the ledger again?\n\n{log('avatars')}\n\n{usual}")
+
+
+def test_one_pasted_line_counts_like_the_developers_own_words(session):
+    error = "```\nLockTimeout: replica gave up on the ledger\n```"
+    first = session()
+    first.turn(f"What is this?\n{error}", "The nightly backup holds the table.")
+    first.turn("Then move it", "It runs at noon now.")
+    assert "nightly backup" in session().prompt(f"Seeing this on staging since the deploy:\n{error}")
 
 
 def test_a_number_that_only_the_developer_said_is_kept(session):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..shared.text import Json
 from ..store.entries import Entry
+from ..store.index.prose import FENCED, PROSE, parts_of
 from .worth import Worth
 
 GAP = "[...]"
@@ -15,7 +16,7 @@ LONGEST = 500
 """A sentence that is longer, such as a line of a log, counts as several."""
 
 # It starts with the character that it takes, which the search can skip to.
-_END = re.compile(r" (?<=[.!?] )(?:(?<=[^\d\s]. )(?<!\.[eg]\. )(?<!vs\. )|(?<=\S\d. ))")
+_END = re.compile(r" (?<=[.!?] )(?:(?<=[^\d\s]. )(?<!\.[eg]\. )(?<!vs\. )(?<!\*[A-Z]\. )|(?<=\S\d. ))")
 _ANY_END = rf"{_END.pattern}|(?<=[\u3002\uff01\uff1f])"
 _SIDES = ("user", "agent")
 _COST_OF_A_FRAGMENT = 50  # characters: many short sentences out of their context are hard to read
@@ -49,17 +50,21 @@ class Sentence(NamedTuple):
 
 
 def sentences_in(text: str) -> Iterator[str]:
-    """A short block of code is one, and so is each line of a list."""
-    for number, part in enumerate(text.split("```")):
-        is_code = number % 2 and len(part) <= LONGEST
-        for line in [part.partition("\n")[2] or part] if is_code else part.splitlines():
+    return (sentence for sentence, _is_prose in _marked_sentences(text))
+
+
+def _marked_sentences(text: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is prose. A short block of code is one, and so is each line of a list."""
+    for part, kind in parts_of(text):
+        is_prose, is_whole = kind == PROSE, kind == FENCED and len(part) <= LONGEST
+        for line in [part.partition("\n")[2] or part] if is_whole else part.splitlines():
             line = " ".join(line.split())
-            for sentence in [f"`{line}`"] if is_code else re.split(_END if line.isascii() else _ANY_END, line):
+            for sentence in [f"`{line}`"] if is_whole else re.split(_END if line.isascii() else _ANY_END, line):
                 while len(sentence) > LONGEST:
                     cut = sentence.rfind(" ", LONGEST // 2, LONGEST) + 1 or LONGEST
-                    yield sentence[:cut].rstrip()
+                    yield sentence[:cut].rstrip(), is_prose
                     sentence = sentence[cut:]
-                yield from [sentence] if sentence.strip("`-#* ") else []
+                yield from [(sentence, is_prose)] if sentence.strip("`-#* ") else []
 
 
 def start_of(text: str, room: int) -> str:
@@ -103,9 +108,9 @@ def _weighed(number: int, talk: Talk) -> Iterator[tuple[Sentence, float]]:
     worth = Worth(talk.terms, talk.profile, len(talk.turns), is_change=talk.is_change)
     answers, prompts = [None, *(one.reply for one in talk.turns)], [*(one.text for one in talk.turns), ""]
     for place, turn in enumerate(talk.turns):
-        sides = list(sentences_in(turn.text)), list(sentences_in(turn.reply))
+        sides = list(_marked_sentences(turn.text)), list(_marked_sentences(turn.reply))
         for side, texts, chances in zip(_SIDES, sides, worth.of_turn(*sides, answers[place], prompts[place + 1])):
-            for text, chance in zip(texts, chances):
+            for (text, _is_prose), chance in zip(texts, chances):
                 yield Sentence(number, place, side, text), talk.chance * chance
 
 

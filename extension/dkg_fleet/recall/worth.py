@@ -11,6 +11,7 @@ from ..store.index.vocabulary import ROUTINE_WORDS
 
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"`_/-', " ") | {"\u2019": "'"})
 _DIGITS = frozenset("0123456789")
+_SNIPPET = 120  # characters of code, which may be the very setting or command
 _START = 4  # letters, by which a word is taken for a term. That spares stemming every one
 _start_of = itemgetter(slice(_START))
 
@@ -46,6 +47,10 @@ _IN_PASSING = (
 # fmt: on
 
 
+Sentences = Sequence[tuple[str, bool]]
+"""Each with whether it is prose."""
+
+
 class Worth:
     def __init__(self, terms: Collection[str], profile: Mapping[str, float], turns: int, *, is_change: bool) -> None:
         """The terms are those that were asked for, and the profile has the weights of the talk's own."""
@@ -60,23 +65,25 @@ class Worth:
         self._is_change = is_change
 
     def of_turn(
-        self, asked: Sequence[str], answered: Sequence[str], before: str | None, reply: str
+        self, asked: Sentences, answered: Sentences, before: str | None, reply: str
     ) -> tuple[list[float], list[float]]:
         """For each sentence of both sides. `before` is the last answer, or None, and `reply` is the next prompt."""
         is_opening = before is None and bool(reply)  # a first answer that gets a reply seldom stands
-        of_prompt = -2.4 if before is None else 0.6 + _as_a_ruling(before, " ".join(answered))
+        answer = " ".join(text for text, is_prose in answered if is_prose)
+        of_prompt = -2.4 if before is None else 0.6 + _as_a_ruling(before, answer)
         of_user = [self._base + of_prompt + one for one in self._log_odds(asked)]
         if before is None and asked:
             if self._is_change:  # which is often asked for with its new value
-                of_user = [one + 1.4 * (not _DIGITS.isdisjoint(text)) for one, text in zip(of_user, asked)]
+                of_user = [one + 1.4 * (not _DIGITS.isdisjoint(said[0])) for one, said in zip(of_user, asked)]
             of_user[of_user.index(max(of_user))] += 2.0  # its best sentence says what all of this is about
         of_answer = -1.35 * is_opening + 0.65 * reply.lower().startswith(_ACCEPTING)
         of_agent = [self._base + of_answer + one for one in self._log_odds(answered)]
         return list(map(chance_of, of_user)), list(map(chance_of, of_agent))
 
-    def _log_odds(self, sentences: Sequence[str]) -> Iterator[float]:
-        particulars = self._particulars
-        for text in map(str.lower, sentences):
+    def _log_odds(self, sentences: Sentences) -> Iterator[float]:
+        particulars, has_pasted = self._particulars, not all(is_prose for _text, is_prose in sentences)
+        for written, is_prose in sentences:
+            text = written.lower()
             words = set(text.translate(_PUNCTUATION).split())
             yield (
                 math.log(0.3 + sum(filter(None, map(particulars.get, map(_start_of, words)))))
@@ -89,6 +96,9 @@ class Worth:
                 + 1.2 * text.startswith(_CONCLUDING)
                 - 3.0 * text.startswith(_IN_PASSING)
                 - 1.7 * (text[0] in "|#" or text[-1] == "?")
+                - (0 if is_prose else 0.8 if text[0] == "`" and len(text) < _SNIPPET else 2.5)
+                - 0.8 * has_pasted  # the prose beside it mostly explains it
+                - 1.5 * text.startswith("- `")  # as in a list of changed files
             )
 
 

@@ -25,7 +25,7 @@ OF_ANOTHER_PROJECT = 0.25
 _NEARLY = 0.3  # the share of another's chance with which one counts as about as likely
 _MOST_READ, _MOST_FOLLOWED, _MOST_GIVEN = 5, 2, 5
 _MOST_MENTIONS = 3
-_MOST_UNKNOWN = 6  # words that count, since a pasted log has any number
+_MOST_UNKNOWN, _FEW_KNOWN = 10, 7  # words
 
 
 class Exchange(NamedTuple):
@@ -86,17 +86,22 @@ class ExchangeSearch:
         return {span: one / total for span, one in odds.items()}
 
     def _by_chance(self, *, is_foreign: bool) -> float:
-        """The log-odds to beat. The more turns, the better the best is, and unknown words speak for a new subject."""
-        size, frequencies = self._postings.size, self._postings.frequencies
+        """The log-odds to beat. The more turns and the more words, the better the best match is."""
+        size, frequencies, weights = self._postings.size, self._postings.frequencies, self._question.weights
         searched = int(size * self._threads.share_of_turns(is_foreign=is_foreign))
-        unknown = {self._question.word_of(term) for term in self._question.key_terms if not frequencies[term]}
-        of_the_store = 0.38 * min(9, rarity(1, size))  # a large one knows most words, so that few are unknown
-        return -1.65 + 1.05 * rarity(1, searched) + of_the_store + 0.4 * min(_MOST_UNKNOWN, len(unknown))
+        words = [term for term in self._question.key_terms if self._question.word_of(term) == term]
+        known = sum(weights[term] for term in words if frequencies[term])
+        of_its_length = 2.7 * (math.sqrt(max(_FEW_KNOWN, known)) - math.sqrt(_FEW_KNOWN))
+        # Unknown words speak for a new subject, but not those of a pasted log. A large store knows most words.
+        unknown = min(_MOST_UNKNOWN, sum(weights[term] == 1 and not frequencies[term] for term in words))
+        of_the_unknown = 0.4 * unknown + 0.3 * max(0, unknown - 3) + 0.38 * min(9, rarity(1, size))
+        return -1.65 + 1.05 * rarity(1, searched) + of_its_length + of_the_unknown
 
-    def _common_words_in(self, span: Span) -> int:
-        """Of the question. They are too common to look up, but tell good matches apart."""
-        text = "".join(f" {turn.whole_text}" for turn in self._read(span).values()).lower()
-        return sum(f" {term}" in text for term in self._question.topics.keys() - self._question.key_terms if term[1:])
+    def _common_words_in(self, span: Span) -> float:
+        """Of the question. They are too common to look up, but tell good matches apart if the question is short."""
+        text, question = "".join(f" {turn.whole_text}" for turn in self._read(span).values()).lower(), self._question
+        held = (term for term in question.topics.keys() - question.key_terms if term[1:] and f" {term}" in text)
+        return sum(map(question.weights.__getitem__, held)) * min(1, 10 / len(question.key_terms))
 
     def _has_a_passage(self, span: Span, matched: set[str]) -> bool:
         """A short question has too few words for good odds, but may have all of them in one place."""

@@ -33,11 +33,12 @@ class Matcher:
         self._weights = self._own | {
             word: RELATED_WEIGHT * min(self._own[term], postings.rarities[word]) for word, term in heads.items()
         }
+        self._shares = {term: question.weights[heads.get(term, term)] for term in self._weights}
         self._topics = {term: question.word_of(heads.get(term, term)) for term in self._weights}
 
     def best(self, *, is_foreign: bool) -> list[Match]:
         """The best first, and of equals the newest."""
-        weights = {term: max(0.1, weight - _USUAL) for term, weight in self._weights.items()}
+        weights = {term: self._shares[term] * max(0.1, weight - _USUAL) for term, weight in self._weights.items()}
         spans = islice(spans_with(self._postings, self._spans, weights, is_foreign=is_foreign), _MOST_JUDGED)
         return sorted(map(self.match, spans), key=lambda one: (one.log_odds, one.span.numbers), reverse=True)
 
@@ -52,12 +53,15 @@ class Matcher:
         for term, weight in self._weights.items():
             if turns := self._postings.holding(term, span.numbers) or span.terms.get(term, 0):
                 central = 0.25 * (term in span.terms) + 0.26 * (turns > 1) + 0.31 * (term in span.first_asked)
-                scores.append((0.54 + weight * (in_passing + central), term))
+                # The logs of one project are much alike, so a pasted word counts for less still if it is not central.
+                share = self._shares[term] ** (1 if term in span.terms else 2)
+                scores.append((share * (0.54 + weight * (in_passing + central)), term))
         by_topic = {self._topics[term]: score for score, term in sorted(scores)}
         # A split may be wrong, and the shorter a session, the likelier it has one subject.
         lacking = (term for term in self._own if self._topics[term] not in by_topic)
         nearby = (term for term in lacking if self._postings.holding(term, span.nearby))
-        log_odds = sum(by_topic.values()) + sum(map(self._own.__getitem__, nearby)) / len(span.nearby)
+        around = sum(self._shares[term] * self._own[term] for term in nearby) / len(span.nearby)
+        log_odds = sum(by_topic.values()) + around
         log_odds -= 1.1 * (len(by_topic) < 2) + 1.5 * (len(span.numbers) < 2)
         log_odds -= 2 * max(0, span.log_length - 4.6)  # past a hundred terms, it is seldom all on one subject
         return Match(log_odds, span, {term for _score, term in scores})

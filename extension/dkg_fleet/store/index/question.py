@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
 from collections.abc import Collection, Iterator
 
+from .prose import prose_of
 from .terms import ends_of, fold, is_ideograph, telling, terms, words
-from .vocabulary import RELATED_WORDS
+from .vocabulary import INSTRUCTION_WORDS, RELATED_WORDS
 
 END_LENGTH = 2000
 MOST_TERMS = 48
 LEAD_IN, PASSAGE = 60, 400
-RELATED_WEIGHT = 0.6
+RELATED_WEIGHT, PASTED_WEIGHT = 0.6, 0.4
 
+_SHORT_PASTE = 10  # terms, as of one line of an error
+_LONGEST_PASTE = 50_000  # characters from each end, among which the request is looked for
 _RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.splitlines())]
 
 
@@ -20,16 +23,20 @@ class Question:
     def __init__(self, text: str) -> None:
         self._text = ends_of(text, END_LENGTH)
         said = terms(self._text)
-        asked = list(dict.fromkeys(said))
-        if len(asked) > MOST_TERMS:
-            asked = asked[: MOST_TERMS // 2] + asked[-MOST_TERMS // 2 :]
+        prose = ends_of(prose_of(ends_of(text, _LONGEST_PASTE)) or text, END_LENGTH)
+        own, typed = _without_instructions(prose), set(terms(prose))
+        asked = _at_most(own, MOST_TERMS)
+        pasted = [term for term in dict.fromkeys(said) if term not in typed and not term.isdigit()]
+        asked += _at_most(pasted, MOST_TERMS - len(asked))
+        of_a_paste = max(PASTED_WEIGHT, min(1, _SHORT_PASTE / (len(pasted) or 1)))
+        self.weights = {term: 1 if term in typed else of_a_paste for term in asked}
+        """Less for those that are only in a long paste."""
         self.topics = {term: _related_to(term) for term in asked}
         """Each term of the question, with those that are related to it."""
         self.searched = list(dict.fromkeys(word for term in asked for word in (term, *self.topics[term])))
         each = words(self._text)
         alone = {word[-1] for word in each if word}
         self._wholes = {part: word[-1] for word in each for part in word[:-1] if part not in alone}
-        self.repeated = {term for term, times in Counter(said).items() if times > 1}
         self.pairs = [pair for pair in dict.fromkeys(zip(said, said[1:])) if set(pair) <= self.topics.keys()]
         """The terms that follow each other."""
         self.key_terms = [term for term in telling(asked) if not _is_vague(term)] or telling(asked)
@@ -82,6 +89,22 @@ class Question:
             return sum(weights[term] for term in {term for at, term in near if at < found[first][0] + width})
 
         return found[max(range(len(found)), key=weight)][0] if found else 0
+
+
+def _without_instructions(prose: str) -> list[str]:
+    """Its terms, less those with which a later sentence says how to work, and not on what."""
+    found, *later = map(terms, re.split(r"[.?!]\s|\n", prose))
+    lowered = prose.lower() if later else ""
+    instructions = set(terms(" ".join(word for word in INSTRUCTION_WORDS.split() if word[:4] in lowered)))
+    for sentence in later:
+        is_instruction = len(instructions.intersection(sentence)) >= 3
+        found += (term for term in sentence if not (is_instruction and term in instructions))
+    return list(dict.fromkeys(found))
+
+
+def _at_most(found: list[str], count: int) -> list[str]:
+    """From both ends."""
+    return found if len(found) <= count else found[: count - count // 2] + found[len(found) - count // 2 :]
 
 
 def _places_of(term: str, text: str) -> Iterator[int]:

@@ -11,6 +11,8 @@ from .terms import routine_terms
 UNSEEN_ENTRIES = 50
 """Added to the size of memory, so that a word in the only entry still counts as rare."""
 
+_SHORT = 12  # words. A longer question shares two with some fact by chance
+
 
 def rarity(frequency: int, size: int) -> float:
     return math.log((size + UNSEEN_ENTRIES) / max(1, frequency))
@@ -32,7 +34,8 @@ class Relevance:
         asked, found = self._words, self._found(shown)
         known = sum(term in found or self._frequencies.get(term, 0) > 0 for term in asked)
         is_known = 2 * known >= len(asked) or self._surprise(found) > 0
-        return len(found) > 1 or (is_known and self.share(shown) > 0.25)
+        is_unusual = len(found) > 1 and (len(asked) <= _SHORT or self._surprise(found) > -0.5)
+        return is_unusual or (is_known and self.share(shown) > 0.25)
 
     def of_passage(self, shown: Collection[str]) -> bool:
         """Among thousands of long texts, some hold any two words. So it takes all of the prompt, or a rare part."""

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from ..entries import TURN, Entry
 from ..tables import Tables
 from .outlines import OPENS, SURELY_OPENS, Row, Span, rows_between
+from .prose import prose_of
 from .relevance import rarity
 from .revisions import signs_of_revision
 from .terms import routine_terms, telling, terms
@@ -42,7 +43,7 @@ _IN_THE_PROMPT = (
         2.7,  # a chore
         r"^.{0,190}\b(?:commit|uncommitted|push|prs?|pull request|changelog|readme|rebase|bump|typo|ci|lint|flaky)\b",
     ),
-    _sign(0.8, r"```|\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
+    _sign(0.8, r"\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
     _sign(
         0.8,  # a task
         r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement"
@@ -82,11 +83,13 @@ _AT_THE_END_OF_THE_LAST_ANSWER = (
 def note_subject(tables: Tables, number: int, turn: Entry) -> None:
     """Call it for a session's turns in their order."""
     changed = " ".join(step["changed"] for step in turn.steps if "changed" in step)
-    asked = _rarest(tables, terms(turn.text), MOST_ASKED)
-    answered = _rarest(tables, (one for one in terms(f"{turn.reply} {changed}") if one not in asked), MOST_ANSWERED)
+    prose = turn._replace(text=prose_of(turn.text), reply=prose_of(turn.reply))
+    asked = _rarest(tables, terms(prose.text), MOST_ASKED)
+    answered = _rarest(tables, (one for one in terms(f"{prose.reply} {changed}") if one not in asked), MOST_ANSWERED)
     before = rows_between(tables, number - _TURNS_BACK, number - 1)
-    opening = _opening(tables, turn, asked, answered, before) if before else SURELY_OPENS
-    revising, units = signs_of_revision(turn.whole_text)
+    has_pasted = prose.text.split() != turn.text.split()
+    opening = _opening(tables, prose, asked, answered, before, has_pasted=has_pasted) if before else SURELY_OPENS
+    revising, units = signs_of_revision(prose.whole_text)
     row = (number, round(opening, 1), " ".join(asked), " ".join(answered), revising, " ".join(units))
     tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?, ?, ?)", row)
 
@@ -99,9 +102,11 @@ def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
     )
 
 
-def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str], before: list[Row]) -> float:
+def _opening(
+    tables: Tables, turn: Entry, asked: list[str], answered: list[str], before: list[Row], *, has_pasted: bool
+) -> float:
     recent = Span(before)
-    last_answer = "".join(one.reply for one in tables.numbered(recent.numbers[-1:]).values())
+    last_answer = "".join(prose_of(one.reply) for one in tables.numbered(recent.numbers[-1:]).values())
     start = max((place for place, opening in enumerate(recent.openings) if opening > OPENS), default=0)
     own, exchange, last, three = {*asked, *answered}, *({*Span(before[one:]).terms} for one in (start, -1, -3))
     size, frequencies = tables.size(TURN), tables.frequencies(TURN, own.union(recent.terms))
@@ -112,8 +117,9 @@ def _opening(tables: Tables, turn: Entry, asked: list[str], answered: list[str],
         + 1.1 * math.log(1 + len(asked))
         + 0.5 * math.log(1 + len(answered))
         + 0.63 * math.log(20 + min(len(last_answer), _LONG_ANSWER))
+        + 0.8 * has_pasted
         - 2.1 * (len(before) == 1)
-        - (len(asked) < _FEWEST_TO_OPEN)
+        - 2.5 * (len(asked) < _FEWEST_TO_OPEN and not has_pasted)
         - 5.6 * math.sqrt(_likeness(own, exchange, squares))
         - 3.8 * math.sqrt(_likeness(own, three, squares))
         - 1.15 * math.log(1 + len(own & last))

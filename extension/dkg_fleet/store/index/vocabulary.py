@@ -111,3 +111,11 @@ behavior behaviour branch comment commit diff docstring error existing expect fa
 output pass repo result return run suite test update use
 """
 """Words of any coding session. They do not tell one of its subjects from another."""
+
+INSTRUCTION_WORDS = """
+add answer ask branch brief bug case cause change check code commit convention dependency deps diagnose diff draft edit
+existing explain fail finish first fix fixture follow guess integration investigate library lint list merge minimal mock
+package pattern plan pr prod production push read refactor regression relevant reply review root run sentence show small
+step stop style suite summarise summarize summary test touch typecheck unit unrelated walk workaround write
+"""
+"""Those of "keep the diff small, and add tests", which may follow a request on any subject."""
