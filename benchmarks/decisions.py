@@ -30,21 +30,24 @@ def other_sessions(count: int) -> list[Talk]:
 
 def in_one_project(each: list[Product], other_turns: int) -> Product:
     talks = [*other_sessions(other_turns), *(talk for one in each for talk in one.talks)]
-    return Product(talks, [decision for one in each for decision in one.decisions])
+    decisions = [decision for one in each for decision in one.decisions]
+    return Product(talks, decisions, [prompt for one in each for prompt in one.unanswered])
 
 
 def corpora(seeds: int) -> dict[str, list[list[Product]]]:
     """Of each, the homes. Of each home, the projects."""
     return {
-        "whole": [products()],
-        "whole, crowded": [[in_one_project(products(), 2000)]],
+        "with code": [products("with_code")],
+        "with code, crowded": [[in_one_project(products("with_code"), 2000)]],
+        "whole": [products("whole")],
+        "whole, crowded": [[in_one_project(products("whole"), 2000)]],
         "assembled": [[assembled(seed)] for seed in range(seeds)],
         "assembled, crowded": [[in_one_project([assembled(seed)], 2000)] for seed in range(seeds)],
     }
 
 
-def blocks_for(projects: list[Product]) -> Iterator[tuple[Decision | None, str]]:
-    """None stands for an unrelated prompt. Those are shared out among the projects."""
+def blocks_for(projects: list[Product]) -> Iterator[tuple[Decision | str, str]]:
+    """A half's name stands for a prompt that has no answer, and "" for one of those that the projects share out."""
     with scratch_home() as home:
         connect(home, "claude", use_node=False)
         folders = [repository(home.path / f"project-{number}") for number in range(len(projects))]
@@ -53,8 +56,9 @@ def blocks_for(projects: list[Product]) -> Iterator[tuple[Decision | None, str]]
         dkg_fleet(home, "import", "--history", "--yes").check_returncode()
         for folder, project in zip(folders, projects, strict=True):
             yield from ((one, Host(home, "claude", folder).prompt(one.prompt)) for one in project.decisions)
+            yield from ((part, Host(home, "claude", folder).prompt(prompt)) for part, prompt in project.unanswered)
         for number, one in enumerate(UNRELATED):
-            yield None, Host(home, "claude", folders[number % len(folders)]).prompt(one["prompt"])
+            yield "", Host(home, "claude", folders[number % len(folders)]).prompt(one["prompt"])
         settle(home)
 
 
@@ -62,20 +66,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=3, help="ways to assemble sessions")
     options, is_met = parser.parse_args(), True
-    print("| Sessions | Half | Whole | Of those changed | Pieces | Outdated alone | Longest block | Unrelated |")
-    print("|---|---|---|---|---|---|---|---|")
+    print("| Sessions | Half | Whole | Of those changed | Pieces | Outdated alone | Longest | Unrelated | Unanswered |")
+    print("|---|---|---|---|---|---|---|---|---|")
     for name, homes in corpora(options.seeds).items():
         blocks = [pair for projects in homes for pair in blocks_for(projects)]
         noise = statistics.mean(bool(block) for one, block in blocks if not one)
         for part in ("tuning", "held_out"):
-            pairs = [(one, block) for one, block in blocks if one and one.part == part]
+            pairs = [(one, block) for one, block in blocks if isinstance(one, Decision) and one.part == part]
             whole = statistics.mean(one.share_in(block) == 1 for one, block in pairs)
             changed = statistics.mean(one.share_in(block) == 1 for one, block in pairs if one.outdated)
             pieces = statistics.mean(one.share_in(block) for one, block in pairs)
             outdated = statistics.mean(one.is_outdated_in(block) for one, block in pairs)
             longest = max(len(block) for _one, block in pairs)
             shares = " | ".join(f"{share:.0%}" for share in (whole, changed, pieces, outdated))
-            print(f"| {name} | {part} | {shares} | {longest:,} | {noise:.0%} |", flush=True)
+            unanswered = [bool(block) for one, block in blocks if one == part]
+            own_noise = f"{statistics.mean(unanswered):.0%}" if unanswered else ""
+            print(f"| {name} | {part} | {shares} | {longest:,} | {noise:.0%} | {own_noise} |", flush=True)
         is_met &= whole >= LEAST_WHOLE and outdated <= MOST_OUTDATED
     return 0 if is_met else 1
 

@@ -1,7 +1,8 @@
 """Long coding sessions on several subjects, from the model-written files in decision_texts/.
 
-Those in whole/ hold sessions as they were written, and then labels. The others hold subjects, from which sessions are
-put together. A blank line separates two decisions, and each line starts with a mark:
+Those in whole/ and with_code/ hold sessions as they were written, then labels, and then any prompts that the sessions
+have no answer to. The others hold subjects, from which sessions are put together. A blank line separates two
+decisions, and each line starts with a mark:
 
     ?  a prompt, weeks later, that needs the decision     >  what the developer said
     +  a piece of the current decision, in any wording    <  what the agent answered
@@ -14,7 +15,7 @@ from __future__ import annotations
 import random
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +50,8 @@ class Product(NamedTuple):
     talks: list[Talk]
     """Its sessions, oldest first."""
     decisions: list[Decision]
+    unanswered: Sequence[tuple[str, str]] = ()
+    """Prompts on subjects that it never touched, each after its half."""
 
 
 def _is_in(wordings: list[str], text: str) -> bool:
@@ -56,7 +59,7 @@ def _is_in(wordings: list[str], text: str) -> bool:
 
 
 def _marked(text: str, mark: str) -> list[str]:
-    return [line[2:] for line in text.splitlines() if line.startswith(f"{mark} ")]
+    return [line[2:].replace("\\n", "\n") for line in text.splitlines() if line.startswith(f"{mark} ")]
 
 
 def _talk_in(text: str) -> Talk:
@@ -70,17 +73,18 @@ def _decision_in(text: str, part: str) -> Decision:
     return Decision(part, *_marked(text, "?"), current + later, later + unmarked, outdated, talks)
 
 
-def products() -> list[Product]:
+def products(folder: str) -> list[Product]:
     """The two halves take turns, so that neither is the older."""
     found = []
-    for path in sorted(FOLDER.glob("whole/*.txt"), key=lambda path: path.stem[::-1]):
-        written, labels = path.read_text().split("\n=== labels\n")
+    for path in sorted(FOLDER.glob(f"{folder}/*.txt"), key=lambda path: path.stem[::-1]):
+        written, labels, *others = re.split("\n=== (?:labels|unrelated)\n", path.read_text())
         said = (re.split("(?m)^(?:USER|AGENT): ", one)[1:] for one in written.split("\n=== session\n")[1:])
         talks = [
             [(asked.strip(), reply.strip()) for asked, reply in zip(one[::2], one[1::2], strict=True)] for one in said
         ]
         part = path.stem.rpartition("_")[0]
-        found.append(Product(talks, [_decision_in(text, part) for text in labels.strip().split("\n\n")]))
+        decisions = [_decision_in(text, part) for text in labels.strip().split("\n\n")]
+        found.append(Product(talks, decisions, [(part, prompt) for prompt in _marked("".join(others), "?")]))
     return found
 
 
