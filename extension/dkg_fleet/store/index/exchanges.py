@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..entries import Entry, Scope
 from ..tables import Tables
 from ..visibility import Visibility
+from .following import Following
 from .links import Linker
 from .matches import Match, Matcher
 from .outlines import Span, Spans
@@ -17,14 +18,10 @@ from .question import Question
 from .relevance import Relevance, chance_of, rarity
 from .threads import Threads
 
-# Chances: that memory has anything, that a match is worth following up, and of being worth any room.
-RELEVANT, FOLLOWED, LEAST = 0.4, 0.1, 0.05
-LINKED, LINKED_IN_A_SESSION = 0.25, 0.5  # of one subject. Chores follow any exchange, and seldom change it
+RELEVANT = 0.4  # the chance that memory has anything, from which something is given
 OF_ANOTHER_PROJECT = 0.25
 
-_NEARLY = 0.3  # the share of another's chance with which one counts as about as likely
-_MOST_READ, _MOST_FOLLOWED, _MOST_GIVEN = 5, 2, 5
-_MOST_MENTIONS = 3
+_MOST_READ = 5
 _MOST_UNKNOWN, _FEW_KNOWN = 10, 7  # words
 
 
@@ -57,15 +54,13 @@ class ExchangeSearch:
         """The likeliest first, and this project's before another's."""
         for is_foreign in (False, True) if self._scope.recall_from == "all" else (False,):
             matches = self._matcher.best(is_foreign=is_foreign)
-            own = self._relevant(matches, is_foreign=is_foreign)
-            chances, subjects = self._with_links(own, matches, is_foreign=is_foreign)
-            _join(chances, subjects)
-            for span in self._given(chances, subjects):
+            following = Following(self._linker, self._spans, self._relevant(matches, is_foreign=is_foreign))
+            for span in following.worth_giving([one.span for one in matches], is_foreign=is_foreign):
                 if turns := self._read(span):
                     yield Exchange(
                         sorted(turns.values(), key=lambda turn: turn.date),
-                        min(1, chances[span]) * (OF_ANOTHER_PROJECT if is_foreign else 1),
-                        subjects.get(span, span).numbers[0],
+                        min(1, following.chances[span]) * (OF_ANOTHER_PROJECT if is_foreign else 1),
+                        following.subject_of(span).numbers[0],
                         self._linker.profile_of(span),
                         self._matcher.match(span.only(turns)).terms,
                         is_foreign,
@@ -113,44 +108,6 @@ class ExchangeSearch:
                 return True
         return False
 
-    def _with_links(
-        self, own: dict[Span, float], matches: list[Match], *, is_foreign: bool
-    ) -> tuple[dict[Span, float], dict[Span, Span]]:
-        """Each one's chance, with what it gains by being on the subject of another, and that other."""
-        chances, subjects = dict(own), dict[Span, Span]()
-        rivals = [one.span for one in matches]
-
-        def add(span: Span, chance: float, links: Mapping[Span, float]) -> None:
-            for other, link in links.items():
-                chances[other] = chances.get(other, 0) + chance * link
-                if link >= (LINKED_IN_A_SESSION if other.session == span.session else LINKED):
-                    subjects.setdefault(other, subjects.setdefault(span, span))
-
-        followed = _likeliest(own, _MOST_FOLLOWED, FOLLOWED)
-        links = {span: self._linker.chances(span, rivals, is_foreign=is_foreign) for span in followed}
-        for span in followed:
-            subjects.setdefault(span, span)
-            add(span, own[span], links[span])
-        # A question that was asked before matches best, but a change has the words of the talk that settled it.
-        if followed and (fullest := _fullest(followed[0], links[followed[0]])) not in followed:
-            onward = self._linker.chances(fullest, rivals, is_foreign=is_foreign)
-            later = (one for one in self._spans.after(fullest, onward) if one.session != fullest.session)
-            add(fullest, min(1, chances[fullest]), {one: onward[one] for one in later if one is not followed[0]})
-        for span in _likeliest(chances, _MOST_GIVEN, FOLLOWED):
-            if span not in followed:
-                add(span, chances[span], self._linker.sequels(span))
-        return chances, subjects
-
-    def _given(self, chances: Mapping[Span, float], subjects: Mapping[Span, Span]) -> list[Span]:
-        """The likeliest, and the last on the best one's subject. A few single turns on it do not count as places."""
-        likely = _likeliest(chances, len(chances), LEAST)
-        if len(likely) <= _MOST_GIVEN:
-            return likely
-        on_it = [span for span in likely if subjects.get(span) is subjects.get(likely[0], likely[0])]
-        mentions = sum(span in on_it and len(span.numbers) == 1 for span in likely[:_MOST_GIVEN])
-        given = likely[: _MOST_GIVEN + min(mentions, _MOST_MENTIONS)]
-        return list(dict.fromkeys([*given, *self._spans.after(likely[0], on_it)[:1]]))
-
     def _read(self, span: Span) -> dict[int, Entry]:
         """The turns that may be shown."""
         if fresh := set(span.numbers) - self._were_read:
@@ -159,26 +116,3 @@ class ExchangeSearch:
                 if self._visibility.shows(turn) and not self._scope.has_in_context(turn):
                     self._turns[number] = turn
         return {number: self._turns[number] for number in span.numbers if number in self._turns}
-
-
-def _fullest(span: Span, links: Mapping[Span, float]) -> Span:
-    """Itself, unless another session is on its subject and says much more."""
-    linked = (one for one, link in links.items() if link >= LINKED and one.session != span.session)
-    return max([span, *linked], key=lambda one: len(one.terms) * (1.8 if one is span else 1))
-
-
-def _join(chances: dict[Span, float], subjects: dict[Span, Span]) -> None:
-    """Two in a row that are about as likely become one, which takes less room and is read in its order."""
-    last = None
-    for span in sorted((one for one in chances if chances[one] >= LEAST), key=lambda one: one.numbers):
-        if last and last.runs_into(span):
-            lesser, likelier = sorted((last, span), key=chances.__getitem__)
-            if chances[lesser] > _NEARLY * chances[likelier]:
-                span = last.plus(span)
-                chances[span], subjects[span] = chances.pop(likelier), subjects.get(likelier, likelier)
-                del chances[lesser]
-        last = span
-
-
-def _likeliest(chances: Mapping[Span, float], count: int, least: float) -> list[Span]:
-    return [span for span in sorted(chances, key=chances.__getitem__, reverse=True)[:count] if chances[span] >= least]

@@ -14,7 +14,7 @@ from .relevance import chance_of, rarity
 _COMMON = 2.0  # the rarity below which a term says nothing about a subject
 _LEAST_LENGTH = 6  # of a profile, so that one word does not weigh much in a very short exchange
 _SURE = 4  # the log-odds of a link that no stock phrase explains
-_HOPELESS = -4
+_HOPELESS = -4  # the log-odds below which a link's date is not worth reading
 _SPLIT = 6.8  # the openings past which being near counts for nothing
 _SUBJECT_TERMS, _MOST_BY_TERMS = 12, 8
 _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, or come back to it
