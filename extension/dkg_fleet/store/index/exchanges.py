@@ -87,9 +87,11 @@ class ExchangeSearch:
         words = [term for term in self._question.key_terms if self._question.word_of(term) == term]
         known = sum(weights[term] for term in words if frequencies[term])
         of_its_length = 2.7 * (math.sqrt(max(_FEW_KNOWN, known)) - math.sqrt(_FEW_KNOWN))
-        # Unknown words speak for a new subject, but not those of a pasted log. A large store knows most words.
-        unknown = min(_MOST_UNKNOWN, sum(weights[term] == 1 and not frequencies[term] for term in words))
-        of_the_unknown = 0.4 * unknown + 0.3 * max(0, unknown - 3) + 0.38 * min(9, rarity(1, size))
+        # Unknown words speak for a new subject, but any log has some. A large store knows most words.
+        unknown = [term for term in words if not frequencies[term]]
+        typed = min(_MOST_UNKNOWN, sum(weights[term] == 1 for term in unknown))
+        pasted = min(_MOST_UNKNOWN, sum(weights[term] < 1 and term.isalpha() for term in unknown))
+        of_the_unknown = 0.4 * typed + 0.3 * max(0, typed - 3) + 0.15 * pasted + 0.38 * min(9, rarity(1, size))
         return -1.65 + 1.05 * rarity(1, searched) + of_its_length + of_the_unknown
 
     def _common_words_in(self, span: Span) -> float:
