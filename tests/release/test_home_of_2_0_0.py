@@ -29,6 +29,11 @@ def test_its_store_and_its_export_open_whole(v2_0_0, new, home, tmp_path):
     new.run("dkg_adapter", home, **arguments)
     assert (listed(home), dkg_fleet(home, "stats", "--json").stdout) == (stored, stats)
     assert "heron" in Host(home, "claude").prompt("What is the staging database called?")
+    later = Host(home, "claude")
+    later.turn("Which port does the ledger listen on?", "The ledger listens on 7045.")
+    later.turn("And its replica?", "The replica listens on 7046.")
+    settle(home)
+    assert "7045" in Host(home, "claude").prompt("Which port does the ledger listen on?")
     settle(home)
 
     other = Home(tmp_path / "other")

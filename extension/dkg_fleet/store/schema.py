@@ -30,7 +30,7 @@ _VERSION_1 = [
         PRIMARY KEY (entry, step)) WITHOUT ROWID""",
     "CREATE INDEX open_failures ON failures (session, kind) WHERE mender IS NULL",
     "CREATE INDEX fixes ON failures (mender, signature, date) WHERE mender IS NOT NULL",
-    "CREATE TABLE subjects (number INTEGER PRIMARY KEY, opening, asked, answered, revising, units)",
+    "CREATE TABLE subjects (number INTEGER PRIMARY KEY, opening, asked, answered)",
     # What the models were given.
     """CREATE TABLE recollections (
         number INTEGER PRIMARY KEY AUTOINCREMENT, anchor, moment, agent, project, occasion, kind, why, line)""",
