@@ -195,6 +195,14 @@ def test_an_earlier_answer_to_the_same_question_does_not_hide_a_change(index, ti
     assert recalled(index, question)[0] == sessions[-1][0][0]
 
 
+def test_a_question_or_a_search_keeps_the_words_that_an_instruction_would_lose(index):
+    rule, port = "The commit convention on each branch is one line", "The ledger has 7045"
+    put(index, fact(rule), fact(port))
+    assert recalled(index, "One more thing. What is the commit convention for a branch?") == [rule]
+    assert found(index, "Ours. commit convention branch") == [rule]
+    assert found(index, "refused\nhost=a.b port=7045") == [port]
+
+
 def test_recall_from(index):
     own = Origin("/b", "prime", "default")
     turns = {

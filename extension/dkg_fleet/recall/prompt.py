@@ -27,7 +27,7 @@ _MOST_ERROR_LINES = 12
 class PromptRecall:
     def __init__(self, tables: Tables, scope: Scope, shown: Shown, prompt: str, deadline: float) -> None:
         self._tables, self._scope, self._shown, self._deadline = tables, scope, shown, deadline
-        self._prompt, self._question = prompt, Question(prompt)
+        self._prompt, self._question = prompt, Question(prompt, is_prompt=True)
         self.is_complete = True
         """False if the deadline cut it short."""
 

@@ -20,11 +20,13 @@ _RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.sp
 
 
 class Question:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_prompt: bool = False) -> None:
+        """Every word of a search is meant. A prompt may also have pastes and standing instructions."""
         self._text = ends_of(text, END_LENGTH)
         said = terms(self._text)
-        prose = ends_of(prose_of(ends_of(text, _LONGEST_PASTE)) or text, END_LENGTH)
-        own, typed = _without_instructions(prose), set(terms(prose))
+        prose = ends_of(prose_of(ends_of(text, _LONGEST_PASTE)) or text, END_LENGTH) if is_prompt else self._text
+        typed = dict.fromkeys(terms(prose))
+        own = _without_instructions(prose) if is_prompt else list(typed)
         asked = _at_most(own, MOST_TERMS)
         pasted = [term for term in dict.fromkeys(said) if term not in typed and not term.isdigit()]
         asked += _at_most(pasted, MOST_TERMS - len(asked))
@@ -93,12 +95,13 @@ class Question:
 
 def _without_instructions(prose: str) -> list[str]:
     """Its terms, less those with which a later sentence says how to work, and not on what."""
-    found, *later = map(terms, re.split(r"[.?!]\s|\n", prose))
-    lowered = prose.lower() if later else ""
+    opening, *later = re.split(r"(?<=[.?!])\s|\n", prose)
+    found, lowered = terms(opening), " ".join(later).lower()
     instructions = set(terms(" ".join(word for word in INSTRUCTION_WORDS.split() if word[:4] in lowered)))
     for sentence in later:
-        is_instruction = len(instructions.intersection(sentence)) >= 3
-        found += (term for term in sentence if not (is_instruction and term in instructions))
+        said = terms(sentence)
+        is_instruction = len(instructions.intersection(said)) >= 3 and not sentence.rstrip().endswith("?")
+        found += (term for term in said if not (is_instruction and term in instructions))
     return list(dict.fromkeys(found))
 
 
