@@ -183,12 +183,15 @@ def test_a_store_of_a_later_release_is_refused_untouched(dkg, home):
     assert home.snapshot() == before
 
 
-def test_a_later_format_is_reached_by_the_migrations_that_the_file_lacks(dkg, monkeypatch):
+def test_a_later_format_is_reached_by_the_migrations_that_the_file_lacks(dkg, home, monkeypatch):
     fill(dkg, 2)
     monkeypatch.setattr(
         database.schema, "MIGRATIONS", [*database.schema.MIGRATIONS, ["DELETE FROM entries WHERE text = 'Ledger 0'"]]
     )
+    before, as_in_check_mode = home.snapshot(), database.store_of(dkg.settings.account, is_read_only=True)
 
+    assert as_in_check_mode.read(lambda tables: [one.text for one in tables.where("1")]) == ["Ledger 1"]
+    assert home.snapshot() == before
     assert count(dkg) == 1
 
 

@@ -57,9 +57,7 @@ class Store:
         transaction = partial(_transaction, "BEGIN", work)
         with self._explaining():
             if self.files.is_empty:
-                with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
-                    _migrate(connection)
-                    return transaction(connection)
+                return _in_a_copy(None, transaction)
             try:
                 return self._use(transaction, deadline)
             except sqlite3.OperationalError as error:
@@ -138,6 +136,8 @@ class Store:
             raise _UnpreparedError
         with closing(self._connect(until, *pragmas)) as connection:
             if self._version(connection) < len(schema.MIGRATIONS):
+                if self.is_read_only:
+                    return _in_a_copy(connection, work)
                 raise _UnpreparedError
             (mode,) = connection.execute("PRAGMA journal_mode").fetchone()
             if mode == "wal" and _is_on_the_network(self.files.folder) and not self.is_read_only:
@@ -214,6 +214,15 @@ def _transaction(begin: str, work: Callable[[Tables], Result], connection: sqlit
         result = work(tables)
         tables.finish()
         return result
+
+
+def _in_a_copy(original: sqlite3.Connection | None, work: Work[Result]) -> Result:
+    """One in today's format, which SQLite keeps private and deletes. Of no original, an empty store."""
+    with closing(sqlite3.connect("", isolation_level=None)) as copy:
+        if original:
+            original.backup(copy)
+        _migrate(copy)
+        return work(copy)
 
 
 def _migrate(connection: sqlite3.Connection) -> None:
