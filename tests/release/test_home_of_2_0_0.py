@@ -26,6 +26,9 @@ def test_its_store_and_its_export_open_whole(v2_0_0, new, home, tmp_path):
     stored, stats = listed(home), dkg_fleet(home, "stats", "--json").stdout
     assert sorted(item["kind"] for item in stored) == ["fact", "knowledge", "turn"]
 
+    before = home.snapshot()
+    assert "logs.md" in str(new.run("dkg_adapter", home, knowledge=[], check=True, **arguments)["diff"])
+    assert home.snapshot() == before
     new.run("dkg_adapter", home, **arguments)
     assert (listed(home), dkg_fleet(home, "stats", "--json").stdout) == (stored, stats)
     assert "heron" in Host(home, "claude").prompt("What is the staging database called?")

@@ -53,5 +53,11 @@ _VERSION_1 = [
     "CREATE TABLE withdrawals (place, id, PRIMARY KEY (place, id)) WITHOUT ROWID",
 ]
 
-MIGRATIONS = [_VERSION_1]
+# A turn's signs of changing what was settled. Earlier turns have none.
+_VERSION_2 = [
+    "ALTER TABLE subjects ADD COLUMN revising DEFAULT 0",
+    "ALTER TABLE subjects ADD COLUMN units DEFAULT ''",
+]
+
+MIGRATIONS = [_VERSION_1, _VERSION_2]
 """The file's user_version is the number of those that it has had."""

@@ -16,9 +16,8 @@ OPENS, SURELY_OPENS = 0.0, 4.0
 _REACH = 7  # turns on each side, where an exchange is very long
 _FEWEST_TERMS = 25  # that count as a span's length: the weights were fitted to few that are shorter
 
-Row = tuple[int, float, str, str]
-"""A turn's number, its opening, and the most telling terms of its prompt and of its answer. After a tab, the last may
-have its signs of revision: the count of revising words, and the units."""
+Row = tuple[int, float, str, str, int, str]
+"""A turn's number, its opening, the most telling terms of its prompt and of its answer, and its signs of revision."""
 
 
 class Span:
@@ -30,8 +29,7 @@ class Span:
         """The turns of its session that are within reach, its own among them."""
         self.numbers: tuple[int, ...]
         self._asked: Sequence[str]
-        self.numbers, self.openings, self._asked, ends = zip(*rows)
-        answered, _tabs, self._signs = zip(*(end.partition("\t") for end in ends))
+        self.numbers, self.openings, self._asked, answered, self._revising, self._units = zip(*rows)
         self.opening: float = self.openings[0]
         self.session = self.numbers[0] >> POSITION_BITS
         self.terms = Counter(" ".join(map(" ".join, zip(self._asked, answered))).split())
@@ -49,11 +47,11 @@ class Span:
     @cached_property
     def revising(self) -> float:
         """How much it sounds like a change of something earlier. Usually near 0."""
-        return math.log(0.5 + sum(int(signs.partition(" ")[0] or 0) for signs in self._signs) / len(self._rows))
+        return math.log(0.5 + sum(self._revising) / len(self._rows))
 
     @cached_property
     def units(self) -> set[str]:
-        return {unit for signs in self._signs for unit in signs.split()[1:]}
+        return set(" ".join(self._units).split())
 
     def asked_in(self, number: int) -> list[str]:
         return self._asked[self.numbers.index(number)].split()

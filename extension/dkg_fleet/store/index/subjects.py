@@ -90,8 +90,8 @@ def note_subject(tables: Tables, number: int, turn: Entry) -> None:
     has_pasted = prose.text.split() != turn.text.split()
     opening = _opening(tables, prose, asked, answered, before, has_pasted=has_pasted) if before else SURELY_OPENS
     revising, units = signs_of_revision(prose.whole_text)
-    row = (number, round(opening, 1), " ".join(asked), f"{' '.join(answered)}\t{revising} {' '.join(units)}")
-    tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?)", row)
+    row = (number, round(opening, 1), " ".join(asked), " ".join(answered), revising, " ".join(units))
+    tables.execute("REPLACE INTO subjects VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
