@@ -182,6 +182,16 @@ def test_a_decision_that_was_changed_twice_comes_with_its_last_change(session):
     assert [re.search(r"(\d) attempts", str(one))[1] for one in items] == ["9", "5", "7"]
 
 
+def test_a_yes_is_not_shown_without_the_answer_that_it_was_said_to(session):
+    host = session()
+    host.turn("How long should the ledger keep invoices?", "I'd keep ledger invoices for 90 days.")
+    host.turn("hm", "Let me see what you have. " * 60 + "Want me to run the tests?")
+    host.turn("yes", "Done.")
+    (item,) = items_in(session().prompt("How long does the ledger keep invoices?"))
+    assert "90 days" in item["talk"][0]["agent"]
+    assert item["talk"][1:] == [{"user": "hm"}]
+
+
 def code_block(name):
     lines = (f"-{name}_{step}_total = fetch_{name}(batch_{step}, limit={step}00)" for step in "abcdefgh")
     return "```diff\n" + "\n".join(lines) + "\n```"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..shared.text import Json
 from ..store.entries import Entry
 from ..store.index.prose import FENCED, PROSE, parts_of
+from ..store.index.terms import routine_terms, telling, terms
 from .worth import Worth
 
 GAP = "[...]"
@@ -23,6 +24,7 @@ _COST_OF_A_FRAGMENT = 50  # characters: many short sentences out of their contex
 _SHORT = 1000  # characters of talk that is shown whole
 _LEAST_ROOM, _ROOM_OF_A_SURE_ONE = 400, 5000  # what is unlikely does not fill a block just because it can
 _COST_OF_A_SIDE = 13  # its key, its quotes and its share of the braces
+_LONGEST_BARE_REPLY = 25
 _LEAST_WORTH = 0.00003  # for each character
 
 
@@ -117,8 +119,17 @@ def _weighed(number: int, talk: Talk) -> Iterator[tuple[Sentence, float]]:
 def _joined(sentences: Sequence[Sentence], chosen: Collection[int]) -> list[Json]:
     turns: dict[int, Json] = {}
     for place in sorted(chosen):
-        _talk, turn, side, text = sentences[place]
+        talk, turn, side, text = sentences[place]
+        before = sentences[place - 1]
+        is_adrift = place and before.talk == talk and before.side not in turns.get(before.turn, ())
+        if is_adrift and _is_a_bare_reply(text):
+            continue  # it would seem to answer whatever came to stand before it
         said = turns.setdefault(turn, {})
         gap = [GAP] * (side in said and place - 1 not in chosen)
         said[side] = " ".join([*filter(None, [said.get(side)]), *gap, text])
     return list(turns.values())
+
+
+def _is_a_bare_reply(sentence: str) -> bool:
+    """Such as "yes", "go ahead" or "Done"."""
+    return len(sentence) < _LONGEST_BARE_REPLY and routine_terms().issuperset(telling(terms(sentence)))
