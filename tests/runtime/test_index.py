@@ -199,6 +199,7 @@ def test_a_question_or_a_search_keeps_the_words_that_an_instruction_would_lose(i
     rule, port = "The commit convention on each branch is one line", "The ledger has 7045"
     put(index, fact(rule), fact(port))
     assert recalled(index, "One more thing. What is the commit convention for a branch?") == [rule]
+    assert recalled(index, "Hi. Follow the commit convention on this branch") == [rule]
     assert found(index, "Ours. commit convention branch") == [rule]
     assert found(index, "refused\nhost=a.b port=7045") == [port]
 

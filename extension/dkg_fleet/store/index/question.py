@@ -14,6 +14,7 @@ MOST_TERMS = 48
 LEAD_IN, PASSAGE = 60, 400
 RELATED_WEIGHT, PASTED_WEIGHT = 0.6, 0.4
 
+_SHORTEST_REQUEST = 2  # telling terms. "Hi there" and "One more thing" have fewer
 _SHORT_PASTE = 10  # terms, as of one line of an error
 _LONGEST_PASTE = 50_000  # characters from each end, among which the request is looked for
 _RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.splitlines())]
@@ -94,14 +95,15 @@ class Question:
 
 
 def _without_instructions(prose: str) -> list[str]:
-    """Its terms, less those with which a later sentence says how to work, and not on what."""
+    """Its terms, less those with which a later sentence says how to work. That takes another which says on what."""
     opening, *later = re.split(r"(?<=[.?!])\s|\n", prose)
     found, lowered = terms(opening), " ".join(later).lower()
     instructions = set(terms(" ".join(word for word in INSTRUCTION_WORDS.split() if word[:4] in lowered)))
     for sentence in later:
         said = terms(sentence)
+        follows_a_request = len(telling(found)) >= _SHORTEST_REQUEST
         is_instruction = len(instructions.intersection(said)) >= 3 and not sentence.rstrip().endswith("?")
-        found += (term for term in said if not (is_instruction and term in instructions))
+        found += (term for term in said if not (follows_a_request and is_instruction and term in instructions))
     return list(dict.fromkeys(found))
 
 
