@@ -243,9 +243,9 @@ def test_an_erase_with_the_clock_ahead_stops_no_later_turn(dkg, monkeypatch):
 
 
 def test_a_pass_merges_an_index_that_has_grown_much_and_goes_on_if_it_cannot(dkg, home, monkeypatch):
-    def grow(numbers):
+    def grow(numbers, date=""):
         for first in numbers[::50]:
-            turns = [turn_entry("past", str(first + one), f"Ledger {first + one}", "Done.", "") for one in range(50)]
+            turns = [turn_entry("past", str(first + one), f"Ledger {first + one}", "Done.", date) for one in range(50)]
             database.store_of(dkg.settings.account).write(lambda tables, turns=turns: list(map(tables.put, turns)))
 
     def segments_after_a_pass():
@@ -260,3 +260,7 @@ def test_a_pass_merges_an_index_that_has_grown_much_and_goes_on_if_it_cannot(dkg
     assert segments_after_a_pass() == 1
     grow(range(600, 700))
     assert segments_after_a_pass() > 1
+
+    assert "Erased 700 turn(s)" in dkg.typed("erase --all --yes")
+    grow(range(700, 1300), "2100-01-01T00:00:00.000Z")
+    assert segments_after_a_pass() == 1

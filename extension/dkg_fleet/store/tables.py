@@ -29,7 +29,8 @@ _EVERY_ENTRY = ""
 """Counted like a term that all entries hold."""
 COLUMNS = """kind, place, id, date, session, project, agent, profile, subject, predicate, turn_id, hidden, owner,
 details, text, reply"""
-_DELETIONS = "deletions"
+_DELETIONS, _MERGED = "deletions", "size when merged"
+_LEAST_GROWTH = 500  # entries
 IN_THREAD = f"entries.number BETWEEN threads.number << {POSITION_BITS} AND (threads.number + 1 << {POSITION_BITS}) - 1"
 
 
@@ -111,6 +112,13 @@ class Tables:
     def merge_index(self, kind: str) -> None:
         """Into one segment, since a search looks each term up in all of them."""
         self.execute(f"INSERT INTO {kind}_terms ({kind}_terms) VALUES ('optimize')")
+        self.set_note(f"{_MERGED} {kind}", self.size(kind))
+
+    def merge_index_if_grown(self, kind: str) -> None:
+        """By a tenth, as after an import, which leaves it in many large segments."""
+        merged = self.note(f"{_MERGED} {kind}") or 0
+        if self.size(kind) - merged > max(_LEAST_GROWTH, merged // 10):
+            self.merge_index(kind)
 
     def places(self, *kinds: str) -> list[str]:
         query = f"SELECT DISTINCT place FROM threads WHERE kind IN ({', '.join('?' * len(kinds))})"

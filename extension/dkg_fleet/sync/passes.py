@@ -34,8 +34,7 @@ from .probe import require_answer
 from .replica import Replica
 from .team.exchange import synchronize
 
-_UPKEEP, _MERGED = "upkeep", "turns when merged"
-_LEAST_GROWTH = 500  # turns
+_UPKEEP = "upkeep"
 _PATIENCE_SECONDS = 20
 
 
@@ -99,7 +98,7 @@ def keep_up(memory: Memory) -> None:
     store.write(partial(_tidy, memory))
     store.scrub()
     with suppress(DkgError):  # it needs much room, only saves time, and is tried again
-        store.write(_merge_if_grown)
+        store.write(lambda tables: tables.merge_index_if_grown(TURN))
 
 
 def _tidy(memory: Memory, tables: Tables) -> None:
@@ -108,14 +107,6 @@ def _tidy(memory: Memory, tables: Tables) -> None:
     expire_results(tables, memory.agents)
     expire_watches(tables)
     expire_recollections(tables)
-
-
-def _merge_if_grown(tables: Tables) -> None:
-    """By a tenth, as after an import, which leaves the index in many large segments."""
-    size, merged = tables.size(TURN), tables.note(_MERGED) or 0
-    if size - merged > max(_LEAST_GROWTH, merged // 10):
-        tables.merge_index(TURN)
-        tables.set_note(_MERGED, size)
 
 
 def _synchronize(memory: Memory, key: str, thorough: bool) -> DkgError | None:
