@@ -8,13 +8,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"""\d*[<>]+&?\s*[^\s;&|()]*|\|\||[;&|\n()]|(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()<>])+""", re.DOTALL)
-_SEPARATORS = ("||", *";&|\n()")
+_TOKEN = re.compile(r"""\d*[<>]+&?\s*[^\s;&|()]*|\|\||&&|[;&|\n()]|(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()<>])+""", re.DOTALL)
+_SEPARATORS = ("||", "&&", *";&|\n()")
 _REDIRECTION = re.compile(r"\d*[<>]")
 _BEFORE_A_PROGRAM = re.compile(
     r"\w+=.*|-.*|\d+[smh]?|!|\{|if|then|do|sudo|env|time|timeout|nice|nohup|exec|command|npx|uvx?|poetry|bundle|run"
     r"|python[\d.]*|(?:ba|z)?sh|node|ruby|perl",
     re.DOTALL,
+)
+_BUILDS_AND_TESTS = (
+    r"pytest|unittest|tox|mypy|pyright|ruff|flake8|npm|pnpm|yarn|bun|tsc|eslint|jest|vitest|mocha|playwright|make|cargo"
+    r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec|.*\.(?:py|[cm]?js|ts)"
 )
 
 
@@ -22,15 +26,27 @@ class Call(NamedTuple):
     program: str  # of an interpreter, its script or module
     arguments: list[str]
     is_piped: bool  # it reads what the call before it prints
+    is_hidden: bool  # the line may exit with 0 though it has failed
+    writes: bool  # its output goes to a file
+
+    @property
+    def tells_its_outcome(self) -> bool:
+        """It says so when it fails, unlike a program that shows a log."""
+        return bool(re.fullmatch(_BUILDS_AND_TESTS, self.program))
 
 
 def calls_in(line: str) -> Iterator[Call]:
-    words, is_piped = list[str](), False
-    for token in (*_TOKEN.findall(line), ";"):
+    tokens, words, is_piped, writes = _TOKEN.findall(line.rstrip("; \n")), list[str](), False, False
+    breaks = ("||", "&") if "set -e" in line else ("||", "&", ";", "\n")
+    last_break = max((place for place, token in enumerate(tokens) if token in breaks), default=-1)
+    for place, token in enumerate((*tokens, ";")):
         if token in _SEPARATORS:
-            yield from _call_of(words, is_piped)
-            words, is_piped = [], token == "|"
-        elif not _REDIRECTION.match(token):
+            is_hidden = place <= last_break or (token == "|" and "pipefail" not in line)
+            yield from (Call(*named, is_piped, is_hidden, writes) for named in _program_in(words))
+            words, is_piped, writes = [], token == "|", False
+        elif _REDIRECTION.match(token):
+            writes = writes or (token[0] == ">" and "&" not in token and "/dev/" not in token)
+        else:
             words.append(token.strip("'\""))
 
 
@@ -42,8 +58,9 @@ def folders_in(line: str, start: str, home: Path) -> Iterator[str]:
             yield (start := os.path.normpath(os.path.join(start, named)))
 
 
-def _call_of(words: list[str], is_piped: bool) -> Iterator[Call]:
+def _program_in(words: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """With its arguments. Nothing for mere assignments."""
     for place, word in enumerate(words):
         if not (_BEFORE_A_PROGRAM.fullmatch(word) or _BEFORE_A_PROGRAM.fullmatch(os.path.basename(word))):
-            yield Call(os.path.basename(word), words[place + 1 :], is_piped)
+            yield os.path.basename(word), words[place + 1 :]
             return

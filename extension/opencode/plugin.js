@@ -52,8 +52,11 @@ export const DkgFleet = async ({ client, directory }) => {
     },
 
     async "tool.execute.after"({ tool, sessionID, args }, result) {
-      if (tool !== "bash" || !result.metadata?.exit) return;
-      const fix = await ask("Failure", sessionID, { tool_input: args, output: result.output });
+      if (tool !== "bash") return;
+      const exit = result.metadata?.exit;
+      // A pipe hides a failure from the exit code.
+      if (!exit && !(args?.command?.includes("|") && /error|fail/i.test(result.output))) return;
+      const fix = await ask("Failure", sessionID, { tool_input: args, exit, output: result.output });
       if (fix) result.output += `\n${fix}`;
     },
 

@@ -57,12 +57,13 @@ def test_a_command_is_kept_without_a_files_content_its_output_or_a_secret(past, 
         (
             "pytest | tail",
             PYTEST,
-            "E       AssertionError: assert 2 == 1\nFAILED tests/test_a.py::test_rate - AssertionError",
+            "FAILED tests/test_a.py::test_rate - AssertionError\nE       AssertionError: assert 2 == 1",
         ),
         ("python a.py", PYTHON, "ValueError: no such ledger"),
-        ("make", GCC, "a.c:3:5: error: 'x' undeclared\nmake: *** [a] Error 1"),
+        ("make", GCC, "a.c:3:5: error: 'x' undeclared"),
+        ("node a.js", "a.js:1\nif (quagga) throw new Error(text)\n      ^\n\nError: no ledger", "Error: no ledger"),
         ("./deploy", "quagga\nDie Datenbank antwortet nicht\n", "Die Datenbank antwortet nicht"),
-        ("./deploy", "".join(f"error {number}\n" for number in range(99_999)), "error 0\nerror 1\nerror 99998"),
+        ("./deploy", "".join(f"error {number}\n" for number in range(99_999)), "error 0\nerror 1\nerror 2"),
         (
             "git push",
             f"fatal: unable to access https://x:{KEY}@git.example/a",
@@ -71,11 +72,30 @@ def test_a_command_is_kept_without_a_files_content_its_output_or_a_secret(past, 
         ("cat a b", "quagga failed\ncat: b: No such file\nquagga", "cat: b: No such file"),
         ("git diff --exit-code", "+raise Error(quagga)\nquagga", None),
     ],
-    ids=["pytest", "python", "gcc", "no known word", "many", "secret", "cat", "diff"],
+    ids=["pytest", "python", "gcc", "node", "no known word", "many", "secret", "cat", "diff"],
 )
 def test_of_a_failure_only_the_lines_that_identify_it_are_kept(past, command, output, error):
     assert steps_of(past, (command, 1, output))[0].get("error") == error
     assert not holds(past.home.store.parent, "quagga")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "has_failed"),
+    [
+        ("pytest 2>&1 | tail -20", PYTEST, True),
+        ("python a.py || true", PYTHON, True),
+        ("make; echo $?", GCC, True),
+        ("pytest 2>&1 | tail -20", "ValueError: the quagga that a test expects\n3 passed in 0.1s", False),
+        ("npm run lint | tail", "1:7  warning  quagga\n\u2716 1 problem (0 errors, 1 warning)", False),
+        ("pytest", PYTEST, False),
+        ("set -o pipefail; pytest | tail", PYTEST, False),
+        ("docker logs api | tail", PYTHON, False),
+        ("pytest | tail; cat old.log", PYTEST, False),
+    ],
+)
+def test_a_failure_that_the_exit_code_hides_is_known_by_a_builds_own_word(past, command, output, has_failed):
+    (step,) = steps_of(past, (command, 0, output))
+    assert (step["exit"], "error" in step, holds(past.home.store.parent, "quagga")) == (0, has_failed, False)
 
 
 def test_a_turn_says_how_many_steps_it_left_out(past):
@@ -86,14 +106,13 @@ def test_a_turn_says_how_many_steps_it_left_out(past):
 
 def test_the_work_is_found_exported_and_forgotten_with_its_turn(past, home):
     rows = past.session("claude").prompt("Do it", gitBranch="okapi").run("make", 2, "error: ECONNRESET from the quagga")
+    rows.run("pytest | tail", 0, PYTEST)
     rows.change(home.path / "src/ledger.py").run("make").answer("Done.").stop()
     (before,) = past.shown()
     for word in ("econnreset", "src/ledger.py", "okapi"):
         assert word in past.run(f"search {word}").partition("work: ")[2].lower()
-    assert (
-        "fix for: error: ECONNRESET from the quagga\n    changed: src/ledger.py\n    ran: make  (exit 0)"
-        in past.run(f"show {before['id']}")
-    )
+    steps = "    ran: pytest | tail  (exit 0)\n    changed: src/ledger.py\n    ran: make  (exit 0)"
+    assert f"fix for: error: ECONNRESET from the quagga\n{steps}" in past.run(f"show {before['id']}")
 
     past.run("export all.jsonl")
     for line in (home.path / "all.jsonl").read_text().splitlines():
@@ -136,6 +155,19 @@ def test_an_export_with_malformed_work_is_refused(past, home, work):
         ("pip install ledger", "pip3 install ledger==1.2", True),
         ("make", "make -j 4 CC=gcc", True),
         ("sh build.sh", "./build.sh", True),
+        ("./run.sh", "chmod +x run.sh && ./run.sh", True),
+        ("pytest", "pytest tests/named.py", True),
+        ("pytest", "pytest 2>&1 | tail -5", True),
+        ("./prepare\n./deploy", "./prepare\n./deploy", True),
+        ("git pull", "git stash && git pull", True),
+        ("pytest", "git stash && pytest; git stash pop", False),
+        ("pytest", "pytest -k other", False),
+        ("pytest", "pytest --version", False),
+        ("git commit -m a", "git commit --no-verify -m a", False),
+        ("cd api && npm test", "cd web && npm test", False),
+        ("ruff check && pytest", "pytest", False),
+        ("git push", "git push 2>&1 | tail -1", False),
+        ("python a.py", "python a.py >/dev/null 2>&1 || true", False),
         ("pytest tests/a.py", "pytest tests/b.py", False),
         ("pytest", "pytest tests/b.py", False),
         ("git push", "git status", False),
@@ -145,7 +177,21 @@ def test_an_export_with_malformed_work_is_refused(past, home, work):
     ],
 )
 def test_a_failure_is_mended_by_the_same_command_or_its_like(past, failed, later, is_fix):
-    steps_of(past, (failed, 1, "error: no"), ("touch between",), (later,))
+    steps_of(past, (failed, 1, "error: no tests/named.py"), ("touch between",), (later,))
+    assert bool(past.shown()[0].get("fixes")) == is_fix
+
+
+@pytest.mark.parametrize(
+    ("between", "is_fix"),
+    [
+        (["sed -i s/a/b/ a.py"], True),
+        (["echo A=1 > .env"], True),
+        (["cat a.py", "git status", "git log | head"], False),
+        (["git stash"], False),
+    ],
+)
+def test_a_command_that_passes_after_mere_looking_was_not_mended(past, between, is_fix):
+    steps_of(past, ("pytest", 1, PYTHON), *zip(between), ("pytest 2>&1 | tail",))
     assert bool(past.shown()[0].get("fixes")) == is_fix
 
 
@@ -176,6 +222,9 @@ def test_a_fix_spans_the_turns_of_one_session_and_goes_with_either(past, home):
         ("request {} failed", "0b9f2c1e-7a4d-4e6b-9c3f-2d8e1a5b7c90", "3fa9c2d"),
         ("cannot open {}: denied", "/tmp/pytest-1/a.db", "/private/var/folders/x/y.db"),
         ("src/a.ts{}: error TS2345", "(3,4)", ":17:2"),
+        ("src/a.ts{} error TS2345", "(3,4):", ":17:2 -"),
+        ("cannot import {}/lib.py", "/home/dev/shop", "/Users/dev/work/shop-hotfix"),
+        ("error: {} undeclared", "'y'", "\u2018y\u2019"),
     ],
 )
 def test_a_signature_leaves_out_what_differs_from_run_to_run(line, first, second):

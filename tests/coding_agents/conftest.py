@@ -1,6 +1,7 @@
 import pytest
 
 from tests.coding_agents.support import Host, connect, settle
+from tests.support.repositories import repository
 from tests.support.tools import Tools
 
 
@@ -33,3 +34,17 @@ def dkg(home, node):
     return Tools(home.path / "other" / ".state" / "dkg.json").configure(
         daemon_url=node.url, dkg_home=str(home.dkg_home)
     )
+
+
+@pytest.fixture
+def shop(home):
+    return repository(home.path / "shop")
+
+
+@pytest.fixture
+def session(home, shop):
+    """Gives a new one, in the shop and with no node."""
+    for name in ("claude", "codex"):
+        connect(home, name, use_node=False)
+    yield lambda name="claude", cwd=shop: Host(home, name, cwd)
+    settle(home)

@@ -21,13 +21,15 @@ SCRIPT = "test -e ready || { echo 'Error: the flux capacitor is not primed' >&2;
 def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, model):
     shop = repository(home.path / "shop")
     write(shop / "check.sh", SCRIPT)
+    write(shop / "Makefile", "check:\n\tsh check.sh\n")
     with any_agent(first, home, model) as one, any_agent(second, home, model) as other:
         steps = map(one.shell, ("sh check.sh", "touch ready", "sh check.sh"))
         one.ask("Make the check pass", *steps, Answer("It passes. Still to do: the backfill job."), cwd=shop)
         settle(home)
         (shop / "ready").unlink()
-        other.ask("Carry on, please", other.shell("sh check.sh"), Answer("Done."), cwd=shop)
-        settle(home)
-    before, after = (json.dumps(request.body) for request in (model.requests[0], model.requests[-1]))
-    assert ("Still to do: the backfill job." in before, "touch ready" in before) == (True, False)
-    assert "touch ready" in after
+        for command in ("sh check.sh", "make 2>&1 | tail -5"):
+            other.ask("Carry on, please", other.shell(command), Answer("Done."), cwd=shop)
+            settle(home)
+            before, after = (json.dumps(request.body) for request in (model.requests[0], model.requests[-1]))
+            assert ("Still to do: the backfill job." in before, "touch ready" in before) == (True, False)
+            assert "touch ready" in after

@@ -7,51 +7,15 @@ import time
 
 import pytest
 
-from tests.coding_agents.support import Host, connect, settle
+from tests.coding_agents.recalling import ERROR, fail, mend, start
+from tests.coding_agents.support import settle
 from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.modules import run_module
 from tests.support.repositories import repository
 from tests.support.tools import holds, items_in
 
-ERROR = "sqlalchemy.exc.OperationalError: connection to 127.0.0.1:{} refused by the ledger database"
 ROUTINE = "I read the module and its callers, and the existing tests still pass. " * 60
-
-
-@pytest.fixture
-def shop(home):
-    return repository(home.path / "shop")
-
-
-@pytest.fixture
-def session(home, shop):
-    """Gives a new one."""
-    for name in ("claude", "codex"):
-        connect(home, name, use_node=False)
-    yield lambda name="claude", cwd=shop: Host(home, name, cwd)
-    settle(home)
-
-
-def given(answer):
-    return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
-
-
-def start(host, source="startup"):
-    return given(host.event("SessionStart", source=source))
-
-
-def fail(host, output, code=1):
-    fields = {"tool_input": {"command": "pytest"}, "tool_use_id": (call := str(time.time_ns()))}
-    if host.agent.name == "claude":
-        return given(host.event("PostToolUseFailure", error=f"Exit code {code}\n{output}", **fields))
-    host.rows.item("CommandExecution", id=call, exit_code=code, aggregated_output=output)
-    return given(host.event("PostToolUse", tool_response=output, **fields))
-
-
-def mend(host):
-    host.prompt("Run the tests")
-    host.rows.run("pytest", 1, ERROR.format(5432)).run("docker compose up -d db").run("pytest")
-    host.stop("The database was not running.")
 
 
 def leave_off(host, shop):
@@ -86,23 +50,6 @@ def test_a_digest_of_a_long_past_stays_short(session, home):
     block = start(session())
     assert len(block) <= 2000
     assert items_in(block)[0]["open"] == ["Next steps: part 3."]
-
-
-@pytest.mark.parametrize("name", ["claude", "codex"])
-def test_a_failure_gets_its_fix_once_and_in_its_project_alone(session, home, name):
-    mend(session())
-    host = session(name)
-    assert fail(host, "KeyError: 'ledger'") == ""
-    (fix,) = items_in(fail(host, f"Traceback:\n{ERROR.format(6543)}"))
-    assert (fix["mended_by"], fix["then_worked"], len(fix["date"])) == (["docker compose up -d db"], "pytest", 10)
-    assert fail(host, ERROR.format(6543)) == ""
-    assert fail(session(name, repository(home.path / "other")), ERROR.format(6543)) == ""
-    assert items_in(session(name).prompt(f"Why is this?\n{ERROR.format(1)}"))[0] == fix
-
-
-def test_a_command_that_succeeds_gets_nothing_whatever_it_prints(session):
-    mend(session())
-    assert fail(session("codex"), ERROR.format(5432), code=0) == ""
 
 
 def test_a_long_answer_is_shown_by_its_end(session):

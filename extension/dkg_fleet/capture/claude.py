@@ -118,7 +118,7 @@ class ClaudeReader(Reader):
             output, span = _text_in(block.get("content")), (began, moment_of(row))
             if not block.get("is_error"):
                 code = None if result.get("backgroundTaskId") else int("returnCodeInterpretation" in result)
-                steps.append(Step.ran(subject, code, "", span))
+                steps.append(Step.ran(subject, code, "" if code else output, span))
             elif failed := _EXIT.match(output):  # otherwise it was not allowed to run
                 steps.append(Step.ran(subject, int(failed[1]), output[failed.end() :], span))
         if self.draft:

@@ -7,14 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..shared.text import Json
-from ..shell import calls_in
-from ..trouble import names_trouble
+from .error_lines import error_lines, shows_a_hidden_failure
 
 MOST_STEPS = 200
 LONGEST_COMMAND, LONGEST_ERROR_LINE, MOST_ERROR_LINES = 500, 200, 3
 
 _CUT = "[...]"
-_LONGEST_MASKED, _LONGEST_SEARCHED = 4000, 100_000  # characters, which bound the time that a step takes
+_LONGEST_MASKED = 4000  # characters, which bound the time that a step takes
 _HERE_DOCUMENT = re.compile(r"""((?<!<)<<-?[ \t]*['"\\]?([\w.-]+)[^\n]{0,500}\n).*?(?:^[ \t]*\2\b|\Z)""", re.S | re.M)
 _WRITTEN_TEXTS = (
     re.compile(
@@ -23,16 +22,6 @@ _WRITTEN_TEXTS = (
     re.compile(r"""(<<<|\bapply_patch(?= ['"])) *(?:'[^']*'|"(?:\\.|[^"\\])*"|\S+)""", re.S),
     re.compile(r"""('{3}|"{3}).*?(?:\1|\Z)""", re.S),
     re.compile(r"(\.(?:write|append(?=File))\w*\(|\bedit\(|^%%writefile [^\n]*\n).*", re.S),
-)
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-# What a tool quotes of a source file is indented, numbered or marked.
-_QUOTED = re.compile(
-    r"\s+(?!\s|\w*(?:Error|Exception|error)(?::|\[)|FAIL\b)|\d+\s*\||(?!--- FAIL)[-+>|=_]|.{0,99}Traceback \("
-)
-_FROM_A_PROGRAM = re.compile(r"[\w./-]+: |npm |(?:error|fatal)\b")
-_VIEWERS = frozenset(
-    {"cat", "bat", "head", "tail", "sed", "awk", "nl", "less", "more", "jq", "yq", "grep", "rg", "diff", "cmp", "xxd"}
-    | {"git diff", "git show", "git grep", "git blame"}
 )
 
 
@@ -48,7 +37,9 @@ class Step(NamedTuple):
     @classmethod
     def ran(cls, command: str, code: int | None, output: str, span: tuple[float, float] = (0, 0)) -> Step:
         command = _without_content(command.strip())
-        return cls(command, code, _error_lines(command, output) if code else (), span=span)
+        has_failed = code or (code == 0 and shows_a_hidden_failure(command, output))
+        lines = error_lines(command, output) if has_failed else []
+        return cls(command, code, tuple(lines[:MOST_ERROR_LINES]), span=span)
 
 
 def work_of(steps: Sequence[Step], branch: str, folder: str, mask: Callable[[str], str]) -> Json:
@@ -75,22 +66,6 @@ def _without_content(command: str) -> str:
     for pattern in _WRITTEN_TEXTS:
         command = pattern.sub(rf"\1{_CUT} ", command)
     return command.rstrip()
-
-
-def _error_lines(command: str, output: str) -> tuple[str, ...]:
-    """The first ones that name trouble, and the last. If none does, the last line of all."""
-    ends = output if len(output) < 2 * _LONGEST_SEARCHED else output[:_LONGEST_SEARCHED] + output[-_LONGEST_SEARCHED:]
-    lines = (line[:_LONGEST_MASKED].rstrip() for line in _TERMINAL_CODE.sub("", ends).splitlines())
-    own = [line.strip() for line in lines if line and not _QUOTED.match(line)]
-    named = list(dict.fromkeys(filter(names_trouble, own)))
-    if _prints_a_file(command):
-        named, own = list(filter(_FROM_A_PROGRAM.match, named)), []
-    return (*named[:-1][: MOST_ERROR_LINES - 1], *(named or own)[-1:])
-
-
-def _prints_a_file(command: str) -> bool:
-    calls = (call for call in calls_in(command) if not call.is_piped)
-    return any(_VIEWERS & {call.program, " ".join([call.program, *call.arguments[:1]])} for call in calls)
 
 
 def _cut(text: str, limit: int) -> str:

@@ -40,7 +40,7 @@ def _share(caller: Caller, arguments: Namespace) -> Answer:
 
 def _texts(caller: Caller, words: list[str]) -> list[str]:
     """The words themselves, or the fact with that id, or the fixes in that turn."""
-    from ..recall.failure import fix_in
+    from ..recall.failure import account_of
     from ..store.review import Review
     from ..sync.team.fixes import text_of_fix
 
@@ -51,12 +51,11 @@ def _texts(caller: Caller, words: list[str]) -> list[str]:
         raise DkgError(f"None of your facts or turns has the id {text}. `{caller.command} search` shows ids.")
     if (entry := found[0].entry).kind == "fact":
         return [entry.text]
-    if not (signatures := dict.fromkeys(fix.signature for fix in review.fixes(found)[0])):
+    if not (fixes := {fix.signature: fix for fix in review.fixes(found)[0]}):
         raise DkgError(f"That turn has no fix, and a turn itself is never shared. See `{caller.command} show {text}`.")
     if not entry.origin.project or is_folder(entry.origin.project):
         raise DkgError("That fix is from a project with no remote, so no teammate's agent would know it for theirs.")
-    fixes = caller.memory().store.read(lambda tables: [fix_in(tables, entry, one) for one in signatures])
-    return [text_of_fix(entry.origin.project, fix) for fix in fixes if fix]
+    return [text_of_fix(entry.origin.project, account_of(fix)) for fix in fixes.values()]
 
 
 def _takes_a_fact(parser: ArgumentParser) -> None:

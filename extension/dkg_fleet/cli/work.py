@@ -24,7 +24,8 @@ def lines_of(work: Json, fixes: Sequence[Fix]) -> Iterator[str]:
 
 
 def as_json(fixes: Sequence[Fix]) -> Json:
-    return {"fixes": [fix._asdict() for fix in fixes]} if fixes else {}
+    shown = [{name: part for name, part in fix._asdict().items() if name != "turns"} for fix in fixes]
+    return {"fixes": shown} if fixes else {}
 
 
 def _line_of(step: Json) -> str:

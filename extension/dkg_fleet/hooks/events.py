@@ -99,9 +99,10 @@ def _prompt(event: Event, settings: Settings) -> Iterator[str]:
 
 
 def _failure(event: Event, settings: Settings) -> Iterator[str]:
-    if output := event.failed_output():
+    code, output = event.outcome()
+    if output:
         with _audience_of(event, settings) as audience:
-            answer = audience.at_failure(event.command(), output)
+            answer = audience.at_failure(event.command(), code, output)
             yield event.output(answer.block)
             audience.note(answer)
 

@@ -52,9 +52,9 @@ class Event:
     def command(self) -> str:
         return as_text(as_object(self.fields.get("tool_input")).get("command"))
 
-    def failed_output(self) -> str:
-        """Empty if the command did not fail."""
-        return ""
+    def outcome(self) -> tuple[int, str]:
+        """Of the command: its exit code, or 1 for one that is not told, and its output."""
+        return 0, ""
 
     def follows_compaction(self) -> bool:
         return self.text("source") == "compact"
@@ -100,13 +100,16 @@ class Event:
 
 class ClaudeEvent(Event):
     turn_key = "prompt_id"
-    occasions: ClassVar[dict[str, str]] = {**Event.occasions, "PostToolUseFailure": FAILURE}
+    occasions: ClassVar[dict[str, str]] = {**Event.occasions, "PostToolUseFailure": FAILURE, "PostToolUse": FAILURE}
 
     def prompt(self) -> str:
         return typed_in_claude(super().prompt())
 
-    def failed_output(self) -> str:
-        return self.text("error").partition("\n")[2] if self.text("error").startswith("Exit code ") else ""
+    def outcome(self) -> tuple[int, str]:
+        if self.text("error").startswith("Exit code "):
+            return 1, self.text("error").partition("\n")[2]
+        response = as_object(self.fields.get("tool_response"))
+        return 0, "\n".join(as_text(response.get(stream)) for stream in ("stdout", "stderr"))
 
     def folder(self) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR") or super().folder()  # cwd follows the agent's `cd`
@@ -128,10 +131,10 @@ class CodexEvent(Event):
     def prompt(self) -> str:
         return typed_in_codex(super().prompt())
 
-    def failed_output(self) -> str:
-        """A success gets here only if the transcript does not show it, as in a session that keeps none."""
+    def outcome(self) -> tuple[int, str]:
+        """Only the transcript has the code, and a session may keep none."""
         output = self.text("tool_response")
-        return output if self.transcript or names_trouble(output) else ""
+        return int(not self.fields["has_succeeded"] and bool(self.transcript or names_trouble(output))), output
 
     def is_watched(self) -> bool:
         with suppress(OSError), Path(self.transcript).open("rb") as rows:
@@ -158,9 +161,9 @@ class GeminiEvent(Event):
     def answer(self) -> None:
         """It gives all that the model has said in the turn, run together."""
 
-    def failed_output(self) -> str:
+    def outcome(self) -> tuple[int, str]:
         code, output = gemini_outcome(as_text(as_object(self.fields.get("tool_response")).get("llmContent")))
-        return output if code else ""
+        return code or 0, output
 
     def is_watched(self) -> bool:
         return bool(self.fields["has_terminal"])
@@ -184,11 +187,10 @@ class CopilotEvent(Event):
     def answer(self) -> None:
         return None
 
-    def failed_output(self) -> str:
-        output, _line_end, last = as_text(as_object(self.fields.get("toolResult")).get("textResultForLlm")).rpartition(
-            "\n"
-        )
-        return output if " with exit code " in last and not last.endswith(" 0>") else ""
+    def outcome(self) -> tuple[int, str]:
+        result = as_text(as_object(self.fields.get("toolResult")).get("textResultForLlm"))
+        output, _line_end, last = result.rpartition("\n")
+        return int(" with exit code " in last and not last.endswith(" 0>")), output
 
     def is_watched(self) -> bool:
         return bool(self.fields["has_terminal"])
@@ -209,8 +211,8 @@ class OpenCodeEvent(Event):
         super().__init__(fields)
         self.transcript = f"{opencode_database(Path.home())}#{self.session_id}"
 
-    def failed_output(self) -> str:
-        return self.text("output")
+    def outcome(self) -> tuple[int, str]:
+        return int(bool(self.fields.get("exit"))), self.text("output")
 
     def is_watched(self) -> bool:
         return not self.fields.get("is_headless")

@@ -7,7 +7,7 @@ import os
 import select
 import sys
 
-from .successes import has_succeeded
+from .successes import has_succeeded, may_hide_a_failure
 
 _PATIENCE_SECONDS = 8  # less than the host's
 _LONGEST_LIFE_SECONDS = 600
@@ -20,9 +20,10 @@ def main() -> int:
         print("The coding agents run this, with an event on stdin. Setup adds it to their hooks.")
         return 0
     (agent, name, *_rest), event = (*sys.argv[2:], "", ""), sys.stdin.buffer.read()
-    if has_succeeded(agent, event):
+    is_a_success = has_succeeded(agent, event)
+    if is_a_success and not may_hide_a_failure(event):
         return 0
-    known = {"hook_event_name": name, "has_terminal": _has_terminal()}
+    known = {"hook_event_name": name, "has_terminal": _has_terminal(), "has_succeeded": is_a_success}
     reading, writing = os.pipe()
     if os.fork() == 0:
         try:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 
 _LAST_BYTES = 1 << 20
+_HIDING = (b"| tail", b"| head", b"| grep", b"| tee", b"|| true", b"|| echo", b"; echo")
 
 
 def has_succeeded(agent: str, event: bytes) -> bool:
     """False if it cannot tell, and for any other event."""
+    if agent == "claude":
+        return b'"hook_event_name":"PostToolUse"' in event
     if agent == "codex" and b'"hook_event_name":"PostToolUse"' in event:
         return b'"exit_code":0,' in _codex_row(_field(event, b"transcript_path"), _field(event, b"tool_use_id"))
     if agent == "gemini" and b'"hook_event_name":"AfterTool"' in event:
@@ -16,6 +19,11 @@ def has_succeeded(agent: str, event: bytes) -> bool:
     if agent == "copilot" and b'"toolResult":{' in event:
         return b" with exit code " not in event or b' with exit code 0>"' in event
     return False
+
+
+def may_hide_a_failure(event: bytes) -> bool:
+    """As `pytest | tail` does. It errs towards yes."""
+    return any(map(event.__contains__, _HIDING)) and any(map(event.__contains__, (b"rror", b"fail", b"FAIL")))
 
 
 def _codex_row(transcript: bytes, call: bytes) -> bytes:

@@ -68,4 +68,9 @@ def _cue_of(message: Message) -> Cue:
     if message.get("role") == "user":
         return Cue(prompt_id(message), typed_text_of(message))
     name = f"{message.get('timestamp')}-{message.get('toolCallId')}"
-    return Cue(name, without_exit_code(text_of(message))[0], as_text(message.get("command")))
+    return Cue(
+        name,
+        without_exit_code(text_of(message))[0],
+        as_text(message.get("command")),
+        int(bool(message.get("hasFailed"))),
+    )

@@ -89,14 +89,19 @@ class Audience:
 
         return self._read(work)
 
-    def at_failure(self, command: str, output: str) -> Answer:
-        """A stored error is masked, and so this one has to be."""
-        from ..capture.known_secrets import known_secrets  # which no prompt should wait for
-        from ..capture.turns import storable
-        from ..capture.work import Step
-        from .failure import fixes_for
+    def at_failure(self, command: str, code: int, output: str) -> Answer:
+        """A pipe may have made its exit code 0."""
+        from ..capture.error_lines import error_lines, shows_a_hidden_failure  # which no prompt should wait for
 
-        lines = storable("\n".join(Step.ran(command, 1, output).error), known_secrets(self._settings)).splitlines()
+        if not (code or shows_a_hidden_failure(command, output)):
+            return Answer(FAILURE)
+        from ..capture.known_secrets import known_secrets
+        from ..capture.turns import storable
+        from .failure import MOST_LINES, fixes_for
+
+        # A stored error is masked, and so this one has to be.
+        error = "\n".join(line[:1000] for line in error_lines(command, output)[:MOST_LINES])
+        lines = storable(error, known_secrets(self._settings)).splitlines()
         return self._read(lambda tables, scope, shown: Answer(FAILURE, fixes_for(tables, scope, shown, lines)))
 
     def start_over(self, *, was_compacted: bool) -> None:

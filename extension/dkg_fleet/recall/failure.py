@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from os.path import basename
+from typing import TYPE_CHECKING
 
 from ..shared.text import Json
 from ..store.entries import Entry, Scope
@@ -11,41 +13,67 @@ from ..store.index.terms import telling, terms
 from ..store.recollections import FIX, Recollection, Shown
 from ..store.tables import Tables
 from ..store.visibility import Visibility
+from ..trouble import names_trouble
 from .lines import about, as_line
 from .sentences import Talk, condensed
+
+if TYPE_CHECKING:
+    from ..store.fixes import Fix
+
+MOST_LINES = 12
+"""Of an error, that are looked up."""
 
 _ROOM_OF_STEPS, _ROOM_OF_WORDS, _LONGEST_COMMAND = 600, 400, 200
 
 
-def fixes_for(tables: Tables, scope: Scope, shown: Shown, lines: Sequence[str]) -> list[Recollection]:
+def fixes_for(tables: Tables, scope: Scope, shown: Shown, lines: Iterable[str]) -> list[Recollection]:
     """This project's newest for an error in these lines, unless the model has one for that error before it."""
-    visibility = Visibility(tables, scope)
+    visibility, known = Visibility(tables, scope), set[str]()
     for signature, key in menders_of(tables, lines):
         entry = next(tables.where("key = ?", key))
-        if not visibility.shows(entry) or scope.is_foreign(entry.origin):
+        if signature in known or not visibility.shows(entry) or scope.is_foreign(entry.origin):
             continue
         if scope.has_in_context(entry) or as_line({"error": signature})[1:-1] in shown.lines:
-            return []
-        if fix := entry.details.get("fix") or fix_in(tables, entry, signature):
-            line = as_line({**about(entry), "by": entry.origin.agent, **fix})
-            return [Recollection(FIX, line, "the same error came again", [entry])]
+            known.add(signature)
+        elif "fix" in entry.details:
+            return [_recollection(entry, {**entry.details["fix"], "error": signature}, [entry])]
+        elif fix := _fix_for(tables, entry, signature):
+            return [_recollection(entry, account_of(fix), fix.turns)]
     return []
 
 
-def fix_in(tables: Tables, turn: Entry, signature: str) -> Json | None:
-    from ..store.fixes import fixes_in  # which only a known error should wait for
+def pasted_lines(prompt: str) -> Iterator[str]:
+    """Those that may be an error's, also where the prompt quotes it or has it in a sentence."""
+    from ..capture.error_lines import error_lines  # which only a project with fixes should wait for
 
-    if not (fix := next((one for one in reversed(fixes_in(tables, turn)) if one.signature == signature), None)):
-        return None
-    steps = [step[:_LONGEST_COMMAND] for step in fix.remedy]
-    while sum(map(len, steps)) > _ROOM_OF_STEPS:
-        del steps[0]
-    (words,) = condensed([Talk([turn._replace(text="")], telling(terms(signature)))], _ROOM_OF_WORDS)
+    yield from error_lines("", prompt)[:MOST_LINES]
+    named = [line.strip()[:1000] for line in prompt[:100_000].splitlines() if names_trouble(line)]
+    yield from {*named[: MOST_LINES // 2], *named[-MOST_LINES // 2 :]}
+
+
+def account_of(fix: Fix) -> Json:
+    """Of too many steps, those go first that changed a file which the failure does not name."""
+    steps, failure = [step[:_LONGEST_COMMAND] for step in fix.remedy], f"{fix.failed['command']} {fix.failed['error']}"
+    for step in sorted(steps, key=lambda one: not one.startswith("changed ") or basename(one[8:]) in failure):
+        if sum(map(len, steps)) > _ROOM_OF_STEPS:
+            steps.remove(step)
+    talk = Talk([turn._replace(text="") for turn in fix.turns], telling(terms(fix.signature)))
     return {
-        "error": signature,
+        "error": fix.signature,
         "failed": fix.failed["command"][:_LONGEST_COMMAND],
         "steps_left_out": fix.left_out + len(fix.remedy) - len(steps),
         "mended_by": steps,
         "then_worked": fix.succeeded["command"][:_LONGEST_COMMAND],
-        "agent_said": words[0]["agent"] if words else "",
+        "agent_said": " ".join(turn["agent"] for turn in condensed([talk], _ROOM_OF_WORDS)[0]),
     }
+
+
+def _fix_for(tables: Tables, turn: Entry, signature: str) -> Fix | None:
+    from ..store.fixes import fixes_in  # which only a known error should wait for
+
+    return next((one for one in reversed(fixes_in(tables, turn)) if one.signature == signature), None)
+
+
+def _recollection(entry: Entry, account: Json, sources: Sequence[Entry]) -> Recollection:
+    line = as_line({**about(entry), "by": entry.origin.agent, **account})
+    return Recollection(FIX, line, "the same error came again", sources)

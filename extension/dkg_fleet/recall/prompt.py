@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 
@@ -21,7 +22,6 @@ LONGEST_BLOCK = 2999
 
 _MOST_FACTS = {FACT: 5, TEAM_FACT: 3, KNOWLEDGE: 2}
 _ROOM_OF_CONVENTIONS, _ROOM_OF_FACTS = 1400, 1000
-_MOST_ERROR_LINES = 12
 
 
 class PromptRecall:
@@ -56,13 +56,11 @@ class PromptRecall:
 
     def _fixes(self) -> list[Recollection]:
         """For an error that was pasted."""
-        lines = [line for line in self._prompt[:100_000].splitlines() if names_trouble(line)]
-        if not lines:
+        if not (names_trouble(self._prompt) or re.search(r":\d+:\d+: ", self._prompt)):
             return []
-        from .failure import fixes_for  # which most prompts need not wait for
+        from .failure import fixes_for, pasted_lines  # which most prompts need not wait for
 
-        ends = dict.fromkeys([*lines[: _MOST_ERROR_LINES // 2], *lines[-_MOST_ERROR_LINES // 2 :]])
-        return fixes_for(self._tables, self._scope, self._shown, [line.strip()[:1000] for line in ends])
+        return fixes_for(self._tables, self._scope, self._shown, pasted_lines(self._prompt))
 
     def _facts(self, kind: str) -> list[Recollection]:
         if kind == TEAM_FACT and not self._has_time():

@@ -27,11 +27,12 @@ _BOOKKEEPING_SECONDS = 0.1
 
 
 class Cue(NamedTuple):
-    """A prompt, or the output of a command that failed."""
+    """A prompt, or the output of a command that may have failed."""
 
     id: str
     text: str
     command: str | None = None
+    code: int = 0
 
     @property
     def anchor(self) -> str:
@@ -74,7 +75,9 @@ class Reminder:
             self._first_prompt = prompts[0].id
             answers.append(audience.at_start())
         answers.append(
-            audience.at_prompt(cue.text) if cue.command is None else audience.at_failure(cue.command, cue.text)
+            audience.at_prompt(cue.text)
+            if cue.command is None
+            else audience.at_failure(cue.command, cue.code, cue.text)
         )
         for answer in answers:  # if that fails, it costs one cache miss should the session be resumed
             audience.note(answer, _BOOKKEEPING_SECONDS)

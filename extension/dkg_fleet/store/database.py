@@ -226,6 +226,9 @@ def _in_a_copy(original: sqlite3.Connection | None, work: Work[Result]) -> Resul
 
 
 def _migrate(connection: sqlite3.Connection) -> None:
+    from .index.signatures import signature_of  # which no prompt should wait for
+
+    connection.create_function("signature_of", 1, signature_of)
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         (version,) = connection.execute("PRAGMA user_version").fetchone()

@@ -6,11 +6,11 @@ The table holds only a failure's signature and the places of steps. So a fix goe
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..shared.text import Json
-from ..shell import Call, calls_in
+from .attempts import Task, only_looks, tasks_in
 from .entries import Entry, key_of
 from .index.signatures import signature_of
 
@@ -19,13 +19,7 @@ if TYPE_CHECKING:
 
 MOST_STEPS = 30
 
-# These only look or prepare, so that one of them works later is no fix.
-_INCIDENTAL = frozenset(
-    {"cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "echo", "printf", "which", "test", "[", "pwd"}
-    | {"set", "export", "source", ".", "true", "false", "exit", "sleep", "wc", "stat", "diff", "fi", "done", "}"}
-)
-_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
-_OPERAND = re.compile(r"[\w./-]+")
+_SETS_WORK_ASIDE = r"\bgit stash\b(?! (?:pop|apply|list|show))"
 
 
 class Fix(NamedTuple):
@@ -34,30 +28,30 @@ class Fix(NamedTuple):
     between: list[Json]  # the last MOST_STEPS of them
     succeeded: Json
     left_out: int
+    turns: list[Entry]  # that have these steps
 
     @property
     def remedy(self) -> list[str]:
         """The steps that may have mended it, each once: not those that failed, or only looked."""
-        taken = (step for step in self.between if "changed" in step or (not step["exit"] and _Task.of(step["command"])))
+        taken = (step for step in self.between if "changed" in step or _has_acted(step))
         return list(dict.fromkeys(f"changed {one['changed']}" if "changed" in one else one["command"] for one in taken))
 
 
 def note_steps(tables: Tables, turn: Entry) -> None:
     """Call it for a session's turns in their order."""
-    session, date = key_of(turn.session), turn.date
+    session, date, is_aside = key_of(turn.session), turn.date, False
     for place, step in enumerate(turn.steps):
-        if (step.get("exit") != 0 and "error" not in step) or not (task := _Task.of(step["command"])):
-            continue
-        if step["exit"]:
-            row = (turn.key, place, session, task.kind, date, signature_of(step["error"]))
+        command = step.get("command", "")
+        # A test that passes while the developer's work is stashed has not been mended, but a pull has.
+        is_aside = is_aside or bool(re.search(_SETS_WORK_ASIDE, command))
+        if "error" in step and (tasks := tasks_in(command)):
+            row = (turn.key, place, session, tasks[-1].kind, date, signature_of(step["error"]))
             tables.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", row)
-            continue
-        query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
-        for key, failed in tables.execute(query, (session, task.kind, date)).fetchall():
-            earlier = turn if key == turn.key else next(tables.where("key = ?", key))
-            if (tried := _Task.of(earlier.steps[failed]["command"])) and task.operands <= tried.operands:
+        elif _has_worked(step):
+            for key, failed in _failures_mended(tables, turn, tasks_in(command), of_git_alone=is_aside):
                 query = "UPDATE failures SET mender = ?, mending_step = ? WHERE entry = ? AND step = ?"
                 tables.execute(query, (turn.key, place, key, failed))
+        is_aside = is_aside and not re.search(r"\bgit stash (?:pop|apply)", command)
 
 
 def fixes_in(tables: Tables, turn: Entry) -> list[Fix]:
@@ -66,7 +60,7 @@ def fixes_in(tables: Tables, turn: Entry) -> list[Fix]:
     if not turn.steps or not (rows := tables.execute(query, (turn.key,)).fetchall()):
         return []
     session = [one for one in tables.in_session(turn.place, turn.session) if not one.hidden]
-    steps = {(one.key, place): step for one in session for place, step in enumerate(one.steps)}
+    steps = {(one.key, place): (one, step) for one in session for place, step in enumerate(one.steps)}
     order, ordered = {where: number for number, where in enumerate(steps)}, list(steps.values())
     spans = [(order.get((key, failed)), order.get((turn.key, mending))) for key, failed, mending in rows]
     fixes = {
@@ -78,35 +72,40 @@ def fixes_in(tables: Tables, turn: Entry) -> list[Fix]:
     return list(fixes.values())
 
 
-def _fix_of(steps: list[Json]) -> Iterator[Fix]:
+def _has_worked(step: Json) -> bool:
+    return step.get("exit") == 0 and "error" not in step
+
+
+def _has_acted(step: Json) -> bool:
+    """It may have gone on in the background, as a server does."""
+    return not (step["exit"] or "error" in step or only_looks(step["command"]))
+
+
+def _failures_mended(
+    tables: Tables, turn: Entry, tasks: Sequence[Task], *, of_git_alone: bool
+) -> Iterator[tuple[int, int]]:
+    """Each one's entry and step. There is no telling which part of a command failed, so all must have worked now."""
+    query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
+    for kind in {task.kind for task in tasks}:
+        for key, place in tables.execute(query, (key_of(turn.session), kind, turn.date)).fetchall():
+            failed = (turn if key == turn.key else next(tables.where("key = ?", key))).steps[place]
+            is_mended = all(
+                any(one.covers(tried, failed["error"]) for one in tasks) for tried in tasks_in(failed["command"])
+            )
+            if is_mended and not (of_git_alone and "git " not in failed["command"]):
+                yield key, place
+
+
+def _fix_of(steps: Sequence[tuple[Entry, Json]]) -> Iterator[Fix]:
     """None for a command that was only run again."""
-    failed, *between, succeeded = steps
-    if between or failed["command"] != succeeded["command"]:
-        left_out = max(0, len(between) - MOST_STEPS)
-        yield Fix(signature_of(failed["error"]), failed, between[left_out:], succeeded, left_out)
+    left_out = max(0, len(steps) - 2 - MOST_STEPS)
+    kept = [steps[0], *steps[1 + left_out :]]
+    failed, *between, succeeded = (step for _turn, step in kept)
+    turns = list({turn.key: turn for turn, _step in kept}.values())
+    fix = Fix(signature_of(failed["error"]), failed, between, succeeded, left_out, turns)
+    if fix.remedy or left_out or _without_filters(failed["command"]) != _without_filters(succeeded["command"]):
+        yield fix
 
 
-class _Task(NamedTuple):
-    """What a command is for. Its like has the same programs and subcommands, and no other operand."""
-
-    kind: int
-    operands: frozenset[str]
-
-    @classmethod
-    def of(cls, command: str) -> _Task | None:
-        calls = [call for call in calls_in(command) if call.program not in _INCIDENTAL and not call.is_piped]
-        names, operands = [], set[str]()
-        for call in calls:
-            words = list(_operands_of(call))
-            subcommands = 1 if words and _SUBCOMMAND.fullmatch(words[0]) else 0
-            names += [call.program.rstrip("0123456789."), *words[:subcommands]]
-            operands.update(found[0].removeprefix("./") for found in map(_OPERAND.match, words[subcommands:]) if found)
-        return cls(key_of(*names), frozenset(operands)) if calls else None
-
-
-def _operands_of(call: Call) -> Iterator[str]:
-    """A word after an option is taken for its value, unless it is a path. `run` is optional in npm and its like."""
-    for before, word in zip(["", *call.arguments], call.arguments):
-        is_value = before.startswith("-") and "=" not in before and not re.search(r"/|\.[a-z]", word)
-        if not (is_value or word.startswith("-") or word == "run" or re.match(r"\w+=(?!=)", word)):
-            yield word
+def _without_filters(command: str) -> str:
+    return re.split(r" 2>&1| \| ", command, maxsplit=1)[0]

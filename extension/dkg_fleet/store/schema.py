@@ -53,8 +53,9 @@ _VERSION_1 = [
     "CREATE TABLE withdrawals (place, id, PRIMARY KEY (place, id)) WITHOUT ROWID",
 ]
 
-# A turn's signs of changing what was settled. Earlier turns have none.
 _VERSION_2 = [
+    "UPDATE failures SET signature = signature_of(signature)",
+    # A turn's signs of changing what was settled. Earlier turns have none.
     "ALTER TABLE subjects ADD COLUMN revising DEFAULT 0",
     "ALTER TABLE subjects ADD COLUMN units DEFAULT ''",
 ]

@@ -247,7 +247,9 @@ class Tables:
             note_steps(self, entry)
             note_subject(self, number, entry)
         elif fix := entry.kind == TEAM_FACT and entry.details.get("fix"):
-            row = (entry.key, entry.date, fix["error"], entry.key)
+            from .index.signatures import signature_of
+
+            row = (entry.key, entry.date, signature_of(fix["error"]), entry.key)
             self.execute("INSERT INTO failures VALUES (?, 0, NULL, NULL, ?, ?, ?, 0)", row)
 
     def _remove(self, number: int, entry: Entry) -> None:

@@ -21,9 +21,11 @@ export function cuesIn(messages: Message[], brief: (prompt: Message) => object):
       if (block.type === "toolCall") commands.set(block.id, block.arguments?.command ?? block.arguments?.code);
     }
     const command = commands.get(toolCallId);
+    const hasFailed = message.isError || message.details?.status === "error";
     if (role === "user") cues.found.set(message, brief(message));
-    else if (command && (message.isError || message.details?.status === "error")) {
-      const fresh = place > answered ? { command, content: textOf(message).slice(-END_OF_AN_OUTPUT) } : {};
+    // A pipe hides a failure from the exit code.
+    else if (command && (hasFailed || String(command).includes("|"))) {
+      const fresh = place > answered ? { command, hasFailed, content: textOf(message).slice(-END_OF_AN_OUTPUT) } : {};
       cues.found.set(message, { role, timestamp, toolCallId, ...fresh });
     } else continue;
     if (place > answered) cues.fresh += 1;

@@ -104,7 +104,9 @@ class CodingAgent(NamedTuple):
         groups: dict[str, Json] = {
             event: {"hooks": [self.hook]} for event in ("SessionStart", "UserPromptSubmit", "Stop")
         }
-        return {**groups, self.after_command: {"matcher": "Bash", "hooks": [self.hook]}}
+        # A failure that a pipe hides is a success to Claude Code, which has an event for each.
+        after = dict.fromkeys([self.after_command, "PostToolUse"])
+        return {**groups, **{event: {"matcher": "Bash", "hooks": [self.hook]} for event in after}}
 
     @property
     def server(self) -> Json:

@@ -127,7 +127,7 @@ def _is_work(work: object) -> bool:
     def is_step(step: Json) -> bool:
         if step.keys() == {"changed"}:
             return _fits(step["changed"], _TEXT)
-        is_whole = {"command", "exit"} <= step.keys() <= {"command", "exit", *["error"] * bool(step.get("exit"))}
+        is_whole = {"command", "exit"} <= step.keys() <= {"command", "exit", "error"}
         texts = (_fits(step[key], _TEXT) for key in step.keys() - {"exit"})
         return is_whole and all(texts) and isinstance(step["exit"], (int, type(None)))
 

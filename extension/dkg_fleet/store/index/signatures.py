@@ -12,9 +12,12 @@ if TYPE_CHECKING:
     from ..tables import Tables
 
 _VARYING = (
-    (r"^E\s+|\b(?:[a-z_][a-z\d_]*\.)+(?=[A-Z]\w*(?:Error|Exception)\b)", ""),
+    (r"\S*\[\.\.\.\]$", ""),  # where a long line was cut
+    (r"[\u2018\u2019]", "'"),
+    (r"(?<=\d) - (?=error )", ": "),
+    (r"^\d+:\d+ +|^E\s+|\b(?:[a-z_][a-z\d_]*\.)+(?=[A-Z]\w*(?:Error|Exception)\b)", ""),
     (r"""(?<![\w.])(?:/private)?(?:/tmp|/var/tmp|/var/folders|/dev/shm|/run/user)/[^\s:'")]+""", "<path>"),
-    (r"(?<![\w.])/(?:home|Users)/[\w.-]+", "~"),
+    (r"(?<![\w.])(?:/(?:home|Users)/[\w.-]+|~)(?:/[\w.@+-]+(?=/))*", "~"),  # clones and worktrees differ in those
     (r"\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_][\d:_.,]+(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d:\d\d:\d\d[\d.,]*", "<time>"),
     (r"\b\d+(?:\.\d+)? ?(?:[mnu]?s|sec(?:ond)?s?|min(?:ute)?s?)\b", "<time>"),
     (r"(?:\b(?:\d{1,3}\.){3}\d{1,3}|\[[0-9a-f:]{3,}\])(?::\d+)?|\b0x[0-9a-fA-F]+", "<address>"),
@@ -25,6 +28,7 @@ _VARYING = (
 _OF_ANY_FAILURE = """
 address assert assertion AssertionError build command err error exception exit fail failure fatal id lifecycle
 ELIFECYCLE Makefile npm pass path process skip status suite test total warning
+expected false true mismatched E0308 invalid syntax SyntaxError
 """
 
 
@@ -42,7 +46,7 @@ def menders_of(tables: Tables, lines: Iterable[str]) -> Iterator[tuple[str, int]
     if has_fixes and (text := "\n".join(map(signature_of, lines))):
         query = "SELECT signature, mender FROM failures WHERE mender IS NOT NULL AND instr(?, signature)"
         for signature, key in dict.fromkeys(tables.execute(f"{query} ORDER BY date DESC", (text,))):
-            if is_distinctive(signature) and re.search(rf"(?<!\w){re.escape(signature)}(?![\w-]|\.\w)", text):
+            if is_distinctive(signature) and re.search(rf"(?<!\w){re.escape(signature)}(?![\w-]|\.\w|: \w)", text):
                 yield signature, key
 
 

@@ -1,0 +1,91 @@
+"""What a command tries to do, and whether a later one that worked shows that it would work now."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..shell import Call, calls_in
+from .entries import key_of
+
+# These only look or prepare, so that one of them works later is no fix.
+_INCIDENTAL = frozenset(
+    {"cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "echo", "printf", "which", "test", "[", "pwd"}
+    | {"set", "export", "source", ".", "true", "false", "exit", "sleep", "wc", "stat", "diff", "fi", "done", "}"}
+    | {"git status", "git diff", "git log", "git show", "git grep", "git blame"}
+)
+# With one of these, a command tries less.
+_NARROWING = frozenset(
+    {"-k", "-t", "-run", "--filter", "--grep", "--testNamePattern", "--test-name-pattern", "--deselect", "--ignore"}
+    | {"--version", "--help", "--collect-only", "--co", "--dry-run", "--no-run", "--no-verify", "-DskipTests"}
+)
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+_OPERAND = re.compile(r"[\w./-]+")
+
+
+class Task(NamedTuple):
+    """What one program in a command is for."""
+
+    kind: int
+    """The same for the same program and subcommand."""
+    operands: frozenset[str]
+    folder: str
+    """The name of the one that the command changed to, if any."""
+    is_confirmed: bool
+    """If the command shows no failure, this has worked."""
+
+    def covers(self, failed: Task, error: str) -> bool:
+        """It may be narrowed to what the error names."""
+        is_elsewhere = self.folder and failed.folder and self.folder != failed.folder
+        is_narrower = not all(_is_named(one, error) for one in self.operands - failed.operands)
+        is_less_sure = failed.is_confirmed and not self.is_confirmed
+        return self.kind == failed.kind and not (is_elsewhere or is_narrower or is_less_sure)
+
+
+def tasks_in(command: str) -> list[Task]:
+    tasks, folder = [], ""
+    for call in calls_in(command):
+        if call.program == "cd":
+            folder = os.path.basename(os.path.normpath([*call.arguments, "~"][0])).strip(".")
+        elif not (_is_incidental(call) or call.is_piped):
+            words = list(_operands_of(call))
+            subcommands = 1 if words and _SUBCOMMAND.fullmatch(words[0]) else 0
+            kind = key_of(call.program.rstrip("0123456789."), *words[:subcommands])
+            operands = {found[0].removeprefix("./") for found in map(_OPERAND.match, words[subcommands:]) if found}
+            is_confirmed = not call.is_hidden or (call.tells_its_outcome and "/dev/null" not in command)
+            tasks.append(Task(kind, frozenset({*operands, *_narrowings_of(call)}), folder, is_confirmed))
+    return tasks
+
+
+def only_looks(command: str) -> bool:
+    def changes(call: Call) -> bool:
+        edits = call.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in call.arguments)
+        return call.writes or edits or call.program in ("export", "source", ".", "tee")
+
+    return not (tasks_in(command) or any(map(changes, calls_in(command))))
+
+
+def _is_named(operand: str, error: str) -> bool:
+    return operand in re.findall(_OPERAND, error)
+
+
+def _is_incidental(call: Call) -> bool:
+    return not _INCIDENTAL.isdisjoint((call.program, " ".join([call.program, *call.arguments[:1]])))
+
+
+def _narrowings_of(call: Call) -> Iterator[str]:
+    """The value of each such option, or itself if it has none."""
+    for word, following in zip(call.arguments, [*call.arguments[1:], "-"]):
+        option, _equals, value = word.partition("=")
+        if option in _NARROWING:
+            yield value or (option if following.startswith("-") else following)
+
+
+def _operands_of(call: Call) -> Iterator[str]:
+    """A word after an option is taken for its value, unless it is a path. `run` is optional in npm and its like."""
+    for before, word in zip(["", *call.arguments], call.arguments):
+        is_value = before.startswith("-") and "=" not in before and not re.search(r"/|\.[a-z]", word)
+        if not (is_value or word.startswith("-") or word == "run" or re.match(r"\w+=(?!=)", word)):
+            yield word

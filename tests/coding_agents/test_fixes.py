@@ -1,0 +1,74 @@
+"""A failure gets its fix, through the installed hooks."""
+
+import pytest
+
+from tests.coding_agents.recalling import ERROR, fail, mend
+from tests.coding_agents.support import settle
+from tests.support.command import dkg_fleet
+from tests.support.homes import ROOT, read_json
+from tests.support.repositories import repository
+from tests.support.tools import holds, items_in, stored_turns
+
+FAILURES = read_json(ROOT / "tests/fixtures/failures/outputs.json")
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_failure_gets_its_fix_once_and_in_its_project_alone(session, home, name):
+    mend(session())
+    host = session(name)
+    assert fail(host, "KeyError: 'ledger'") == ""
+    (fix,) = items_in(fail(host, f"Traceback:\n{ERROR.format(6543)}"))
+    assert (fix["mended_by"], fix["then_worked"], len(fix["date"])) == (["docker compose up -d db"], "pytest", 10)
+    assert fail(host, ERROR.format(6543)) == ""
+    assert fail(session(name, repository(home.path / "other")), ERROR.format(6543)) == ""
+    assert items_in(session(name).prompt(f"Why is this?\n{ERROR.format(1)}"))[0] == fix
+
+
+def test_a_command_that_succeeds_gets_nothing_whatever_it_prints(session):
+    mend(session())
+    assert fail(session("codex"), ERROR.format(5432), code=0) == ""
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_failure_behind_a_pipe_is_learnt_and_answered(session, name):
+    first, piped, (output, _other) = session(name), "pytest -v 2>&1 | tail -20", FAILURES["pytest -v"]["outputs"]
+    first.prompt("Run the tests")
+    first.rows.run(piped, 0, output).run("make fixtures").run(piped, 0, output).run("make tenants")
+    first.rows.run(piped, 0, "2 passed in 0.01s")
+    first.stop()
+    assert fail(session(name), output, 0, "cat old.log | tail") == ""
+    assert items_in(fail(session(name), output, 0, piped))[0]["mended_by"] == ["make tenants"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tool", FAILURES)
+def test_a_real_error_gets_its_fix_and_another_of_the_same_tool_does_not(session, tool):
+    first, command, (output, other) = session(), FAILURES[tool]["command"], FAILURES[tool]["outputs"]
+    first.prompt("Get it to work")
+    first.rows.run(command, 1, output).run("./mend").run(command)
+    first.stop()
+    assert fail(session(), other, command=command) == ""
+    assert "./mend" in fail(session(), output.replace("/dev/shop/", "/dev/shop-hotfix/"), command=command)
+    assert "then_worked" in session().prompt(f"It is back:\n{output}")
+
+
+def test_an_error_that_is_too_long_to_keep_whole_gets_its_fix(session):
+    first, error = session(), f"OperationalError: {'the ledger database refused this connection; ' * 9}"
+    first.prompt("Run the tests")
+    first.rows.run("pytest", 1, error).run("./mend").run("pytest")
+    first.stop()
+    assert "./mend" in fail(session(), error)
+
+
+def test_a_fix_has_the_words_of_each_of_its_turns_and_goes_from_what_was_given_with_any(session, home):
+    first = session()
+    first.prompt("Run the tests")
+    first.rows.run("pytest", 1, ERROR.format(1)).run("docker start quagga")
+    first.stop("The database was not running.")
+    first.prompt("Make the logo blue")
+    first.rows.run("pytest")
+    first.stop("The logo is blue now.")
+    assert "The database was not running." in items_in(fail(session(), ERROR.format(2)))[0]["agent_said"]
+    settle(home)
+    dkg_fleet(home, "forget", *(turn.id for turn in stored_turns(home) if turn.text == "Run the tests"), "--yes")
+    assert not holds(home.store.parent, "quagga")
