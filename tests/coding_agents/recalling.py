@@ -3,6 +3,7 @@
 import time
 
 ERROR = "sqlalchemy.exc.OperationalError: connection to 127.0.0.1:{} refused by the ledger database"
+ROUTINE = "I read the module and its callers, and the existing tests still pass. " * 60
 
 
 def given(answer):

@@ -3,53 +3,16 @@
 import json
 import random
 import re
-import time
 
 import pytest
 
-from tests.coding_agents.recalling import ERROR, fail, mend, start
+from tests.coding_agents.recalling import ERROR, ROUTINE, fail, mend, start
 from tests.coding_agents.support import settle
 from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.modules import run_module
 from tests.support.repositories import repository
 from tests.support.tools import holds, items_in
-
-ROUTINE = "I read the module and its callers, and the existing tests still pass. " * 60
-
-
-def leave_off(host, shop):
-    host.prompt("Move the orders to the new schema")
-    host.rows.change(shop / "orders/writer.py")
-    host.stop("The writer is done. Still to do: the reader, the backfill job.")
-
-
-def test_a_session_starts_where_the_project_was_left_and_another_project_has_no_past(session, home, shop):
-    leave_off(session("codex"), shop)
-    block = start(session())
-    (item,) = items_in(block)
-    assert item | {"id": "", "branch": ""} == {
-        "id": "",
-        "date": time.strftime("%Y-%m-%d", time.gmtime()),
-        "by": "codex",
-        "branch": "",
-        "last_request": "Move the orders to the new schema",
-        "ended": "The writer is done.",
-        "open": ["Still to do: the reader, the backfill job."],
-        "files": ["orders/writer.py"],
-    }
-    assert session().prompt("continue where I left off") == block
-    assert start(session(cwd=repository(home.path / "other"))) == ""
-    (off := session()).configure(session_digest=False)
-    assert start(off) == ""
-
-
-def test_a_digest_of_a_long_past_stays_short(session, home):
-    for number in range(4):
-        session().turn(f"Task {number} is this: {ROUTINE}", f"{ROUTINE} Next steps: part {number}.")
-    block = start(session())
-    assert len(block) <= 2000
-    assert items_in(block)[0]["open"] == ["Next steps: part 3."]
 
 
 def test_a_long_answer_is_shown_by_its_end(session):

@@ -4,9 +4,9 @@ import json
 import subprocess
 
 
-def dkg_fleet(home, *words, command=None, piped="", **environment):
+def dkg_fleet(home, *words, command=None, piped="", cwd=None, **environment):
     command = command or home.path / ".local/bin/dkg-fleet"
-    options = {"env": home.environ(**environment), "cwd": home.path, "input": piped}
+    options = {"env": home.environ(**environment), "cwd": cwd or home.path, "input": piped}
     return subprocess.run([command, *words], capture_output=True, text=True, check=False, **options)
 
 

@@ -59,11 +59,7 @@ class _Ending:
     ) -> None:
         self._settings, self._turn_id, self._was_prompted = settings, turn_id, turn_id in prompts
         self._turns: dict[str, Turn] = {}
-        is_cut = cursor.get("offset", 0) > os.fstat(stream.fileno()).st_size
-        self._cursor = {} if is_cut else cursor
-        self.reader = kind(stream, self._cursor, {*prompts, turn_id})
-        if not self._cursor:
-            self.reader.skip_to_wanted()
+        self._cursor, self.reader = cursor, kind.following(stream, cursor, {*prompts, turn_id})
 
     @property
     def last_answer(self) -> str:

@@ -61,6 +61,15 @@ class Reader(ABC):
         self._replay([list(span) for span in cursor.get("turn", [])])
         self._known = None if cursor.get("isOpen") else self._known
 
+    @classmethod
+    def following(cls, stream: BinaryIO, cursor: Json, wanted: Collection[str]) -> Reader:
+        """For a running session, which may have no cursor yet, or one past the end of a file that was cut."""
+        has_cursor = bool(cursor) and cursor.get("offset", 0) <= os.fstat(stream.fileno()).st_size
+        reader = cls(stream, cursor if has_cursor else {}, wanted)
+        if not has_cursor:
+            reader.skip_to_wanted()
+        return reader
+
     @abstractmethod
     def header_in(self, row: Json) -> Header | None: ...
 

@@ -4,24 +4,36 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection
+from typing import NamedTuple
 
 from ..settings import Settings
 from ..shared.config import DAY_SECONDS
 from ..shared.text import Json
 from ..store.database import store_of
 from ..store.entries import short_id
-from ..store.notes import WATCH
+from ..store.notes import UNENDED, WATCH
 from ..store.tables import Tables
 
 _MOST_PROMPTS = 20
 _KEPT_SECONDS = 30 * DAY_SECONDS  # without it, a turn is looked for from the transcript's end
 
 
+class Unended(NamedTuple):
+    """A session's last prompt, until its turn has been read."""
+
+    turn_id: str
+    transcript: str
+    config: str
+    folder: str
+    project: str
+
+
 class Watch:
     """Only a prompt that the hook saw makes a turn, so a session that is resumed brings in none of its past."""
 
     def __init__(self, settings: Settings, transcript: str) -> None:
-        self._store, self._name = store_of(settings.account), WATCH + short_id(transcript)
+        self._settings, self._store, self._transcript = settings, store_of(settings.account), transcript
+        self._name, self._unended = WATCH + short_id(transcript), UNENDED + short_id(transcript)
 
     def read(self) -> tuple[list[str], Json]:
         """The prompts that are still to be found, and the cursor."""
@@ -31,12 +43,17 @@ class Watch:
         def work(tables: Tables) -> None:
             prompts, cursor = self._noted(tables)
             tables.set_note(self._name, [[*prompts, turn_id][-_MOST_PROMPTS:], cursor])
+            tables.set_note(self._unended, unended)
 
+        settings = self._settings
+        unended = Unended(turn_id, self._transcript, str(settings.path), str(settings.cwd), settings.project)
         self._store.write(work)
 
     def move(self, cursor: Json, found: Collection[str]) -> None:
         def work(tables: Tables) -> None:
             tables.set_note(self._name, [[one for one in self._noted(tables)[0] if one not in found], cursor])
+            if (unended := tables.note(self._unended)) and Unended(*unended).turn_id in found:
+                tables.delete_note(self._unended)
 
         self._store.write(work)
 
@@ -46,4 +63,5 @@ class Watch:
 
 
 def expire_watches(tables: Tables) -> None:
-    tables.delete_notes(WATCH, time.time() - _KEPT_SECONDS)
+    for prefix in (WATCH, UNENDED):
+        tables.delete_notes(prefix, time.time() - _KEPT_SECONDS)

@@ -46,9 +46,10 @@ def _recalled(caller: Caller, arguments: Namespace) -> Answer:
 
     blocks = store_of(caller.account).read(work)
     lines = [line for block in blocks for line in _lines_of(block)]
-    hint = f"`{caller.command} show ID` prints the whole of one, and `forget ID` deletes it."
+    hint = f"`{caller.command} show ID` prints that turn or fact, and `forget ID` deletes it."
+    nobody = f"No agent named {arguments.agent}" if arguments.agent else "No agent"
     return Answer(
-        [*lines, hint] if lines else [f"No agent was given anything in {KEPT_DAYS} days."], {"blocks": blocks}
+        [*lines, hint] if lines else [f"{nobody} was given anything in {KEPT_DAYS} days."], {"blocks": blocks}
     )
 
 

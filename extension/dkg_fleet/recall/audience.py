@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..projects import branch_of
 from ..settings import Settings
 from ..shared.errors import DkgError
 from ..store import recollections
 from ..store.database import store_of
 from ..store.entries import Scope
 from ..store.notes import RECALL_WAS_LATE
+from ..store.places import TURNS_PLACE
 from ..store.recollections import FAILURE, PROMPT, START, Recollection, Shown
 from ..store.tables import Tables
 from ..store.visibility import scope_of
 from .conventions import pinned
 from .lines import block_of
 from .prompt import PromptRecall
+from .resuming import resuming
 
 DEADLINE_SECONDS = 4.0
 """Recall takes a hundredth of this. It is for a machine that is very busy, and less than any host waits."""
 
 _MOST_BYTES = 9000  # that Claude Code and Codex take from a hook
-_RESUMING = (
-    r"(?i)\W*(?:\w+,? ){0,5}(?:(?:continue|resume|carry on|pick up|keep going)\W*$|where (?:was i|were we)"
-    r"|where (?:\w+ ){1,3}(?:le(?:ft|ave) off|stop)|what (?:was i|were we) (?:doing|working on))"
-)
-_RESUMING_WORDS = ("where", "what w", "continue", "resume", "carry on", "pick up", "keep going")
 
 
 class Answer(NamedTuple):
@@ -67,27 +64,27 @@ class Audience:
 
     def at_start(self, *, with_all_facts: bool = False) -> Answer:
         """Also after a compaction."""
-        from .digest import digest, newest_facts  # which no prompt should wait for
+        from ..capture.cut_off import store_cut_off_turns  # which no prompt should wait for
+        from .digest import digest, newest_facts
+
+        settings, branch = self._settings, branch_of(self._settings.cwd, self._settings.home)
+        with suppress(DkgError, OSError):  # their own sessions or an import can still store them
+            store_cut_off_turns(settings)
 
         def work(tables: Tables, scope: Scope, shown: Shown) -> Answer:
             given = pinned(tables, scope, shown)
             left = _MOST_BYTES - len(block_of(START, given).encode())
-            given += digest(tables, scope, shown, left // 3) if self._settings.session_digest else []
+            given += digest(tables, scope, shown, left // 3, branch) if settings.session_digest else []
             return Answer(START, [*given, *(newest_facts(tables, scope, shown.plus(given)) if with_all_facts else ())])
 
         return self._read(work)
 
     def at_prompt(self, prompt: str) -> Answer:
-        if _is_resuming(prompt) and (answer := self.at_start()).given:
-            return answer
-        deadline = time.monotonic() + DEADLINE_SECONDS
-
-        def work(tables: Tables, scope: Scope, shown: Shown) -> Answer:
-            recall = PromptRecall(tables, scope, shown, prompt, deadline)
-            given, was_late = recall.recollections(), bool(tables.note(self._settings.note_name(RECALL_WAS_LATE)))
-            return Answer(PROMPT, given, not was_late if recall.is_complete == was_late else None)
-
-        return self._read(work)
+        if not (wish := resuming(prompt)) or (wish.is_bare and self._is_under_way()):
+            return self._for_the_words_of(prompt)
+        if wish.has_subject:
+            return answer if (answer := self._for_the_words_of(prompt)).given else self.at_start()
+        return answer if (answer := self.at_start()).given else self._for_the_words_of(prompt)
 
     def at_failure(self, command: str, code: int, output: str) -> Answer:
         """A pipe may have made its exit code 0."""
@@ -140,6 +137,22 @@ class Audience:
         with suppress(DkgError):
             self._store.write(work, time.monotonic() + seconds)
 
+    def _for_the_words_of(self, prompt: str) -> Answer:
+        deadline = time.monotonic() + DEADLINE_SECONDS
+
+        def work(tables: Tables, scope: Scope, shown: Shown) -> Answer:
+            recall = PromptRecall(tables, scope, shown, prompt, deadline)
+            given, was_late = recall.recollections(), bool(tables.note(self._settings.note_name(RECALL_WAS_LATE)))
+            return Answer(PROMPT, given, not was_late if recall.is_complete == was_late else None)
+
+        return self._read(work)
+
+    def _is_under_way(self) -> bool:
+        def has_turns(tables: Tables) -> bool:
+            return bool(self._session and tables.in_session(TURNS_PLACE, self._session))
+
+        return bool(self._prompts) or self._store.read(has_turns, time.monotonic() + DEADLINE_SECONDS)
+
     def _read(self, work: Callable[[Tables, Scope, Shown], Answer]) -> Answer:
         def read(tables: Tables) -> Answer:
             scope = scope_of(self._settings)._replace(
@@ -160,9 +173,3 @@ class Audience:
         with suppress(DkgError):
             return may_store_turn(self._settings, Choices.read(self._settings.account), time.time(), time.time())
         return False
-
-
-def _is_resuming(prompt: str) -> bool:
-    """As "continue where I left off" is, which has no word to search for. Few prompts need the pattern compiled."""
-    opening = prompt[:120].lower()
-    return any(word in opening for word in _RESUMING_WORDS) and bool(re.match(_RESUMING, opening))

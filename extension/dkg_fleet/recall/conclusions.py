@@ -49,7 +49,7 @@ class Conclusions:
         has_parts, for_talk = any(_IN_PART in one.item["note"] for one in self._drafts), room
 
         def is_known(text: str) -> bool:
-            return has_parts and as_line({"": text})[5:-2] in self._shown.lines
+            return has_parts and (text[0] == "#" or as_line({"": text})[5:-2] in self._shown.lines)
 
         while True:
             talks = condensed([one.talk for one in self._drafts], for_talk, is_known)

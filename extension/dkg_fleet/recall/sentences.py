@@ -66,15 +66,17 @@ def _marked_sentences(text: str) -> Iterator[tuple[str, bool]]:
                     cut = sentence.rfind(" ", LONGEST // 2, LONGEST) + 1 or LONGEST
                     yield sentence[:cut].rstrip(), is_prose
                     sentence = sentence[cut:]
-                yield from [(sentence, is_prose)] if sentence.strip("`-#* ") else []
+                yield from [(sentence, is_prose)] if sentence.strip("`-#*|: ") else []
 
 
 def start_of(text: str, room: int) -> str:
     """Its first sentences, or the first words of a long one."""
     sentences = list(sentences_in(text[: room + LONGEST]))
     count = max((n for n in range(len(sentences) + 1) if len(" ".join(sentences[:n])) <= room), default=0)
-    shown = " ".join(sentences[:count]) or " ".join(sentences)[:room].rsplit(" ", 1)[0]
-    return shown if count == len(sentences) else f"{shown} {GAP}"
+    shown = " ".join(sentences[:count])
+    if count == len(sentences):
+        return shown
+    return f"{shown if len(shown) > room // 4 else ' '.join(sentences)[:room].rsplit(' ', 1)[0]} {GAP}"
 
 
 def condensed(

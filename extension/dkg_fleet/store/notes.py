@@ -10,6 +10,8 @@ RECALL_WAS_LATE = "recall was late"
 
 # The starts of the names of those that say how far a transcript has been read.
 HISTORY, WATCH = "history ", "watch "
+# And where one is, while it has a prompt whose turn is not yet stored.
+UNENDED = "unended "
 
 # Each is followed by a team's name.
 TEAM_UNSENT, TEAM_STANDING = "team unsent ", "team standing "

@@ -16,6 +16,7 @@ from ...sync.waking import wake
 from ..database import BusyError
 from ..dispatch_records import DISPATCH
 from ..erasing import covered_by, erase_from_store
+from ..notes import UNENDED
 from ..replication import NodeState
 from ..scope import EraseScope
 from ..tables import Tables
@@ -74,7 +75,8 @@ def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> Non
         Tombstones(tables).add_cutoffs(scope.cutoffs)
         for node in memory.nodes:
             NodeState(tables, node).add_erase(scope)
-        tables.delete_notes(DISPATCH, _notes_before(scope), hold_text=True)
+        for prefix in (DISPATCH, UNENDED):
+            tables.delete_notes(prefix, _notes_before(scope), hold_text=True)
 
     access_log.record(memory.account, by, "erase", f"{scope}: {report.amount}")
     memory.store.write(begin)

@@ -1,0 +1,62 @@
+"""What an agent's answer says is still to be done."""
+
+from __future__ import annotations
+
+import re
+
+from ..store.index.prose import FENCED, parts_of
+from .sentences import sentences_in
+
+_LABEL = (
+    r"(?:still )?to[- ]?dos?|remaining(?: \w+)?|next(?: steps?| up)?|follow-?ups?|not (?:yet )?done|(?:what's )?left"
+    r"|(?:still )?open(?: \w+)?|outstanding|pending|in progress|not started|unfinished|blocked|known issues"
+    "|noch offen|n\u00e4chste schritte|pendientes?|pr\u00f3ximos pas+os|reste \u00e0 faire|prochaines \u00e9tapes"
+    "|\u043e\u0441\u0442\u0430\u043b\u043e\u0441\u044c|\u5f85\u529e|\u4e0b\u4e00\u6b65|\u6b8b\u308a"
+)
+_IS_A_LABEL = re.compile(rf"\W*(?:suggested |\d\. )?(?:{_LABEL})(?: \(.*\)| for \w+)?\W*", re.IGNORECASE)
+_OPEN = re.compile(
+    rf"^\W*(?:{_LABEL})[*_]*[:,\uff1a]|\|\W*(?:{_LABEL})\W*\||\[ \]"
+    r"|\b(?:still (?:to|open|need|miss|pending|outstanding|fail|left|ha(?:s|ve) to)|not yet|next steps?|unfinished"
+    r"|remains? (?:to|open|un)|what remains|remains?[.;]|remaining (?:work|steps?|tasks?)|left (?:to|for)"
+    r"|what(?:'s| is) left|blocked (?:on|by)|open (?:items?|questions?|points?)|did(?:n't| not) get to"
+    r"|tests? (?:is|are) failing"
+    r"|ha(?:ve|s)(?:n't| not) (?:yet|(?:been )?(?:started|done|run|tested|written|implemented|touched)))",
+    re.IGNORECASE,
+)
+_NOTHING_OPEN = re.compile(
+    r"\b(?:nothing|none|no)\b[\w ]{0,24}\b(?:left|remain|to-?do|open|follow)|^\W*(?:[\w ]+:\W*)?(?:none|nothing)\W*$"
+    r"|\[x\]",
+    re.IGNORECASE,
+)
+_ITEM = re.compile(r"\s+\S|[-*\u2022] |\d+[.)] ")
+_HEADING = re.compile(r"#+ |\*\*[^*]+\*\*:?\s*$")
+
+
+def open_in(answer: str) -> list[list[str]]:
+    """The sentences of each point: one that says so itself, or a line below a heading or a sentence that does."""
+    points: list[list[str]] = []
+    is_in_section = is_in_list = False
+    for part, kind in parts_of(answer):
+        sentences = list(sentences_in(f"```{part}```" if kind == FENCED else part))
+        if not sentences:
+            continue
+        if kind == FENCED:
+            points[-1:] = [point + sentences * (is_in_section or is_in_list) for point in points[-1:]]
+        elif is_heading(part):
+            is_in_list = bool(_IS_A_LABEL.fullmatch(part) or _is_open(part))
+            is_in_section = is_in_list and bool(_HEADING.match(part))
+        elif is_in_section or (is_in_list and _ITEM.match(part)):
+            points += [] if _NOTHING_OPEN.search(part) else [sentences]
+            is_in_section = is_in_section and not _ITEM.match(part)  # the end of its list is its own
+        else:
+            points += ([sentence] for sentence in sentences if _is_open(sentence))
+            is_in_list = _is_open(sentences[-1]) and not _ITEM.match(part)
+    return points
+
+
+def is_heading(line: str) -> bool:
+    return bool(_IS_A_LABEL.fullmatch(line) or _HEADING.match(line))
+
+
+def _is_open(sentence: str) -> bool:
+    return bool(_OPEN.search(sentence)) and not _NOTHING_OPEN.search(sentence)

@@ -1,0 +1,190 @@
+"""A session starts where its project was left, through the installed hooks."""
+
+import os
+import time
+
+import pytest
+from dkg_fleet.recall.open_points import open_in
+from dkg_fleet.recall.resuming import resuming
+
+from tests.coding_agents.recalling import ROUTINE, start
+from tests.coding_agents.support import settle
+from tests.support.command import dkg_fleet
+from tests.support.repositories import git, repository, worktree
+from tests.support.tools import holds, items_in, stored_turns
+
+REQUEST, OPEN = "Move the orders to the new schema", "Still to do: the reader, the backfill job."
+
+
+def leave_off(host, shop):
+    host.prompt(REQUEST)
+    host.rows.change(shop / "orders/writer.py")
+    host.stop(f"The writer is done. {OPEN}")
+    return host
+
+
+def test_a_session_starts_where_the_project_was_left_and_another_project_has_no_past(session, home, shop):
+    leave_off(session("codex"), shop)
+    block = start(session())
+    (item,) = items_in(block)
+    assert item | {"id": "", "branch": ""} == {
+        "id": "",
+        "date": time.strftime("%Y-%m-%d", time.gmtime()),
+        "by": "codex",
+        "branch": "",
+        "last_request": REQUEST,
+        "ended": "The writer is done.",
+        "open": [OPEN],
+        "files": ["orders/writer.py"],
+    }
+    assert session().prompt("continue where I left off") == block
+    assert start(session(cwd=repository(home.path / "other"))) == ""
+    (off := session()).configure(session_digest=False)
+    assert start(off) == ""
+
+
+def test_a_digest_of_a_long_past_stays_short(session, home):
+    for number in range(4):
+        session().turn(f"Task {number} is this: {ROUTINE}", f"{ROUTINE} Next steps: part {number}.")
+    block = start(session())
+    assert len(block) <= 2000
+    assert items_in(block)[0]["open"] == ["Next steps: part 3."]
+
+
+def test_a_commit_and_thanks_leave_the_task_and_what_is_open(session, shop):
+    host = leave_off(session(), shop)
+    host.turn("looks good, commit and push", "Pushed as a1b2c3d.")
+    other = session("codex")
+    (item,) = items_in(start(other))
+    assert (item["last_request"], item["ended"], item["open"]) == (
+        REQUEST,
+        "The writer is done. Pushed as a1b2c3d.",
+        [OPEN],
+    )
+    host.turn("thanks, that's all for today", "You're welcome!")
+    assert (items_in(start(session())), start(other, "resume")) == ([item], "")
+
+
+def test_what_a_later_turn_has_done_is_not_open(session, shop):
+    host = leave_off(session(), shop)
+    host.turn("what does status 418 mean?", "It is a teapot.")
+    assert items_in(start(session()))[0]["open"] == [OPEN]
+    host.prompt("do both")
+    host.rows.change(shop / "orders/reader.py")
+    host.stop("Both are done.")
+    assert "open" not in items_in(start(session()))[0]
+
+
+def test_the_last_request_is_what_the_developer_typed(session):
+    frames = "".join(f'  File "/app/m{number}.py", line 3, in run\n' for number in range(20))
+    session().turn(f"Hi.\n{frames}\nDefault to euros {'and mind the reports, ' * 30}today.")
+    assert items_in(start(session()))[0]["last_request"].startswith("Hi. Default to euros and mind")
+
+
+def test_questions_and_other_branches_do_not_push_out_the_last_work(session, home, shop):
+    git(hotfix := worktree(shop, home.path / "hotfix"), "checkout", "-b", "orders")
+    leave_off(session(cwd=hotfix), hotfix)
+    for prompt in ("Which command lists tags?", "Which model are you?", "What is a teapot?", "hi"):
+        session().turn(prompt)
+    requests = [item["last_request"] for item in items_in(start(session()))]
+    assert requests == ["What is a teapot?", "Which model are you?", REQUEST]
+    for number in range(3):
+        (host := session()).prompt(f"Mend typo {number}")
+        host.rows.change(shop / "README.md")
+        host.stop()
+    assert (OPEN in start(session()), OPEN in start(session(cwd=hotfix))) == (False, True)
+
+
+def test_a_second_digest_does_not_bring_what_the_first_had_no_room_for(session, home, shop):
+    for number in range(3):
+        session().turn(f"Task {number} is this: {ROUTINE}", " ".join(f"Part {one} now has a cap." for one in range(99)))
+        dkg_fleet(home, "add", f"Service {number} is {'never deployed by hand, ' * 7}ever", cwd=shop)
+    assert ["fact" in item for item in items_in(start(host := session()))].count(True) == 2
+    assert start(host, "resume") == ""
+
+
+def test_continue_in_the_middle_of_a_session_is_about_its_own_work(session, shop):
+    (host := session()).turn("Add a dark theme", "Shall I go on with the colours?")
+    leave_off(session("codex"), shop)
+    assert (host.turn("yes, continue"), OPEN in session().prompt("yes, continue")) == ("", True)
+    assert OPEN in host.prompt("now continue what Codex was doing")
+
+
+def test_continuing_with_a_subject_brings_that_subject(session):
+    session().turn("Add parsing to the invoice upload", "The invoice upload takes 5 MB at most.")
+    for number in range(3):
+        session().turn(f"Mend typo {number}")
+    assert "5 MB" in session().prompt("continue where I left off with the invoice upload")
+
+
+CUTS = {
+    "limit": ("claude", lambda rows: rows.add("assistant", isApiErrorMessage=True), "ended in an error"),
+    "escape": ("claude", lambda rows: rows.user("[Request interrupted by user]"), "was interrupted"),
+    "codex": ("codex", lambda rows: rows.event("turn_aborted"), "was interrupted"),
+    "closed terminal": ("claude", lambda rows: os.utime(rows.path, (0, time.time() - 3600)), "was interrupted"),
+}
+
+
+@pytest.mark.parametrize(("name", "cut", "told"), CUTS.values(), ids=CUTS)
+def test_a_turn_that_was_cut_off_is_where_the_project_was_left(session, home, shop, name, cut, told):
+    host = leave_off(session(name), shop)
+    host.prompt("Switch the reader to the new table")
+    host.rows.change(shop / "orders/reader.py")
+    settle(home)
+    assert items_in(start(session()))[0]["last_request"] == REQUEST
+    cut(host.rows)
+    (item,) = items_in(start(session("codex")))
+    assert (item["last_request"], item["files"][0]) == ("Switch the reader to the new table", "orders/reader.py")
+    assert item["open"] == [f"The last request {told}.", OPEN]
+
+    host.turn("go on", "The reader is switched.")
+    assert [turn.reply for turn in stored_turns(home)][1:] == ["The reader is switched."]
+
+
+@pytest.mark.parametrize("verb", ["pause", "erase --all --yes"])
+def test_a_turn_that_was_cut_off_obeys_the_developer(session, home, shop, verb):
+    host = leave_off(session(), shop)
+    host.prompt("Feed the quagga")
+    host.rows.change(shop / "a.py").user("[Request interrupted by user]")
+    settle(home)
+    dkg_fleet(home, *verb.split())
+    assert holds(home.store.parent, str(shop)) == (verb == "pause")
+    assert ("quagga" in start(session()), holds(home.store.parent, "quagga")) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "points"),
+    [
+        (
+            "## Next steps\n\n1. The reader. It needs a flag.\n2. The job\n\nBye.",
+            ["1. The reader. It needs a flag.", "2. The job"],
+        ),
+        ("Next steps:\n1. Migrate:\n```sh\nmake db\n```\n2. The job", ["1. Migrate: `make db`", "2. The job"]),
+        ("## Remaining work\nThe job is unwritten.\n## Tests\nThey pass.", ["The job is unwritten."]),
+        ("**Not done**\n- The job\n\n**Done**\n- The writer", ["- The job"]),
+        ("- [x] Writer\n- [ ] Reader\n- [x] Tables", ["- [ ] Reader"]),
+        ("| Writer | Done |\n| Reader | Pending |", ["| Reader | Pending |"]),
+        ("It is done. I didn't get to the job.", ["I didn't get to the job."]),
+        ("Noch offen:\n- Reader", ["- Reader"]),
+        ("## Next steps\nNone.", []),
+        ("Nothing is left to do.", []),
+        ("The API returns the remaining quota. I added a button to the todo list.", []),
+        ("I removed the 3 remaining TODO comments. It broke when the user has not been saved.", []),
+    ],
+)
+def test_the_open_points_of_an_answer(answer, points):
+    assert [" ".join(point) for point in open_in(answer)] == points
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_resuming"),
+    [
+        *((one, True) for one in ("Continue please", "continue from yesterday", "what's left to do?", "catch me up")),
+        *((one, True) for one in ("resume the previous session", "what did we do last time?", "\u7ee7\u7eed")),
+        ("I hit the limit in Claude Code, please continue where it left off", True),
+        *((one, False) for one in ("Update my resume", "Make the loop continue", "Find where the parser should stop")),
+        *((one, False) for one in ("Tell me what it was doing", "What was I doing wrong?")),
+    ],
+)
+def test_the_prompts_that_ask_for_the_digest(prompt, is_resuming):
+    assert bool(resuming(prompt)) == is_resuming
