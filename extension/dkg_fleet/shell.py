@@ -18,21 +18,18 @@ _BEFORE_A_PROGRAM = re.compile(
 )
 _BUILDS_AND_TESTS = (
     r"pytest|unittest|tox|mypy|pyright|ruff|flake8|npm|pnpm|yarn|bun|tsc|eslint|jest|vitest|mocha|playwright|make|cargo"
-    r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec|.*\.(?:py|[cm]?js|ts)"
+    r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec"
 )
+_INTERPRETER = r"python[\d.]*|node"
 
 
 class Call(NamedTuple):
     program: str  # of an interpreter, its script or module
     arguments: list[str]
+    tells_its_outcome: bool  # it says so when it fails, unlike a program that shows a log
     is_piped: bool  # it reads what the call before it prints
     is_hidden: bool  # the line may exit with 0 though it has failed
     writes: bool  # its output goes to a file
-
-    @property
-    def tells_its_outcome(self) -> bool:
-        """It says so when it fails, unlike a program that shows a log."""
-        return bool(re.fullmatch(_BUILDS_AND_TESTS, self.program))
 
 
 def calls_in(line: str) -> Iterator[Call]:
@@ -58,9 +55,11 @@ def folders_in(line: str, start: str, home: Path) -> Iterator[str]:
             yield (start := os.path.normpath(os.path.join(start, named)))
 
 
-def _program_in(words: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """With its arguments. Nothing for mere assignments."""
+def _program_in(words: list[str]) -> Iterator[tuple[str, list[str], bool]]:
+    """With its arguments, and whether it tells its outcome. Nothing for mere assignments."""
     for place, word in enumerate(words):
         if not (_BEFORE_A_PROGRAM.fullmatch(word) or _BEFORE_A_PROGRAM.fullmatch(os.path.basename(word))):
-            yield os.path.basename(word), words[place + 1 :]
+            program, before = os.path.basename(word).lstrip("!"), os.path.basename("".join(words[:place][-1:]))
+            is_a_script = re.fullmatch(_INTERPRETER, before)
+            yield program, words[place + 1 :], bool(is_a_script or re.fullmatch(_BUILDS_AND_TESTS, program))
             return

@@ -69,10 +69,13 @@ def test_a_command_is_kept_without_a_files_content_its_output_or_a_secret(past, 
             f"fatal: unable to access https://x:{KEY}@git.example/a",
             "fatal: unable to access https://x:[masked]@git.example/a",
         ),
+        ("npm run a -w b", "sh: 1: next: not found\nnpm error workspace b@0.1.0", "sh: 1: next: not found"),
+        ("git fetch", "Permission denied\nfatal: Could not read from remote repository.", "Permission denied"),
+        ("rspec", "LoadError:\n  cannot load such file -- pg", "LoadError: cannot load such file -- pg"),
         ("cat a b", "quagga failed\ncat: b: No such file\nquagga", "cat: b: No such file"),
         ("git diff --exit-code", "+raise Error(quagga)\nquagga", None),
     ],
-    ids=["pytest", "python", "gcc", "node", "no known word", "many", "secret", "cat", "diff"],
+    ids=["pytest", "python", "gcc", "node", "no known word", "many", "secret", "npm", "git", "ruby", "cat", "diff"],
 )
 def test_of_a_failure_only_the_lines_that_identify_it_are_kept(past, command, output, error):
     assert steps_of(past, (command, 1, output))[0].get("error") == error
@@ -91,6 +94,12 @@ def test_of_a_failure_only_the_lines_that_identify_it_are_kept(past, command, ou
         ("set -o pipefail; pytest | tail", PYTEST, False),
         ("docker logs api | tail", PYTHON, False),
         ("pytest | tail; cat old.log", PYTEST, False),
+        ("pytest -q | tail -1", "1 failed in 0.1s", True),
+        ("pytest\ndocker logs api", "quagga failed\n2 errors", False),
+        ('print(open("a.py").read())\nprint(1)', "# 3 failed attempts\nclass QuaggaError: quagga\n1 error", False),
+        ("python staff.py | tail", "EMP1042 quagga", False),
+        ("ruff check --fix | tail", "Found 3 errors (3 fixed, 0 remaining).", False),
+        ("npx jest 2>&1 | tail", "  \u2713 3 failed logins lock the quagga", False),
     ],
 )
 def test_a_failure_that_the_exit_code_hides_is_known_by_a_builds_own_word(past, command, output, has_failed):
@@ -155,6 +164,7 @@ def test_an_export_with_malformed_work_is_refused(past, home, work):
         ("pip install ledger", "pip3 install ledger==1.2", True),
         ("make", "make -j 4 CC=gcc", True),
         ("sh build.sh", "./build.sh", True),
+        ("docker build -t app .", "docker build -t app:test .", True),
         ("./run.sh", "chmod +x run.sh && ./run.sh", True),
         ("pytest", "pytest tests/named.py", True),
         ("pytest", "pytest 2>&1 | tail -5", True),

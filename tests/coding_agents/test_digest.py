@@ -1,6 +1,7 @@
 """A session starts where its project was left, through the installed hooks."""
 
 import os
+import shutil
 import time
 
 import pytest
@@ -99,7 +100,8 @@ def test_a_second_digest_does_not_bring_what_the_first_had_no_room_for(session, 
     for number in range(3):
         session().turn(f"Task {number} is this: {ROUTINE}", " ".join(f"Part {one} now has a cap." for one in range(99)))
         dkg_fleet(home, "add", f"Service {number} is {'never deployed by hand, ' * 7}ever", cwd=shop)
-    assert ["fact" in item for item in items_in(start(host := session()))].count(True) == 2
+    host = session()
+    assert sum("fact" in item for item in items_in(start(host))) == 2
     assert start(host, "resume") == ""
 
 
@@ -141,15 +143,25 @@ def test_a_turn_that_was_cut_off_is_where_the_project_was_left(session, home, sh
     assert [turn.reply for turn in stored_turns(home)][1:] == ["The reader is switched."]
 
 
-@pytest.mark.parametrize("verb", ["pause", "erase --all --yes"])
+@pytest.mark.parametrize("verb", ["pause", "erase --all --yes", "forget --matching quagga --yes", "exclude shop"])
 def test_a_turn_that_was_cut_off_obeys_the_developer(session, home, shop, verb):
-    host = leave_off(session(), shop)
+    host = session(cwd=(hotfix := worktree(shop, home.path / "hotfix")))
     host.prompt("Feed the quagga")
-    host.rows.change(shop / "a.py").user("[Request interrupted by user]")
+    host.rows.change(hotfix / "a.py").user("[Request interrupted by user]")
     settle(home)
-    dkg_fleet(home, *verb.split())
-    assert holds(home.store.parent, str(shop)) == (verb == "pause")
+    assert dkg_fleet(home, *verb.split()).returncode == 0
+    if "exclude" in verb:
+        shutil.rmtree(hotfix)
     assert ("quagga" in start(session()), holds(home.store.parent, "quagga")) == (False, False)
+
+
+def test_a_turn_that_goes_on_after_a_long_silence_is_taken_up_again(session, home, shop):
+    (host := session()).prompt(REQUEST)
+    settle(home)
+    os.utime(host.rows.change(shop / "one.py").path, (0, time.time() - 3600))
+    assert items_in(start(session()))[0]["files"] == ["one.py"]
+    host.rows.change(shop / "two.py").user("[Request interrupted by user]")
+    assert items_in(start(session()))[0]["files"] == ["one.py", "two.py"]
 
 
 @pytest.mark.parametrize(
@@ -165,6 +177,12 @@ def test_a_turn_that_was_cut_off_obeys_the_developer(session, home, shop, verb):
         ("- [x] Writer\n- [ ] Reader\n- [x] Tables", ["- [ ] Reader"]),
         ("| Writer | Done |\n| Reader | Pending |", ["| Reader | Pending |"]),
         ("It is done. I didn't get to the job.", ["I didn't get to the job."]),
+        ("The API remains unchanged.\n## Remaining work\n### Backend\n- Reader\n## Tests\n- Unit", ["- Reader"]),
+        (
+            "Here\u2019s what\u2019s left:\n- No port is left open",
+            ["Here\u2019s what\u2019s left:", "- No port is left open"],
+        ),
+        ("**Next steps:** none, it is ready. Next, I changed the writer. I haven't touched the API.", []),
         ("Noch offen:\n- Reader", ["- Reader"]),
         ("## Next steps\nNone.", []),
         ("Nothing is left to do.", []),

@@ -31,7 +31,7 @@ def test_a_command_that_succeeds_gets_nothing_whatever_it_prints(session):
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
 def test_a_failure_behind_a_pipe_is_learnt_and_answered(session, name):
-    first, piped, (output, _other) = session(name), "pytest -v 2>&1 | tail -20", FAILURES["pytest -v"]["outputs"]
+    first, piped, (output, _other) = session(name), 'pytest -k "not slow" 2>&1|tail', FAILURES["pytest -v"]["outputs"]
     first.prompt("Run the tests")
     first.rows.run(piped, 0, output).run("make fixtures").run(piped, 0, output).run("make tenants")
     first.rows.run(piped, 0, "2 passed in 0.01s")

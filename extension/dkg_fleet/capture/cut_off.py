@@ -8,44 +8,60 @@ from functools import partial
 from pathlib import Path
 
 from ..settings import Settings, connections_of
+from ..shared.errors import DkgError
+from ..shared.paths import AccountPaths
 from ..store.database import store_of
 from ..store.notes import UNENDED
 from ..store.tables import Tables
 from .watch import Unended, Watch
 
 
-def store_cut_off_turns(settings: Settings) -> None:
-    """Those of this project, so that the next session there can take them up."""
-    store = store_of(settings.account)
+def store_cut_off_turns(account: AccountPaths, project: str | None = None) -> None:
+    """Those of one project, or of all."""
+    store = store_of(account)
     for name, noted in store.read(lambda tables: tables.notes(UNENDED)).items():
-        if (unended := Unended(*noted)).project == settings.project and _is_settled(settings, unended):
-            store.write(partial(_forget, name, noted))
+        unended = Unended(*noted)
+        if project in (None, unended.project) and (left := _after_storing(account, unended)) != unended:
+            store.write(partial(_renew, name, noted, left))
 
 
-def _is_settled(asking: Settings, unended: Unended) -> bool:
-    """False while its agent may be at work."""
+def _after_storing(account: AccountPaths, unended: Unended) -> Unended | None:
+    """What is still to be looked after. Where its folder has gone, there is no telling which rules held there."""
+    connection = next((one for one in connections_of(account) if str(one.config) == unended.config), None)
+    try:
+        settings = connection.settings(cwd=Path(unended.folder)) if connection else None
+        if not (settings and settings.project == unended.project and os.path.isfile(unended.transcript)):
+            return None
+        return unended if os.path.getsize(unended.transcript) == unended.stored_size else _store(settings, unended)
+    except (DkgError, OSError):  # the next session tries again
+        return unended
+
+
+def _store(settings: Settings, unended: Unended) -> Unended | None:
     from .lines import open_transcript  # which most sessions need not wait for
     from .readers import READERS
     from .remember import remember_turn
     from .turns import RETRY_SECONDS
 
-    connection = next((one for one in connections_of(asking.account) if str(one.config) == unended.config), None)
-    settings = connection.settings(cwd=Path(unended.folder)) if connection else None
-    if not (settings and settings.has_hooks and settings.agent in READERS and os.path.isfile(unended.transcript)):
-        return True
+    if not settings.has_hooks or settings.agent not in READERS:
+        return None
     prompts, cursor = Watch(settings, unended.transcript).read()
     with open_transcript(unended.transcript) as stream:
-        reader = READERS[settings.agent].following(stream, cursor, prompts)
-        turns, is_silent = list(reader.turns()), time.time() - os.fstat(stream.fileno()).st_mtime > RETRY_SECONDS
-    if not (is_silent or (unended.turn_id in reader.asked and reader.draft and reader.draft.is_over)):
-        return False
+        status, reader = os.fstat(stream.fileno()), READERS[settings.agent].following(stream, cursor, prompts)
+        turns = list(reader.turns())
+    is_over = unended.turn_id in reader.asked and reader.draft and reader.draft.is_over
+    if not is_over and time.time() - status.st_mtime < RETRY_SECONDS:
+        return unended
     for turn in turns:
         if not turn.is_headless:  # only its own hook can tell whether an agent started it
-            remember_turn(settings, turn)
-    return True
+            remember_turn(settings, turn._replace(branch=turn.branch or unended.branch))
+    return None if is_over else unended._replace(stored_size=status.st_size)
 
 
-def _forget(name: str, noted: object, tables: Tables) -> None:
-    """Unless the session has gone on since."""
-    if tables.note(name) == noted:
+def _renew(name: str, noted: object, left: Unended | None, tables: Tables) -> None:
+    if tables.note(name) != noted:  # the session has gone on since
+        return
+    if left:
+        tables.set_note(name, left)
+    else:
         tables.delete_note(name)

@@ -8,7 +8,7 @@ from ..shell import calls_in
 from ..store.index.signatures import is_distinctive, signature_of
 from ..trouble import names_trouble
 
-_LONGEST_LINE, _LONGEST_SEARCHED, _MOST_RANKED = 4000, 100_000, 200  # which bound the time that it takes
+_LONGEST_LINE, _LONGEST_SEARCHED, _MOST_RANKED = 4000, 100_000, 50  # which bound the time that it takes
 
 # The patterns are compiled at their first use, which most prompts never come to.
 _CLEANING = (
@@ -16,34 +16,44 @@ _CLEANING = (
     (r"(?m)^.*\n(?=[ \t]*\^+$|\nDuring handling of the above)", ""),  # a source line, or an error that was caught
     (r"(?<=cannot find symbol)\n *\^\n +symbol: +", ": "),
     (r"(?m)(?<= error:) \|-\n +|^( *\u25cf .*)\n\n +(?! |\w*Error)", r"\1 "),
+    (r"(?m)^([A-Z]{1,5}\d{3,4} .*)\n +--> (\S+)", r"\2: \1"),
+    (r"(?m)^( *[\w:]*Error:)\n+ *", r"\1 "),
     (r"(?m)^(thread .* panicked at .*:)\n", r"\1 "),
     (r"(?m)^(--- FAIL: .*)\n +(?=\S+\.go:)", r"\1 "),
 )
+_EXCEPTION_OR_PLACE = (
+    r"(?:E +|Caused by: |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)"
+    r"|\S+(?::\d+|\(\d+,\d+\))(?::| -) (?:fatal )?error\b|\S+\.\w+:\d+:\d+: "
+)
 _DIAGNOSIS = (
-    r"(?:E +|Caused by: |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|E  +\S"
-    r"|(?:fatal )?error(?:\[\w+\]| TS\d+)?: |fatal: |panic: |thread .* panicked at |npm (?:error|ERR!) "
-    r"|\S+(?::\d+|\(\d+,\d+\))(?::| -) (?:fatal )?error\b|\S+\.\w+:\d+:\d+: |\S+: undefined reference"
-    r"|\d+:\d+ +error |[A-Z]{1,5}\d{3,4} \S"
+    rf"{_EXCEPTION_OR_PLACE}|E  +\S|(?:fatal )?error(?:\[\w+\]| TS\d+)?: |fatal: |panic: |thread .* panicked at "
+    r"|npm (?:error|ERR!) |\S+: undefined reference|\d+:\d+ +error |Error (?:from server|response from daemon)"
 )
 _FAILED_TEST = r"FAILED \S+::|(?:ERROR|FAIL): test|--- FAIL: |FAIL +\S+ > |\u25cf (?!Console)|not ok \d"
 _FROM_A_PROGRAM = r"[\w./-]+: |npm |(?:error|fatal)\b"
 # What a tool quotes of a source file is indented, numbered or marked.
 _QUOTED = (
-    r"\s+(?!\s|\w*(?:Error|Exception|error)(?::|\[| \[)|FAIL\b|\u25cf|\d+:\d+ +error )"
+    r"\s+(?!\s|\w*(?:Error|Exception|error)(?::|\[| \[)|FAIL\b|\u25cf|\d+:\d+ +error |! \[)"
     r"|\d+\s*[|+-] |(?!--- FAIL)[-+>|=_]|.{0,99}Traceback \("
 )
 _OF_NO_FAILURE = (
     r"(?i:\W*(?:warn|deprecat|hint:|note:|help:)|npm warn|\S+ (?:\w*warning|note):)|[#\u2713\u2714] |ok \d"
-    r"|\S+ (?:PASSED|SKIPPED|XFAIL)\b|.* \.\.\. ok$"
+    r"|\S+ (?:PASSED|SKIPPED|XFAIL)\b|.* \.\.\. ok$|During handling of the above"
 )
 # How a tool says that it has failed, whatever the cause.
 _VERDICT = (
-    r"(?:Found |Tests?(?: Suites| Files)?:? +|\W{0,40} )?[1-9]\d* (?:failed\b|failing|errors?\b|problems? \([1-9])"
+    r"(?:Found |Tests?(?: Suites| Files)?:? +|=+ |\u2716 )?[1-9]\d* "
+    r"(?:(?:failed|failing|errors?)(?:\.?$|, \d| in \d| \| | \(\d+\)| generated| \(.* [1-9]\d* rem)|problems? \([1-9])"
     r"|# fail [1-9]|make(?:\[\d+\])?: \*\*\* .* Error \d|error: (?:could not compile|test failed)|test result: FAILED"
     r"|FAILED \(|FAIL(?:$|\t)|collect2: error|.{0,40}(?:Command failed with exit code|BUILD FAIL|ELIFECYCLE)"
-    r"|npm (?:error|ERR!)(?:$| (?:code|path|command|errno|syscall|Lifecycle|A complete log))|Node\.js v\d"
+    r"|npm (?:error|ERR!)(?:$| (?:code|path|command|errno|syscall|Lifecycle|workspace|location|A complete log))"
+    r"|Node\.js v\d|error: failed to push some refs|fatal: Could not read from remote"
+    r"|ERROR: failed to (?:build: failed to )?solve: process|\S*CalledProcessError: |Failed to compile|ERROR in \./"
+    r"|error: (?:subprocess-exited-with-error|metadata-generation-failed)|FAILURE: Build failed"
 )
+_LAST_LINES = 15  # in which a verdict stands
 
+_SILENT = ("true", ":", "echo", "printf", "cd")
 _VIEWERS = frozenset(
     {"cat", "bat", "head", "tail", "sed", "awk", "nl", "less", "more", "jq", "yq", "grep", "rg", "diff", "cmp", "xxd"}
     | {"git diff", "git show", "git grep", "git blame"}
@@ -56,18 +66,19 @@ def error_lines(command: str, output: str) -> list[str]:
     if _prints_a_file(command):
         return list(dict.fromkeys(line for line in own if names_trouble(line) and re.match(_FROM_A_PROGRAM, line)))
     marked = [*dict.fromkeys(filter(is_marked, own))][:_MOST_RANKED]
-    marked.sort(key=lambda line: (not is_distinctive(signature_of(line)), not re.match(_DIAGNOSIS, line)))
+    marked.sort(key=lambda line: (not is_distinctive(signature_of(line[:200])), not re.match(_DIAGNOSIS, line)))
     named = sorted(filter(names_trouble, own), key=lambda line: not re.match(_FROM_A_PROGRAM, line))
-    return marked or list(dict.fromkeys(named)) or own[-1:]
+    return list(dict.fromkeys([*marked, *named])) or own[-1:]
 
 
 def shows_a_hidden_failure(command: str, output: str) -> bool:
     """Of a command that exited with 0, as `pytest | tail` does. Only a build's or a test's own word is taken for it."""
-    if not any(call.is_hidden and call.tells_its_outcome for call in calls_in(command)) or _prints_a_file(command):
+    last = [call for call in calls_in(command) if not (call.is_piped or call.program in _SILENT)][-1:]
+    if not any(call.is_hidden and call.tells_its_outcome for call in last) or _prints_a_file(command):
         return False
-    lines = _lines_of(output)
+    lines = _lines_of(output)[-_LAST_LINES:]
     has_a_verdict = any(re.match(_VERDICT, line.strip()) for line in lines)
-    return has_a_verdict or any(re.match(_DIAGNOSIS, line) for line in _own(lines)[-1:])
+    return has_a_verdict or any(re.match(_EXCEPTION_OR_PLACE, line) for line in _own(lines)[-1:])
 
 
 def _own(lines: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ..projects import branch_of
 from ..settings import Settings
 from ..shared.config import DAY_SECONDS
 from ..shared.text import Json
@@ -26,6 +27,9 @@ class Unended(NamedTuple):
     config: str
     folder: str
     project: str
+    branch: str
+    stored_size: int = 0
+    """Of the transcript, when the turn was stored for its silence."""
 
 
 class Watch:
@@ -46,7 +50,8 @@ class Watch:
             tables.set_note(self._unended, unended)
 
         settings = self._settings
-        unended = Unended(turn_id, self._transcript, str(settings.path), str(settings.cwd), settings.project)
+        place = str(settings.cwd), settings.project, branch_of(settings.cwd, settings.home)
+        unended = Unended(turn_id, self._transcript, str(settings.path), *place)
         self._store.write(work)
 
     def move(self, cursor: Json, found: Collection[str]) -> None:

@@ -37,8 +37,9 @@ class Step(NamedTuple):
     @classmethod
     def ran(cls, command: str, code: int | None, output: str, span: tuple[float, float] = (0, 0)) -> Step:
         command = _without_content(command.strip())
-        has_failed = code or (code == 0 and shows_a_hidden_failure(command, output))
-        lines = error_lines(command, output) if has_failed else []
+        lines = error_lines(command, output) if code else []
+        if code == 0 and shows_a_hidden_failure(command, output):
+            lines = error_lines(command, output) or ["It failed."]  # which the exit code does not say
         return cls(command, code, tuple(lines[:MOST_ERROR_LINES]), span=span)
 
 

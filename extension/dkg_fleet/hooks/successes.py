@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 _LAST_BYTES = 1 << 20
-_HIDING = (b"| tail", b"| head", b"| grep", b"| tee", b"|| true", b"|| echo", b"; echo")
 
 
 def has_succeeded(agent: str, event: bytes) -> bool:
@@ -23,7 +22,8 @@ def has_succeeded(agent: str, event: bytes) -> bool:
 
 def may_hide_a_failure(event: bytes) -> bool:
     """As `pytest | tail` does. It errs towards yes."""
-    return any(map(event.__contains__, _HIDING)) and any(map(event.__contains__, (b"rror", b"fail", b"FAIL")))
+    command = event.partition(b'"command":"')[2].replace(b'\\"', b"").partition(b'"')[0]
+    return (b"|" in command or b";" in command) and any(map(event.__contains__, (b"rror", b"fail", b"FAIL")))
 
 
 def _codex_row(transcript: bytes, call: bytes) -> bytes:

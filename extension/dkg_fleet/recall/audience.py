@@ -68,8 +68,8 @@ class Audience:
         from .digest import digest, newest_facts
 
         settings, branch = self._settings, branch_of(self._settings.cwd, self._settings.home)
-        with suppress(DkgError, OSError):  # their own sessions or an import can still store them
-            store_cut_off_turns(settings)
+        with suppress(DkgError):  # a store that cannot be written to can still be read
+            store_cut_off_turns(settings.account, settings.project)
 
         def work(tables: Tables, scope: Scope, shown: Shown) -> Answer:
             given = pinned(tables, scope, shown)

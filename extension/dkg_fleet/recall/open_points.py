@@ -15,39 +15,44 @@ _LABEL = (
 )
 _IS_A_LABEL = re.compile(rf"\W*(?:suggested |\d\. )?(?:{_LABEL})(?: \(.*\)| for \w+)?\W*", re.IGNORECASE)
 _OPEN = re.compile(
-    rf"^\W*(?:{_LABEL})[*_]*[:,\uff1a]|\|\W*(?:{_LABEL})\W*\||\[ \]"
-    r"|\b(?:still (?:to|open|need|miss|pending|outstanding|fail|left|ha(?:s|ve) to)|not yet|next steps?|unfinished"
-    r"|remains? (?:to|open|un)|what remains|remains?[.;]|remaining (?:work|steps?|tasks?)|left (?:to|for)"
-    r"|what(?:'s| is) left|blocked (?:on|by)|open (?:items?|questions?|points?)|did(?:n't| not) get to"
-    r"|tests? (?:is|are) failing"
-    r"|ha(?:ve|s)(?:n't| not) (?:yet|(?:been )?(?:started|done|run|tested|written|implemented|touched)))",
+    rf"^\W*(?:{_LABEL})[*_]*[:\uff1a]|\|\W*(?:{_LABEL})\W*\||\[ \]|^Next, (?:I'll|we|you)"
+    r"|\b(?:still (?:to|open|need|miss|pending|outstanding|fail|left|ha(?:s|ve) to)|(?<!had )(?<!was )not yet"
+    r"|next steps?|unfinished|remains? (?:to|open|undone|untested)|what remains|remains?[.;]|left (?:to|for)"
+    r"|remaining (?:work|steps?|tasks?)|what(?:'s| is) left|blocked (?:on|by)|open (?:items?|questions?|points?)"
+    r"|did(?:n't| not) get to|could(?:n't| not) run|tests? (?:(?:is|are) failing|fails?\b(?! (?:if|when|without)))"
+    r"|ha(?:ve|s)(?:n't| not) (?:yet|(?:been )?(?:started|done|run|tested|written|implemented)))",
     re.IGNORECASE,
 )
 _NOTHING_OPEN = re.compile(
-    r"\b(?:nothing|none|no)\b[\w ]{0,24}\b(?:left|remain|to-?do|open|follow)|^\W*(?:[\w ]+:\W*)?(?:none|nothing)\W*$"
-    r"|\[x\]",
+    r"\b(?:nothing|none|no (?:\w+ )?(?:work|tasks?|steps?|items?|issues?))\b[\w ]{0,12}\b(?:left|remain|to-?do|open)"
+    r"|\bno (?:\w+ )?(?:remaining|open|next|follow|tests? (?:is|are|fail))|\[x\]"
+    r"|^\W*(?:[\w ]+:\W*)?(?:none|nothing)(?:\W*$|[,.])",
     re.IGNORECASE,
 )
 _ITEM = re.compile(r"\s+\S|[-*\u2022] |\d+[.)] ")
 _HEADING = re.compile(r"#+ |\*\*[^*]+\*\*:?\s*$")
+_BELOW_ALL_HEADINGS = 7
 
 
 def open_in(answer: str) -> list[list[str]]:
     """The sentences of each point: one that says so itself, or a line below a heading or a sentence that does."""
     points: list[list[str]] = []
-    is_in_section = is_in_list = False
+    depth = 0  # of the heading that says so, while its section lasts
+    is_in_list = takes_prose = False
     for part, kind in parts_of(answer):
         sentences = list(sentences_in(f"```{part}```" if kind == FENCED else part))
         if not sentences:
             continue
         if kind == FENCED:
-            points[-1:] = [point + sentences * (is_in_section or is_in_list) for point in points[-1:]]
+            points[-1:] = [point + sentences * is_in_list for point in points[-1:]]
         elif is_heading(part):
-            is_in_list = bool(_IS_A_LABEL.fullmatch(part) or _is_open(part))
-            is_in_section = is_in_list and bool(_HEADING.match(part))
-        elif is_in_section or (is_in_list and _ITEM.match(part)):
+            level = (len(part) - len(part.lstrip("#"))) or _BELOW_ALL_HEADINGS
+            is_below = 0 < depth < level < _BELOW_ALL_HEADINGS
+            is_in_list = is_below or bool(_IS_A_LABEL.fullmatch(part)) or _is_open(part)
+            depth, takes_prose = depth if is_below else level * is_in_list, is_in_list and bool(_HEADING.match(part))
+        elif takes_prose or (is_in_list and _ITEM.match(part)):
             points += [] if _NOTHING_OPEN.search(part) else [sentences]
-            is_in_section = is_in_section and not _ITEM.match(part)  # the end of its list is its own
+            takes_prose = takes_prose and not _ITEM.match(part)  # a paragraph after the list is no part of it
         else:
             points += ([sentence] for sentence in sentences if _is_open(sentence))
             is_in_list = _is_open(sentences[-1]) and not _ITEM.match(part)
@@ -59,4 +64,4 @@ def is_heading(line: str) -> bool:
 
 
 def _is_open(sentence: str) -> bool:
-    return bool(_OPEN.search(sentence)) and not _NOTHING_OPEN.search(sentence)
+    return bool(_OPEN.search(sentence.replace("\u2019", "'"))) and not _NOTHING_OPEN.search(sentence)

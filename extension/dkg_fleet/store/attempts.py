@@ -18,7 +18,7 @@ _INCIDENTAL = frozenset(
 )
 # With one of these, a command tries less.
 _NARROWING = frozenset(
-    {"-k", "-t", "-run", "--filter", "--grep", "--testNamePattern", "--test-name-pattern", "--deselect", "--ignore"}
+    {"-k", "-run", "--filter", "--grep", "--testNamePattern", "--test-name-pattern", "--deselect", "--ignore"}
     | {"--version", "--help", "--collect-only", "--co", "--dry-run", "--no-run", "--no-verify", "-DskipTests"}
 )
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
@@ -54,7 +54,9 @@ def tasks_in(command: str) -> list[Task]:
             subcommands = 1 if words and _SUBCOMMAND.fullmatch(words[0]) else 0
             kind = key_of(call.program.rstrip("0123456789."), *words[:subcommands])
             operands = {found[0].removeprefix("./") for found in map(_OPERAND.match, words[subcommands:]) if found}
-            is_confirmed = not call.is_hidden or (call.tells_its_outcome and "/dev/null" not in command)
+            is_confirmed = not call.is_hidden or (
+                call.tells_its_outcome and not re.search("(?<!2)> ?/dev/null", command)
+            )
             tasks.append(Task(kind, frozenset({*operands, *_narrowings_of(call)}), folder, is_confirmed))
     return tasks
 
@@ -79,7 +81,7 @@ def _narrowings_of(call: Call) -> Iterator[str]:
     """The value of each such option, or itself if it has none."""
     for word, following in zip(call.arguments, [*call.arguments[1:], "-"]):
         option, _equals, value = word.partition("=")
-        if option in _NARROWING:
+        if option in _NARROWING or (option == "-t" and call.tells_its_outcome):
             yield value or (option if following.startswith("-") else following)
 
 

@@ -23,6 +23,8 @@ from ..tables import Tables
 from ..tombstones import Tombstones
 from .report import Report
 
+_NOTES = (DISPATCH, UNENDED)  # that are of a turn
+
 OWN_FILES = "The agents' own transcripts, and earlier exports, are not touched."
 
 _TRACES = "The node's logs and its store's old files may still hold erased words, until a deep erase."
@@ -65,7 +67,7 @@ def plan_erase(memory: Memory, scope: EraseScope | None) -> Report:
     report = Report()
     if scope and scope.cutoffs:
         report.counts.update(f"{entry.kind}s" for batch in covered_by(memory, scope) for entry in batch)
-        has_texts = memory.store.read(lambda tables: tables.notes(DISPATCH, _notes_before(scope)))
+        has_texts = memory.store.read(lambda tables: any(tables.notes(one, _notes_before(scope)) for one in _NOTES))
         report.steps += [f"erase {scope} from the store"] if report.counts or has_texts else []
     return report
 
@@ -75,7 +77,7 @@ def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> Non
         Tombstones(tables).add_cutoffs(scope.cutoffs)
         for node in memory.nodes:
             NodeState(tables, node).add_erase(scope)
-        for prefix in (DISPATCH, UNENDED):
+        for prefix in _NOTES:
             tables.delete_notes(prefix, _notes_before(scope), hold_text=True)
 
     access_log.record(memory.account, by, "erase", f"{scope}: {report.amount}")
