@@ -88,7 +88,8 @@ def _failures_mended(
     query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
     for kind in {task.kind for task in tasks}:
         for key, place in tables.execute(query, (key_of(turn.session), kind, turn.date)).fetchall():
-            failed = (turn if key == turn.key else next(tables.where("key = ?", key))).steps[place]
+            (earlier,) = [turn] if key == turn.key else tables.where("key = ?", key)
+            failed = earlier.steps[place]
             is_mended = all(
                 any(one.covers(tried, failed["error"]) for one in tasks) for tried in tasks_in(failed["command"])
             )
