@@ -102,6 +102,47 @@ def test_a_yes_is_not_shown_without_the_answer_that_it_was_said_to(session):
     assert item["talk"][1:] == [{"user": "hm"}]
 
 
+def recalled_of(session, prompt, *turns):
+    host = session()
+    for turn in turns:
+        host.turn(*turn)
+    return [text for item in items_in(session().prompt(prompt)) for turn in item["talk"] for text in turn.values()]
+
+
+def test_a_proposal_is_not_shown_without_its_refusal(session):
+    policy = "".join(f"\n{day}. Dunning reminder {day} goes out {day} weeks after the due date." for day in range(1, 6))
+    refusal = "I talked to my boss and he was not happy, so we're not doing that, because some people might leave."
+    turns = ("Draft a dunning policy", f"{ROUTINE}I suggest this dunning policy:{policy}"), (refusal, "Understood.")
+    assert refusal in recalled_of(session, "What is our dunning policy?", *turns)
+
+
+def test_a_value_that_is_back_in_force_is_the_last_one_shown(session):
+    steps = ("Set up the thumbnail renderer", 2), ("more", 8), ("ok, try 16", 16), ("undo", 8)
+    turns = ((prompt, f"The thumbnail renderer now uses {count} workers.") for prompt, count in steps)
+    assert "uses 8 workers" in recalled_of(session, "How many workers has the thumbnail renderer?", *turns)[-1]
+
+
+def test_a_revert_belongs_to_what_it_reverts(session):
+    turns = [
+        ("Tune the batch size of the manifest uploader.", "The manifest uploader now sends batches of 500."),
+        ("try bigger", "The batch size is now 2000."),
+        ("Revert that commit, CI is red and the sandbox rejects the payload", "Reverted. The pipeline is green again."),
+    ]
+    assert turns[-1][0] in recalled_of(session, "What is the batch size of the manifest uploader?", *turns)
+
+
+def test_a_small_table_is_shown_whole(session):
+    table = "| Plan | Quota |\n|---|---|\n| Free | 2 GB |\n| Pro | 75 GB |"
+    turns = ("Add storage quotas", f"Every plan gets 10 GB. {ROUTINE}"), ("they should differ", f"{ROUTINE}\n{table}")
+    shown = recalled_of(session, "What is the storage quota of each plan?", *turns)
+    assert "| Plan | Quota | | Free | 2 GB | | Pro | 75 GB |" in shown[-1]
+
+
+def test_a_chore_gets_no_exchange_but_a_question_about_it_does(session):
+    assert recalled_of(session, "run the tests", ("Run the tests", "The tests run with `make check`.")) == []
+    assert "make check" in session().prompt("How do I run the tests?")
+
+
 def code_block(name):
     lines = (f"-{name}_{step}_total = fetch_{name}(batch_{step}, limit={step}00)" for step in "abcdefgh")
     return "```diff\n" + "\n".join(lines) + "\n```"

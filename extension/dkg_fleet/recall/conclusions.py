@@ -16,8 +16,8 @@ _LIKELY = 0.3  # a chance. Less gets a glimpse, which keeps no later prompt from
 _FILLS_A_BLOCK = 12_000  # characters of talk, beside which a glimpse would get no room
 _OF_A_CHANGE = 3  # the weight of a later session, since an outdated decision alone is worse than none
 _ROOM_OF_WORK = 200
-_LATER = "Later than the next. Where they differ, this holds."
-_EARLIER = "Earlier than what you were given on this subject, which holds where they differ."
+_LATER = "Later than the next. If on its subject, this holds."
+_EARLIER = "Earlier than what you were given. If on its subject, that holds."
 _IN_PART = "What you were given of it is left out."
 
 

@@ -75,7 +75,8 @@ class PromptRecall:
         return [recollection_of(hit, why) for hit, why in reasons]
 
     def _conclusions(self, of_fixes: set[str]) -> Conclusions:
-        found = ExchangeSearch(self._tables, self._question, self._scope).exchanges() if self._has_time() else ()
+        is_wanted = not self._question.is_a_chore and self._has_time()
+        found = ExchangeSearch(self._tables, self._question, self._scope).exchanges() if is_wanted else ()
         return Conclusions(found, self._question, self._shown._replace(ids=self._shown.ids | of_fixes))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from ..shared.text import Json
@@ -24,6 +25,7 @@ _COST_OF_A_FRAGMENT = 50  # characters: many short sentences out of their contex
 _SHORT = 1000  # characters of talk that is shown whole
 _LEAST_ROOM, _ROOM_OF_A_SURE_ONE = 400, 5000  # what is unlikely does not fill a block just because it can
 _COST_OF_A_SIDE = 13  # its key, its quotes and its share of the braces
+_TABLE, _LONGEST_TABLE = "table", 300
 _LONGEST_BARE_REPLY = 25
 _LEAST_WORTH = 0.00003  # for each character
 
@@ -57,8 +59,11 @@ def sentences_in(text: str) -> Iterator[str]:
 
 def _marked_sentences(text: str) -> Iterator[tuple[str, bool]]:
     """Each with whether it is prose. A short block of code is one, and so is each line of a list."""
-    for part, kind in parts_of(text):
+    for part, kind in _with_whole_tables(text):
         is_prose, is_whole = kind == PROSE, kind == FENCED and len(part) <= LONGEST
+        if kind == _TABLE:
+            yield part, True
+            continue
         for line in [part.partition("\n")[2] or part] if is_whole else part.splitlines():
             line = " ".join(line.split())
             for sentence in [f"`{line}`"] if is_whole else re.split(_END if line.isascii() else _ANY_END, line):
@@ -67,6 +72,14 @@ def _marked_sentences(text: str) -> Iterator[tuple[str, bool]]:
                     yield sentence[:cut].rstrip(), is_prose
                     sentence = sentence[cut:]
                 yield from [(sentence, is_prose)] if sentence.strip("`-#*|: ") else []
+
+
+def _with_whole_tables(text: str) -> Iterator[tuple[str, str]]:
+    """A small table is one part, since a row says little without the head. One of files or code is not."""
+    for is_table, group in groupby(parts_of(text), lambda part: part[0].startswith("|")):
+        parts = list(group)
+        table = " ".join(" ".join(row.split()) for row, _kind in parts if is_table and row.strip("|-: "))
+        yield from [(table, _TABLE)] if 0 < len(table) <= _LONGEST_TABLE and "`" not in table else parts
 
 
 def start_of(text: str, room: int) -> str:
@@ -88,12 +101,21 @@ def condensed(
         for sentence, worth in _weighed(number, talk):
             sentences.append(sentence)
             worths.append(worth / (len(sentence.text) + _COST_OF_A_FRAGMENT))
+    best: dict[tuple[int, str], float] = {}
+    for place, one in enumerate(sentences):  # what is said again may be back in force, so its last place counts
+        worths[place] = best[one.talk, one.text] = max(worths[place], best.get((one.talk, one.text), 0))
     is_short = sum(len(one.text) + _COST_OF_A_SIDE for one in sentences) <= min(room, _SHORT)
     rooms = [_LEAST_ROOM + _ROOM_OF_A_SURE_ONE * talk.chance for talk in talks]
-    chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[str]()
+    chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[tuple[object, ...]]()
     for place in sorted(range(len(sentences)), key=worths.__getitem__)[::-1]:
         one = sentences[place]
-        if len(one.text) > room or not (is_short or worths[place] > _LEAST_WORTH) or one.text in seen:
+        # A change may go back to what an earlier talk said, and each "no" has its own question.
+        said = (
+            one.text,
+            talks[one.talk].is_change and one.talk + 1,
+            len(one.text) < _LONGEST_BARE_REPLY and one.turn + 1,
+        )
+        if len(one.text) > room or not (is_short or worths[place] > _LEAST_WORTH) or said in seen:
             continue
         is_apart = chosen.isdisjoint((place - 1, place + 1))
         cost = len(one.text) + one.text.count('"') + talks[one.talk].cost * (one[:1] not in sides)
@@ -103,7 +125,7 @@ def condensed(
             rooms[one.talk] -= cost
             chosen.add(place)
             sides.update((one[:1], one[:3]))
-            seen.add(one.text)
+            seen.add(said)
     return [_joined(sentences, {one for one in chosen if sentences[one].talk == talk}) for talk in range(len(talks))]
 
 

@@ -12,6 +12,7 @@ from ..store.index.vocabulary import ROUTINE_WORDS
 _PUNCTUATION = str.maketrans(dict.fromkeys(',.;:!?()*"`_/-', " ") | {"\u2019": "'"})
 _DIGITS = frozenset("0123456789")
 _SNIPPET = 120  # characters of code, which may be the very setting or command
+_OF_A_REFUSAL = -1.0
 _START = 4  # letters, by which a word is taken for a term. That spares stemming every one
 _start_of = itemgetter(slice(_START))
 
@@ -37,6 +38,17 @@ _SIGNS = {
 }
 _ACCEPTING = ("yes", "yeah", "yep", "ok", "fine", "good", "sure", "great", "nice", "agreed", "do it", "do that", "go")
 _CONFIRMING = ("done", "ok", "implemented", "changed", "updated", "added", "applied", "both")
+_REFUSING = (
+    "not doing",
+    "not going to",
+    "don't want",
+    "don't do",
+    "revert",
+    "undo",
+    "scrap",
+    "forget it",
+    "forget that",
+)
 _CONCLUDING = ("then ", "so ", "in that case")
 # fmt: off
 _IN_PASSING = (
@@ -72,7 +84,9 @@ class Worth:
         answer = " ".join(text for text, is_prose in answered if is_prose)
         of_prompt = -2.4 if before is None else 0.6 + _as_a_ruling(before, answer)
         of_user = [self._base + of_prompt + one for one in self._log_odds(asked)]
-        if before is None and asked:
+        if before is not None:  # its tone must not hide a refusal
+            of_user = [max(one, _OF_A_REFUSAL) if _refuses(*said) else one for one, said in zip(of_user, asked)]
+        elif asked:
             if self._is_change:  # which is often asked for with its new value
                 of_user = [one + 1.4 * (not _DIGITS.isdisjoint(said[0])) for one, said in zip(of_user, asked)]
             of_user[of_user.index(max(of_user))] += 2.0  # its best sentence says what all of this is about
@@ -95,7 +109,7 @@ class Worth:
                 - 0.9 * ("/" in text)
                 + 1.2 * text.startswith(_CONCLUDING)
                 - 3.0 * text.startswith(_IN_PASSING)
-                - 1.7 * (text[0] in "|#" or text[-1] == "?")
+                - 1.7 * (text[0] == "#" or text[-1] == "?" or (text[0] == "|" and not is_prose))
                 - (0 if is_prose else 0.8 if text[0] == "`" and len(text) < _SNIPPET else 2.5)
                 - 0.8 * has_pasted  # the prose beside it mostly explains it
                 - 1.5 * text.startswith("- `")  # as in a list of changed files
@@ -106,6 +120,11 @@ def _as_a_ruling(before: str, answer: str) -> float:
     """What a prompt adds if it settles the matter itself: it answers a question, or the agent only confirms it."""
     brevity = 5.2 - math.log(20 + len(answer))
     return brevity + answer.lower().startswith(_CONFIRMING) + ("?" in before[-100:])
+
+
+def _refuses(sentence: str, is_prose: bool) -> bool:
+    text = sentence.lower()
+    return is_prose and (text.rstrip(".!") in ("no", "nope", "nah") or any(map(text.__contains__, _REFUSING)))
 
 
 def _starts_of(term: str) -> Sequence[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from .prose import prose_of
-from .terms import ends_of, fold, is_ideograph, telling, terms, words
+from .terms import ends_of, fold, is_ideograph, routine_terms, telling, terms, words
 from .vocabulary import INSTRUCTION_WORDS, RELATED_WORDS
 
 END_LENGTH = 2000
@@ -15,6 +15,7 @@ LEAD_IN, PASSAGE = 60, 400
 RELATED_WEIGHT, PASTED_WEIGHT = 0.6, 0.4
 
 _SHORTEST_REQUEST = 2  # telling terms. "Hi there" and "One more thing" have fewer
+_LONGEST_CHORE = 3  # terms
 _SHORT_PASTE = 10  # terms, as of one line of an error
 _LONGEST_PASTE = 50_000  # characters from each end, among which the request is looked for
 _RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.splitlines())]
@@ -44,6 +45,12 @@ class Question:
         """The terms that follow each other."""
         self.key_terms = [term for term in telling(asked) if not _is_vague(term)] or telling(asked)
         """Those that say what the question is about."""
+
+    @property
+    def is_a_chore(self) -> bool:
+        """Such as "run the tests", which many exchanges have the words of. A question may be about just that."""
+        is_asked = "?" in self._text or self._text.lower().startswith(("how", "wh"))
+        return not is_asked and len(self.key_terms) <= _LONGEST_CHORE and routine_terms().issuperset(self.key_terms)
 
     def word_of(self, term: str) -> str:
         """Itself, unless the question has it only as a part of a name. "GitHub" is one word, and not three."""

@@ -58,6 +58,7 @@ _IN_THE_PROMPT = (
         r"|instead)\b",
     ),
     _sign(-2.5, r"^\W*(?:\w+[.,] )?(?:do (?:it|that|both|the)|go (?:ahead|on|with|for)|use|keep|try|make it)\b"),
+    _sign(-6.0, r"^\W*(?:\w+[.,] )?(?:revert|undo|roll back) (?:it|that|this|the last)\b"),
     _sign(-1.3, r"[.!?] (?:and|but)\b"),
     _sign(-0.45, r"\b(?:it|them|they|those|ones|that|same)\b", 2),
     _sign(-0.6, r"^.{0,190}\b(?:if|but|though|shouldn't|don't|won't|must|too|instead|rather|only|never|anyway)\b"),
