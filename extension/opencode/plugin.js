@@ -34,6 +34,12 @@ export const DkgFleet = async ({ client, directory }) => {
     }
   }
 
+  async function digestOf(session) {
+    const source = starts.has(session) ? starts.get(session) : "startup";
+    starts.set(session, null);
+    return source && (await ask("SessionStart", session, { source }));
+  }
+
   return {
     async config(config) {
       config.mcp ??= {};
@@ -42,9 +48,7 @@ export const DkgFleet = async ({ client, directory }) => {
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text);
-      const source = starts.has(sessionID) ? starts.get(sessionID) : "startup";
-      starts.set(sessionID, null);
-      const digest = source && (await ask("SessionStart", sessionID, { source }));
+      const digest = await digestOf(sessionID);
       const recalled = await ask("UserPromptSubmit", sessionID, { prompt: typed.join("\n"), turn_id: message.id });
       const text = [digest, recalled].filter(Boolean).join("\n");
       const id = `${parts.at(-1)?.id ?? "prt_"}m`; // parts are ordered by their ids
@@ -55,9 +59,10 @@ export const DkgFleet = async ({ client, directory }) => {
       if (tool !== "bash") return;
       const exit = result.metadata?.exit;
       // A pipe hides a failure from the exit code.
-      if (!exit && !(args?.command?.includes("|") && /error|fail/i.test(result.output))) return;
-      const fix = await ask("Failure", sessionID, { tool_input: args, exit, output: result.output });
-      if (fix) result.output += `\n${fix}`;
+      const mayHaveFailed = exit || (args?.command?.includes("|") && /error|fail/i.test(result.output));
+      const digest = starts.get(sessionID) && (await digestOf(sessionID)); // after a compaction within a turn
+      const fix = mayHaveFailed && (await ask("Failure", sessionID, { tool_input: args, exit, output: result.output }));
+      for (const block of [digest, fix].filter(Boolean)) result.output += `\n${block}`;
     },
 
     // By this, a session that the agent starts from its shell is known not to be the developer's.

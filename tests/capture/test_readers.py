@@ -8,6 +8,7 @@ import uuid
 
 import pytest
 from dkg_fleet.capture import lines, reader
+from dkg_fleet.capture.gemini import GeminiReader
 
 from tests.capture.support import FOLDERS
 from tests.support.homes import read_json, write
@@ -267,3 +268,15 @@ def test_prime_agent_goes_on_after_an_interrupt_a_report_and_a_nudge_but_not_for
     report = {"type": "custom_message", "customType": "agent_message", "details": {"fromRelationship": "child"}}
     add(report, said("assistant", "Seven"))
     assert past.imported() == [("Migrate it\n\ngo on", "Migrated"), ("Reach it", "Reached"), ("Count", "Seven")]
+
+
+@pytest.mark.parametrize("is_in_a_command", [False, True])
+def test_a_request_that_was_cancelled_in_gemini_is_over(tmp_path, is_in_a_command):
+    call = {"id": "c", "type": "gemini", "toolCalls": [{"id": "1", "name": "run_shell_command", "status": "executing"}]}
+    rows = [{"sessionId": "s"}, {"id": "u", "type": "user", "content": "Migrate"}, call]
+    rows.append({"type": "info", "content": "Request cancelled."})
+    rows += [{**call, "toolCalls": [{**call["toolCalls"][0], "status": "cancelled"}]}] * is_in_a_command
+    write(tmp_path / ".project_root", str(tmp_path))
+    with write(tmp_path / "chats/a.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows)).open("rb") as stream:
+        list((gemini := GeminiReader(stream, {})).turns())
+    assert (gemini.draft.is_over, gemini.draft.failure) == (True, "aborted")

@@ -8,8 +8,8 @@ import pytest
 from dkg_fleet.recall.open_points import open_in
 from dkg_fleet.recall.resuming import resuming
 
-from tests.coding_agents.recalling import ROUTINE, start
-from tests.coding_agents.support import settle
+from tests.coding_agents.recalling import ERROR, ROUTINE, fail, mend, start
+from tests.coding_agents.support import Host, settle
 from tests.support.command import dkg_fleet
 from tests.support.repositories import git, repository, worktree
 from tests.support.tools import holds, items_in, stored_turns
@@ -105,6 +105,13 @@ def test_a_second_digest_does_not_bring_what_the_first_had_no_room_for(session, 
     assert start(host, "resume") == ""
 
 
+def test_a_fork_has_its_parents_digest_and_a_fix_is_none(session, shop):
+    mend(session())
+    assert start(host := session(), "fork") == ""
+    assert fail(host, ERROR.format(1))
+    assert "Run the tests" in start(host, "resume")
+
+
 def test_continue_in_the_middle_of_a_session_is_about_its_own_work(session, shop):
     (host := session()).turn("Add a dark theme", "Shall I go on with the colours?")
     leave_off(session("codex"), shop)
@@ -153,6 +160,13 @@ def test_a_turn_that_was_cut_off_obeys_the_developer(session, home, shop, verb):
     if "exclude" in verb:
         shutil.rmtree(hotfix)
     assert ("quagga" in start(session()), holds(home.store.parent, "quagga")) == (False, False)
+
+
+def test_a_turn_that_another_agent_began_is_not_taken_up(session, home, shop):
+    (host := Host(home, "claude", shop, CODEX_THREAD_ID="another")).prompt("Feed the quagga")
+    host.rows.change(shop / "a.py").user("[Request interrupted by user]")
+    settle(home)
+    assert start(session()) == ""
 
 
 def test_a_turn_that_goes_on_after_a_long_silence_is_taken_up_again(session, home, shop):

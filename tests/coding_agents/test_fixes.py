@@ -52,10 +52,11 @@ def test_a_real_error_gets_its_fix_and_another_of_the_same_tool_does_not(session
     assert "then_worked" in session().prompt(f"It is back:\n{output}")
 
 
-def test_an_error_that_is_too_long_to_keep_whole_gets_its_fix(session):
+@pytest.mark.parametrize("cut", [str, lambda line: f"{line[:77]}..."], ids=["by us", "by the tool"])
+def test_an_error_that_was_cut_short_gets_its_fix(session, cut):
     first, error = session(), f"OperationalError: {'the ledger database refused this connection; ' * 9}"
     first.prompt("Run the tests")
-    first.rows.run("pytest", 1, error).run("./mend").run("pytest")
+    first.rows.run("pytest", 1, cut(error)).run("./mend").run("pytest")
     first.stop()
     assert "./mend" in fail(session(), error)
 

@@ -1,5 +1,6 @@
 """One real agent continues another's work, and gets its fix at the failure. The model is the double."""
 
+import contextlib
 import json
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from plugins.module_utils._agents.table import AGENTS
 from tests.coding_agents.support import settle
 from tests.doubles.model import Answer
 from tests.support.coding_agents import any_agent
+from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.repositories import repository
 
@@ -33,3 +35,28 @@ def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, 
             before, after = (json.dumps(request.body) for request in (model.requests[0], model.requests[-1]))
             assert ("Still to do: the backfill job." in before, "touch ready" in before) == (True, False)
             assert "touch ready" in after
+
+
+@pytest.mark.parametrize(("name", "resuming"), [("gemini", "--resume=latest"), ("copilot", "--continue")])
+def test_a_host_that_drops_the_digest_from_a_resumed_session_gets_it_again(name, resuming, home, model):
+    shop = repository(home.path / "shop")
+    with any_agent(name, home, model) as agent:
+        dkg_fleet(home, "add", "The staging database is called heron.", cwd=shop)
+        for options in ((), (resuming,)):
+            model.script(Answer("Hello."))
+            agent.run("Good morning", *options, cwd=shop)
+            settle(home)
+            assert json.dumps(model.requests[-1].body).count("called heron") == 1
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "copilot"])
+def test_a_turn_that_the_models_error_cut_off_is_in_the_next_digest(name, home, model):
+    shop = repository(home.path / "shop")
+    with any_agent(name, home, model) as agent, any_agent("prime", home, model) as other:
+        model.script(agent.shell("touch a.sql"), *(Answer(status=400, error="Usage limit") for _try in range(8)))
+        with contextlib.suppress(AssertionError):  # some exit with 1
+            agent.run("Migrate the invoices table", *agent.allowing_commands, cwd=shop)
+        settle(home)
+        other.ask("Good morning", Answer("Hello."), cwd=shop)
+        settle(home)
+    assert "Migrate the invoices table" in json.dumps(model.requests[0].body)

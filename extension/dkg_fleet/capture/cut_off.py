@@ -52,9 +52,8 @@ def _store(settings: Settings, unended: Unended) -> Unended | None:
     is_over = unended.turn_id in reader.asked and reader.draft and reader.draft.is_over
     if not is_over and time.time() - status.st_mtime < RETRY_SECONDS:
         return unended
-    for turn in turns:
-        if not turn.is_headless:  # only its own hook can tell whether an agent started it
-            remember_turn(settings, turn._replace(branch=turn.branch or unended.branch))
+    for turn in turns:  # none is nested, whatever the environment of this process says
+        remember_turn(settings, turn._replace(branch=turn.branch or unended.branch, is_headless=False))
     return None if is_over else unended._replace(stored_size=status.st_size)
 
 

@@ -56,6 +56,8 @@ class GeminiReader(Reader):
             self._take_answer(row)
         elif row.get("type") == "error":
             self.stop("error")
+        elif row.get("type") == "info" and row.get("content") == "Request cancelled.":
+            self.stop("aborted")
 
     def _is_summary(self, row: Json) -> bool:
         """A person may quote its tag too, so the row after it decides."""
@@ -79,6 +81,8 @@ class GeminiReader(Reader):
                     self._calls.add(name)
                     self.draft.visit(_folder_of(call, self._folder))
                     self.draft.work(moment_of(call), *_steps_in(call, moment_of(row)))
+            if all(as_object(call).get("status") == "cancelled" for call in calls):
+                self.stop("aborted")
 
 
 def _steps_in(call: Json, began: float) -> list[Step]:

@@ -22,8 +22,13 @@ _SECONDS_TO_START = 10  # of a program that was left to run in the background
 
 def is_nested(turn: Turn, agent: str, environment: Mapping[str, str]) -> bool:
     """For a running session. A terminal that an agent has opened has the variables too, but no headless session."""
+    return turn.is_headless and is_in_a_shell(turn.session_id, agent, environment)
+
+
+def is_in_a_shell(session_id: str, agent: str, environment: Mapping[str, str]) -> bool:
+    """Of another session's agent."""
     names = (name for name in _SET_IN_AN_AGENTS_SHELL if (agent, name) != ("hermes", "HERMES_SESSION_ID"))
-    return turn.is_headless and any(environment.get(name) not in (None, "", turn.session_id) for name in names)
+    return any(environment.get(name) not in (None, "", session_id) for name in names)
 
 
 class Launches:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -25,7 +26,7 @@ TITLE = "OpenCode"
 _SESSIONS = "SELECT id, directory, time_updated, coalesce(permission, '') FROM session WHERE parent_id IS NULL"
 _PARTS = """SELECT message.id, message.time_created, message.data, part.data FROM message
 LEFT JOIN part ON message_id = message.id WHERE message.session_id = ? ORDER BY 2, 1, part.id"""
-_OURS = "\n<recalled-memory>\n"
+_OURS = re.compile("\n<(?:recalled-memory|organisation-conventions)>\n")
 
 
 class Session(NamedTuple):
@@ -113,7 +114,7 @@ def _take_answer(draft: Draft, about: Json, text: str, parts: list[Json], moment
 def _steps_in(tool: object, state: Json) -> list[Step]:
     given, details, times = (as_object(state.get(key)) for key in ("input", "metadata", "time"))
     if tool == "bash":
-        code, output = details.get("exit"), as_text(state.get("output")).partition(_OURS)[0]
+        code, output = details.get("exit"), _OURS.split(as_text(state.get("output")), maxsplit=1)[0]
         span = (times.get("start", 0) / 1000, times.get("end", 0) / 1000)
         return [Step.ran(as_text(given.get("command")), code if isinstance(code, int) else None, output, span)]
     files = details.get("files") if tool == "apply_patch" else [given] * (tool in ("write", "edit", "multiedit"))

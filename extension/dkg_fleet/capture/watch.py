@@ -43,11 +43,15 @@ class Watch:
         """The prompts that are still to be found, and the cursor."""
         return self._store.read(self._noted)
 
-    def add_prompt(self, turn_id: str) -> None:
+    def add_prompt(self, turn_id: str, session_id: str) -> None:
+        from .nesting import is_in_a_shell  # which no session's start should wait for
+
         def work(tables: Tables) -> None:
             prompts, cursor = self._noted(tables)
             tables.set_note(self._name, [[*prompts, turn_id][-_MOST_PROMPTS:], cursor])
-            tables.set_note(self._unended, unended)
+            # Only its own hooks can tell whether an agent started it.
+            if not is_in_a_shell(session_id, settings.agent, settings.environment):
+                tables.set_note(self._unended, unended)
 
         settings = self._settings
         place = str(settings.cwd), settings.project, branch_of(settings.cwd, settings.home)

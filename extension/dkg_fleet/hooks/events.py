@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..choices import Choices
-from ..recall.audience import Audience
+from ..recall.audience import Answer, Audience
 from ..settings import Settings
 from ..shared import disk
 from ..shared.connections import PROBE_EVENT
@@ -59,12 +59,16 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
     from ..cli.notices import notify_desktop, take_notices
     from ..sync.waking import wake
 
+    source = event.text("source")
     notices = take_notices(settings, settings.account.typed_command) if event.is_watched() else []
     with _audience_of(event, settings) as audience:
         try:
             if event.follows_compaction():
                 audience.start_over(was_compacted=True)
-            answer = audience.at_start()
+            elif source in event.forgetful_starts:
+                audience.lose_its_start(until_a_prompt=source in event.ignored_starts)
+            # A fork has its parent's.
+            answer = Answer(START) if source in ("fork", *event.ignored_starts) else audience.at_start()
         except DkgError as error:
             yield event.output(for_developer="\n".join([*notices, _told(str(error))]))
         else:
@@ -77,7 +81,8 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
 
 def _prompt(event: Event, settings: Settings) -> Iterator[str]:
     with _audience_of(event, settings) as audience:
-        answers = [audience.at_start()] if audience.finds_compaction(event.last_compaction()) else []
+        is_due = bool(event.ignored_starts) and audience.finds_its_start_due()
+        answers = [audience.at_start()] if audience.finds_compaction(event.last_compaction()) or is_due else []
         answers, asked_at = [*answers, audience.at_prompt(event.prompt())], time.time()
         try:
             choices, trouble = Choices.read(settings.account), ""
@@ -91,7 +96,7 @@ def _prompt(event: Event, settings: Settings) -> Iterator[str]:
         from ..sync.waking import wake_if_due
 
         if not trouble and may_store_turn(settings, choices, asked_at, time.time()):
-            Watch(settings, event.transcript).add_prompt(event.turn_id)
+            Watch(settings, event.transcript).add_prompt(event.turn_id, event.session_id)
         for answer in answers:
             audience.note(answer)
     _note_hooks(settings)

@@ -28,6 +28,9 @@ STOP = "stop"
 
 class Event:
     compaction_sign = b""  # in the transcript of a host that tells of none
+    # The sources of a start before which it has dropped the last one's context, and those whose own it ignores.
+    forgetful_starts: tuple[str, ...] = ()
+    ignored_starts: tuple[str, ...] = ()
     turn_key = ""  # names the id that a prompt and its Stop share
     occasions: ClassVar[dict[str, str]] = {"SessionStart": START, "UserPromptSubmit": PROMPT, "Stop": STOP}
 
@@ -144,6 +147,7 @@ class CodexEvent(Event):
 
 class GeminiEvent(Event):
     compaction_sign = GEMINIS_REPLY_TO_A_SUMMARY
+    forgetful_starts = ignored_starts = ("resume", "clear")
     occasions: ClassVar[dict[str, str]] = {
         "SessionStart": START,
         "BeforeAgent": PROMPT,
@@ -171,6 +175,7 @@ class GeminiEvent(Event):
 
 class CopilotEvent(Event):
     compaction_sign = b'{"type":"session.compaction_complete"'
+    forgetful_starts = ("resume",)
     occasions: ClassVar[dict[str, str]] = {
         "sessionStart": START,
         "userPromptSubmitted": PROMPT,

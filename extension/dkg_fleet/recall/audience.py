@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..projects import branch_of
 from ..settings import Settings
 from ..shared.errors import DkgError
+from ..shared.text import well_formed
 from ..store import recollections
 from ..store.database import store_of
 from ..store.entries import Scope
@@ -55,7 +56,7 @@ class Audience:
         """
         self._settings, self._store = settings, store_of(settings.account)
         self._anchor, self._session, self._prompts = anchor, session, prompts
-        self._beside = beside
+        self._beside, self._start_is_due = beside, f"{recollections.COMPACTED}due {anchor}"
         self._seen: list[Recollection] = []
 
     def has_seen(self, answers: Iterable[Answer]) -> None:
@@ -112,6 +113,22 @@ class Audience:
         if has_any or (was_compacted and not self._store.files.is_empty):
             self._store.write(work, deadline)
 
+    def lose_its_start(self, *, until_a_prompt: bool) -> None:
+        """For a host that drops what a session was given at its start, and may take no other before a prompt."""
+
+        def work(tables: Tables) -> None:
+            recollections.release_start(tables, self._anchor)
+            tables.set_note(self._start_is_due, until_a_prompt)
+
+        if not self._store.files.is_empty:
+            self._store.write(work, time.monotonic() + DEADLINE_SECONDS)
+
+    def finds_its_start_due(self) -> bool:
+        deadline = time.monotonic() + DEADLINE_SECONDS
+        if is_due := bool(self._store.read(lambda tables: tables.note(self._start_is_due), deadline)):
+            self._store.write(lambda tables: tables.delete_note(self._start_is_due), deadline)
+        return is_due
+
     def finds_compaction(self, mark: int) -> bool:
         """For a host that tells of none. `mark` is where its transcript shows the last one, or 0."""
         name, deadline = recollections.COMPACTED + f"mark {self._anchor}", time.monotonic() + DEADLINE_SECONDS
@@ -149,7 +166,8 @@ class Audience:
 
     def _is_under_way(self) -> bool:
         def has_turns(tables: Tables) -> bool:
-            return bool(self._session and tables.in_session(TURNS_PLACE, self._session))
+            query = "SELECT 1 FROM threads WHERE place = ? AND session = ?"
+            return bool(self._session and tables.execute(query, (TURNS_PLACE, well_formed(self._session))).fetchone())
 
         return bool(self._prompts) or self._store.read(has_turns, time.monotonic() + DEADLINE_SECONDS)
 

@@ -94,6 +94,10 @@ def release(tables: Tables, anchor: str, *, was_compacted: bool) -> None:
         tables.set_note(COMPACTED + anchor, stamp(time.time()))
 
 
+def release_start(tables: Tables, anchor: str) -> None:
+    tables.execute("UPDATE recollections SET anchor = NULL WHERE anchor = ? AND occasion = ?", (anchor, START))
+
+
 def compacted_at(tables: Tables, anchor: str) -> str:
     return str(tables.note(COMPACTED + anchor) or "")
 

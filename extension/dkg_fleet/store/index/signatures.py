@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ..tables import Tables
 
 _VARYING = (
-    (r"(?<!\S)\S*\[\.\.\.\]$", ""),  # where a long line was cut
+    (r"(?<!\S)\S*\.\.\.\]?$", ""),  # where we or a tool cut a long line
     (r"[\u2018\u2019]", "'"),
     (r"(?<=\d) - (?=error )", ": "),
     (r"^\d+:\d+ +|^E\s+|\b(?:[a-z_][a-z\d_]*\.)+(?=[A-Z]\w*(?:Error|Exception)\b)", ""),
