@@ -10,7 +10,6 @@ from typing import NamedTuple
 from ..projects import branch_of
 from ..settings import Settings
 from ..shared.errors import DkgError
-from ..shared.text import well_formed
 from ..store import recollections
 from ..store.database import store_of
 from ..store.entries import Scope
@@ -166,8 +165,7 @@ class Audience:
 
     def _is_under_way(self) -> bool:
         def has_turns(tables: Tables) -> bool:
-            query = "SELECT 1 FROM threads WHERE place = ? AND session = ?"
-            return bool(self._session and tables.execute(query, (TURNS_PLACE, well_formed(self._session))).fetchone())
+            return bool(self._session) and tables.has_session(TURNS_PLACE, self._session)
 
         return bool(self._prompts) or self._store.read(has_turns, time.monotonic() + DEADLINE_SECONDS)
 

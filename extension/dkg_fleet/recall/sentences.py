@@ -96,25 +96,13 @@ def condensed(
     talks: Sequence[Talk], room: int, is_known: Callable[[str], bool] = lambda _text: False
 ) -> list[list[Json]]:
     """For each talk, its turns by their sides, with the best sentences of all that fit into that many characters."""
-    sentences, worths = list[Sentence](), list[float]()
-    for number, talk in enumerate(talks):
-        for sentence, worth in _weighed(number, talk):
-            sentences.append(sentence)
-            worths.append(worth / (len(sentence.text) + _COST_OF_A_FRAGMENT))
-    best: dict[tuple[int, str], float] = {}
-    for place, one in enumerate(sentences):  # what is said again may be back in force, so its last place counts
-        worths[place] = best[one.talk, one.text] = max(worths[place], best.get((one.talk, one.text), 0))
+    sentences, worths = _worths_by_character(talks)
     is_short = sum(len(one.text) + _COST_OF_A_SIDE for one in sentences) <= min(room, _SHORT)
     rooms = [_LEAST_ROOM + _ROOM_OF_A_SURE_ONE * talk.chance for talk in talks]
     chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[tuple[object, ...]]()
     for place in sorted(range(len(sentences)), key=worths.__getitem__)[::-1]:
         one = sentences[place]
-        # A change may go back to what an earlier talk said, and each "no" has its own question.
-        said = (
-            one.text,
-            talks[one.talk].is_change and one.talk + 1,
-            len(one.text) < _LONGEST_BARE_REPLY and one.turn + 1,
-        )
+        said = _identity(one, talks[one.talk])
         if len(one.text) > room or not (is_short or worths[place] > _LEAST_WORTH) or said in seen:
             continue
         is_apart = chosen.isdisjoint((place - 1, place + 1))
@@ -127,6 +115,23 @@ def condensed(
             sides.update((one[:1], one[:3]))
             seen.add(said)
     return [_joined(sentences, {one for one in chosen if sentences[one].talk == talk}) for talk in range(len(talks))]
+
+
+def _worths_by_character(talks: Sequence[Talk]) -> tuple[list[Sentence], list[float]]:
+    """What is said again may be back in force, so its last place is worth as much as any before."""
+    sentences, worths, best = list[Sentence](), list[float](), dict[tuple[int, str], float]()
+    for number, talk in enumerate(talks):
+        for one, worth in _weighed(number, talk):
+            key = number, one.text
+            best[key] = max(worth / (len(one.text) + _COST_OF_A_FRAGMENT), best.get(key, 0))
+            sentences.append(one)
+            worths.append(best[key])
+    return sentences, worths
+
+
+def _identity(one: Sentence, talk: Talk) -> tuple[object, ...]:
+    """The same for a repeat. A change may go back to what an earlier talk said, and each "no" has its own question."""
+    return one.text, one.talk if talk.is_change else None, one.turn if len(one.text) < _LONGEST_BARE_REPLY else None
 
 
 def _weighed(number: int, talk: Talk) -> Iterator[tuple[Sentence, float]]:

@@ -132,6 +132,10 @@ class Tables:
     def newest(self, kind: str, place: str) -> Iterator[Entry]:
         return self.where("kind = ? AND place = ? ORDER BY date DESC, number DESC", kind, place)
 
+    def has_session(self, place: str, session: str) -> bool:
+        query = "SELECT 1 FROM threads WHERE place = ? AND session = ?"
+        return bool(self.execute(query, (place, well_formed(session))).fetchone())
+
     def in_session(self, place: str, session: str) -> list[Entry]:
         """Oldest first."""
         numbers = f"SELECT entries.number FROM threads CROSS JOIN entries ON {IN_THREAD}"
