@@ -21,6 +21,11 @@ _BUILDS_AND_TESTS = (
     r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec"
 )
 _INTERPRETER = r"python[\d.]*|node"
+_SILENT = ("true", ":", "echo", "printf", "cd")
+_VIEWERS = frozenset(
+    {"cat", "bat", "head", "tail", "sed", "awk", "nl", "less", "more", "jq", "yq", "grep", "rg", "diff", "cmp", "xxd"}
+    | {"git diff", "git show", "git grep", "git blame"}
+)
 
 
 class Call(NamedTuple):
@@ -29,22 +34,35 @@ class Call(NamedTuple):
     tells_its_outcome: bool  # it says so when it fails, unlike a program that shows a log
     is_piped: bool  # it reads what the call before it prints
     is_hidden: bool  # the line may exit with 0 though it has failed
-    writes: bool  # its output goes to a file
+    output: str  # where that is redirected to, if it is
 
 
 def calls_in(line: str) -> Iterator[Call]:
-    tokens, words, is_piped, writes = _TOKEN.findall(line.rstrip("; \n")), list[str](), False, False
+    tokens, words, is_piped, output = _TOKEN.findall(line.rstrip("; \n")), list[str](), False, ""
     breaks = ("||", "&") if "set -e" in line else ("||", "&", ";", "\n")
     last_break = max((place for place, token in enumerate(tokens) if token in breaks), default=-1)
     for place, token in enumerate((*tokens, ";")):
         if token in _SEPARATORS:
             is_hidden = place <= last_break or (token == "|" and "pipefail" not in line)
-            yield from (Call(*named, is_piped, is_hidden, writes) for named in _program_in(words))
-            words, is_piped, writes = [], token == "|", False
+            yield from (Call(*named, is_piped, is_hidden, output) for named in _program_in(words))
+            words, is_piped, output = [], token == "|", ""
         elif _REDIRECTION.match(token):
-            writes = writes or (token[0] == ">" and "&" not in token and "/dev/" not in token)
+            output = token.lstrip("> ") if token[0] == ">" and "&" not in token else output
         else:
             words.append(token.strip("'\""))
+
+
+def prints_a_file(command: str) -> bool:
+    calls = (call for call in calls_in(command) if not call.is_piped)
+    return any(_VIEWERS & {call.program, " ".join([call.program, *call.arguments[:1]])} for call in calls)
+
+
+def outcome_is_in_output(line: str) -> bool:
+    """Its last program may fail without the exit code showing it, but then says so in what the line prints."""
+    last = [call for call in calls_in(line) if not (call.is_piped or call.program in _SILENT)][-1:]
+    return any(call.is_hidden and call.tells_its_outcome and not call.output for call in last) and not prints_a_file(
+        line
+    )
 
 
 def folders_in(line: str, start: str, home: Path) -> Iterator[str]:

@@ -176,6 +176,8 @@ def test_an_export_with_malformed_work_is_refused(past, home, work):
         ("git commit -m a", "git commit --no-verify -m a", False),
         ("cd api && npm test", "cd web && npm test", False),
         ("ruff check && pytest", "pytest", False),
+        ("pytest", "pytest > log 2>&1; tail log", False),
+        ("pytest", "pytest | tail; git status", False),
         ("git push", "git push 2>&1 | tail -1", False),
         ("python a.py", "python a.py >/dev/null 2>&1 || true", False),
         ("pytest tests/a.py", "pytest tests/b.py", False),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..shell import calls_in
+from ..shell import outcome_is_in_output, prints_a_file
 from ..store.index.signatures import is_distinctive, signature_of
 from ..trouble import names_trouble
 
@@ -53,17 +53,11 @@ _VERDICT = (
 )
 _LAST_LINES = 15  # in which a verdict stands
 
-_SILENT = ("true", ":", "echo", "printf", "cd")
-_VIEWERS = frozenset(
-    {"cat", "bat", "head", "tail", "sed", "awk", "nl", "less", "more", "jq", "yq", "grep", "rg", "diff", "cmp", "xxd"}
-    | {"git diff", "git show", "git grep", "git blame"}
-)
-
 
 def error_lines(command: str, output: str) -> list[str]:
     """The most telling first. If none names trouble, the last line of all."""
     own, is_marked = _own(_lines_of(output)), re.compile(f"{_DIAGNOSIS}|{_FAILED_TEST}").match
-    if _prints_a_file(command):
+    if prints_a_file(command):
         return list(dict.fromkeys(line for line in own if names_trouble(line) and re.match(_FROM_A_PROGRAM, line)))
     marked = [*dict.fromkeys(filter(is_marked, own))][:_MOST_RANKED]
     marked.sort(key=lambda line: (not is_distinctive(signature_of(line[:200])), not re.match(_DIAGNOSIS, line)))
@@ -73,8 +67,7 @@ def error_lines(command: str, output: str) -> list[str]:
 
 def shows_a_hidden_failure(command: str, output: str) -> bool:
     """Of a command that exited with 0, as `pytest | tail` does. Only a build's or a test's own word is taken for it."""
-    last = [call for call in calls_in(command) if not (call.is_piped or call.program in _SILENT)][-1:]
-    if not any(call.is_hidden and call.tells_its_outcome for call in last) or _prints_a_file(command):
+    if not outcome_is_in_output(command):
         return False
     lines = _lines_of(output)[-_LAST_LINES:]
     has_a_verdict = any(re.match(_VERDICT, line.strip()) for line in lines)
@@ -94,8 +87,3 @@ def _lines_of(output: str) -> list[str]:
     for pattern, replacement in _CLEANING:
         text = re.sub(pattern, replacement, text)
     return [line for line in text.splitlines() if line.strip()]
-
-
-def _prints_a_file(command: str) -> bool:
-    calls = (call for call in calls_in(command) if not call.is_piped)
-    return any(_VIEWERS & {call.program, " ".join([call.program, *call.arguments[:1]])} for call in calls)

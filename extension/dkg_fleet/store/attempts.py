@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..shell import Call, calls_in
+from ..shell import Call, calls_in, outcome_is_in_output
 from .entries import key_of
 
 # These only look or prepare, so that one of them works later is no fix.
@@ -54,17 +54,17 @@ def tasks_in(command: str) -> list[Task]:
             subcommands = 1 if words and _SUBCOMMAND.fullmatch(words[0]) else 0
             kind = key_of(call.program.rstrip("0123456789."), *words[:subcommands])
             operands = {found[0].removeprefix("./") for found in map(_OPERAND.match, words[subcommands:]) if found}
-            is_confirmed = not call.is_hidden or (
-                call.tells_its_outcome and not re.search("(?<!2)> ?/dev/null", command)
-            )
-            tasks.append(Task(kind, frozenset({*operands, *_narrowings_of(call)}), folder, is_confirmed))
+            tasks.append(Task(kind, frozenset({*operands, *_narrowings_of(call)}), folder, not call.is_hidden))
+    if tasks and not tasks[-1].is_confirmed and outcome_is_in_output(command):
+        tasks[-1] = tasks[-1]._replace(is_confirmed=True)
     return tasks
 
 
 def only_looks(command: str) -> bool:
     def changes(call: Call) -> bool:
         edits = call.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in call.arguments)
-        return call.writes or edits or call.program in ("export", "source", ".", "tee")
+        writes = bool(call.output) and not call.output.startswith("/dev/")
+        return writes or edits or call.program in ("export", "source", ".", "tee")
 
     return not (tasks_in(command) or any(map(changes, calls_in(command))))
 
