@@ -159,7 +159,9 @@ def test_a_turn_that_was_cut_off_obeys_the_developer(session, home, shop, verb):
     assert dkg_fleet(home, *verb.split()).returncode == 0
     if "exclude" in verb:
         shutil.rmtree(hotfix)
-    assert ("quagga" in start(session()), holds(home.store.parent, "quagga")) == (False, False)
+    assert "quagga" not in start(session())
+    settle(home)
+    assert not holds(home.store.parent, "quagga")
 
 
 def test_a_turn_that_another_agent_began_is_not_taken_up(session, home, shop):
