@@ -36,6 +36,10 @@ class Call(NamedTuple):
     is_hidden: bool  # the line may exit with 0 though it has failed
     output: str  # where that is redirected to, if it is
 
+    def is_one_of(self, names: frozenset[str]) -> bool:
+        """Each is a program, or one with its subcommand."""
+        return not names.isdisjoint((self.program, " ".join([self.program, *self.arguments[:1]])))
+
 
 def calls_in(line: str) -> Iterator[Call]:
     tokens, words, is_piped, output = _TOKEN.findall(line.rstrip("; \n")), list[str](), False, ""
@@ -52,17 +56,15 @@ def calls_in(line: str) -> Iterator[Call]:
             words.append(token.strip("'\""))
 
 
-def prints_a_file(command: str) -> bool:
-    calls = (call for call in calls_in(command) if not call.is_piped)
-    return any(_VIEWERS & {call.program, " ".join([call.program, *call.arguments[:1]])} for call in calls)
+def prints_a_file(line: str) -> bool:
+    return any(call.is_one_of(_VIEWERS) for call in calls_in(line) if not call.is_piped)
 
 
 def outcome_is_in_output(line: str) -> bool:
     """Its last program may fail without the exit code showing it, but then says so in what the line prints."""
     last = [call for call in calls_in(line) if not (call.is_piped or call.program in _SILENT)][-1:]
-    return any(call.is_hidden and call.tells_its_outcome and not call.output for call in last) and not prints_a_file(
-        line
-    )
+    would_say_so = any(call.is_hidden and call.tells_its_outcome and not call.output for call in last)
+    return would_say_so and not prints_a_file(line)
 
 
 def folders_in(line: str, start: str, home: Path) -> Iterator[str]:

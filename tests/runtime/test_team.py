@@ -331,7 +331,9 @@ def test_a_fix_is_shared_on_request_and_reaches_a_teammates_failure_in_that_proj
 
     def at_failure(folder):
         bob.sync()
-        return items_in(Audience(bob.settings.replace(cwd=folder), "").at_failure("pytest", 1, error).block)
+        return items_in(
+            Audience(bob.settings.replace(cwd=folder), "").at_failure("pytest", error, has_failed=True).block
+        )
 
     (turn,) = ann.listed()
     assert ("Step: DB_PASSWORD=[masked] make db" in ann.typed(f"share {turn['id']}"), at_failure(ours)) == (True, [])

@@ -12,7 +12,7 @@ _LONGEST_LINE, _LONGEST_SEARCHED, _MOST_RANKED = 4000, 100_000, 50  # which boun
 
 # The patterns are compiled at their first use, which most prompts never come to.
 _CLEANING = (
-    (r"\x1b\[[0-9;?]*[A-Za-z]|\r", ""),
+    (r"\x1b\[[0-9;?]*[A-Za-z]", ""),
     (r"(?m)^.*\n(?=[ \t]*\^+$|\nDuring handling of the above)", ""),  # a source line, or an error that was caught
     (r"(?<=cannot find symbol)\n *\^\n +symbol: +", ": "),
     (r"(?m)(?<= error:) \|-\n +|^( *\u25cf .*)\n\n +(?! |\w*Error)", r"\1 "),

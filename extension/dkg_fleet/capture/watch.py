@@ -46,6 +46,10 @@ class Watch:
     def add_prompt(self, turn_id: str, session_id: str) -> None:
         from .nesting import is_in_a_shell  # which no session's start should wait for
 
+        settings = self._settings
+        place = str(settings.cwd), settings.project, branch_of(settings.cwd, settings.home)
+        unended = Unended(turn_id, self._transcript, str(settings.path), *place)
+
         def work(tables: Tables) -> None:
             prompts, cursor = self._noted(tables)
             tables.set_note(self._name, [[*prompts, turn_id][-_MOST_PROMPTS:], cursor])
@@ -53,9 +57,6 @@ class Watch:
             if not is_in_a_shell(session_id, settings.agent, settings.environment):
                 tables.set_note(self._unended, unended)
 
-        settings = self._settings
-        place = str(settings.cwd), settings.project, branch_of(settings.cwd, settings.home)
-        unended = Unended(turn_id, self._transcript, str(settings.path), *place)
         self._store.write(work)
 
     def move(self, cursor: Json, found: Collection[str]) -> None:

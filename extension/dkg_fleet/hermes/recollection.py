@@ -46,9 +46,9 @@ class Recollection:
         """A terminal's result, if it shows a failure that was mended before."""
         head, parting, notes = result.partition("\n")  # Hermes may add hints below the JSON
         outcome = disk.load_object(head.encode(errors="replace")) or {}
-        code = int(bool(outcome.get("exit_code")))
+        has_failed = bool(outcome.get("exit_code"))
         command, output = as_text(arguments.get("command")), as_text(outcome.get("output"))
-        block = self._given(self._audience, lambda: self._audience.at_failure(command, code, output))
+        block = self._given(self._audience, lambda: self._audience.at_failure(command, output, has_failed=has_failed))
         return json.dumps({**outcome, "memory": block}, ensure_ascii=False) + parting + notes if block else None
 
     def context_was_compressed(self) -> None:

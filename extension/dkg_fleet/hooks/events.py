@@ -104,10 +104,10 @@ def _prompt(event: Event, settings: Settings) -> Iterator[str]:
 
 
 def _failure(event: Event, settings: Settings) -> Iterator[str]:
-    code, output = event.outcome()
+    has_failed, output = event.outcome()
     if output:
         with _audience_of(event, settings) as audience:
-            answer = audience.at_failure(event.command(), code, output)
+            answer = audience.at_failure(event.command(), output, has_failed=has_failed)
             yield event.output(answer.block)
             audience.note(answer)
 

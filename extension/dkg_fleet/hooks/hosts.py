@@ -55,9 +55,9 @@ class Event:
     def command(self) -> str:
         return as_text(as_object(self.fields.get("tool_input")).get("command"))
 
-    def outcome(self) -> tuple[int, str]:
-        """Of the command: its exit code, or 1 for one that is not told, and its output."""
-        return 0, ""
+    def outcome(self) -> tuple[bool, str]:
+        """Whether the command has failed by its exit code, and its output."""
+        return False, ""
 
     def follows_compaction(self) -> bool:
         return self.text("source") == "compact"
@@ -108,11 +108,11 @@ class ClaudeEvent(Event):
     def prompt(self) -> str:
         return typed_in_claude(super().prompt())
 
-    def outcome(self) -> tuple[int, str]:
+    def outcome(self) -> tuple[bool, str]:
         if self.text("error").startswith("Exit code "):
-            return 1, self.text("error").partition("\n")[2]
+            return True, self.text("error").partition("\n")[2]
         response = as_object(self.fields.get("tool_response"))
-        return 0, "\n".join(as_text(response.get(stream)) for stream in ("stdout", "stderr"))
+        return False, "\n".join(as_text(response.get(stream)) for stream in ("stdout", "stderr"))
 
     def folder(self) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR") or super().folder()  # cwd follows the agent's `cd`
@@ -134,10 +134,10 @@ class CodexEvent(Event):
     def prompt(self) -> str:
         return typed_in_codex(super().prompt())
 
-    def outcome(self) -> tuple[int, str]:
+    def outcome(self) -> tuple[bool, str]:
         """Only the transcript has the code, and a session may keep none."""
         output = self.text("tool_response")
-        return int(not self.fields["has_succeeded"] and bool(self.transcript or names_trouble(output))), output
+        return not self.fields["has_succeeded"] and bool(self.transcript or names_trouble(output)), output
 
     def is_watched(self) -> bool:
         with suppress(OSError), Path(self.transcript).open("rb") as rows:
@@ -165,9 +165,9 @@ class GeminiEvent(Event):
     def answer(self) -> None:
         """It gives all that the model has said in the turn, run together."""
 
-    def outcome(self) -> tuple[int, str]:
+    def outcome(self) -> tuple[bool, str]:
         code, output = gemini_outcome(as_text(as_object(self.fields.get("tool_response")).get("llmContent")))
-        return code or 0, output
+        return bool(code), output
 
     def is_watched(self) -> bool:
         return bool(self.fields["has_terminal"])
@@ -192,10 +192,10 @@ class CopilotEvent(Event):
     def answer(self) -> None:
         return None
 
-    def outcome(self) -> tuple[int, str]:
+    def outcome(self) -> tuple[bool, str]:
         result = as_text(as_object(self.fields.get("toolResult")).get("textResultForLlm"))
         output, _line_end, last = result.rpartition("\n")
-        return int(" with exit code " in last and not last.endswith(" 0>")), output
+        return " with exit code " in last and not last.endswith(" 0>"), output
 
     def is_watched(self) -> bool:
         return bool(self.fields["has_terminal"])
@@ -216,8 +216,8 @@ class OpenCodeEvent(Event):
         super().__init__(fields)
         self.transcript = f"{opencode_database(Path.home())}#{self.session_id}"
 
-    def outcome(self) -> tuple[int, str]:
-        return int(bool(self.fields.get("exit"))), self.text("output")
+    def outcome(self) -> tuple[bool, str]:
+        return bool(self.fields.get("exit")), self.text("output")
 
     def is_watched(self) -> bool:
         return not self.fields.get("is_headless")

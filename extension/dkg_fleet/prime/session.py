@@ -68,9 +68,5 @@ def _cue_of(message: Message) -> Cue:
     if message.get("role") == "user":
         return Cue(prompt_id(message), typed_text_of(message))
     name = f"{message.get('timestamp')}-{message.get('toolCallId')}"
-    return Cue(
-        name,
-        without_exit_code(text_of(message))[0],
-        as_text(message.get("command")),
-        int(bool(message.get("hasFailed"))),
-    )
+    output = without_exit_code(text_of(message))[0]
+    return Cue(name, output, as_text(message.get("command")), bool(message.get("hasFailed")))

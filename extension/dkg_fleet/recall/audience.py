@@ -86,11 +86,11 @@ class Audience:
             return answer if (answer := self._for_the_words_of(prompt)).given else self.at_start()
         return answer if (answer := self.at_start()).given else self._for_the_words_of(prompt)
 
-    def at_failure(self, command: str, code: int, output: str) -> Answer:
-        """A pipe may have made its exit code 0."""
+    def at_failure(self, command: str, output: str, *, has_failed: bool) -> Answer:
+        """It `has_failed` by its exit code, which a pipe may have made 0."""
         from ..capture.error_lines import error_lines, shows_a_hidden_failure  # which no prompt should wait for
 
-        if not (code or shows_a_hidden_failure(command, output)):
+        if not (has_failed or shows_a_hidden_failure(command, output)):
             return Answer(FAILURE)
         from ..capture.known_secrets import known_secrets
         from ..capture.turns import storable

@@ -53,7 +53,8 @@ def pasted_lines(prompt: str) -> Iterator[str]:
 
 def account_of(fix: Fix) -> Json:
     """Of too many steps, those go first that changed a file which the failure does not name."""
-    steps, failure = [step[:_LONGEST_COMMAND] for step in fix.remedy], f"{fix.failed['command']} {fix.failed['error']}"
+    remedy, failure = fix.remedy, f"{fix.failed['command']} {fix.failed['error']}"
+    steps = [step[:_LONGEST_COMMAND] for step in remedy]
     for step in sorted(steps, key=lambda one: not one.startswith("changed ") or basename(one[8:]) in failure):
         if sum(map(len, steps)) > _ROOM_OF_STEPS:
             steps.remove(step)
@@ -61,7 +62,7 @@ def account_of(fix: Fix) -> Json:
     return {
         "error": fix.signature,
         "failed": fix.failed["command"][:_LONGEST_COMMAND],
-        "steps_left_out": fix.left_out + len(fix.remedy) - len(steps),
+        "steps_left_out": fix.left_out + len(remedy) - len(steps),
         "mended_by": steps,
         "then_worked": fix.succeeded["command"][:_LONGEST_COMMAND],
         "agent_said": " ".join(turn["agent"] for turn in condensed([talk], _ROOM_OF_WORDS)[0]),

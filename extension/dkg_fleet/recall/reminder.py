@@ -32,7 +32,7 @@ class Cue(NamedTuple):
     id: str
     text: str
     command: str | None = None
-    code: int = 0
+    has_failed: bool = False
 
     @property
     def anchor(self) -> str:
@@ -77,7 +77,7 @@ class Reminder:
         answers.append(
             audience.at_prompt(cue.text)
             if cue.command is None
-            else audience.at_failure(cue.command, cue.code, cue.text)
+            else audience.at_failure(cue.command, cue.text, has_failed=cue.has_failed)
         )
         for answer in answers:  # if that fails, it costs one cache miss should the session be resumed
             audience.note(answer, _BOOKKEEPING_SECONDS)

@@ -49,7 +49,7 @@ def tasks_in(command: str) -> list[Task]:
     for call in calls_in(command):
         if call.program == "cd":
             folder = os.path.basename(os.path.normpath([*call.arguments, "~"][0])).strip(".")
-        elif not (_is_incidental(call) or call.is_piped):
+        elif not (call.is_one_of(_INCIDENTAL) or call.is_piped):
             words = list(_operands_of(call))
             subcommands = 1 if words and _SUBCOMMAND.fullmatch(words[0]) else 0
             kind = key_of(call.program.rstrip("0123456789."), *words[:subcommands])
@@ -71,10 +71,6 @@ def only_looks(command: str) -> bool:
 
 def _is_named(operand: str, error: str) -> bool:
     return operand in re.findall(_OPERAND, error)
-
-
-def _is_incidental(call: Call) -> bool:
-    return not _INCIDENTAL.isdisjoint((call.program, " ".join([call.program, *call.arguments[:1]])))
 
 
 def _narrowings_of(call: Call) -> Iterator[str]:
