@@ -164,6 +164,17 @@ def test_a_turn_that_was_cut_off_obeys_the_developer(session, home, shop, verb):
     assert not holds(home.store.parent, "quagga")
 
 
+def test_a_start_before_the_transcript_is_written_loses_no_turn(session, home, shop):
+    """Copilot CLI runs a session's start beside its first prompt, and writes the file after both."""
+    (host := session()).prompt(REQUEST)
+    settle(home)
+    unwritten = host.transcript.rename(home.path / "unwritten")
+    start(session())
+    unwritten.rename(host.transcript)
+    host.rows.change(shop / "a.py").user("[Request interrupted by user]")
+    assert REQUEST in start(session())
+
+
 def test_a_turn_that_another_agent_began_is_not_taken_up(session, home, shop):
     (host := Host(home, "claude", shop, CODEX_THREAD_ID="another")).prompt("Feed the quagga")
     host.rows.change(shop / "a.py").user("[Request interrupted by user]")

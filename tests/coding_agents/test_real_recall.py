@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import sqlite3
 from itertools import pairwise
 
 import pytest
+from dkg_fleet.store.notes import UNENDED
 
 from plugins.module_utils._agents.table import AGENTS
 from tests.coding_agents.support import settle
@@ -13,6 +15,7 @@ from tests.support.coding_agents import any_agent
 from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.repositories import repository
+from tests.support.tools import notes_in
 
 pytestmark = pytest.mark.slow
 
@@ -60,3 +63,18 @@ def test_a_turn_that_the_models_error_cut_off_is_in_the_next_digest(name, home, 
         other.ask("Good morning", Answer("Hello."), cwd=shop)
         settle(home)
     assert "Migrate the invoices table" in json.dumps(model.requests[0].body)
+
+
+def test_a_turn_in_which_opencode_was_killed_is_in_a_later_digest(home, model):
+    shop = repository(home.path / "shop")
+    with any_agent("opencode", home, model) as agent:
+        model.script(agent.shell("touch a.sql"), agent.shell("kill -KILL $PPID"))
+        with pytest.raises(AssertionError):
+            agent.run("Migrate the invoices table", cwd=shop)
+        settle(home)
+        assert "Migrate the invoices table" not in agent.ask("Good morning", Answer("Hello."), cwd=shop)
+        with contextlib.closing(sqlite3.connect(home.path / ".local/share/opencode/opencode.db")) as database, database:
+            database.execute("UPDATE message SET time_created = time_created - 3600000")
+        assert "Migrate the invoices table" in agent.ask("Good evening", Answer("Hello."), cwd=shop)
+        settle(home)
+    assert notes_in(home, UNENDED) == {}

@@ -37,22 +37,27 @@ class Session(NamedTuple):
 
 
 def follow(settings: Settings, transcript: str, _turn_id: str, _answer: str | None) -> Iterator[None]:
-    """Stores the turns whose prompts the hook saw. `transcript` is the database, `#` and the session."""
+    """Stores the turns whose prompts the hook saw."""
     yield
-    watch, (path, _hash, name) = Watch(settings, transcript), transcript.rpartition("#")
-    if not (prompts := watch.read()[0]):
-        return
+    if turns := watched_turns(settings, transcript):
+        for turn in turns.values():
+            remember_turn(settings, turn)
+        Watch(settings, transcript).move({}, turns, but=[*turns][-1])
+        note_transcript(settings)
+
+
+def watched_turns(settings: Settings, transcript: str) -> dict[str, Turn]:
+    """By the ids of their last prompts. `transcript` is the database, `#` and the session."""
+    prompts, (path, _hash, name) = Watch(settings, transcript).read()[0], transcript.rpartition("#")
+    if not prompts:
+        return {}
     try:
         with _opened(Path(path)) as database:
             sessions = map(Session._make, database.execute(f"{_SESSIONS} AND id = ?", (name,)).fetchall())
-            turns = [pair for session in sessions for pair in _turns(database, session) if pair[0] in prompts]
+            return dict(pair for session in sessions for pair in _turns(database, session) if pair[0] in prompts)
     except sqlite3.Error:
         note_transcript(settings, TITLE)
-        return
-    for _prompt, turn in turns:
-        remember_turn(settings, turn)
-    watch.move({}, [prompt for prompt, _turn in turns[:-1]])  # the last may go on
-    note_transcript(settings)
+        return {}
 
 
 def import_past(importer: Importer, _request: object) -> None:

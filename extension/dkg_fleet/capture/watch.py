@@ -28,6 +28,7 @@ class Unended(NamedTuple):
     folder: str
     project: str
     branch: str
+    asked_at: float
     stored_size: int = 0
     """Of the transcript, when the turn was stored for its silence."""
 
@@ -48,7 +49,7 @@ class Watch:
 
         settings = self._settings
         place = str(settings.cwd), settings.project, branch_of(settings.cwd, settings.home)
-        unended = Unended(turn_id, self._transcript, str(settings.path), *place)
+        unended = Unended(turn_id, self._transcript, str(settings.path), *place, time.time())
 
         def work(tables: Tables) -> None:
             prompts, cursor = self._noted(tables)
@@ -59,9 +60,12 @@ class Watch:
 
         self._store.write(work)
 
-    def move(self, cursor: Json, found: Collection[str]) -> None:
+    def move(self, cursor: Json, found: Collection[str], *, but: str = "") -> None:
+        """The prompts that were found are looked for no more, `but` one whose turn may go on."""
+
         def work(tables: Tables) -> None:
-            tables.set_note(self._name, [[one for one in self._noted(tables)[0] if one not in found], cursor])
+            left = [one for one in self._noted(tables)[0] if one == but or one not in found]
+            tables.set_note(self._name, [left, cursor])
             if (unended := tables.note(self._unended)) and Unended(*unended).turn_id in found:
                 tables.delete_note(self._unended)
 
