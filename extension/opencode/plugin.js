@@ -58,8 +58,8 @@ export const DkgFleet = async ({ client, directory }) => {
     async "tool.execute.after"({ tool, sessionID, args }, result) {
       if (tool !== "bash") return;
       const exit = result.metadata?.exit;
-      // A pipe hides a failure from the exit code.
-      const mayHaveFailed = exit || (args?.command?.includes("|") && /error|fail/i.test(result.output));
+      // A pipe or a further command hides a failure from the exit code.
+      const mayHaveFailed = exit || (/[|;\n]/.test(args?.command) && /error|fail/i.test(result.output));
       const digest = starts.get(sessionID) && (await digestOf(sessionID)); // after a compaction within a turn
       const fix = mayHaveFailed && (await ask("Failure", sessionID, { tool_input: args, exit, output: result.output }));
       for (const block of [digest, fix].filter(Boolean)) result.output += `\n${block}`;

@@ -32,7 +32,7 @@ def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, 
         one.ask("Make the check pass", *steps, Answer("It passes. Still to do: the backfill job."), cwd=shop)
         settle(home)
         (shop / "ready").unlink()
-        for command in ("sh check.sh", "make 2>&1 | tail -5"):
+        for command in ("sh check.sh", "make 2>&1 | tail -5", "make\necho over"):
             other.ask("Carry on, please", other.shell(command), Answer("Done."), cwd=shop)
             settle(home)
             before, after = (json.dumps(request.body) for request in (model.requests[0], model.requests[-1]))

@@ -23,7 +23,8 @@ def has_succeeded(agent: str, event: bytes) -> bool:
 def may_hide_a_failure(event: bytes) -> bool:
     """As `pytest | tail` does. It errs towards yes."""
     command = event.partition(b'"command":"')[2].replace(b'\\"', b"").partition(b'"')[0]
-    return (b"|" in command or b";" in command) and any(map(event.__contains__, (b"rror", b"fail", b"FAIL")))
+    has_parts = any(map(command.__contains__, (b"|", b";", b"\\n")))
+    return has_parts and any(map(event.__contains__, (b"rror", b"fail", b"FAIL")))
 
 
 def _codex_row(transcript: bytes, call: bytes) -> bytes:
