@@ -9,6 +9,7 @@ from tests.doubles.model import Answer
 from tests.support.agents import Agent, run_once, tool_call, wait_for
 from tests.support.bridge import Bridge
 from tests.support.modules import run_module
+from tests.support.repositories import repository
 from tests.support.tools import Tools, stored_turns
 
 pytestmark = pytest.mark.slow
@@ -85,6 +86,18 @@ def test_each_prompt_is_stored_once(connected, node, model):
             ("Overflow", "Compacted.", "stored"),
             *((prompt, f"Echo: {prompt}", "stored") for prompt in ("From the UI", "Forked", "Resumed")),
         ]
+
+
+def test_a_turn_that_goes_on_after_a_compaction_gets_the_digest_again(connected, model):
+    Tools(connected.config, cwd=(shop := repository(connected.path / "shop"))).memory("add", FACT)
+    with Agent(connected, model.url, cwd=shop) as agent:
+        agent.ask("Good morning")
+        overflow = Answer(status=400, error="prompt is too long: 9 tokens > 1 maximum")
+        model.script(Answer(tool=tool_call("true")), overflow, Answer(tool=tool_call("true")), Answer("Done."))
+        agent.prompt("Tidy up")
+        wait_for(lambda: "Done." in [turn.reply for turn in stored_turns(connected)], "the turn")
+    assert "Good morning" not in model.requests[-1].texts("user"), "It did not compact"
+    assert [str(request.body).count(FACT) for request in model.requests] == [1] * 5
 
 
 def test_a_hanging_node_does_not_hold_up_a_prompt(connected, node, model):

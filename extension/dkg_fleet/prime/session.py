@@ -27,7 +27,7 @@ class LiveSession:
             wake(settings.account)
 
     def recall(self, cues: list[Message], fresh: int = 1) -> list[str | None]:
-        """`cues` has the prompts of a request, and the results of its commands that failed."""
+        """`cues` has the prompts of a request, a compaction's summary, and the results of its commands that failed."""
         settings = self._hook_settings()
         return self._reminder.blocks(settings, list(map(_cue_of, cues)), fresh) if settings and cues else []
 
@@ -65,7 +65,7 @@ class LiveSession:
 
 
 def _cue_of(message: Message) -> Cue:
-    if message.get("role") == "user":
+    if message.get("role") in ("user", "compactionSummary"):
         return Cue(prompt_id(message), typed_text_of(message))
     name = f"{message.get('timestamp')}-{message.get('toolCallId')}"
     output = without_exit_code(text_of(message))[0]

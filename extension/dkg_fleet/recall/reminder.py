@@ -27,7 +27,7 @@ _BOOKKEEPING_SECONDS = 0.1
 
 
 class Cue(NamedTuple):
-    """A prompt, or the output of a command that may have failed."""
+    """A prompt, or the output of a command that may have failed. A compaction counts as a prompt with no text."""
 
     id: str
     text: str
