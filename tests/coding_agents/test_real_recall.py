@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sqlite3
+import subprocess
 from itertools import pairwise
 
 import pytest
@@ -52,12 +53,12 @@ def test_a_host_that_drops_the_digest_from_a_resumed_session_gets_it_again(name,
             assert json.dumps(model.requests[-1].body).count("called heron") == 1
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "copilot"])
+@pytest.mark.parametrize("name", ["claude", "codex", "copilot", "opencode", "hermes"])
 def test_a_turn_that_the_models_error_cut_off_is_in_the_next_digest(name, home, model):
     shop = repository(home.path / "shop")
     with any_agent(name, home, model) as agent, any_agent("prime", home, model) as other:
         model.script(agent.shell("touch a.sql"), *(Answer(status=400, error="Usage limit") for _try in range(8)))
-        with contextlib.suppress(AssertionError):  # some exit with 1
+        with contextlib.suppress(AssertionError, subprocess.CalledProcessError):  # some exit with 1
             agent.run("Migrate the invoices table", *agent.allowing_commands, cwd=shop)
         settle(home)
         other.ask("Good morning", Answer("Hello."), cwd=shop)

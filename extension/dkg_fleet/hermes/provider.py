@@ -14,6 +14,7 @@ from agent.memory_provider import MemoryProvider
 
 from ..capture.hermes.prompts import typed_text
 from ..capture.hermes.sessions import FILE_NAME
+from ..settings import Settings
 from ..shared.errors import DkgError
 from ..shared.text import Json
 from ..sync.waking import wake_if_due
@@ -41,6 +42,7 @@ class _Start(NamedTuple):
     is_stored_by_the_node: bool = False
     session: Session | None = None
     transcript: Path | None = None
+    session_id: str = ""
 
 
 class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
@@ -49,7 +51,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def __init__(self, profile: Profile) -> None:
         self._profile, self._session, self._mirror = profile, Session(profile), Mirror(profile.home)
         self._told: Json | None = None
-        self._session_id, self._turn_number = "", 0
+        self._session_id, self._latest = "", _Start()
         # A turn is stored on another thread, by when the next may have started.
         self._started: deque[_Start] = deque(maxlen=_MOST_UNFINISHED_TURNS)
 
@@ -89,11 +91,12 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         return ""
 
     def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
+        self._store_cut_off_turn()
         told = self._told or {}
         self._session, self._mirror = Session.current(self._profile, told), Mirror(self._profile.home)
-        start = _Start(turn_number, message, time.time(), host.is_asked_by_the_node(), self._session, host.transcript())
-        self._started.append(start)
-        self._turn_number = turn_number
+        where = self._session, host.transcript(), self._session_id
+        self._latest = _Start(turn_number, message, time.time(), host.is_asked_by_the_node(), *where)
+        self._started.append(self._latest)
         failures.watch(self._session_id, self._recollection)
         notices.show(self._session, told.get("platform"))
 
@@ -102,12 +105,11 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         if not (settings := (start.session or self._session).settings_if_admitted()):
             return
         writes.adopt_upstream_queues(settings)
-        if assistant_content and not start.is_stored_by_the_node:
-            is_headless = (self._told or {}).get("platform") == "cli" and not (sys.stdin and sys.stdin.isatty())
-            database = start.transcript or self._profile.home / FILE_NAME
-            writes.store_turn(
-                settings, database, session_id or self._session_id, start.asked_at, is_headless=is_headless
-            )
+        if assistant_content:
+            self._store(settings, start._replace(session_id=session_id or self._session_id), has_ended=True)
+
+    def shutdown(self) -> None:
+        self._store_cut_off_turn()
 
     def on_memory_write(self, action: str, target: str, content: str, metadata: Json | None = None, **_: Any) -> None:
         if settings := self._session.settings_if_admitted():
@@ -122,7 +124,21 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
 
     def _recollection(self) -> Recollection | None:
         settings = self._session.settings_if_admitted()
-        return Recollection(settings, self._session_id, has_history=self._turn_number > 1) if settings else None
+        return Recollection(settings, self._session_id, has_history=self._latest.number > 1) if settings else None
+
+    def _store_cut_off_turn(self) -> None:
+        """Hermes tells of no turn that an error or an interrupt has ended."""
+        if self._latest in self._started and (settings := self._session.settings_if_admitted()):
+            try:
+                self._store(settings, self._latest, has_ended=False)
+            except (DkgError, OSError) as error:
+                _log.warning("A turn that was cut off is not stored: %s", error)
+
+    def _store(self, settings: Settings, start: _Start, *, has_ended: bool) -> None:
+        if not start.is_stored_by_the_node:
+            is_headless = (self._told or {}).get("platform") == "cli" and not (sys.stdin and sys.stdin.isatty())
+            where = start.transcript or self._profile.home / FILE_NAME, start.session_id
+            writes.store_turn(settings, *where, start.asked_at, is_headless=is_headless, has_ended=has_ended)
 
     def _take_start(self, prompt: str) -> _Start:
         """The last that fits, as a failed turn is never finished. Hermes has cut a skill's prompt down since."""

@@ -21,8 +21,13 @@ from ..store.edits import BadEditError, Edit
 _log = logging.getLogger(__name__)
 
 
-def store_turn(settings: Settings, database: Path, session_id: str, since: float, *, is_headless: bool) -> None:
-    """The first that has got an answer since then or, for 0, the last. A session that Hermes does not keep has none."""
+def store_turn(
+    settings: Settings, database: Path, session_id: str, since: float, *, is_headless: bool, has_ended: bool
+) -> None:
+    """The first that has got anywhere since then or, for 0, the last. A session that Hermes does not keep has none.
+
+    Only one that `has_ended` must have an answer.
+    """
     if not (settings.store_turns and database.is_file()):
         return
     with Database.opened(database) as sessions:
@@ -35,11 +40,12 @@ def store_turn(settings: Settings, database: Path, session_id: str, since: float
             _log.warning("%s cannot be read: %s", database, error)
             session, messages = None, []
         has_answer = any(one.role == "assistant" and one.text and one.moment >= since for one in messages)
-        note_transcript(settings, None if has_answer else f"Hermes {sessions.version}".strip())
+        if has_ended:
+            note_transcript(settings, None if has_answer else f"Hermes {sessions.version}".strip())
     if session:
         reader = HermesReader(settings.profile, settings.agent_dir, session, settings.home)
-        answered = (turn for turn in reader.turns(messages) if (turn.ended_at or 0) >= since and not turn.failure)
-        if turn := next(answered, None):
+        recent = (turn for turn in reader.turns(messages) if (turn.ended_at or 0) >= since)
+        if turn := next((turn for turn in recent if not (has_ended and turn.failure)), None):
             remember_turn(settings, turn._replace(is_headless=is_headless))
 
 

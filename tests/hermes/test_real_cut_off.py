@@ -1,0 +1,39 @@
+"""A turn that the model's error ends, of which the real Hermes tells no provider."""
+
+import re
+
+import pytest
+
+from tests.doubles.model import Answer
+from tests.hermes.support import converge
+from tests.support.agents import wait_for
+from tests.support.command import dkg_fleet
+from tests.support.tools import stored_turns
+
+pytestmark = pytest.mark.slow
+
+PROMPT = "\u276f"
+ANOTHER = "Leave that for now, and tell me instead which of the reports are sent out on Mondays"
+
+
+def test_it_is_stored_at_the_next_prompt_unless_it_was_paused(home, profile, node, model, hermes):
+    def turn(line, *answers):
+        model.reset()
+        model.script(*answers)
+        before = len(terminal.shown)
+        terminal.enter(line)
+        ended = f"{answers[-1].text or answers[-1].error}.*{PROMPT} (?!msg)"
+        wait_for(lambda: re.search(ended, terminal.shown[before:], re.S), "the next prompt")
+
+    converge(home, config={"gateway_url": hermes.url})
+    cut_off = Answer(tool=("terminal", {"command": "touch a.sql"})), *[Answer(status=400, error="Usage limit")] * 4
+    with hermes.terminal("chat", cwd=home.path) as terminal:
+        wait_for(lambda: PROMPT in terminal.shown, "the prompt")
+        dkg_fleet(home, "pause")
+        turn("Feed the quagga", *cut_off)
+        dkg_fleet(home, "resume")
+        turn(f"{ANOTHER}, then migrate", *cut_off)
+        turn(f"{ANOTHER}, briefly", Answer("Sales."))
+        wait_for(lambda: "Sales." in [one.reply for one in stored_turns(home)], "the last turn")
+    said = [(one.text.removeprefix(ANOTHER), one.details["state"]) for one in stored_turns(home)]
+    assert said == [(", then migrate", "failed"), (", briefly", "stored")]
