@@ -21,7 +21,7 @@ from tests.coding_agents.support import Host, connect, settle
 from tests.support.command import dkg_fleet
 from tests.support.repositories import repository
 
-LEAST_WHOLE, MOST_OUTDATED = 0.85, 0.05
+LEAST_WHOLE, MOST_OUTDATED, MOST_NOISE = 0.85, 0.05, 0.1
 
 
 def other_sessions(count: int) -> list[Talk]:
@@ -83,6 +83,7 @@ def main() -> int:
             own_noise = f"{statistics.mean(unanswered):.0%}" if unanswered else ""
             print(f"| {name} | {part} | {shares} | {longest:,} | {noise:.0%} | {own_noise} |", flush=True)
         is_met &= whole >= LEAST_WHOLE and outdated <= MOST_OUTDATED
+        is_met &= max(noise, statistics.mean(unanswered or [0])) < MOST_NOISE
     return 0 if is_met else 1
 
 

@@ -77,7 +77,7 @@ def products(folder: str) -> list[Product]:
     """The two halves take turns, so that neither is the older."""
     found = []
     for path in sorted(FOLDER.glob(f"{folder}/*.txt"), key=lambda path: path.stem[::-1]):
-        written, labels, *others = re.split("\n=== (?:labels|unrelated)\n", path.read_text())
+        written, labels, *others = re.split("\n=== (?:labels|unanswered)\n", path.read_text())
         said = (re.split("(?m)^(?:USER|AGENT): ", one)[1:] for one in written.split("\n=== session\n")[1:])
         talks = [
             [(asked.strip(), reply.strip()) for asked, reply in zip(one[::2], one[1::2], strict=True)] for one in said
