@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from dkg_fleet.recall.worth import Worth
 
 from tests.coding_agents.recalling import ERROR, ROUTINE, fail, mend, start
 from tests.coding_agents.support import settle
@@ -114,6 +115,13 @@ def test_a_proposal_is_not_shown_without_its_refusal(session):
     refusal = "I talked to my boss and he was not happy, so we're not doing that, because some people might leave."
     turns = ("Draft a dunning policy", f"{ROUTINE}I suggest this dunning policy:{policy}"), (refusal, "Understood.")
     assert refusal in recalled_of(session, "What is our dunning policy?", *turns)
+
+
+@pytest.mark.parametrize(("word", "refuses"), [("scrap", True), ("scraper", False), ("undocumented", False)])
+def test_a_refusal_is_a_whole_word(word, refuses):
+    said = [(f"Some people might say {one}, though.", True) for one in (word, "hello")]
+    (chance, usual), _answered = Worth((), {}, 9, is_change=False).of_turn(said, [], "A proposal.", "")
+    assert (chance > usual) == refuses
 
 
 def test_a_value_that_is_back_in_force_is_the_last_one_shown(session):

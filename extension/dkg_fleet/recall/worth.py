@@ -39,15 +39,8 @@ _SIGNS = {
 _ACCEPTING = ("yes", "yeah", "yep", "ok", "fine", "good", "sure", "great", "nice", "agreed", "do it", "do that", "go")
 _CONFIRMING = ("done", "ok", "implemented", "changed", "updated", "added", "applied", "both")
 _REFUSING = (
-    "not doing",
-    "not going to",
-    "don't want",
-    "don't do",
-    "revert",
-    "undo",
-    "scrap",
-    "forget it",
-    "forget that",
+    *("not doing", "not going to", "don't want", "don't do", "forget it", "forget that"),
+    *("revert", "reverting", "undo", "scrap"),
 )
 _CONCLUDING = ("then ", "so ", "in that case")
 # fmt: off
@@ -123,8 +116,8 @@ def _as_a_ruling(before: str, answer: str) -> float:
 
 
 def _refuses(sentence: str, is_prose: bool) -> bool:
-    text = sentence.lower()
-    return is_prose and (text.rstrip(".!") in ("no", "nope", "nah") or any(map(text.__contains__, _REFUSING)))
+    text = f" {sentence.lower().translate(_PUNCTUATION)} "
+    return is_prose and (text.strip() in ("no", "nope", "nah") or any(f" {one} " in text for one in _REFUSING))
 
 
 def _starts_of(term: str) -> Sequence[str]:
