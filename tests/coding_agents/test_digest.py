@@ -1,5 +1,6 @@
 """A session starts where its project was left, through the installed hooks."""
 
+import json
 import os
 import shutil
 import time
@@ -11,6 +12,7 @@ from dkg_fleet.recall.resuming import resuming
 from tests.coding_agents.recalling import ERROR, ROUTINE, fail, mend, start
 from tests.coding_agents.support import Host, settle
 from tests.support.command import dkg_fleet
+from tests.support.modules import run_module
 from tests.support.repositories import git, repository, worktree
 from tests.support.tools import holds, items_in, stored_turns
 
@@ -117,6 +119,22 @@ def test_continue_in_the_middle_of_a_session_is_about_its_own_work(session, shop
     leave_off(session("codex"), shop)
     assert (host.turn("yes, continue"), OPEN in session().prompt("yes, continue")) == ("", True)
     assert OPEN in host.prompt("now continue what Codex was doing")
+
+
+def test_gemini_gets_the_digest_with_the_first_prompt_after_it_is_cleared(session, home, shop):
+    """It ignores what a hook answers to that start."""
+
+    def send(name, **fields):
+        event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), "transcript_path": "/none", **fields}
+        answer = dkg_fleet(home, "hook", "gemini", piped=json.dumps(event)).stdout
+        settle(home)
+        return answer
+
+    leave_off(session(), shop)
+    (home.path / ".gemini").mkdir()
+    run_module("dkg_adapter", home, agents=["gemini"], config={"use_node": False}).succeeded()
+    answers = [send("SessionStart", source="clear"), *(send("BeforeAgent", prompt=one) for one in ("Hello", "Hi"))]
+    assert [OPEN in answer for answer in answers] == [False, True, False]
 
 
 def test_continuing_with_a_subject_brings_that_subject(session):

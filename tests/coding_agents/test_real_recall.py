@@ -20,6 +20,7 @@ from tests.support.tools import notes_in
 
 pytestmark = pytest.mark.slow
 
+FACT = "The staging database is called heron."
 SCRIPT = "test -e ready || { echo 'Error: the flux capacitor is not primed' >&2; exit 3; }\n"
 
 
@@ -45,12 +46,22 @@ def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, 
 def test_a_host_that_drops_the_digest_from_a_resumed_session_gets_it_again(name, resuming, home, model):
     shop = repository(home.path / "shop")
     with any_agent(name, home, model) as agent:
-        dkg_fleet(home, "add", "The staging database is called heron.", cwd=shop)
+        dkg_fleet(home, "add", FACT, cwd=shop)
         for options in ((), (resuming,)):
             model.script(Answer("Hello."))
             agent.run("Good morning", *options, cwd=shop)
             settle(home)
-            assert json.dumps(model.requests[-1].body).count("called heron") == 1
+            assert json.dumps(model.requests[-1].body).count(FACT) == 1
+
+
+def test_opencode_gets_the_digest_again_after_a_compaction_within_a_turn(home, model):
+    shop, overflow = repository(home.path / "shop"), Answer(status=400, error="prompt is too long: 9 tokens > 1")
+    with any_agent("opencode", home, model) as agent:
+        dkg_fleet(home, "add", FACT, cwd=shop)
+        model.script(agent.shell("true"), overflow, agent.shell("true"), Answer("Done."))
+        with contextlib.suppress(AssertionError):  # it exits with 1 after any error
+            agent.run("Tidy up", cwd=shop)
+    assert [json.dumps(request.body).count(FACT) for request in model.requests] == [1, 1, 0, 1]
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "copilot", "opencode", "hermes"])
