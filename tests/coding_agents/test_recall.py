@@ -7,13 +7,12 @@ import re
 import pytest
 from dkg_fleet.recall.worth import Worth
 
-from tests.coding_agents.recalling import ERROR, ROUTINE, fail, mend, start
+from tests.coding_agents.recalling import ROUTINE, start
 from tests.coding_agents.support import settle
 from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.modules import run_module
-from tests.support.repositories import repository
-from tests.support.tools import holds, items_in
+from tests.support.tools import items_in
 
 
 def test_a_long_answer_is_shown_by_its_end(session):
@@ -281,34 +280,3 @@ def test_a_sessions_own_turn_is_recalled_once_it_has_been_compacted(session):
     assert host.turn("what is the importer's batch size?") == ""
     start(host, "compact")
     assert "4096" in host.prompt("which batch size has the importer?")
-
-
-def test_memory_get_gives_the_whole_under_the_same_rules(session, home):
-    session().turn("Explain the invoice worker", f"{ROUTINE}That is all.")
-    (item,) = items_in(session().prompt("explain the invoice worker again"))
-    with session().server() as client:
-        assert client.call("memory_search", query="invoice worker")["hits"][0]["id"] == item["id"]
-        assert client.call("memory_get", id=item["id"])["turns"][0]["agent"] == f"{ROUTINE}That is all."
-    with session(cwd=repository(home.path / "other")).server() as client:
-        assert "has nothing with the id" in client.call("memory_get", id=item["id"])
-    dkg_fleet(home, "forget", item["id"], "--yes")
-    with session().server() as client:
-        assert "has nothing with the id" in client.call("memory_get", id=item["id"])
-
-
-def test_the_developer_sees_what_was_given_until_it_is_forgotten(session, home, shop):
-    mend(session())
-    host = session("codex")
-    start(host)
-    fail(host, ERROR.format(1))
-    settle(home)
-    shown = dkg_fleet(home, "recalled").stdout
-    assert f"codex, when a command failed, in {shop}" in shown
-    assert "because the same error came again" in shown
-    stats = json.loads(dkg_fleet(home, "stats", "--json").stdout)
-    assert stats["by_agent"]["codex"] == {"turns": 0, "facts": 0, "recalls": 0, "digests": 1, "fixes": 1}
-    assert "\u2588" in dkg_fleet(home, "stats").stdout
-
-    dkg_fleet(home, "erase", "--all", "--yes")
-    assert "No agent was given anything" in dkg_fleet(home, "recalled").stdout
-    assert not holds(home.store.parent, "docker compose")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..shared.errors import DkgError
-from ..shared.text import Json, printable
+from ..shared.text import Json, counted, printable
 from . import filters, work
 from .verb import PIPE, Answer, Caller, Verb
 
@@ -175,7 +175,7 @@ def _as_json(memory: Item) -> Json:
 def _count(memories: Sequence[Item]) -> str:
     facts = sum(memory.is_fact for memory in memories)
     counts = {"fact": facts, "turn": len(memories) - facts}
-    return " and ".join(f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count)
+    return " and ".join(counted(count, name) for name, count in counts.items() if count)
 
 
 def _takes_limit_and_filters(parser: ArgumentParser) -> None:

@@ -42,7 +42,7 @@ _TABLE = [
     Tool("memory_get", "Read the whole of a fact, an exchange or a session that recall or memory_search has named.",
          "POST /api/query", handler=handlers.memory_get, needs_node=False, parameters=(
              Parameter("id", "Its id, or the session that an earlier answer names.").needed(),
-             Parameter("offset", "For the next page: the next_offset of the last.", int))),
+             Parameter("offset", "For another page: the next_offset or previous_offset of the last.", int))),
     Tool("dkg_query", "Run a read-only SPARQL query.", "POST /api/query", handler=handlers.query, parameters=(
         Parameter("sparql", "A SELECT, ASK, CONSTRUCT or DESCRIBE query.").needed(),
         _ANY_GRAPH,

@@ -22,9 +22,14 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 fix" and "1,200 turns"."""
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
+
+
 def printable(text: str) -> str:
-    """Stored text must not steer a terminal."""
-    return re.sub("[\0-\x1f\x7f-\x9f]", " ", text)
+    """Stored text must not steer a terminal, or turn the rest of a line around."""
+    return re.sub("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text)
 
 
 def as_path(named: str | Path) -> Path:
