@@ -1,5 +1,6 @@
 # ruff: noqa: E402
 import os
+import time
 
 import pytest
 
@@ -14,6 +15,12 @@ from tests.support import modules
 from tests.support.fleet import Fleet
 from tests.support.homes import NO_DESKTOP, Home, Snapshot
 from tests.support.workers import stop_workers
+
+
+def pytest_configure():
+    """As in each home's environment, since days are shown in local time."""
+    os.environ["TZ"] = "UTC"
+    time.tzset()
 
 
 @pytest.fixture

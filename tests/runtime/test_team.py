@@ -160,6 +160,15 @@ def test_the_author_withdraws_it_everywhere_also_from_who_was_away(ann, bob, cid
     assert bob.claims() == [FACT]
 
 
+def test_what_was_withdrawn_is_neither_counted_nor_shown_as_recalled(ann, bob):
+    ann.tell()
+    bob.sync()
+    Reminder().blocks(bob.settings, [Cue("1", QUESTION)], 1)
+    assert (FACT in bob.typed("recalled"), "1 team fact" in bob.typed("stats")) == (True, True)
+    ann.tell(action="remove")
+    assert (FACT in bob.typed("recalled"), "team fact" in bob.typed("stats")) == (False, False)
+
+
 def test_in_a_large_team_too_a_withdrawal_holds_after_the_next_pass(ann, bob):
     ann.share_by_hand(*(Statement.fact(ann.author, f"Service {number} exists.").quad for number in range(500)))
     ann.tell()

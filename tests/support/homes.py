@@ -92,7 +92,7 @@ class Home:
     def environ(self, **extra):
         """An environment built from nothing, so that no variable of the developer's leads out of this home."""
         path = os.pathsep.join([str(NO_DESKTOP), str(Path(sys.executable).parent), os.defpath])
-        return {"HOME": str(self.path), "PATH": path, "LC_ALL": "C.UTF-8", **extra}
+        return {"HOME": str(self.path), "PATH": path, "LC_ALL": "C.UTF-8", "TZ": "UTC", **extra}
 
     def snapshot(self):
         paths = (f"{folder}/{name}" for folder, folders, files in os.walk(self.path) for name in (*folders, *files))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import cache
@@ -52,4 +53,4 @@ def _moment(text: str) -> float:
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError("give a number from 1 up")
-    return int(text)
+    return min(int(text), sys.maxsize - 1)

@@ -106,7 +106,7 @@ def main() -> int:
         finally:
             progress.stop()
         if text:
-            print(text.encode(errors="replace").decode(), flush=True)
+            print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
     except DkgError as error:
         print(error, file=sys.stderr)
         return 1

@@ -149,7 +149,7 @@ def _heading(memory: Item) -> str:
     about = _of_team(memory) if memory.team else [entry.kind, agent, entry.origin.project]
     if entry.kind == "knowledge":
         about += [entry.subject, entry.predicate, *entry.details["projects"]]
-    return "  ".join(filter(None, [entry.id, entry.date[:10], *about]))
+    return "  ".join(filter(None, [entry.id, entry.day, *about]))
 
 
 def _of_team(memory: Item) -> list[str]:

@@ -10,10 +10,10 @@ from typing import Any, NoReturn
 
 from ..shared.errors import DkgError
 from ..shared.text import printable
-from . import archive, memories, pausing, sharing, status, usage
+from . import archive, memories, pausing, recalled, sharing, stats, status
 from .verb import Caller, Verb
 
-VERBS = (*status.VERBS, *memories.VERBS, *usage.VERBS, *sharing.VERBS, *pausing.VERBS, *archive.VERBS)
+VERBS = (*status.VERBS, *memories.VERBS, *recalled.VERBS, *stats.VERBS, *sharing.VERBS, *pausing.VERBS, *archive.VERBS)
 
 # A search would look as if these had worked.
 _NEVER_SEARCHED = {

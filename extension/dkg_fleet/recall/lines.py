@@ -40,7 +40,7 @@ def defused(text: str) -> str:
 
 def about(entry: Entry, *, is_foreign: bool = False) -> Json:
     """What each item starts with."""
-    item = {"id": entry.id, "date": entry.date[:10], "other_project": is_foreign and entry.origin.project}
+    item = {"id": entry.id, "date": entry.day, "other_project": is_foreign and entry.origin.project}
     if entry.kind != TEAM_FACT:
         return item
     from ..sync.team.attribution import attribution  # which only a team's member should wait for

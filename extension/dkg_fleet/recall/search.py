@@ -52,7 +52,7 @@ def search(settings: Settings, query: str, limit: int = 20, context_graph_id: st
             "score": round(hit.score, 3),
             "path": hit.entry.subject or note_subject(hit.entry.session, hit.entry.turn_id),
             "predicate": hit.entry.predicate or f"{SCHEMA}text",
-            **({"date": hit.entry.date[:10]} if hit.entry.date else {}),
+            **({"date": hit.entry.day} if hit.entry.date else {}),
             **({"other_project": hit.entry.origin.project} if hit.foreign else {}),
             **(_of_team(hit) if hit.entry.kind == TEAM_FACT else {}),
         }
@@ -83,4 +83,4 @@ def _snippet(hit: Hit) -> str:
     if hit.entry.kind != TURN:
         return hit.text
     label = f" (in another project, {hit.entry.origin.project})" if hit.foreign else ""
-    return f"{hit.entry.date[:10]}{label} user: {hit.text} agent: {hit.reply}" + (hit.work and f" work: {hit.work}")
+    return f"{hit.entry.day}{label} user: {hit.text} agent: {hit.reply}" + (hit.work and f" work: {hit.work}")

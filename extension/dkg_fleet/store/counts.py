@@ -33,6 +33,7 @@ def weekly_use(tables: Tables) -> dict[str, Json]:
 
 
 def holdings(tables: Tables) -> list[Count]:
-    agent = "CASE agent WHEN '' THEN owner ELSE rtrim(agent || '/' || profile, '/') END"
+    """A fact has no agent: its owner is only the one whose node gets it."""
+    agent = "CASE WHEN kind = 'fact' THEN '' WHEN agent = '' THEN owner ELSE rtrim(agent || '/' || profile, '/') END"
     query = f"SELECT substr(date, 1, 10), {agent}, project, kind, count(*) FROM entries WHERE hidden = ''"
-    return list(map(Count._make, tables.execute(f"{query} GROUP BY 1, 2, 3, 4")))
+    return list(map(Count._make, tables.execute(f"{query} AND (place, id) NOT IN withdrawals GROUP BY 1, 2, 3, 4")))

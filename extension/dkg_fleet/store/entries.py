@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -60,6 +61,11 @@ class Entry(NamedTuple):
     @property
     def seconds(self) -> float | None:
         return clock.unix_seconds(self.date)
+
+    @property
+    def day(self) -> str:
+        """In this machine's time zone, which a model's "today" is in too."""
+        return self.date[:10] if self.seconds is None else time.strftime("%Y-%m-%d", time.localtime(self.seconds))
 
     @property
     def whole_text(self) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from .. import access_log
 from ..memory import Memory
 from .entries import OWN_KINDS, Entry, stamp
+from .recollections import erase_recollections
 from .removals import bury
 from .scope import EraseScope
 from .tables import Tables
@@ -41,6 +42,7 @@ def erase_from_store(memory: Memory, scope: EraseScope, by: str, *, is_logged: b
             access_log.record(memory.account, by, "erase", str(scope))
             is_logged = True
         memory.store.write(partial(_bury_all, batch))
+    memory.store.write(partial(erase_recollections, before=scope.notes_before))
 
 
 def _bury_all(entries: list[Entry], tables: Tables) -> None:

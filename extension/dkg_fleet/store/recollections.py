@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..shared.config import DAY_SECONDS
 from ..shared.text import well_formed
-from .entries import Entry, stamp
+from .entries import KNOWLEDGE, Entry, stamp
 from .tables import Tables
 
 START, PROMPT, FAILURE = OCCASIONS = ("start", "prompt", "failure")
@@ -42,6 +42,8 @@ class Given(NamedTuple):
     kind: str
     why: str
     line: str
+    sources: list[str]
+    """Their ids."""
 
 
 class Shown(NamedTuple):
@@ -82,8 +84,9 @@ def note_given(
             row = (anchor, now, agent, project, occasion, one.kind, well_formed(one.why), one.line)
             number = tables.execute("INSERT INTO recollections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
             tables.execute_many("INSERT INTO sources VALUES (?, ?)", ((number, key) for key in keys))
-    # A fix counts as one, also where a prompt brought it.
-    for use in {FAILURE if one.kind == FIX else occasion for one in given}:
+    # A fix counts as one, also where a prompt brought it. Pinned conventions are no digest.
+    counting = (one for one in given if (occasion, one.kind) != (START, KNOWLEDGE))
+    for use in {FAILURE if one.kind == FIX else occasion for one in counting}:
         add = "ON CONFLICT (day, agent, project, occasion) DO UPDATE SET times = times + 1"
         tables.execute(f"INSERT INTO uses VALUES (?, ?, ?, ?, 1) {add}", (stamp(now)[:10], agent, project, use))
 
@@ -103,14 +106,35 @@ def compacted_at(tables: Tables, anchor: str) -> str:
 
 
 def latest_given(tables: Tables) -> Iterator[Given]:
-    """The newest occasion first, and its recollections in their order."""
-    query = f"SELECT {', '.join(Given._fields)} FROM recollections ORDER BY moment DESC, number"
-    return map(Given._make, tables.execute(query))
+    """The newest occasion first, and its recollections in their order. A fact that was withdrawn is left out."""
+    query = f"SELECT number, {', '.join(Given._fields[:-1])} FROM recollections WHERE moment >= ?"
+    ids = "SELECT id FROM sources JOIN entries ON key = entry WHERE recollection = ? AND (place, id) NOT IN withdrawals"
+    for number, *row in tables.execute(f"{query} ORDER BY moment DESC, number", (_expiry(),)):
+        if sources := [one for (one,) in tables.execute(f"{ids} ORDER BY date", (number,))]:
+            yield Given._make([*row, sources])
+
+
+def has_recollections(tables: Tables, before: float) -> bool:
+    return bool(tables.execute("SELECT 1 FROM recollections WHERE moment < ?", (before,)).fetchone())
+
+
+def erase_recollections(tables: Tables, before: float) -> None:
+    """That of a convention or a team's fact would outlive an erase, with its project and words of its prompt."""
+    if has_recollections(tables, before):
+        _delete(tables, before)
+        tables.mark_thinned()
 
 
 def expire_recollections(tables: Tables) -> None:
-    before = time.time() - KEPT_DAYS * DAY_SECONDS
+    _delete(tables, _expiry())
+    tables.delete_notes(COMPACTED, _expiry())
+
+
+def _delete(tables: Tables, before: float) -> None:
     old = "SELECT number FROM recollections WHERE moment < ?"
     tables.execute(f"DELETE FROM sources WHERE recollection IN ({old})", (before,))
     tables.execute(f"DELETE FROM recollections WHERE number IN ({old})", (before,))
-    tables.delete_notes(COMPACTED, before)
+
+
+def _expiry() -> float:
+    return time.time() - KEPT_DAYS * DAY_SECONDS

@@ -39,6 +39,11 @@ class EraseScope(NamedTuple):
             cutoffs[EVERY_AGENT] = min(cutoffs.values())
         return cls(what, cutoffs) if cutoffs else None
 
+    @property
+    def notes_before(self) -> float:
+        """What was noted of turns before then goes too, whichever agent's they were."""
+        return math.inf if self.what == "all" else min(self.cutoffs.values())
+
     def takes(self, entry: Entry) -> bool:
         if entry.kind != TURN:
             return self.what == "all" and self.covers("", entry.seconds)

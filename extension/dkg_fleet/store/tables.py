@@ -169,8 +169,13 @@ class Tables:
     def delete_notes(self, prefix: str, written_before: float = math.inf, *, hold_text: bool = False) -> int:
         query = "DELETE FROM notes WHERE name BETWEEN ? AND ? AND written < ?"
         count = self.execute(query, (*_range_of(prefix), written_before)).rowcount
-        self._thinned.update(["note"] if count and hold_text else [])
+        if count and hold_text:
+            self.mark_thinned()
         return count
+
+    def mark_thinned(self) -> None:
+        """Text that is no entry's was deleted, and has to be scrubbed from the files too."""
+        self._thinned.add("note")
 
     def size(self, kind: str) -> int:
         return self.frequencies(kind, [_EVERY_ENTRY])[_EVERY_ENTRY]

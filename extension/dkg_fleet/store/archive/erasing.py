@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import partial
 
 from ... import access_log
@@ -17,6 +16,7 @@ from ..database import BusyError
 from ..dispatch_records import DISPATCH
 from ..erasing import covered_by, erase_from_store
 from ..notes import UNENDED
+from ..recollections import has_recollections
 from ..replication import NodeState
 from ..scope import EraseScope
 from ..tables import Tables
@@ -67,7 +67,7 @@ def plan_erase(memory: Memory, scope: EraseScope | None) -> Report:
     report = Report()
     if scope and scope.cutoffs:
         report.counts.update(f"{entry.kind}s" for batch in covered_by(memory, scope) for entry in batch)
-        has_texts = memory.store.read(lambda tables: any(tables.notes(one, _notes_before(scope)) for one in _NOTES))
+        has_texts = memory.store.read(partial(_has_texts, scope.notes_before))
         report.steps += [f"erase {scope} from the store"] if report.counts or has_texts else []
     return report
 
@@ -78,7 +78,7 @@ def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> Non
         for node in memory.nodes:
             NodeState(tables, node).add_erase(scope)
         for prefix in _NOTES:
-            tables.delete_notes(prefix, _notes_before(scope), hold_text=True)
+            tables.delete_notes(prefix, scope.notes_before, hold_text=True)
 
     access_log.record(memory.account, by, "erase", f"{scope}: {report.amount}")
     memory.store.write(begin)
@@ -86,8 +86,8 @@ def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> Non
     memory.store.scrub()
 
 
-def _notes_before(scope: EraseScope) -> float:
-    return math.inf if scope.what == "all" else min(scope.cutoffs.values())
+def _has_texts(before: float, tables: Tables) -> bool:
+    return has_recollections(tables, before) or any(tables.notes(prefix, before) for prefix in _NOTES)
 
 
 def _tell_nodes(memory: Memory, report: Report) -> None:

@@ -72,7 +72,7 @@ class Question:
         spelt = {term: word for word in reversed(self._text.split()) for term in terms(word) if term in wanted}
         typed = {term: spelt[term].strip(".,;:!?") for term in self.key_terms if term in spelt}
         shared = [word if word.isalpha() else term for term, word in typed.items()][:8]
-        return f"it has the prompt's {', '.join(shared)}" if shared else "it is related to the prompt"
+        return f"it shares words with the prompt: {', '.join(shared)}" if shared else "it is related to the prompt"
 
     def nearest_in(self, text: str, held: Collection[str]) -> set[str]:
         """The most of the held terms that stand in one passage. One that is spelt otherwise there counts anywhere."""
