@@ -128,9 +128,10 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
 
     def _store_cut_off_turn(self) -> None:
         """Hermes tells of no turn that an error or an interrupt has ended."""
-        if self._latest in self._started and (settings := self._session.settings_if_admitted()):
+        start = self._latest
+        if start in self._started and start.session and (settings := start.session.settings_if_admitted()):
             try:
-                self._store(settings, self._latest, has_ended=False)
+                self._store(settings, start, has_ended=False)
             except (DkgError, OSError) as error:
                 _log.warning("A turn that was cut off is not stored: %s", error)
 
