@@ -278,5 +278,5 @@ def test_a_request_that_was_cancelled_in_gemini_is_over(tmp_path, is_in_a_comman
     rows += [{**call, "toolCalls": [{**call["toolCalls"][0], "status": "cancelled"}]}] * is_in_a_command
     write(tmp_path / ".project_root", str(tmp_path))
     with write(tmp_path / "chats/a.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows)).open("rb") as stream:
-        list((gemini := GeminiReader(stream, {})).turns())
+        list((gemini := GeminiReader(stream, {})).turns(()))
     assert (gemini.draft.is_over, gemini.draft.failure) == (True, "aborted")

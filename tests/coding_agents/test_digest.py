@@ -32,7 +32,7 @@ def test_a_session_starts_where_the_project_was_left_and_another_project_has_no_
     (item,) = items_in(block)
     assert item | {"id": "", "branch": ""} == {
         "id": "",
-        "date": time.strftime("%Y-%m-%d", time.gmtime()),
+        "date": stored_turns(home)[0].day,
         "by": "codex",
         "branch": "",
         "last_request": REQUEST,

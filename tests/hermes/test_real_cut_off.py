@@ -16,7 +16,7 @@ PROMPT = "\u276f"
 ANOTHER = "Leave that for now, and tell me instead which of the reports are sent out on Mondays"
 
 
-def test_it_is_stored_at_the_next_prompt_unless_it_was_paused(home, profile, node, model, hermes):
+def test_it_is_stored_at_the_next_prompt_unless_it_was_paused_or_a_forget_came(home, profile, node, model, hermes):
     def turn(line, *answers):
         model.reset()
         model.script(*answers)
@@ -34,6 +34,9 @@ def test_it_is_stored_at_the_next_prompt_unless_it_was_paused(home, profile, nod
         dkg_fleet(home, "resume")
         turn(f"{ANOTHER}, then migrate", *cut_off)
         turn(f"{ANOTHER}, briefly", Answer("Sales."))
-        wait_for(lambda: "Sales." in [one.reply for one in stored_turns(home)], "the last turn")
+        turn("Feed the okapi", *cut_off)
+        dkg_fleet(home, "forget", "--matching", "okapi", "--yes")
+        turn("Say goodbye", Answer("Bye."))
+        wait_for(lambda: "Bye." in [one.reply for one in stored_turns(home)], "the last turn")
     said = [(one.text.removeprefix(ANOTHER), one.details["state"]) for one in stored_turns(home)]
-    assert said == [(", then migrate", "failed"), (", briefly", "stored")]
+    assert said == [(", then migrate", "failed"), (", briefly", "stored"), ("Say goodbye", "stored")]

@@ -13,64 +13,85 @@ from ..settings import Settings, connections_of
 from ..shared.connections import OPENCODE
 from ..shared.errors import DkgError
 from ..shared.paths import AccountPaths
-from ..store.database import store_of
+from ..store.database import BRIEF_SECONDS, store_of
 from ..store.notes import UNENDED
 from ..store.tables import Tables
+from ..store.tombstones import Tombstones
 from .watch import Unended, Watch
 
 if TYPE_CHECKING:
     from .turns import Turn
 
 
-def store_cut_off_turns(account: AccountPaths, project: str | None = None) -> None:
-    """Those of one project, or of all."""
+def store_cut_off_turns(account: AccountPaths, project: str) -> None:
     store = store_of(account)
-    for name, noted in store.read(lambda tables: tables.notes(UNENDED)).items():
-        unended = Unended(*noted)
-        if project in (None, unended.project) and (left := _after_storing(account, unended)) != unended:
-            store.write(partial(_renew, name, noted, left))
+    if noted := {name: one for name, one in store.read(_unended).items() if one.project == project}:
+        store.write(lambda _tables: None, time.monotonic() + BRIEF_SECONDS)  # raises if the store is busy
+        _store_all(account, noted, is_urgent=False)
 
 
-def _after_storing(account: AccountPaths, unended: Unended) -> Unended | None:
+def store_before_forgetting(account: AccountPaths) -> None:
+    """Also those that may still be running, or one that has the words would be stored afterwards."""
+    store = store_of(account)
+    if not store.files.is_empty:
+        store.write(lambda tables: Tombstones(tables).add_removal())
+        _store_all(account, store.read(_unended), is_urgent=True)
+
+
+def _unended(tables: Tables) -> dict[str, Unended]:
+    return {name: Unended(*noted) for name, noted in tables.notes(UNENDED).items()}
+
+
+def _store_all(account: AccountPaths, noted: dict[str, Unended], *, is_urgent: bool) -> None:
+    for name, unended in noted.items():
+        if (left := _after_storing(account, unended, is_urgent=is_urgent)) != unended:
+            store_of(account).write(partial(_renew, name, unended, left))
+
+
+def _after_storing(account: AccountPaths, unended: Unended, *, is_urgent: bool) -> Unended | None:
     """What is still to be looked after. Where its folder has gone, there is no telling which rules held there."""
     connection = next((one for one in connections_of(account) if str(one.config) == unended.config), None)
     try:
         settings = connection.settings(cwd=Path(unended.folder)) if connection else None
         if not (settings and settings.has_hooks and settings.project == unended.project):
             return None
-        return (_from_opencode if settings.agent == OPENCODE.name else _from_a_file)(settings, unended)
+        take = _from_opencode if settings.agent == OPENCODE.name else _from_a_file
+        return take(settings, unended, is_urgent=is_urgent)
     except (DkgError, OSError):  # the next session tries again
         return unended
 
 
-def _from_a_file(settings: Settings, unended: Unended) -> Unended | None:
+def _from_a_file(settings: Settings, unended: Unended, *, is_urgent: bool) -> Unended | None:
     if not os.path.isfile(unended.transcript):  # a host may write it only after its first hooks
         return unended if _is_recent(unended.asked_at) else None
     if os.path.getsize(unended.transcript) == unended.stored_size:
         return unended
     from .lines import open_transcript  # which most sessions need not wait for
     from .readers import READERS
+    from .remember import removals_of
 
     prompts, cursor = Watch(settings, unended.transcript).read()
     with open_transcript(unended.transcript) as stream:
         status, reader = os.fstat(stream.fileno()), READERS[settings.agent].following(stream, cursor, prompts)
-        turns = list(reader.turns())
-    is_over = unended.turn_id in reader.asked and reader.draft and reader.draft.is_over
-    if not is_over and _is_recent(status.st_mtime):
+        turns = list(reader.turns(removals_of(settings)))
+    is_over = unended.turn_id in reader.asked and (not reader.draft or reader.draft.is_over)
+    if not (is_over or is_urgent) and _is_recent(status.st_mtime):
         return unended
     _store(settings, unended, turns)
     return None if is_over else unended._replace(stored_size=status.st_size)
 
 
-def _from_opencode(settings: Settings, unended: Unended) -> Unended | None:
+def _from_opencode(settings: Settings, unended: Unended, *, is_urgent: bool) -> Unended | None:
     """It tells of an interrupt and an error, so this is for a process that was killed."""
     from .opencode import watched_turns
 
     turns = watched_turns(settings, unended.transcript)
-    if _is_recent((turns[unended.turn_id].ended_at or 0) if unended.turn_id in turns else unended.asked_at):
-        return unended
-    _store(settings, unended, turns.values())
-    return None
+    may_be_running = _is_recent(
+        (turns[unended.turn_id].ended_at or 0) if unended.turn_id in turns else unended.asked_at
+    )
+    if is_urgent or not may_be_running:
+        _store(settings, unended, turns.values())
+    return unended if may_be_running else None
 
 
 def _is_recent(moment: float) -> bool:
@@ -86,8 +107,8 @@ def _store(settings: Settings, unended: Unended, turns: Iterable[Turn]) -> None:
         remember_turn(settings, turn._replace(branch=turn.branch or unended.branch, is_headless=False))
 
 
-def _renew(name: str, noted: object, left: Unended | None, tables: Tables) -> None:
-    if tables.note(name) != noted:  # the session has gone on since
+def _renew(name: str, noted: Unended, left: Unended | None, tables: Tables) -> None:
+    if tables.note(name) != list(noted):  # the session has gone on since
         return
     if left:
         tables.set_note(name, left)

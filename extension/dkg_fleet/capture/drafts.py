@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,11 @@ _MOST_WORDS_TO_GO_ON = 12
 def takes_up(prompt: str) -> bool:
     """Whether it is too short to stand without the unanswered request before it, as "go on" is."""
     return len(prompt.split(maxsplit=_MOST_WORDS_TO_GO_ON)) <= _MOST_WORDS_TO_GO_ON
+
+
+def are_parted(asked_at: float, next_at: float, removals: Iterable[float]) -> bool:
+    """No prompt takes up one from before a forget or an erase. It would bring that back, or be refused with it."""
+    return any(asked_at < moment <= next_at for moment in removals)
 
 
 @dataclass
@@ -42,6 +48,9 @@ class Draft:
     @property
     def is_unanswered(self) -> bool:
         return bool(self.failure) and not self._has_concluded
+
+    def is_taken_up_by(self, text: str, moment: float, removals: Iterable[float]) -> bool:
+        return self.is_unanswered and takes_up(text) and not are_parted(self.asked_at, moment, removals)
 
     def add_prompt(self, turn_id: str, text: str) -> None:
         self.ids += [turn_id] * (turn_id not in self.ids)

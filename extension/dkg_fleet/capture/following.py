@@ -13,7 +13,7 @@ from . import opencode
 from .lines import open_transcript
 from .reader import Reader
 from .readers import READERS
-from .remember import note_transcript, remember_turn
+from .remember import note_transcript, remember_turn, removals_of
 from .turns import Turn
 from .watch import Watch
 
@@ -59,6 +59,7 @@ class _Ending:
     ) -> None:
         self._settings, self._turn_id, self._was_prompted = settings, turn_id, turn_id in prompts
         self._turns: dict[str, Turn] = {}
+        self._removals = removals_of(settings)
         self._cursor, self.reader = cursor, kind.following(stream, cursor, {*prompts, turn_id})
 
     @property
@@ -86,12 +87,13 @@ class _Ending:
         for turn in self._turns.values():
             remember_turn(self._settings, turn)
         self._turns.clear()
-        if (cursor := self.reader.cursor) != self._cursor:
+        # With no draft, the last prompt may be one that the hook has only noted since, whose turn is yet to be read.
+        if self.reader.draft and (cursor := self.reader.cursor) != self._cursor:
             watch.move(cursor, self.reader.asked)
             self._cursor = cursor
 
     def _read_on(self) -> None:
-        self._turns.update((turn.turn_id, turn) for turn in self.reader.turns())
+        self._turns.update((turn.turn_id, turn) for turn in self.reader.turns(self._removals))
 
 
 def _wait(condition: Callable[[], bool], seconds: float) -> bool:

@@ -47,6 +47,7 @@ class Importer:
         """With other rules, a session that has been read may have more to give."""
         self._prefix = f"{HISTORY}{settings.name} "
         self._progress = store.read(lambda tables: tables.notes(self._prefix))
+        self.removals = store.read(lambda tables: Tombstones(tables).removals)
 
     @property
     def obstacle(self) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -14,9 +14,9 @@ from ..settings import Settings
 from ..shared import disk
 from ..shared.connections import opencode_database
 from ..shared.text import Json, as_object, as_text
-from .drafts import Draft, takes_up
+from .drafts import Draft
 from .history import Importer
-from .remember import note_transcript, remember_turn
+from .remember import note_transcript, remember_turn, removals_of
 from .turns import Turn, id_of_prompt
 from .watch import Watch
 from .work import Step
@@ -54,7 +54,8 @@ def watched_turns(settings: Settings, transcript: str) -> dict[str, Turn]:
     try:
         with _opened(Path(path)) as database:
             sessions = map(Session._make, database.execute(f"{_SESSIONS} AND id = ?", (name,)).fetchall())
-            return dict(pair for session in sessions for pair in _turns(database, session) if pair[0] in prompts)
+            turns = (pair for session in sessions for pair in _turns(database, session, removals_of(settings)))
+            return {prompt: turn for prompt, turn in turns if prompt in prompts}
     except sqlite3.Error:
         note_transcript(settings, TITLE)
         return {}
@@ -66,7 +67,7 @@ def import_past(importer: Importer, _request: object) -> None:
     try:
         with _opened(path) as database:
             for session in map(Session._make, database.execute(f"{_SESSIONS} ORDER BY time_created").fetchall()):
-                turns = (turn for _prompt, turn in _turns(database, session))
+                turns = (turn for _prompt, turn in _turns(database, session, importer.removals))
                 is_new = importer.progress(session.id).get("changedAt") != session.changed_at
                 if is_new and not importer.take(session.id, session.folder, "", turns):
                     importer.note_progress(session.id, {"changedAt": session.changed_at})
@@ -82,7 +83,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def _turns(database: sqlite3.Connection, session: Session) -> Iterator[tuple[str, Turn]]:
+def _turns(database: sqlite3.Connection, session: Session, removals: Collection[float]) -> Iterator[tuple[str, Turn]]:
     """Each with the id of its last prompt."""
     draft, prompt, is_headless = None, "", '"permission":"question"' in session.permissions  # as `run` denies that
     for (name, created, message), rows in groupby(database.execute(_PARTS, (session.id,)), key=lambda row: row[:3]):
@@ -92,7 +93,7 @@ def _turns(database: sqlite3.Connection, session: Session) -> Iterator[tuple[str
         if about.get("role") != "user":
             if draft and about.get("summary") is not True:
                 _take_answer(draft, about, text, parts, created / 1000)
-        elif text and draft and draft.is_unanswered and takes_up(text):
+        elif text and draft and draft.is_taken_up_by(text, created / 1000, removals):
             draft.add_prompt(id_of_prompt(created, text), text)
             prompt = name
         elif text:

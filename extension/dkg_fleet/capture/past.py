@@ -109,7 +109,8 @@ def _import_hermes_session(importer: Importer, database: Database, session: Sess
     ):
         return
     reader = HermesReader(settings.profile, settings.agent_dir, line[0], settings.home)
-    if not importer.take(session.id, line[0].folder, session.branch, reader.turns(database.messages(line))):
+    turns = reader.turns(database.messages(line), importer.removals)
+    if not importer.take(session.id, line[0].folder, session.branch, turns):
         importer.note_progress(session.id, {"size": [count, moment]})
 
 
@@ -142,7 +143,8 @@ def _import_file(importer: Importer, path: Path) -> None:
 
 def _take(importer: Importer, name: str, reader: Reader, size: int, *, is_new: bool) -> None:
     folder, branch = (reader.header.folder, reader.header.branch) if reader.header else ("", "")
-    is_open = importer.take(name, folder, branch, reader.turns(), lambda: {**reader.cursor, "isOpen": True})
+    turns = reader.turns(importer.removals)
+    is_open = importer.take(name, folder, branch, turns, lambda: {**reader.cursor, "isOpen": True})
     is_sub_agents = reader.header and reader.header.is_sub_agents
     if is_new and reader.has_sign_of_an_answer and not (is_sub_agents or (reader.header and reader.asked)):
         importer.damage.note(f"file in a format that is not known, of version {reader.version or '?'}", name)

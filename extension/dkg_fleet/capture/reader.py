@@ -13,7 +13,7 @@ from typing import BinaryIO, ClassVar, NamedTuple
 from ..shared.clock import unix_seconds
 from ..shared.disk import MIB
 from ..shared.text import Json, as_text
-from .drafts import Draft, takes_up
+from .drafts import Draft
 from .lines import LONGEST_LINE, backwards, forwards, row_in, version_in
 from .turns import Turn
 
@@ -51,6 +51,7 @@ class Reader(ABC):
         self._finished: list[Turn] = []
         self._known: Turn | None = None  # the draft as an earlier reading left it
         self._is_replaying = False
+        self._removals: Collection[float] = ()
         self.draft: Draft | None = None
         self.asked: set[str] = set()  # the ids of the prompts that were recognised
         self.answers: dict[str, str] = {}  # the last of each run, by its id, or by "" if that came before the cursor
@@ -102,9 +103,9 @@ class Reader(ABC):
                 self._offset = offset
         self._offset = 0
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self, removals: Collection[float]) -> Iterator[Turn]:
         """Those that are new or have gone on. The cursor is valid after each. Call it again for more."""
-        self.header = self.header or self._find_header()
+        self.header, self._removals = self.header or self._find_header(), removals
         for end, line in forwards(self._stream, self._offset):
             self._take_line(end, line)
             while self._finished:
@@ -123,7 +124,8 @@ class Reader(ABC):
         self._prelude, self._run_id = None, mark or turn_id
         self.asked.add(self._run_id)
         is_wanted = is_persons and (self._wanted is None or self._is_replaying or self._run_id in self._wanted)
-        if draft and is_persons and (turn_id in draft.ids or (is_wanted and draft.is_unanswered and takes_up(text))):
+        takes_up = draft and is_wanted and draft.is_taken_up_by(text, moment_of(row), self._removals)
+        if draft and is_persons and (turn_id in draft.ids or takes_up):
             draft.add_prompt(turn_id, text)
             return
         self._finish(start)

@@ -87,6 +87,10 @@ def remember_turn(settings: Settings, turn: Turn, *, is_adopted: bool = False) -
     return is_stored
 
 
+def removals_of(settings: Settings) -> list[float]:
+    return store_of(settings.account).read(lambda tables: Tombstones(tables).removals)
+
+
 def note_transcript(settings: Settings, unreadable: str | None = None) -> None:
     """For health. `unreadable` names the agent and its version, if a turn that has ended could not be read."""
     store_of(settings.account).update_note(settings.note_name(UNREADABLE), unreadable)

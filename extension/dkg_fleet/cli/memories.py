@@ -77,12 +77,12 @@ def _list(caller: Caller, arguments: Namespace) -> Answer:
 
 
 def _forget(caller: Caller, arguments: Namespace) -> Answer:
-    from ..capture.cut_off import store_cut_off_turns  # which no other verb should wait for
+    from ..capture.cut_off import store_before_forgetting  # which no other verb should wait for
 
     if sum(map(bool, (arguments.ids, arguments.matching, arguments.hidden))) != 1:
         raise DkgError(f"Give either ids, which `{caller.command} search` shows, --matching WORDS or --hidden.")
     with suppress(DkgError):
-        store_cut_off_turns(caller.account)  # or one that has the words would be stored afterwards
+        store_before_forgetting(caller.account)
     review = _review(caller)
     if arguments.hidden:
         named = review.hidden()

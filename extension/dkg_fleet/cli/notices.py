@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from .. import desktop
 from ..settings import LOOPBACK_HOSTS, Settings
 from ..shared.disk import folder_lock
 from ..shared.errors import DkgError
-from ..store.database import store_of
+from ..store.database import BRIEF_SECONDS, BusyError, store_of
 from ..store.notes import TOLD
 from ..sync.backlog import Backlog
 from .status import describe_refusals, policy_of
@@ -32,7 +33,8 @@ def take_notices(settings: Settings, command: str, *, names_agent: bool = False)
         notices += _offer_of_history(settings)
     if told.get("rejection") != now["rejection"] and backlog.refused:
         notices.append(describe_refusals(backlog))
-    store.write(lambda tables: tables.set_note(note, now))
+    with suppress(BusyError):  # then the next session shows them too
+        store.write(lambda tables: tables.set_note(note, now), time.monotonic() + BRIEF_SECONDS)
     return [f"{_title_for(settings) if names_agent else _TITLE}: {notice}" for notice in notices]
 
 

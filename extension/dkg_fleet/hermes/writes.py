@@ -6,12 +6,14 @@ import hashlib
 import json
 import logging
 import sqlite3
+import time
 from pathlib import Path
 
+from ..capture.drafts import are_parted
 from ..capture.hermes.reader import HermesReader
 from ..capture.hermes.sessions import Database
 from ..capture.known_secrets import known_secrets
-from ..capture.remember import make_edit, note_transcript, remember_turn
+from ..capture.remember import make_edit, note_transcript, remember_turn, removals_of
 from ..capture.turns import Turn
 from ..settings import Settings
 from ..shared import disk
@@ -30,6 +32,9 @@ def store_turn(
     """
     if not (settings.store_turns and database.is_file()):
         return
+    removals = removals_of(settings)
+    if not has_ended and are_parted(since, time.time(), removals):  # a forget could not find it
+        return
     with Database.opened(database) as sessions:
         try:
             if not (session := next(sessions.sessions(session_id), None)):
@@ -44,7 +49,7 @@ def store_turn(
             note_transcript(settings, None if has_answer else f"Hermes {sessions.version}".strip())
     if session:
         reader = HermesReader(settings.profile, settings.agent_dir, session, settings.home)
-        recent = (turn for turn in reader.turns(messages) if (turn.ended_at or 0) >= since)
+        recent = (turn for turn in reader.turns(messages, removals) if (turn.ended_at or 0) >= since)
         if turn := next((turn for turn in recent if not (has_ended and turn.failure)), None):
             remember_turn(settings, turn._replace(is_headless=is_headless))
 

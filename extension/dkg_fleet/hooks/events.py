@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
-import os
 import time
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,11 +16,12 @@ from ..shared import disk
 from ..shared.connections import PROBE_EVENT
 from ..shared.errors import DkgError
 from ..shared.text import Json, well_formed
-from ..store.database import store_of
+from ..store.database import WAIT_SECONDS, store_of
 from ..store.notes import HOOKS_HAVE_RUN
 from ..store.recollections import FAILURE, PROMPT, START
 from .callers import connection_of
 from .hosts import EVENTS, STOP, Event
+from .locks import locked
 
 _SECONDS_FOR_THE_LAST_HOOK = 1
 
@@ -37,8 +35,10 @@ def handle(agent: str, known: Json, content: bytes, answer: BinaryIO) -> None:
     except Exception as error:  # whatever it is, the developer should know that memory did not work
         trouble = str(error) if isinstance(error, (DkgError, OSError)) else f"It failed unexpectedly: {error!r}"
         output = event.output(for_developer=_told(trouble))
-    with suppress(BrokenPipeError), answer:
-        answer.write(output.encode())
+    with suppress(BrokenPipeError):  # the host has given up
+        with answer:
+            answer.write(output.encode())
+        event.was_answered = True
     list(steps)
 
 
@@ -73,14 +73,17 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
             yield event.output(for_developer="\n".join([*notices, _told(str(error))]))
         else:
             yield event.output(answer.block, "\n".join(notices))
-            audience.note(answer)
+            _note_given(event, audience, answer)
     _note_hooks(settings)
     wake(settings.account)
     notify_desktop(settings)  # which does nothing if the session has just shown it
 
 
 def _prompt(event: Event, settings: Settings) -> Iterator[str]:
-    with _audience_of(event, settings) as audience:
+    with (
+        locked(settings, _noting(event), _SECONDS_FOR_THE_LAST_HOOK, shared=True),
+        _audience_of(event, settings) as audience,
+    ):
         is_due = bool(event.ignored_starts) and audience.finds_its_start_due()
         answers = [audience.at_start()] if audience.finds_compaction(event.last_compaction()) or is_due else []
         answers, asked_at = [*answers, audience.at_prompt(event.prompt())], time.time()
@@ -97,8 +100,7 @@ def _prompt(event: Event, settings: Settings) -> Iterator[str]:
 
         if not trouble and may_store_turn(settings, choices, asked_at, time.time()):
             Watch(settings, event.transcript).add_prompt(event.turn_id, event.session_id)
-        for answer in answers:
-            audience.note(answer)
+        _note_given(event, audience, *answers)
     _note_hooks(settings)
     wake_if_due(settings.account)
 
@@ -109,7 +111,7 @@ def _failure(event: Event, settings: Settings) -> Iterator[str]:
         with _audience_of(event, settings) as audience:
             answer = audience.at_failure(event.command(), output, has_failed=has_failed)
             yield event.output(answer.block)
-            audience.note(answer)
+            _note_given(event, audience, answer)
 
 
 def _stop(event: Event, settings: Settings) -> Iterator[str]:
@@ -118,6 +120,12 @@ def _stop(event: Event, settings: Settings) -> Iterator[str]:
 
     # An earlier state of the turn may have to be taken back, so the folders that it went to are judged later.
     if settings.store_turns and not why_nothing_is_stored(settings.replace(visited=()), Choices.read(settings.account)):
+        # The prompt's hook may still be waiting for the store, with its note of this turn.
+        for seconds in (_SECONDS_FOR_THE_LAST_HOOK, WAIT_SECONDS):
+            with locked(settings, _noting(event), seconds) as is_noted:
+                if is_noted:
+                    break
+            yield ""
         for _pause in FOLLOWERS.get(settings.agent, follow)(settings, event.transcript, event.turn_id, event.answer()):
             yield ""
 
@@ -127,21 +135,19 @@ _STEPS = {START: _start, PROMPT: _prompt, FAILURE: _failure, STOP: _stop}
 
 @contextmanager
 def _audience_of(event: Event, settings: Settings) -> Iterator[Audience]:
-    """A session's hooks take turns, since each notes what it gave only after its answer. Each locks one byte."""
+    """A session's hooks take turns, since each notes what it gave only after its answer."""
     anchor = well_formed(f"{settings.name} {event.session_id} {event.sub_agent}")
-
-    def try_to_lock() -> bool:
-        with suppress(BlockingIOError, PermissionError):
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(anchor.encode()))
-            return True
-        return False
-
-    with ExitStack() as stack:
-        with suppress(OSError, DkgError):  # at worst, something is shown twice
-            descriptor = os.open(settings.account.store / "recall.lock", os.O_RDWR | os.O_CREAT, disk.PRIVATE_FILE)
-            stack.callback(os.close, descriptor)
-            disk.wait_until(try_to_lock, _SECONDS_FOR_THE_LAST_HOOK, "")
+    with locked(settings, anchor, _SECONDS_FOR_THE_LAST_HOOK):  # at worst, something is shown twice
         yield Audience(settings, anchor, "" if event.sub_agent else event.session_id)
+
+
+def _noting(event: Event) -> str:
+    return well_formed(f"noting {event.session_id}")
+
+
+def _note_given(event: Event, audience: Audience, *answers: Answer) -> None:
+    for answer in answers if event.was_answered else ():
+        audience.note(answer)
 
 
 def _note_hooks(settings: Settings) -> None:

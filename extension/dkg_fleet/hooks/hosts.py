@@ -39,7 +39,7 @@ class Event:
         self.name, self.transcript = self.text("hook_event_name"), self.text("transcript_path")
         self.session_id, self.turn_id = self.text("session_id"), self.text(self.turn_key)
         self.occasion = self.occasions.get(self.name, "")
-        self.sub_agent = self.text("agent_id")
+        self.sub_agent, self.was_answered = self.text("agent_id"), False
 
     def text(self, key: str) -> str:
         return as_text(self.fields.get(key))

@@ -17,7 +17,7 @@ from ..capture.prime.exchanges import Exchange, exchanges_in
 from ..capture.prime.messages import NODE_ID, Entry, Message, message_in, prompt_id
 from ..capture.prime.places import Source
 from ..capture.prime.transcript import Transcript
-from ..capture.remember import remember_turn
+from ..capture.remember import remember_turn, removals_of
 from ..capture.turns import RETRY_SECONDS
 from ..settings import Settings
 from ..shared.clock import unix_seconds
@@ -125,7 +125,8 @@ class Recorder:
             is_position = prompt_id(message_in(entry) or {}) == position.prompt_id
             return is_position or (unix_seconds(as_text(entry.get("timestamp"))) or 0) < earliest
 
-        exchanges = [one for one in exchanges_in(transcript.back_to(is_start)) if one.asked_at >= earliest]
+        removals = removals_of(self._settings_in(Path(transcript.header.cwd)))
+        exchanges = [one for one in exchanges_in(transcript.back_to(is_start), removals) if one.asked_at >= earliest]
         if exchanges and exchanges[0].prompt_id == position.prompt_id:
             return exchanges if exchanges[0].has_gone_on else exchanges[1:]
         return [one for one in exchanges if one.asked_at > position.asked_at]  # the developer is on another branch

@@ -20,6 +20,7 @@ from . import schema
 from .tables import Tables
 
 WAIT_SECONDS = 60.0
+BRIEF_SECONDS = 1.0  # for a write that a session waits for, and that can be left to the next
 _MOUNTS = Path("/proc/self/mounts")
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "ceph", "lustre", "fuse.sshfs", "fuse.glusterfs")
 # Python names SQLite's error codes only from 3.11 on.

@@ -16,7 +16,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 FORGOTTEN, ERASED = "forgotten", "erased"
 
-_CUTOFFS = "erased before"
+_CUTOFFS, _REMOVALS, _MOST_REMOVALS = "erased before", "removed at", 1000
 _STORING_SECONDS = 5  # from the end of a turn until the node has dated it
 
 
@@ -61,6 +61,14 @@ class Tombstones:
     def add_cutoffs(self, cutoffs: Mapping[str, float]) -> None:
         if cutoffs:
             self._tables.set_note(_CUTOFFS, latest(self.cutoffs, cutoffs))
+
+    @property
+    def removals(self) -> list[float]:
+        """When the developer asked to forget or erase, in Unix seconds."""
+        return self._tables.note(_REMOVALS) or []
+
+    def add_removal(self) -> None:
+        self._tables.set_note(_REMOVALS, [*self.removals, time.time()][-_MOST_REMOVALS:])
 
     def mend_cutoffs(self, moment: float) -> None:
         """One in the future comes from a clock that was ahead. Left there, it would stop every turn until then."""

@@ -5,14 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ...shared import disk
 from ...shared.text import Json, as_object, as_text
 from ...shell import folders_in
-from ..drafts import Draft, takes_up
+from ..drafts import Draft
 from ..turns import Turn, id_of_prompt
 from ..work import Step
 from . import prompts
@@ -37,27 +37,27 @@ class HermesReader:
         self._tasks: dict[str, Draft] = {}
         self._folder = session.folder  # of the terminal, which keeps it from one command to the next
 
-    def turns(self, messages: Iterable[Message]) -> Iterator[Turn]:
+    def turns(self, messages: Iterable[Message], removals: Collection[float]) -> Iterator[Turn]:
         """One that goes on after others comes again."""
         for message in messages:
             before = self._draft
-            self._take(message)
+            self._take(message, removals)
             if before and before is not self._draft:
                 yield from filter(None, [before.turn(is_last=False)])
         yield from filter(None, [self._draft and self._draft.turn(is_last=True)])
 
-    def _take(self, message: Message) -> None:
+    def _take(self, message: Message, removals: Collection[float]) -> None:
         text, draft = message.text.strip(), self._draft
         if text.startswith(prompts.SUMMARY):
             return
         if message.role == "user":
-            self._take_prompt(text, message)
+            self._take_prompt(text, message, removals)
         elif draft and message.role == "assistant":
             self._take_answer(draft, text, message)
         elif draft and (call := self._calls.pop(message.call_id, None)):
             self._take_result(draft, *call, message)
 
-    def _take_prompt(self, text: str, message: Message) -> None:
+    def _take_prompt(self, text: str, message: Message, removals: Collection[float]) -> None:
         draft = self._draft
         if text.startswith((prompts.DELEGATION, prompts.BACKGROUND_COMMAND)):
             task = "".join(_TASK.findall(text)[:1])
@@ -67,7 +67,7 @@ class HermesReader:
                 draft.delegations.discard(task)
         elif not text.startswith(prompts.SENT_BACK):
             turn_id, typed = id_of_prompt(round(1000 * message.moment), text), prompts.typed_text(text)
-            if draft and draft.is_unanswered and takes_up(typed):
+            if draft and draft.is_taken_up_by(typed, message.moment, removals):
                 draft.add_prompt(turn_id, typed)
                 return
             name = node_name_of(self._profile, self._home, message.session_id)

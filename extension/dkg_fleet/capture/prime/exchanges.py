@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...shared.clock import unix_seconds
 from ...shared.text import as_object, as_text
-from ..drafts import LONGEST_INTERIM_ANSWER, takes_up
+from ..drafts import LONGEST_INTERIM_ANSWER, are_parted, takes_up
 from ..turns import RETRY_SECONDS, Turn
 from ..work import Step
 from .messages import (
@@ -117,7 +117,7 @@ class Exchange:
         self.stop_reason, self.ended_at = later.stop_reason, later.ended_at
 
 
-def exchanges_in(branch: Iterable[tuple[int, Entry]]) -> list[Exchange]:
+def exchanges_in(branch: Iterable[tuple[int, Entry]], removals: Collection[float]) -> list[Exchange]:
     """Oldest first, from entries with their offsets that come newest first."""
     found, sequels, correlation_ids = list[Exchange](), list[_Sequel](), {}
     for offset, entry in branch:
@@ -138,7 +138,8 @@ def exchanges_in(branch: Iterable[tuple[int, Entry]]) -> list[Exchange]:
     exchanges: list[Exchange] = []
     for exchange in reversed(found):
         exchange.correlation_id = correlation_ids.get(exchange.prompt_id)
-        if exchanges and exchanges[-1].may_be_taken_up and exchange.is_short and not exchange.correlation_id:
+        goes_on = exchanges and exchanges[-1].may_be_taken_up and exchange.is_short and not exchange.correlation_id
+        if goes_on and not are_parted(exchanges[-1].asked_at, exchange.asked_at, removals):
             exchanges[-1].take_up(exchange)
         else:
             exchanges.append(exchange)

@@ -9,7 +9,7 @@ from ...settings import Settings
 from ...shared.text import as_text
 from ..damage import Damage
 from ..lines import open_transcript, version_in
-from ..remember import note_transcript, remember_turn
+from ..remember import note_transcript, remember_turn, removals_of
 from .exchanges import Exchange, exchanges_in
 from .messages import Entry, Message, message_in, prompt_id
 from .places import Source
@@ -30,7 +30,7 @@ class Follower:
         with open_transcript(self._path) as stream:
             try:
                 transcript = Transcript(Source(self._path, 0, 0), stream, Damage())
-                exchanges = self._exchanges(transcript, asked)
+                exchanges = self._exchanges(transcript, asked, removals_of(settings))
             except NotATranscriptError:
                 exchanges = []
             if settings.has_hooks and after == "run":
@@ -43,7 +43,7 @@ class Follower:
                     remember_turn(settings, turn._replace(may_go_on=may_go_on, is_headless=is_headless))
                 self._done[one.prompt_id] = 0 if may_go_on else one.ended_at
 
-    def _exchanges(self, transcript: Transcript, asked: dict[str, Message]) -> list[Exchange]:
+    def _exchanges(self, transcript: Transcript, asked: dict[str, Message], removals: list[float]) -> list[Exchange]:
         """From the last one that is done with, since that may go on."""
         first = next((one for one in reversed(asked) if self._done.get(one)), next(iter(asked)))
 
@@ -52,7 +52,7 @@ class Follower:
             # The transcript may be ahead of a request that has had to wait.
             return found == first or (found not in asked and _time_of(message_in(entry)) <= _time_of(asked[first]))
 
-        return [one for one in exchanges_in(transcript.back_to(is_start)) if one.prompt_id in asked]
+        return [one for one in exchanges_in(transcript.back_to(is_start), removals) if one.prompt_id in asked]
 
 
 def _time_of(prompt: Message | None) -> int:

@@ -92,7 +92,8 @@ class FamilyImporter:
     def _import_transcript(self, progress: _Progress, in_store: StoredTurns, transcript: Transcript) -> bool:
         """Whether nothing in it is left for a later run."""
         header, importer, start = transcript.header, self._importer, progress.last.get("offset")
-        turns, is_held = _finished_turns(exchanges_in(transcript.back_to(lambda offset, _entry: offset == start)))
+        branch = transcript.back_to(lambda offset, _entry: offset == start)
+        turns, is_held = _finished_turns(exchanges_in(branch, importer.removals))
         if turns and turns[0].prompts[0] == start:
             progress.turns = progress.last["before"]
             importer.already_present += progress.turns

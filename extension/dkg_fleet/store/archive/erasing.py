@@ -75,6 +75,8 @@ def plan_erase(memory: Memory, scope: EraseScope | None) -> Report:
 def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> None:
     def begin(tables: Tables) -> None:
         Tombstones(tables).add_cutoffs(scope.cutoffs)
+        if scope.what == "all":
+            Tombstones(tables).add_removal()
         for node in memory.nodes:
             NodeState(tables, node).add_erase(scope)
         for prefix in _NOTES:
