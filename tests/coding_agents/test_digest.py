@@ -104,6 +104,7 @@ def test_a_second_digest_does_not_bring_what_the_first_had_no_room_for(session, 
         dkg_fleet(home, "add", f"Service {number} is {'never deployed by hand, ' * 7}ever", cwd=shop)
     host = session()
     assert sum("fact" in item for item in items_in(start(host))) == 2
+    settle(home)
     assert start(host, "resume") == ""
 
 

@@ -19,6 +19,7 @@ def test_a_failure_gets_its_fix_once_and_in_its_project_alone(session, home, nam
     assert fail(host, "KeyError: 'ledger'") == ""
     (fix,) = items_in(fail(host, f"Traceback:\n{ERROR.format(6543)}"))
     assert (fix["mended_by"], fix["then_worked"], len(fix["date"])) == (["docker compose up -d db"], "pytest", 10)
+    settle(home)
     assert fail(host, ERROR.format(6543)) == ""
     assert fail(session(name, repository(home.path / "other")), ERROR.format(6543)) == ""
     assert items_in(session(name).prompt(f"Why is this?\n{ERROR.format(1)}"))[0] == fix

@@ -73,6 +73,7 @@ def test_the_host_does_not_wait_for_a_node_that_hangs(claude, node):
     claude.prompt("Hello")
     claude.rows.answer("Hi").stop()
     assert claude.event("Stop", last_assistant_message="Hi") == {}
+    wait_for(lambda: stored_turns(claude.home), "the turn")
     assert [turn.text for turn in stored_turns(claude.home)] == ["Hello"]
     node.stop()
 
@@ -185,6 +186,7 @@ def test_an_answer_may_come_long_after_its_prompt(host, home, node):
 def test_a_session_that_is_resumed_brings_in_nothing_that_no_hook_saw(host, node):
     host.rows.turn("Before the install")
     host.prompt("Interrupted")
+    settle(host.home)
     host.turn("go on")
     host.rows.turn("With the hooks off")
     host.turn("Seen")
@@ -256,6 +258,7 @@ def test_status_says_when_no_hook_has_run(host, home):
 
     assert "none has run yet" in dkg_fleet(home, "status").stdout
     host.event("SessionStart")
+    settle(home)
     found = status()
     assert (found["hooks_have_run"], found["node"]["works"], found["problems"]) == (True, True, [])
     assert found["policy"]["allow_direct_publish"] is read_json(host.config)["allow_direct_publish"] is False

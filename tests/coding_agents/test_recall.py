@@ -233,6 +233,7 @@ def test_a_subject_that_was_taken_up_again_comes_whole_and_once(session):
     host, prompt = session(), "A patient says that her appointment reminder came too early"
     block = host.prompt(prompt)
     assert [piece in block for piece in ("48 hours", "3 hours", "21:00")] == [True] * 3
+    settle(host.home)
     assert host.prompt(prompt) == ""
 
 

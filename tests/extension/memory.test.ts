@@ -69,6 +69,14 @@ test("a failure is on disk at once, and let go to the node when the next prompt 
   ]);
 });
 
+test("a short prompt does not take up one that was interrupted before a forget", async (t) => {
+  const { host, session } = await start(t);
+  await session.run("Feed the quagga", "Half", "aborted");
+  await host.commands.get("dkg")?.handler("forget --matching quagga --yes", session);
+  await session.run("Make the logo blue", "Done.");
+  assert.deepEqual(said(), [["Make the logo blue", "Done.", "stored"]]);
+});
+
 test("a turn through the bridge has the node's own id and no tag", async (t) => {
   installHooks();
   const { session, post } = await startBridge(t);
