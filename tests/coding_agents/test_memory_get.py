@@ -82,3 +82,14 @@ def test_a_fix_comes_with_its_failure_and_names_the_rest_of_its_session(session)
         assert ("docker start quagga" in str(whole), "logo" in str(whole)) == (True, False)
         assert "2 other turns." in whole["note"]
         assert "logo" in str(client.call("memory_get", id=whole["session"]))
+
+
+def test_each_turn_says_if_it_is_another_projects(session, home):
+    (host := session()).turn("Make the logo blue")
+    host.cwd = repository(home.path / "other")
+    host.rows.cwd = str(host.cwd)
+    host.turn("Explain the invoice worker")
+    host.configure(recall_from="all")
+    with session().server() as client:
+        turns = client.call("memory_get", id=host.session_id)["turns"]
+    assert [turn.get("other_project") for turn in turns] == [None, str(host.cwd)]

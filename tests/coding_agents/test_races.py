@@ -8,7 +8,11 @@ import uuid
 from contextlib import closing, contextmanager
 
 import pytest
+from dkg_fleet.cli.table import run_typed
+from dkg_fleet.cli.verb import Caller
 from dkg_fleet.hooks.events import handle
+from dkg_fleet.settings import connections_of
+from dkg_fleet.shared.paths import AccountPaths
 
 from tests.coding_agents.recalling import given, start
 from tests.coding_agents.support import settle
@@ -119,9 +123,29 @@ def test_forget_finds_a_turn_whose_terminal_was_just_closed_and_spares_one_that_
         host.rows.change(shop / "a.py")
     settle(home)
     assert "Forgot 1 turn" in dkg_fleet(home, *FORGET.split()).stdout
+    assert prompts(home) == []
     running.stop("It is fed.")
     os.utime(closed.transcript, (0, time.time() - 3600))
     start(session())
     settle(home)
     assert [(turn.text, turn.reply) for turn in stored_turns(home)] == [("Feed the okapi", "It is fed.")]
     assert not holds(home.store.parent, "quagga")
+
+
+@pytest.mark.parametrize("words", ["deadbeef", "--matching okapi"])
+def test_a_forget_that_is_refused_or_not_confirmed_parts_no_turn(session, home, words):
+    dkg_fleet(home, "add", "The okapi is fed at noon.")
+    (host := session()).prompt("Migrate the invoices")
+    host.rows.user(ESCAPE)
+    settle(home)
+    assert dkg_fleet(home, "forget", *words.split()).returncode == 1
+    host.turn("go on")
+    assert prompts(home) == ["Migrate the invoices\n\ngo on"]
+
+
+def test_forget_says_so_if_the_store_is_too_busy_to_note_it(session, home, monkeypatch):
+    session().turn("Hello")
+    monkeypatch.setattr("dkg_fleet.store.database.WAIT_SECONDS", 0.1)
+    caller = Caller("dkg-fleet", account := AccountPaths(home.path), home.path, connections_of(account))
+    with busy(home):
+        assert "locked" in run_typed(caller, FORGET)

@@ -2,8 +2,10 @@
 
 import json
 import re
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 
 from tests.coding_agents.recalling import ERROR, fail, mend, start
 from tests.coding_agents.support import Host, settle
@@ -53,7 +55,19 @@ def test_a_convention_is_no_digest_and_an_erase_takes_where_it_was_given(session
     assert not holds(home.store.parent, "merger")
 
 
-def test_both_fit_the_terminal_and_its_encoding(session, home):
+def test_what_an_agent_was_given_expires_with_its_own_turns(session, home, shop):
+    dkg_fleet(home, "add", "The merger closes in spring.", cwd=shop)
+    for name in ("claude", "codex"):
+        assert session(name).prompt("When does the merger close?")
+    settle(home)
+    session().configure(retention_days=1)
+    with closing(sqlite3.connect(home.store)) as database, database:
+        database.execute("UPDATE recollections SET moment = moment - 5 * 86400")
+    run_module("dkg_memory_archive", home, state="erased", what="expired").succeeded()
+    assert [one["agent"] for one in json.loads(dkg_fleet(home, "recalled", "--json").stdout)["blocks"]] == ["codex"]
+
+
+def test_charts_and_items_fit_the_terminal_and_its_encoding(session, home):
     project = repository(home.path / ("long-name-" * 9))
     session(cwd=project).turn("Explain the invoice worker", f"The invoice worker is \u53f0\u5e33. {'It waits. ' * 20}")
     start(session(cwd=project))
@@ -61,7 +75,7 @@ def test_both_fit_the_terminal_and_its_encoding(session, home):
     assert "It has helped 1 time: 0 recalls, 1 digest, 0 fixes." in dkg_fleet(home, "stats").stdout
     assert max(map(len, dkg_fleet(home, "stats", COLUMNS="70").stdout.splitlines())) <= 70
     shown = dkg_fleet(home, "recalled", f"--limit={10**30}", COLUMNS="70").stdout
-    assert max(map(len, shown.splitlines()[1:-1])) <= 70
+    assert max(len(line) for line in shown.splitlines() if line.startswith(" ")) <= 70
     (main,) = home.path.glob(".local/share/dkg-fleet/releases/*/main.py")
     for verb in ("stats", "recalled", "list"):
         latin = home.environ(PYTHONIOENCODING="latin-1")

@@ -16,7 +16,7 @@ PROMPT = "\u276f"
 ANOTHER = "Leave that for now, and tell me instead which of the reports are sent out on Mondays"
 
 
-def test_it_is_stored_at_the_next_prompt_unless_it_was_paused_or_a_forget_came(home, profile, node, model, hermes):
+def test_it_is_stored_at_the_next_prompt_unless_it_was_paused_erased_or_forgotten(home, profile, node, model, hermes):
     def turn(line, *answers):
         model.reset()
         model.script(*answers)
@@ -29,6 +29,10 @@ def test_it_is_stored_at_the_next_prompt_unless_it_was_paused_or_a_forget_came(h
     cut_off = Answer(tool=("terminal", {"command": "touch a.sql"})), *[Answer(status=400, error="Usage limit")] * 4
     with hermes.terminal("chat", cwd=home.path) as terminal:
         wait_for(lambda: PROMPT in terminal.shown, "the prompt")
+        turn("Feed the zebra", *cut_off)
+        assert "nothing to erase" in dkg_fleet(home, "erase", "--all", "--yes").stdout
+        turn("Say hello", Answer("Hello."))
+        wait_for(lambda: stored_turns(home), "the first turn")
         dkg_fleet(home, "pause")
         turn("Feed the quagga", *cut_off)
         dkg_fleet(home, "resume")
@@ -39,4 +43,9 @@ def test_it_is_stored_at_the_next_prompt_unless_it_was_paused_or_a_forget_came(h
         turn("Say goodbye", Answer("Bye."))
         wait_for(lambda: "Bye." in [one.reply for one in stored_turns(home)], "the last turn")
     said = [(one.text.removeprefix(ANOTHER), one.details["state"]) for one in stored_turns(home)]
-    assert said == [(", then migrate", "failed"), (", briefly", "stored"), ("Say goodbye", "stored")]
+    assert said == [
+        ("Say hello", "stored"),
+        (", then migrate", "failed"),
+        (", briefly", "stored"),
+        ("Say goodbye", "stored"),
+    ]

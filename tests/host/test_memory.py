@@ -4,13 +4,14 @@ from pathlib import Path
 
 import psutil
 import pytest
+from dkg_fleet.recall.reminder import Cue, Reminder
 
 from tests.doubles.model import Answer
 from tests.support.agents import Agent, run_once, tool_call, wait_for
 from tests.support.bridge import Bridge
 from tests.support.modules import run_module
 from tests.support.repositories import repository
-from tests.support.tools import Tools, stored_turns
+from tests.support.tools import Tools, say, stored_turns
 
 pytestmark = pytest.mark.slow
 
@@ -98,6 +99,15 @@ def test_a_turn_that_goes_on_after_a_compaction_gets_the_digest_again(connected,
         wait_for(lambda: "Done." in [turn.reply for turn in stored_turns(connected)], "the turn")
     assert "Good morning" not in model.requests[-1].texts("user"), "It did not compact"
     assert [str(request.body).count(FACT) for request in model.requests] == [1] * 5
+
+
+def test_the_prompt_after_such_a_compaction_gets_no_further_digest(home):
+    settings = Tools(home.config, cwd=repository(home.path / "shop")).configure(use_node=False).settings
+    session, kept, summary = Reminder(), Cue("1", "Tidy up"), Cue("2", "", is_compaction=True)
+    for cues in ([Cue("0", "Hello")], [kept, summary]):
+        session.blocks(settings, cues, 1)
+    say(settings, "Paint the gallery", session_id="parallel")
+    assert session.blocks(settings, [summary, kept, Cue("3", "Good morning")], 1)[-1] is None
 
 
 def test_a_hanging_node_does_not_hold_up_a_prompt(connected, node, model):

@@ -18,7 +18,7 @@ from ..store.entries import Entry, short_id, stamp
 from ..store.notes import HISTORY
 from ..store.replication import note_route
 from ..store.tables import Tables
-from ..store.tombstones import Tombstones, has_unique_id
+from ..store.tombstones import Tombstones, has_unique_id, removals_in
 from ..store.turns import ENDED, add_turn, is_past, supersedes
 from .consent import may_store_turn
 from .damage import Damage
@@ -47,7 +47,7 @@ class Importer:
         """With other rules, a session that has been read may have more to give."""
         self._prefix = f"{HISTORY}{settings.name} "
         self._progress = store.read(lambda tables: tables.notes(self._prefix))
-        self.removals = store.read(lambda tables: Tombstones(tables).removals)
+        self.removals = store.read(removals_in)
 
     @property
     def obstacle(self) -> str | None:

@@ -39,7 +39,12 @@ class Session(NamedTuple):
 def follow(settings: Settings, transcript: str, _turn_id: str, _answer: str | None) -> Iterator[None]:
     """Stores the turns whose prompts the hook saw."""
     yield
-    if turns := watched_turns(settings, transcript):
+    try:
+        turns = watched_turns(settings, transcript)
+    except sqlite3.Error:
+        note_transcript(settings, TITLE)
+        return
+    if turns:
         for turn in turns.values():
             remember_turn(settings, turn)
         Watch(settings, transcript).move({}, turns, but=[*turns][-1])
@@ -51,14 +56,10 @@ def watched_turns(settings: Settings, transcript: str) -> dict[str, Turn]:
     prompts, (path, _hash, name) = Watch(settings, transcript).read()[0], transcript.rpartition("#")
     if not prompts:
         return {}
-    try:
-        with _opened(Path(path)) as database:
-            sessions = map(Session._make, database.execute(f"{_SESSIONS} AND id = ?", (name,)).fetchall())
-            turns = (pair for session in sessions for pair in _turns(database, session, removals_of(settings)))
-            return {prompt: turn for prompt, turn in turns if prompt in prompts}
-    except sqlite3.Error:
-        note_transcript(settings, TITLE)
-        return {}
+    with _opened(Path(path)) as database:
+        sessions = map(Session._make, database.execute(f"{_SESSIONS} AND id = ?", (name,)).fetchall())
+        turns = (pair for session in sessions for pair in _turns(database, session, removals_of(settings)))
+        return {prompt: turn for prompt, turn in turns if prompt in prompts}
 
 
 def import_past(importer: Importer, _request: object) -> None:

@@ -17,7 +17,7 @@ from ..store.facts import apply_edit
 from ..store.notes import UNREADABLE
 from ..store.replication import note_route
 from ..store.tables import Tables
-from ..store.tombstones import Tombstones
+from ..store.tombstones import Tombstones, removals_in
 from ..store.turns import add_turn, is_past, take_back
 from ..sync.waking import wake
 from .consent import may_store_turn, why_nothing_is_stored
@@ -88,7 +88,7 @@ def remember_turn(settings: Settings, turn: Turn, *, is_adopted: bool = False) -
 
 
 def removals_of(settings: Settings) -> list[float]:
-    return store_of(settings.account).read(lambda tables: Tombstones(tables).removals)
+    return store_of(settings.account).read(removals_in)
 
 
 def note_transcript(settings: Settings, unreadable: str | None = None) -> None:

@@ -71,6 +71,7 @@ def _import(caller: Caller, arguments: Namespace) -> Answer:
 
 def _erase(caller: Caller, arguments: Namespace) -> Answer:
     from ..store.archive.request import EraseRequest
+    from ..store.tombstones import note_removal
 
     request = EraseRequest(arguments.what, arguments.older_than, arguments.deep)
     if request.deep and not caller.is_standalone:
@@ -83,6 +84,8 @@ def _erase(caller: Caller, arguments: Namespace) -> Answer:
             caller.require_consent([*amount, *(f"  {step}" for step in plan.steps)], "It cannot be undone. Erase?")
     report = request.carry_out(memory, DEVELOPER, check_mode=False)
     if not report.steps:
+        if request.what == "all":  # an agent may have a turn that was cut off, and is not stored yet
+            memory.store.write(note_removal)
         done = (
             "There is nothing to erase."
             if request != EraseRequest()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..shared.errors import DkgError
@@ -78,24 +77,17 @@ def _list(caller: Caller, arguments: Namespace) -> Answer:
 
 def _forget(caller: Caller, arguments: Namespace) -> Answer:
     from ..capture.cut_off import store_before_forgetting  # which no other verb should wait for
+    from ..store.tombstones import note_removal
 
     if sum(map(bool, (arguments.ids, arguments.matching, arguments.hidden))) != 1:
         raise DkgError(f"Give either ids, which `{caller.command} search` shows, --matching WORDS or --hidden.")
-    with suppress(DkgError):
-        store_before_forgetting(caller.account)
+    store_before_forgetting(caller.account, " ".join(arguments.matching or ()))
     review = _review(caller)
-    if arguments.hidden:
-        named = review.hidden()
-    else:
-        named = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
-    if unknown := set(arguments.ids) - {memory.entry.id for memory in named}:
-        missing = f"Nothing in memory has the id {', '.join(sorted(unknown))}, so nothing was forgotten."
-        raise DkgError(" ".join([missing, *review.caveats]))
-    if arguments.ids and any(memory.entry.kind == "knowledge" for memory in named):
-        raise DkgError("That is your organisation's knowledge, which only its operator changes. Nothing was forgotten.")
-    named = [memory for memory in named if memory.entry.kind != "knowledge"]
+    named = _named_by(caller, arguments, review)
     memories = review.with_quotations(named)
     if not memories:
+        if arguments.matching:  # a prompt that was interrupted may have the words, and is in no turn yet
+            caller.memory().store.write(note_removal)
         return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
     quoting = list(_lines(memories[len(named) :]))
     quoting = ["These turns quote such a fact whole, and go with it:", *quoting] if quoting else []
@@ -112,6 +104,19 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
     if caller.memory().nodes and not all(memory.team for memory in memories):
         done += " The node drops the text as soon as it answers."
     return Answer([done, *quoting, *_reach(memories), *review.caveats, *review.remnants])
+
+
+def _named_by(caller: Caller, arguments: Namespace, review: Review) -> list[Item]:
+    if arguments.hidden:
+        named = review.hidden()
+    else:
+        named = review.with_ids(arguments.ids) if arguments.ids else review.matching(" ".join(arguments.matching))
+    if unknown := set(arguments.ids) - {memory.entry.id for memory in named}:
+        missing = f"Nothing in memory has the id {', '.join(sorted(unknown))}, so nothing was forgotten."
+        raise DkgError(" ".join([missing, *review.caveats]))
+    if arguments.ids and any(memory.entry.kind == "knowledge" for memory in named):
+        raise DkgError("That is your organisation's knowledge, which only its operator changes. Nothing was forgotten.")
+    return [memory for memory in named if memory.entry.kind != "knowledge"]
 
 
 def _reach(memories: Sequence[Item]) -> Iterator[str]:

@@ -17,6 +17,7 @@ from ..capture.hermes.sessions import FILE_NAME
 from ..settings import Settings
 from ..shared.errors import DkgError
 from ..shared.text import Json
+from ..store.database import store_of
 from ..sync.waking import wake_if_due
 from ..tools.table import TOOLS
 from . import failures, host, notices, tools, writes
@@ -131,9 +132,10 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         start = self._latest
         if start in self._started and start.session and (settings := start.session.settings_if_admitted()):
             try:
+                store_of(settings.account).require_no_long_writer()
                 self._store(settings, start, has_ended=False)
             except (DkgError, OSError) as error:
-                _log.warning("A turn that was cut off is not stored: %s", error)
+                _log.warning("A turn that was cut off is left to an import: %s", error)
 
     def _store(self, settings: Settings, start: _Start, *, has_ended: bool) -> None:
         if not start.is_stored_by_the_node:

@@ -66,7 +66,7 @@ class LiveSession:
 
 def _cue_of(message: Message) -> Cue:
     if message.get("role") in ("user", "compactionSummary"):
-        return Cue(prompt_id(message), typed_text_of(message))
+        return Cue(prompt_id(message), typed_text_of(message), is_compaction=message["role"] != "user")
     name = f"{message.get('timestamp')}-{message.get('toolCallId')}"
     output = without_exit_code(text_of(message))[0]
     return Cue(name, output, as_text(message.get("command")), bool(message.get("hasFailed")))

@@ -33,6 +33,7 @@ class Cue(NamedTuple):
     text: str
     command: str | None = None
     has_failed: bool = False
+    is_compaction: bool = False
 
     @property
     def anchor(self) -> str:
@@ -43,7 +44,9 @@ class Reminder:
     def __init__(self) -> None:
         self._answers: dict[str, list[Answer]] = {}  # by the cue's id
         self._as_stored: dict[str, str] = {}
-        self._first_prompt: str | None = None  # of the context that had the last digest
+        self._start: str | None = (
+            None  # the compaction or else the first prompt of the context that had the last digest
+        )
 
     def blocks(self, settings: Settings, cues: Sequence[Cue], fresh: int) -> list[str | None]:
         """For each cue of a request, the text to put beside it. The model has not yet answered the last `fresh`."""
@@ -62,7 +65,7 @@ class Reminder:
         return ["\n".join(filter(None, (one.block for one in self._answers[cue.id]))) or None for cue in cues]
 
     def _add(self, settings: Settings, cues: Sequence[Cue]) -> None:
-        """For the last. The first prompt is another after a compaction, which is when the digest is due again."""
+        """For the last. The digest is due again when the context has another start."""
         cue, prompts = cues[-1], [one for one in cues if one.command is None]
         if unseen := [one for one in prompts if one.id not in self._as_stored]:
             secrets = known_secrets(settings)
@@ -71,8 +74,8 @@ class Reminder:
         audience = Audience(settings, cue.anchor, prompts=own)
         audience.has_seen(answer for one in cues[:-1] for answer in self._answers[one.id])
         answers = self._answers[cue.id] = []
-        if cue.command is None and self._first_prompt != prompts[0].id:
-            self._first_prompt = prompts[0].id
+        if cue.command is None and self._start != (start := max(prompts, key=lambda one: one.is_compaction).id):
+            self._start = start
             answers.append(audience.at_start())
         answers.append(
             audience.at_prompt(cue.text)

@@ -38,12 +38,11 @@ def whole_of(settings: Settings, name: str, offset: int | None = None) -> Json:
             remedy = "Give it whole, as recall or memory_search has it."
             raise DkgError(f"Memory has nothing with the id {name[:100]!r} for this project. {remedy}")
         meant = {one.id for one in (_turns_meant_by(tables, entry) if entry else session)}
-        parts = [part for turn in session if turn.id in meant for part in parts_of(_as_json(turn))]
+        parts = [part for turn in session if turn.id in meant for part in parts_of(_as_json(turn, scope))]
         page, offsets = page_of(parts, offset, lambda part: part["id"] == name)
-        foreign = {"other_project": session[0].origin.project} if scope.is_foreign(session[0].origin) else {}
         others = sum(turn.id not in meant for turn in session)
         note = {"note": f"Its session has {counted(others, 'other turn')}. Give that as the id."} if others else {}
-        return {"session": session[0].session, **foreign, "turns": page, **offsets, **note}
+        return {"session": session[0].session, "turns": page, **offsets, **note}
 
     return store_of(settings.account).read(work)
 
@@ -65,9 +64,9 @@ def _fact_as_json(entry: Entry, scope: Scope) -> Json:
     )
 
 
-def _as_json(turn: Entry) -> Json:
+def _as_json(turn: Entry, scope: Scope) -> Json:
     talk = {"user": turn.text, "agent": turn.reply, WORK: turn.details.get(WORK)}
-    return _filled({"id": turn.id, "date": turn.date, "by": turn.origin.agent, **talk})
+    return _filled({**about(turn, is_foreign=scope.is_foreign(turn.origin)), "by": turn.origin.agent, **talk})
 
 
 def _filled(item: Json) -> Json:

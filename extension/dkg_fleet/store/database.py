@@ -72,6 +72,10 @@ class Store:
             self.files.make_folder()
             return self._use(partial(_transaction, "BEGIN IMMEDIATE", work), deadline)
 
+    def require_no_long_writer(self) -> None:
+        """Before writes that a session waits for."""
+        self.write(lambda _tables: None, time.monotonic() + BRIEF_SECONDS)
+
     def update_note(self, name: str, value: object) -> None:
         """Only a change is written, so that a frequent caller seldom waits for other writers."""
         if self.read(lambda tables: tables.note(name)) != value:

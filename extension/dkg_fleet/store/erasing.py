@@ -42,7 +42,7 @@ def erase_from_store(memory: Memory, scope: EraseScope, by: str, *, is_logged: b
             access_log.record(memory.account, by, "erase", str(scope))
             is_logged = True
         memory.store.write(partial(_bury_all, batch))
-    memory.store.write(partial(erase_recollections, before=scope.notes_before))
+    memory.store.write(partial(erase_recollections, cutoff_of=scope.cutoff_of))
 
 
 def _bury_all(entries: list[Entry], tables: Tables) -> None:

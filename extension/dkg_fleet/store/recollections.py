@@ -7,13 +7,13 @@ for as long as that is. It repeats stored words, so it is deleted with any of th
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..shared.config import DAY_SECONDS
 from ..shared.text import well_formed
 from .entries import KNOWLEDGE, Entry, stamp
-from .tables import Tables
+from .tables import Tables, listed
 
 START, PROMPT, FAILURE = OCCASIONS = ("start", "prompt", "failure")
 EXCHANGE, GLIMPSE, SESSION, FIX = "exchange", "glimpse", "session", "fix"
@@ -114,26 +114,27 @@ def latest_given(tables: Tables) -> Iterator[Given]:
             yield Given._make([*row, sources])
 
 
-def has_recollections(tables: Tables, before: float) -> bool:
-    return bool(tables.execute("SELECT 1 FROM recollections WHERE moment < ?", (before,)).fetchone())
+def given_before(tables: Tables, cutoff_of: Callable[[str], float]) -> list[int]:
+    """The numbers of those that are older than their agent's cutoff."""
+    rows = tables.execute("SELECT number, agent, moment FROM recollections")
+    return [number for number, agent, moment in rows if moment < cutoff_of(agent)]
 
 
-def erase_recollections(tables: Tables, before: float) -> None:
+def erase_recollections(tables: Tables, cutoff_of: Callable[[str], float]) -> None:
     """That of a convention or a team's fact would outlive an erase, with its project and words of its prompt."""
-    if has_recollections(tables, before):
-        _delete(tables, before)
+    if numbers := given_before(tables, cutoff_of):
+        _delete(tables, listed(numbers))
         tables.mark_thinned()
 
 
 def expire_recollections(tables: Tables) -> None:
-    _delete(tables, _expiry())
+    _delete(tables, f"SELECT number FROM recollections WHERE moment < {_expiry()}")
     tables.delete_notes(COMPACTED, _expiry())
 
 
-def _delete(tables: Tables, before: float) -> None:
-    old = "SELECT number FROM recollections WHERE moment < ?"
-    tables.execute(f"DELETE FROM sources WHERE recollection IN ({old})", (before,))
-    tables.execute(f"DELETE FROM recollections WHERE number IN ({old})", (before,))
+def _delete(tables: Tables, numbers: str) -> None:
+    tables.execute(f"DELETE FROM sources WHERE recollection IN ({numbers})")
+    tables.execute(f"DELETE FROM recollections WHERE number IN ({numbers})")
 
 
 def _expiry() -> float:

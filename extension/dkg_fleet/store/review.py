@@ -30,6 +30,7 @@ from .places import TURNS_PLACE, team_in, team_place
 from .quotations import turns_quoting
 from .removals import bury, hide_quotations
 from .tables import Tables
+from .tombstones import note_removal
 from .visibility import Visibility
 
 
@@ -139,6 +140,7 @@ class Review:
         for entry in (*entries, *alike):
             bury(tables, entry)
         hide_quotations(tables, {fact.text for fact in facts})
+        note_removal(tables)
 
     def _places(self, tables: Tables) -> list[tuple[str, str]]:
         own = [(kind, place) for kind in (FACT, TURN, KNOWLEDGE) for place in tables.places(kind)]

@@ -39,10 +39,9 @@ class EraseScope(NamedTuple):
             cutoffs[EVERY_AGENT] = min(cutoffs.values())
         return cls(what, cutoffs) if cutoffs else None
 
-    @property
-    def notes_before(self) -> float:
-        """What was noted of turns before then goes too, whichever agent's they were."""
-        return math.inf if self.what == "all" else min(self.cutoffs.values())
+    def cutoff_of(self, agent: str) -> float:
+        """For what was noted of its sessions."""
+        return math.inf if self.what == "all" else cutoff_for(agent, self.cutoffs)
 
     def takes(self, entry: Entry) -> bool:
         if entry.kind != TURN:

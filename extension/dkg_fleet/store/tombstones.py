@@ -62,20 +62,21 @@ class Tombstones:
         if cutoffs:
             self._tables.set_note(_CUTOFFS, latest(self.cutoffs, cutoffs))
 
-    @property
-    def removals(self) -> list[float]:
-        """When the developer asked to forget or erase, in Unix seconds."""
-        return self._tables.note(_REMOVALS) or []
-
-    def add_removal(self) -> None:
-        self._tables.set_note(_REMOVALS, [*self.removals, time.time()][-_MOST_REMOVALS:])
-
     def mend_cutoffs(self, moment: float) -> None:
         """One in the future comes from a clock that was ahead. Left there, it would stop every turn until then."""
         if (
             mended := {agent: moment if one > time.time() else one for agent, one in self.cutoffs.items()}
         ) != self.cutoffs:
             self._tables.set_note(_CUTOFFS, mended)
+
+
+def removals_in(tables: Tables) -> list[float]:
+    """When the developer forgot or erased something, in Unix seconds."""
+    return tables.note(_REMOVALS) or []
+
+
+def note_removal(tables: Tables) -> None:
+    tables.set_note(_REMOVALS, [*removals_in(tables), time.time()][-_MOST_REMOVALS:])
 
 
 def has_unique_id(turn: Entry) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 
 from ... import access_log
@@ -16,11 +17,11 @@ from ..database import BusyError
 from ..dispatch_records import DISPATCH
 from ..erasing import covered_by, erase_from_store
 from ..notes import UNENDED
-from ..recollections import has_recollections
+from ..recollections import given_before
 from ..replication import NodeState
 from ..scope import EraseScope
 from ..tables import Tables
-from ..tombstones import Tombstones
+from ..tombstones import Tombstones, note_removal
 from .report import Report
 
 _NOTES = (DISPATCH, UNENDED)  # that are of a turn
@@ -67,7 +68,7 @@ def plan_erase(memory: Memory, scope: EraseScope | None) -> Report:
     report = Report()
     if scope and scope.cutoffs:
         report.counts.update(f"{entry.kind}s" for batch in covered_by(memory, scope) for entry in batch)
-        has_texts = memory.store.read(partial(_has_texts, scope.notes_before))
+        has_texts = memory.store.read(partial(_has_texts, scope))
         report.steps += [f"erase {scope} from the store"] if report.counts or has_texts else []
     return report
 
@@ -76,11 +77,11 @@ def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> Non
     def begin(tables: Tables) -> None:
         Tombstones(tables).add_cutoffs(scope.cutoffs)
         if scope.what == "all":
-            Tombstones(tables).add_removal()
+            note_removal(tables)
         for node in memory.nodes:
             NodeState(tables, node).add_erase(scope)
         for prefix in _NOTES:
-            tables.delete_notes(prefix, scope.notes_before, hold_text=True)
+            tables.delete_notes(prefix, _notes_before(scope), hold_text=True)
 
     access_log.record(memory.account, by, "erase", f"{scope}: {report.amount}")
     memory.store.write(begin)
@@ -88,8 +89,12 @@ def carry_out(memory: Memory, scope: EraseScope, by: str, report: Report) -> Non
     memory.store.scrub()
 
 
-def _has_texts(before: float, tables: Tables) -> bool:
-    return has_recollections(tables, before) or any(tables.notes(prefix, before) for prefix in _NOTES)
+def _has_texts(scope: EraseScope, tables: Tables) -> bool:
+    return bool(given_before(tables, scope.cutoff_of)) or any(tables.notes(one, _notes_before(scope)) for one in _NOTES)
+
+
+def _notes_before(scope: EraseScope) -> float:
+    return math.inf if scope.what == "all" else min(scope.cutoffs.values())
 
 
 def _tell_nodes(memory: Memory, report: Report) -> None:
