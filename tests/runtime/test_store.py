@@ -68,6 +68,19 @@ def test_several_processes_make_and_fill_it_at_once_and_it_is_private(dkg, home)
     )
 
 
+def test_forget_waits_for_the_checkpoint_of_another_process(dkg, home):
+    dkg.say("Feed the quagga")
+    # In SQLite's format, a checkpoint locks this byte.
+    checkpoint = "import fcntl, sys, time; fcntl.lockf(0, fcntl.LOCK_EX, 1, 121); print(flush=True); time.sleep(1)"
+    with closing(sqlite3.connect(home.store)) as opened:
+        opened.execute("SELECT 1 FROM entries").fetchall()
+        line = ["sh", "-c", 'exec "$0" -c "$1" <>"$2"', sys.executable, checkpoint, f"{home.store}-shm"]
+        with subprocess.Popen(line, stdout=subprocess.PIPE) as other:
+            other.stdout.readline()
+            assert "Forgot 1 turn" in dkg.typed("forget --matching quagga --yes")
+    assert not holds(home.store.parent, "quagga")
+
+
 def test_a_kill_loses_no_turn_that_was_acknowledged(dkg, home):
     acknowledged = 0
     for name in "xyz":

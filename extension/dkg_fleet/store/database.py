@@ -89,8 +89,7 @@ class Store:
         with self._explaining():
             # SQLite zeroes a deleted row, but not the copies that it left behind in moving rows between pages.
             self._use(lambda connection: connection.execute("VACUUM").close())
-            if self._use(lambda connection: connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]):
-                raise sqlite3.OperationalError("database is locked")
+            self._use(_empty_the_log)
         self.write(lambda tables: tables.note_deletions(_SCRUB, deletions))
 
     def verify(self) -> None:
@@ -206,6 +205,15 @@ class Store:
             fix = next((fix for sign, fix in _FIXES.items() if sign in cause), usual)
             kind = BusyError if "is locked" in cause else DkgError
             raise kind(f"Cannot use the store {self.files.database}: {cause}. {fix}") from None
+
+
+def _empty_the_log(connection: sqlite3.Connection) -> None:
+    """SQLite waits for readers and writers by itself, but not for another process's checkpoint."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            raise sqlite3.OperationalError("database is locked")
+        time.sleep(0.01)
 
 
 def store_of(account: AccountPaths, *, is_read_only: bool = False) -> Store:
