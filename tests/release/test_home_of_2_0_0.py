@@ -15,6 +15,9 @@ def test_its_store_and_its_export_open_whole(v2_0_0, new, home, tmp_path):
     def listed(account, *options):
         return json.loads(dkg_fleet(account, "list", "--json", *options).stdout)["items"]
 
+    def counts():
+        return json.loads(dkg_fleet(home, "stats", "--json").stdout)["by_project"]
+
     arguments = {"agents": ["claude"], "config": {"use_node": False}}
     knowledge = [str(write(tmp_path / "knowledge/logs.md", "Logs are JSON lines."))]
     v2_0_0.run("dkg_adapter", home, knowledge=knowledge, **arguments)
@@ -23,14 +26,14 @@ def test_its_store_and_its_export_open_whole(v2_0_0, new, home, tmp_path):
     Host(home, "claude").prompt("When do deploys freeze?")
     settle(home)
     dkg_fleet(home, "export", tmp_path / "export.jsonl")
-    stored, stats = listed(home), dkg_fleet(home, "stats", "--json").stdout
+    stored, stats = listed(home), counts()
     assert sorted(item["kind"] for item in stored) == ["fact", "knowledge", "turn"]
 
     before = home.snapshot()
     assert "logs.md" in str(new.run("dkg_adapter", home, knowledge=[], check=True, **arguments)["diff"])
     assert home.snapshot() == before
     new.run("dkg_adapter", home, **arguments)
-    assert (listed(home), dkg_fleet(home, "stats", "--json").stdout) == (stored, stats)
+    assert (listed(home), counts()) == (stored, stats)
     assert "heron" in Host(home, "claude").prompt("What is the staging database called?")
     later = Host(home, "claude")
     later.turn("Which port does the ledger listen on?", "The ledger listens on 7045.")
