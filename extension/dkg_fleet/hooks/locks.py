@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from ..settings import Settings
 from ..shared import disk
 from ..shared.errors import DkgError
+from ..shared.store_files import StoreFiles
 
 
 @contextmanager
@@ -27,6 +28,7 @@ def locked(settings: Settings, name: str, seconds: float, *, shared: bool = Fals
     with ExitStack() as stack:
         is_locked = False
         with suppress(OSError, DkgError):
+            StoreFiles(settings.account.store).make_folder()
             descriptor = os.open(settings.account.store / "recall.lock", os.O_RDWR | os.O_CREAT, disk.PRIVATE_FILE)
             stack.callback(os.close, descriptor)
             disk.wait_until(try_to_lock, seconds, "")
