@@ -12,7 +12,7 @@ from dkg_fleet.store.notes import UNENDED
 from plugins.module_utils._agents.table import AGENTS
 from tests.coding_agents.support import settle
 from tests.doubles.model import Answer
-from tests.support.coding_agents import any_agent
+from tests.support.coding_agents import PROGRAMS, any_agent
 from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.repositories import repository
@@ -90,3 +90,15 @@ def test_a_turn_in_which_opencode_was_killed_is_in_a_later_digest(home, model):
         assert "Migrate the invoices table" in agent.ask("Good evening", Answer("Hello."), cwd=shop)
         settle(home)
     assert notes_in(home, UNENDED) == {}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_full_page_of_memory_get_reaches_the_model_whole(name, home, model):
+    rules = [f"\u53f0\u5e33{number:04}." for number in range(2000)]
+    with any_agent(name, home, model) as agent:
+        dkg_fleet(home, "add", "--everywhere", " ".join(rules))
+        (fact,) = json.loads(dkg_fleet(home, "list", "--json").stdout)["items"]
+        model.script(Answer(tool=(f"{agent.tool_prefix}memory_get", {"id": fact["id"]})), Answer("Read."))
+        agent.run("Good morning", *agent.allowing_our_tools)
+    request = json.dumps(model.requests[-1].body, ensure_ascii=False)
+    assert [rule for rule in rules[:600] if rule not in request] == []
