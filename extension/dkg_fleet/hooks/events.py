@@ -80,10 +80,8 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
 
 
 def _prompt(event: Event, settings: Settings) -> Iterator[str]:
-    with (
-        locked(settings, _noting(event), _SECONDS_FOR_THE_LAST_HOOK, shared=True),
-        _audience_of(event, settings) as audience,
-    ):
+    noting = locked(settings, _noting(event), _SECONDS_FOR_THE_LAST_HOOK, shared=True)  # which a Stop waits for
+    with noting, _audience_of(event, settings) as audience:
         is_due = bool(event.ignored_starts) and audience.finds_its_start_due()
         answers = [audience.at_start()] if audience.finds_compaction(event.last_compaction()) or is_due else []
         answers, asked_at = [*answers, audience.at_prompt(event.prompt())], time.time()

@@ -44,9 +44,7 @@ class Reminder:
     def __init__(self) -> None:
         self._answers: dict[str, list[Answer]] = {}  # by the cue's id
         self._as_stored: dict[str, str] = {}
-        self._start: str | None = (
-            None  # the compaction or else the first prompt of the context that had the last digest
-        )
+        self._start: str | None = None  # the compaction, or else the first prompt, that the last digest was for
 
     def blocks(self, settings: Settings, cues: Sequence[Cue], fresh: int) -> list[str | None]:
         """For each cue of a request, the text to put beside it. The model has not yet answered the last `fresh`."""
