@@ -15,7 +15,6 @@ import re
 import sqlite3
 import statistics
 import sys
-import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
@@ -54,7 +53,6 @@ def memory_search(turns: list[Turn], questions: list[str]) -> Iterator[list[Turn
     with scratch_memory() as (dkg, node):
         for turn in turns:
             store_turn(node, turn.sides[0], "".join(turn.sides[1:]), turn.session)
-            time.sleep(0.002)  # turns of one millisecond have no order, and a turn ranks with its neighbours
         by_id = {stored.turn_id: turn for stored, turn in zip(node.turns, turns, strict=True)}
         for question in questions:
             yield [by_id[hit["path"].rpartition("/")[2]] for hit in dkg.memory_search(question, 5)["hits"]]

@@ -5,6 +5,7 @@ A pass of the worker is made around each use of memory, unless `is_offline` is s
 
 import contextlib
 import json
+import time
 
 from dkg_fleet.capture.remember import remember_turn
 from dkg_fleet.capture.turns import Turn
@@ -119,6 +120,7 @@ def holds(folder, word):
 def store_turn(node, user, agent, session="earlier", **fields):
     turn = {"sessionId": session, "userMessage": user, "assistantReply": agent, **fields}
     assert node.call("POST", "/api/prime-agent-channel/persist-turn", turn)[0] == 200
+    time.sleep(0.002)  # turns of one millisecond have no order, and a turn ranks with its neighbours
 
 
 def upstream_fact(target, text):
