@@ -1,5 +1,6 @@
 """A turn that the model's error ends, of which the real Hermes tells no provider."""
 
+import itertools
 import re
 
 import pytest
@@ -17,30 +18,31 @@ ANOTHER = "Leave that for now, and tell me instead which of the reports are sent
 
 
 def test_it_is_stored_at_the_next_prompt_unless_it_was_paused_erased_or_forgotten(home, profile, node, model, hermes):
-    def turn(line, *answers):
+    def turn(line, reply=""):
+        """Each error is another, since the terminal may draw an earlier one again."""
+        error = f"Limit{next(numbers)}"
+        cut_off = Answer(tool=("terminal", {"command": "touch a.sql"})), *[Answer(status=400, error=error)] * 4
         model.reset()
-        model.script(*answers)
-        before = len(terminal.shown)
+        model.script(*([Answer(reply)] if reply else cut_off))
         terminal.enter(line)
-        ended = f"{answers[-1].text or answers[-1].error}.*{PROMPT} (?!msg)"
-        wait_for(lambda: re.search(ended, terminal.shown[before:], re.S), "the next prompt")
+        wait_for(lambda: re.search(f"{reply or error}.*{PROMPT} (?!msg)", terminal.shown, re.S), "the next prompt")
 
     converge(home, config={"gateway_url": hermes.url})
-    cut_off = Answer(tool=("terminal", {"command": "touch a.sql"})), *[Answer(status=400, error="Usage limit")] * 4
+    numbers = itertools.count()
     with hermes.terminal("chat", cwd=home.path) as terminal:
         wait_for(lambda: PROMPT in terminal.shown, "the prompt")
-        turn("Feed the zebra", *cut_off)
+        turn("Feed the zebra")
         assert "nothing to erase" in dkg_fleet(home, "erase", "--all", "--yes").stdout
-        turn("Say hello", Answer("Hello."))
+        turn("Say hello", "Hello.")
         wait_for(lambda: stored_turns(home), "the first turn")
         dkg_fleet(home, "pause")
-        turn("Feed the quagga", *cut_off)
+        turn("Feed the quagga")
         dkg_fleet(home, "resume")
-        turn(f"{ANOTHER}, then migrate", *cut_off)
-        turn(f"{ANOTHER}, briefly", Answer("Sales."))
-        turn("Feed the okapi", *cut_off)
+        turn(f"{ANOTHER}, then migrate")
+        turn(f"{ANOTHER}, briefly", "Sales.")
+        turn("Feed the okapi")
         dkg_fleet(home, "forget", "--matching", "okapi", "--yes")
-        turn("Say goodbye", Answer("Bye."))
+        turn("Say goodbye", "Bye.")
         wait_for(lambda: "Bye." in [one.reply for one in stored_turns(home)], "the last turn")
     said = [(one.text.removeprefix(ANOTHER), one.details["state"]) for one in stored_turns(home)]
     assert said == [
