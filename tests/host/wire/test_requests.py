@@ -118,6 +118,7 @@ def test_broken_http_harms_nothing(bridge, caplog):
     ):
         with contextlib.closing(bridge.connect()) as connection, contextlib.suppress(ConnectionError):
             connection.send(sent.encode())
-            connection.sock.shutdown(socket.SHUT_WR)
+            with contextlib.suppress(OSError):  # the bridge may have hung up already
+                connection.sock.shutdown(socket.SHUT_WR)
             assert b" 200 " not in connection.sock.recv(100)
     assert (bridge.health()[1]["busy"], caplog.records) == (False, [])
