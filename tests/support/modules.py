@@ -13,6 +13,7 @@ import re
 import socket
 import subprocess
 import tempfile
+from copy import deepcopy
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -96,7 +97,12 @@ def run_here(module, home, **given):
     """An agent's adapter or health module in this process, for a test that patches its code. Returns the Outcome."""
     name, _, kind = module.partition("_")
     spec, work = (agents.adapter_spec, agents.converge) if kind == "adapter" else (agents.health_spec, agents.report)
-    params = ArgumentSpecValidator(spec(name)).validate(action_of(module).prepare(module, given)).validated_parameters
+    # Ansible fills in an option's default in place, which would change the table for later tests.
+    params = (
+        ArgumentSpecValidator(deepcopy(spec(name)))
+        .validate(action_of(module).prepare(module, given))
+        .validated_parameters
+    )
     with mock.patch.dict(os.environ, home.environ(), clear=True):
         return work(SimpleNamespace(params=params, check_mode=False), name)
 
