@@ -77,7 +77,6 @@ def _list(caller: Caller, arguments: Namespace) -> Answer:
 
 def _forget(caller: Caller, arguments: Namespace) -> Answer:
     from ..capture.cut_off import store_before_forgetting  # which no other verb should wait for
-    from ..store.tombstones import note_removal
 
     if sum(map(bool, (arguments.ids, arguments.matching, arguments.hidden))) != 1:
         raise DkgError(f"Give either ids, which `{caller.command} search` shows, --matching WORDS or --hidden.")
@@ -87,7 +86,7 @@ def _forget(caller: Caller, arguments: Namespace) -> Answer:
     memories = review.with_quotations(named)
     if not memories:
         if arguments.matching:  # a prompt that was interrupted may have the words, and is in no turn yet
-            caller.memory().store.write(note_removal)
+            review.forget([])
         return Answer(["Nothing in memory matches.", *review.caveats], is_well=not review.caveats)
     quoting = list(_lines(memories[len(named) :]))
     quoting = ["These turns quote such a fact whole, and go with it:", *quoting] if quoting else []
