@@ -31,6 +31,5 @@ def locked(settings: Settings, name: str, seconds: float, *, shared: bool = Fals
             StoreFiles(settings.account.store).make_folder()
             descriptor = os.open(settings.account.store / "recall.lock", os.O_RDWR | os.O_CREAT, disk.PRIVATE_FILE)
             stack.callback(os.close, descriptor)
-            disk.wait_until(try_to_lock, seconds, "")
-            is_locked = True
+            is_locked = disk.comes_true(try_to_lock, seconds)
         yield is_locked

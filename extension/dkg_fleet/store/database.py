@@ -209,11 +209,10 @@ class Store:
 
 def _empty_the_log(connection: sqlite3.Connection) -> None:
     """SQLite waits for readers and writers by itself, but not for another process's checkpoint."""
-    deadline = time.monotonic() + WAIT_SECONDS
-    while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        if time.monotonic() > deadline:
-            raise sqlite3.OperationalError("database is locked")
-        time.sleep(0.01)
+    if not disk.comes_true(
+        lambda: not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0], WAIT_SECONDS
+    ):
+        raise sqlite3.OperationalError("database is locked")
 
 
 def store_of(account: AccountPaths, *, is_read_only: bool = False) -> Store:

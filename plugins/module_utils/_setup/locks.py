@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from .._shared.disk import folder_lock, wait_until
-from .._shared.errors import Fault
+from .._shared.disk import comes_true, folder_lock
+from .._shared.errors import DkgError, Fault
 
 # Longer than it takes for the lock of a dead agent to go stale.
 PATIENCE_SECONDS = 12.0
@@ -61,7 +61,8 @@ class FolderLock(NamedTuple):
     path: Path
 
     def __enter__(self) -> None:
-        wait_until(self._try_to_take, PATIENCE_SECONDS, self.still_held)
+        if not comes_true(self._try_to_take, PATIENCE_SECONDS):
+            raise DkgError(self.still_held)
 
     def __exit__(self, *_exception: object) -> None:
         with suppress(FileNotFoundError):

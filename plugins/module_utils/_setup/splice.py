@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._shared.connections import SERVER_NAME
-from .._shared.disk import wait_until
+from .._shared.disk import comes_true
 from .._shared.errors import DkgError, Fault, StalePlanError
 from .._shared.text import Json, as_object
 from . import backups
@@ -293,7 +293,8 @@ class Splice(Resource):
             seen = _Version(self.entry, again)
             return False
 
-        wait_until(has_settled, PATIENCE_SECONDS, lock.still_held if lock else "")
+        if lock and not comes_true(has_settled, PATIENCE_SECONDS):
+            raise DkgError(lock.still_held)
         return seen
 
     def _tidy_up(self) -> Part:

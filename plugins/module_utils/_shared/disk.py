@@ -192,12 +192,13 @@ def _copy_permissions(source: Path, destination: str) -> None:
     os.utime(destination)
 
 
-def wait_until(condition: Callable[[], bool], seconds: float, otherwise: str) -> None:
+def comes_true(condition: Callable[[], bool], seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
-            raise DkgError(otherwise)
+            return False
         time.sleep(0.003)
+    return True
 
 
 @contextmanager
@@ -213,7 +214,8 @@ def folder_lock(folder: Path, seconds: float, *, shared: bool = False) -> Iterat
         return True
 
     try:
-        wait_until(try_to_take, seconds, f"Another run is still working in {folder}. Wait for it to end and run again.")
+        if not comes_true(try_to_take, seconds):
+            raise DkgError(f"Another run is still working in {folder}. Wait for it to end and run again.")
         yield
     finally:
         os.close(descriptor)
