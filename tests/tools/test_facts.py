@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from dkg_fleet.shared.errors import DkgError
 
+from tests.support.homes import write
 from tests.support.tools import TRIPLE, store_quads, store_turn, stored_turns, upstream_fact
 
 FACT, QUESTION = "Staging runs on Postgres 16", "which database does staging use?"
@@ -152,6 +153,18 @@ def test_a_projects_documents_are_searched_with_the_more_trusted_layer_first(dkg
     assert dkg.found("ledger") == []
     hits = dkg.memory_search("ledger", context_graph_id=team)["hits"]
     assert [hit["layer"] for hit in hits] == ["project-swm", "project-wm"]
+
+
+def test_a_passage_leads_to_the_whole_of_its_document(dkg, home, team):
+    paragraphs = [f"Section{number} {'is long. ' * 100}".strip() for number in range(30)]
+    path = write(home.path / "notes" / "plan.md", "\n\n".join(paragraphs))
+    dkg.configure(import_roots=[str(path.parent)]).knowledge_asset_import_file(team, "plan", str(path))
+    (hit,) = dkg.memory_search("section20", context_graph_id=team)["hits"]
+    assert paragraphs[20] in dkg.memory_get(hit["id"])["text"]
+    pages = [dkg.memory_get(hit["id"], offset=0)]
+    while "next_offset" in pages[-1]:
+        pages.append(dkg.memory_get(hit["id"], offset=pages[-1]["next_offset"]))
+    assert "\n\n".join(page["text"] for page in pages) == path.read_text()
 
 
 def test_a_sealed_memory_names_the_way_out(dkg, node):

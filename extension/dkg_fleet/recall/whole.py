@@ -15,7 +15,7 @@ from ..store.index.outlines import exchange_around
 from ..store.places import TURNS_PLACE
 from ..store.tables import Tables
 from ..store.visibility import Visibility, scope_of
-from ..sync.documents import is_on
+from ..sync.documents import is_on, passages_with
 from .lines import about, defused
 from .pages import page_of, parts_of
 from .search import TEAM_CAUTION
@@ -31,8 +31,11 @@ def whole_of(settings: Settings, name: str, offset: int | None = None) -> Json:
             (one for place in scope.places if (one := tables.get(place, name)) and visibility.shows(one)), None
         )
         if entry and entry.kind != TURN:
-            page, offsets = page_of(parts_of(_fact_as_json(entry, scope)), offset, bool)
-            return {**page[0], "text": "".join(part["text"] for part in page), **offsets}
+            passages = passages_with(tables, entry) if entry.kind == DOCUMENT else [entry]
+            parts = [part for one in passages for part in parts_of(_fact_as_json(one, scope))]
+            page, offsets = page_of(parts, offset, lambda part: part["id"] == name)
+            between = "\n\n" if entry.kind == DOCUMENT else ""
+            return {**page[0], "id": name, "text": between.join(part["text"] for part in page), **offsets}
         session = list(filter(visibility.shows, tables.in_session(TURNS_PLACE, entry.session if entry else name)))
         if not session:
             remedy = "Give it whole, as recall or memory_search has it."

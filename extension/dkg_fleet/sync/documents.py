@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import count, takewhile
 
 from ..shared import rdf
 from ..shared.client import Node, part_of
@@ -13,6 +14,7 @@ from ..shared.errors import DkgError
 from ..store.entries import DOCUMENT, Entry
 from ..store.facts import UPSTREAM
 from ..store.places import NAMESPACE
+from ..store.tables import Tables
 from .anchors import CHAT, DKG
 from .mirror import TRIPLE_HASH, Record, Source
 from .reading import Row, pages, values
@@ -22,6 +24,7 @@ LAYERS = {"wm": ("working-memory", 1.0), "swm": ("shared-working-memory", 1.15),
 
 LARGEST_DOCUMENT = 5 * MIB
 PASSAGE_LENGTH = 1000
+_PASSAGE_ID = "{}-{}"  # its document's hash, and its place there
 _RC_10_VIEW = "verified-memory"  # its name for the last layer, which it gives when it refuses ours
 
 
@@ -44,12 +47,8 @@ class DocumentsSource(Source):
         for row in (row for page in pages(partial(self.select, node), "hash", "?s ?p ?text", pattern) for row in page):
             text = self._body(node, row["s"]) if row["p"] == f"{DKG}markdownForm" else row["text"]
             for number, passage in enumerate(_passages(text)):
-                yield (
-                    row["hash"],
-                    Entry(
-                        DOCUMENT, self.place, f"{row['hash']}-{number}", passage, subject=row["s"], predicate=row["p"]
-                    ),
-                )
+                name = _PASSAGE_ID.format(row["hash"], number)
+                yield row["hash"], Entry(DOCUMENT, self.place, name, passage, subject=row["s"], predicate=row["p"])
 
     def _body(self, node: Node, subject: str) -> str:
         # A file that names its own subject is known to the route only by the graph that holds it.
@@ -75,6 +74,12 @@ def documents_of(node_key: str, graph: str) -> dict[str, DocumentsSource]:
 
 def is_on(node_key: str, place: str) -> bool:
     return place.startswith(f"documents {node_key} ")
+
+
+def passages_with(tables: Tables, passage: Entry) -> list[Entry]:
+    """All of its document's, in their order."""
+    names = map(partial(_PASSAGE_ID.format, passage.id.rpartition("-")[0]), count())
+    return list(filter(None, takewhile(bool, (tables.get(passage.place, name) for name in names))))
 
 
 def _passages(text: str) -> Iterator[str]:
