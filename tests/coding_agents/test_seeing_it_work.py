@@ -22,7 +22,7 @@ def test_the_developer_sees_what_was_given_until_it_is_forgotten(session, home, 
     start(host)
     fail(host, ERROR.format(1))
     settle(home)
-    shown = dkg_fleet(home, "recalled").stdout
+    shown = " ".join(dkg_fleet(home, "recalled").stdout.split())
     assert f"codex, when a command failed, in {shop}" in shown
     assert "because the same error came again" in shown
     stats = json.loads(dkg_fleet(home, "stats", "--json").stdout)
@@ -75,7 +75,7 @@ def test_charts_and_items_fit_the_terminal_and_its_encoding(session, home):
     assert "It has helped 1 time: 0 recalls, 1 digest, 0 fixes." in dkg_fleet(home, "stats").stdout
     assert max(map(len, dkg_fleet(home, "stats", COLUMNS="70").stdout.splitlines())) <= 70
     shown = dkg_fleet(home, "recalled", f"--limit={10**30}", COLUMNS="70").stdout
-    assert max(len(line) for line in shown.splitlines() if line.startswith(" ")) <= 70
+    assert max(map(len, shown.splitlines())) <= 70
     (main,) = home.path.glob(".local/share/dkg-fleet/releases/*/main.py")
     for verb in ("stats", "recalled", "list"):
         latin = home.environ(PYTHONIOENCODING="latin-1")

@@ -49,7 +49,8 @@ def _recalled(caller: Caller, arguments: Namespace) -> Answer:
     hint = f"`{caller.command} show ID` prints a turn or a fact. `forget ID...` deletes only those that you name."
     nobody = f"No agent named {arguments.agent}" if arguments.agent else "No agent"
     return Answer(
-        [*lines, hint] if lines else [f"{nobody} was given anything in {KEPT_DAYS} days."], {"blocks": blocks}
+        [*lines, *_wrapped(hint, 0)] if lines else [f"{nobody} was given anything in {KEPT_DAYS} days."],
+        {"blocks": blocks},
     )
 
 
@@ -60,7 +61,7 @@ def _as_json(one: Given) -> Json:
 def _lines_of(block: Json) -> Iterator[str]:
     moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.unix_seconds(block["date"])))
     place = f", in {block['project']}" if block["project"] else ""
-    yield f"{moment}  {block['agent']}, {_WHEN[block['occasion']]}{place}"
+    yield from _wrapped(f"{moment}  {block['agent']}, {_WHEN[block['occasion']]}{place}", 0)
     for item in block["items"]:
         given, kind = dict(item["given"]), _KINDS.get(item["kind"], item["kind"])
         heading = "  ".join(filter(None, [given.pop("id"), given.pop("date", ""), kind]))
@@ -75,7 +76,7 @@ def _lines_of(block: Json) -> Iterator[str]:
 
 def _wrapped(text: str, indent: int) -> list[str]:
     width = min(_MOST_COLUMNS, shutil.get_terminal_size((_MOST_COLUMNS, 0)).columns)
-    return textwrap.wrap(text, width, initial_indent=" " * indent, subsequent_indent=" " * 6)
+    return textwrap.wrap(text, width, initial_indent=" " * indent, subsequent_indent=" " * 6, break_on_hyphens=False)
 
 
 def _takes_limit(parser: ArgumentParser) -> None:
