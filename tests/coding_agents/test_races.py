@@ -5,6 +5,7 @@ import os
 import sqlite3
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 
 import pytest
@@ -17,6 +18,7 @@ from dkg_fleet.shared.paths import AccountPaths
 from tests.coding_agents.recalling import given, start
 from tests.coding_agents.support import settle
 from tests.doubles.model import Answer
+from tests.support.agents import PATIENCE
 from tests.support.coding_agents import any_agent
 from tests.support.command import dkg_fleet
 from tests.support.repositories import repository
@@ -89,6 +91,22 @@ def test_what_came_too_late_for_the_host_is_given_again(session, home, shop):
     with open(writing, "wb") as answer:
         handle("claude", {"hook_event_name": "SessionStart"}, json.dumps(event).encode(), answer)
     assert "Move the orders" in host.prompt("continue where I left off")
+
+
+def test_a_prompt_waits_until_the_last_has_noted_what_it_gave(session, home, shop, monkeypatch):
+    monkeypatch.setattr("dkg_fleet.hooks.events._SECONDS_FOR_THE_LAST_HOOK", PATIENCE)
+    dkg_fleet(home, "add", "The okapi is fed at noon.", cwd=shop)
+    host, prompt, answer = session(), "When is the okapi fed?", home.path / "answer"
+    event = {"session_id": host.session_id, "transcript_path": str(host.transcript), "cwd": str(shop), "prompt": prompt}
+    known = {"hook_event_name": "UserPromptSubmit", "prompt_id": "2"}
+    settle(home)
+    with ThreadPoolExecutor() as pool, answer.open("wb") as stream:
+        with busy(home):
+            assert "noon" in host.prompt(prompt)
+            second = pool.submit(handle, "claude", known, json.dumps(event).encode(), stream)
+            wait([second], timeout=0.5)  # in which it would answer, if it did not wait
+        second.result()
+    assert "noon" not in answer.read_text()
 
 
 @pytest.mark.parametrize("verb", [FORGET, "erase --all --yes"])
