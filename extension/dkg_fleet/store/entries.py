@@ -65,7 +65,8 @@ class Entry(NamedTuple):
     @property
     def day(self) -> str:
         """In this machine's time zone, which a model's "today" is in too."""
-        return self.date[:10] if self.seconds is None else time.strftime("%Y-%m-%d", time.localtime(self.seconds))
+        seconds = self.seconds
+        return self.date[:10] if seconds is None else time.strftime("%Y-%m-%d", time.localtime(seconds))
 
     @property
     def whole_text(self) -> str:
