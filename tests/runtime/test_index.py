@@ -152,6 +152,42 @@ def test_the_last_of_many_changes_is_not_crowded_out_by_the_others(index):
     assert recalled(index, "how often does the webhook sender retry?")[0] == said[-1][0]
 
 
+def test_a_change_is_found_however_common_its_words_are_in_another_project(index):
+    said = [
+        ("Set the uploader to 7 retries", "Done."),
+        ("7 retries is too slow, make it 5", "Done."),
+    ]
+    shop, mail = Origin("shop"), Origin("mail")
+    put(index, *(turn(*one, date=f"2026-0{month}", origin=shop) for month, one in enumerate(said, 1)))
+    put(index, *(turn(f"Tidy page{number}", origin=shop) for number in range(3)))
+    put(index, *(turn(f"Give job{number} {number % 9} retries", origin=mail) for number in range(900)))
+    given = recalled(index, "how often does the uploader retry?", origin=shop, recall_from="project")
+    assert given == [said[1][0], said[0][0]]
+
+
+def test_a_store_from_before_each_project_was_counted_gets_those_counts(index):
+    def counts(tables):
+        return tables.execute("SELECT * FROM frequencies").fetchall()
+
+    put(
+        index,
+        fact("Ledger"),
+        turn("Ledger"),
+        turn("\u53f0\u5e33 parseConfig, ledger and ledger", origin=Origin("shop")),
+    )
+    put(index, turn("The caf\u00e9's ledger", origin=Origin("shop")))
+    counted = index.read(counts)
+    index.write(lambda tables: tables.execute("DELETE FROM frequencies WHERE kind LIKE 'turn %'"))
+    index.write(lambda tables: tables.execute("PRAGMA user_version = 2"))
+    assert index.read(counts) == counted
+
+
+@pytest.mark.parametrize("prompt", ["what did we decide about flags?", "remind me of the decision on flags"])
+def test_words_about_remembering_are_no_part_of_the_subject(index, prompt):
+    put(index, turn("Wire up feature flags", "Flags default to off."), *(turn(f"Tidy page{n}") for n in range(50)))
+    assert recalled(index, prompt) == ["Wire up feature flags"]
+
+
 CHANGES = [
     ("Partners lose deliveries in long outages, so retry more", "I raised it to 11 attempts. The backoff is the same."),
     ("The queue is full of dead webhooks, cut the retries", "Lowered to 6 attempts, still with jitter."),

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 
 from ..store.entries import FACT, KNOWLEDGE, TEAM_FACT, Hit, Scope
-from ..store.index.exchanges import ExchangeSearch
+from ..store.index.exchanges import exchanges_for
 from ..store.index.question import Question
 from ..store.index.selection import Selection
 from ..store.index.terms import terms
@@ -76,7 +76,7 @@ class PromptRecall:
 
     def _conclusions(self, of_fixes: set[str]) -> Conclusions:
         is_wanted = not self._question.is_a_chore and self._has_time()
-        found = ExchangeSearch(self._tables, self._question, self._scope).exchanges() if is_wanted else ()
+        found = exchanges_for(self._tables, self._question, self._scope) if is_wanted else ()
         return Conclusions(found, self._question, self._shown._replace(ids=self._shown.ids | of_fixes))
 
 

@@ -60,5 +60,13 @@ _VERSION_2 = [
     "ALTER TABLE subjects ADD COLUMN units DEFAULT ''",
 ]
 
-MIGRATIONS = [_VERSION_1, _VERSION_2]
+_VERSION_3 = [
+    # The frequencies among each project's turns.
+    "INSERT INTO frequencies SELECT 'turn ' || project, '', count(*) FROM entries WHERE kind = 'turn' GROUP BY 1",
+    "CREATE VIRTUAL TABLE temp.occurrences USING fts5vocab(main, turn_terms, instance)",
+    """INSERT INTO frequencies SELECT 'turn ' || project, term, count(DISTINCT doc)
+        FROM occurrences CROSS JOIN threads ON number = doc >> 20 GROUP BY 1, 2""",
+]
+
+MIGRATIONS = [_VERSION_1, _VERSION_2, _VERSION_3]
 """The file's user_version is the number of those that it has had."""

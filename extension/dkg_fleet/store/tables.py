@@ -11,22 +11,19 @@ import math
 import sqlite3
 import time
 import zlib
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ..shared.errors import DkgError
 from ..shared.text import Json, well_formed
 from .entries import KINDS, TEAM_FACT, TURN, WORK, Entry, Origin, key_of
+from .index.frequencies import LAST_CHARACTER, Frequencies
 from .index.terms import is_ideograph, terms
 
 POSITION_BITS = 20
 
 _SHORT_TEXT = 200  # which does not get smaller by compression
-_LAST_CHARACTER = "\U0010ffff"
-_EVERY_ENTRY = ""
-"""Counted like a term that all entries hold."""
 COLUMNS = """kind, place, id, date, session, project, agent, profile, subject, predicate, turn_id, hidden, owner,
 details, text, reply"""
 _DELETIONS, _MERGED = "deletions", "size when merged"
@@ -45,7 +42,7 @@ class Tables:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute, self.execute_many = connection.execute, connection.executemany
         self._thinned: set[str] = set()
-        self._changes: dict[str, Counter[str]] = {kind: Counter() for kind in KINDS}
+        self.frequencies = Frequencies(connection)
 
     def get(self, place: str, entry_id: str) -> Entry | None:
         return next(self.where("key = ?", key_of(place, entry_id)), None)
@@ -82,13 +79,7 @@ class Tables:
         if self._thinned:
             deletions = self.note(_DELETIONS) or {}
             self.set_note(_DELETIONS, {**deletions, **{kind: deletions.get(kind, 0) + 1 for kind in self._thinned}})
-        rows = [(kind, *change) for kind, changes in self._changes.items() for change in sorted(changes.items())]
-        if not rows:
-            return
-        add = "ON CONFLICT (kind, term) DO UPDATE SET entries = entries + excluded.entries"
-        self.execute_many(f"INSERT INTO frequencies VALUES (?, ?, ?) {add}", rows)
-        unused = "DELETE FROM frequencies WHERE kind = ? AND term = ? AND entries <= 0"
-        self.execute_many(unused, ((kind, term) for kind, term, change in rows if change <= 0))
+        self.frequencies.write()
 
     def deletions_since(self, name: str) -> Json:
         """For each kind that has lost something since `note_deletions`, a mark to give to that."""
@@ -112,12 +103,12 @@ class Tables:
     def merge_index(self, kind: str) -> None:
         """Into one segment, since a search looks each term up in all of them."""
         self.execute(f"INSERT INTO {kind}_terms ({kind}_terms) VALUES ('optimize')")
-        self.set_note(f"{_MERGED} {kind}", self.size(kind))
+        self.set_note(f"{_MERGED} {kind}", self.frequencies.size(kind))
 
     def merge_index_if_grown(self, kind: str) -> None:
         """By a tenth, as after an import, which leaves it in many large segments."""
         merged = self.note(f"{_MERGED} {kind}") or 0
-        if self.size(kind) - merged > max(_LEAST_GROWTH, merged // 10):
+        if self.frequencies.size(kind) - merged > max(_LEAST_GROWTH, merged // 10):
             self.merge_index(kind)
 
     def places(self, *kinds: str) -> list[str]:
@@ -177,24 +168,6 @@ class Tables:
         """Text that is no entry's was deleted, and has to be scrubbed from the files too."""
         self._thinned.add("note")
 
-    def size(self, kind: str) -> int:
-        return self.frequencies(kind, [_EVERY_ENTRY])[_EVERY_ENTRY]
-
-    def counted(self, kind: str, wanted: Collection[str]) -> dict[str, int]:
-        """How many entries hold each term of a question. An ideograph is the start of several."""
-        counts, query = self.frequencies(kind, wanted), "SELECT total(entries) FROM frequencies WHERE kind = ?"
-        for term in filter(is_ideograph, wanted):
-            counts[term] = int(
-                self.execute(f"{query} AND term BETWEEN ? AND ?", (kind, *_range_of(term))).fetchone()[0]
-            )
-        return counts
-
-    def frequencies(self, kind: str, wanted: Collection[str]) -> dict[str, int]:
-        """Of whole terms, with what this transaction has changed."""
-        query = f"SELECT term, entries FROM frequencies WHERE kind = ? AND term IN ({','.join('?' * len(wanted))})"
-        stored, changes = dict.fromkeys(wanted, 0) | dict(self.execute(query, (kind, *wanted))), self._changes[kind]
-        return {term: count + changes[term] for term, count in stored.items()} if changes else stored
-
     def numbers_holding(self, kind: str, term: str, limit: int) -> list[int]:
         """Past `limit`, the last added."""
         query = f"SELECT rowid FROM {kind}_terms WHERE {kind}_terms MATCH ? ORDER BY rowid DESC LIMIT ?"
@@ -247,7 +220,7 @@ class Tables:
         if entry.kind not in KINDS:
             return
         held = terms(entry.searched_text)
-        self._changes[entry.kind].update({_EVERY_ENTRY, *held})
+        self.frequencies.add(entry, held)
         self.execute(f"INSERT INTO {entry.kind}_terms (rowid, terms) VALUES (?, ?)", (number, " ".join(held)))
         if entry.kind == TURN:
             from .fixes import note_steps  # which no reader should wait for
@@ -266,7 +239,7 @@ class Tables:
         if entry.kind not in KINDS:
             return
         table, held = f"{entry.kind}_terms", terms(entry.searched_text)
-        self._changes[entry.kind].subtract({_EVERY_ENTRY, *held})
+        self.frequencies.remove(entry, held)
         self.execute(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", (number, " ".join(held)))
         self.execute("DELETE FROM subjects WHERE number = ?", (number,))
         self.execute("DELETE FROM failures WHERE entry = ?", (entry.key,))
@@ -301,7 +274,7 @@ def _indexed(entry: Entry) -> tuple[object, ...]:
 
 
 def _range_of(prefix: str) -> tuple[str, str]:
-    return well_formed(prefix), well_formed(prefix) + _LAST_CHARACTER
+    return well_formed(prefix), well_formed(prefix) + LAST_CHARACTER
 
 
 def _packed(text: str) -> str | bytes:

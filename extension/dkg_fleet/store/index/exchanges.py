@@ -6,15 +6,18 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ..entries import Entry, Scope
+from ..entries import Entry, Origin, Scope
+from ..places import TURNS_PLACE
 from ..tables import Tables
 from ..visibility import Visibility
 from .following import Following
+from .frequencies import turns_of
 from .links import Linker
 from .matches import Match, Matcher
 from .outlines import Span, Spans
 from .postings import Postings
 from .question import Question
+from .rarities import Rarities
 from .relevance import Relevance, chance_of, rarity
 from .threads import Threads
 
@@ -38,35 +41,43 @@ class Exchange(NamedTuple):
     is_foreign: bool
 
 
-class ExchangeSearch:
-    def __init__(self, tables: Tables, question: Question, scope: Scope) -> None:
-        self._tables, self._question, self._scope = tables, question, scope
-        self._threads, self._spans = Threads(tables, scope), Spans(tables)
-        self._postings = Postings(tables, self._threads)
-        self._matcher = Matcher(self._postings, self._spans, question)
-        self._linker = Linker(self._postings, self._spans, self._matcher)
-        self._relevance = Relevance(question, self._postings.frequencies, self._postings.size)
+def exchanges_for(tables: Tables, question: Question, scope: Scope) -> Iterator[Exchange]:
+    """The likeliest first, and this project's before another's."""
+    for is_foreign in (False, True) if scope.recall_from == "all" else (False,):
+        projects = (one for one in tables.projects(TURNS_PLACE) if scope.is_foreign(Origin(one)) == is_foreign)
+        if corpora := list(map(turns_of, projects)):
+            yield from _Search(tables, question, scope, corpora, is_foreign=is_foreign).exchanges()
+
+
+class _Search:
+    def __init__(
+        self, tables: Tables, question: Question, scope: Scope, corpora: list[str], *, is_foreign: bool
+    ) -> None:
+        self._tables, self._question, self._scope, self._is_foreign = tables, question, scope, is_foreign
+        self._postings, self._spans = Postings(tables, Threads(tables, scope), is_foreign=is_foreign), Spans(tables)
+        self._rarities = Rarities(tables.frequencies, corpora)
+        self._matcher = Matcher(self._postings, self._rarities, self._spans, question)
+        self._linker = Linker(self._postings, self._rarities, self._spans, self._matcher)
+        self._relevance = Relevance(question, self._rarities.frequencies, self._postings.in_all.size)
         self._visibility = Visibility(tables, scope)
         self._turns: dict[int, Entry] = {}
         self._were_read: set[int] = set()
 
     def exchanges(self) -> Iterator[Exchange]:
-        """The likeliest first, and this project's before another's."""
-        for is_foreign in (False, True) if self._scope.recall_from == "all" else (False,):
-            matches = self._matcher.best(is_foreign=is_foreign)
-            following = Following(self._linker, self._spans, self._relevant(matches, is_foreign=is_foreign))
-            for span in following.worth_giving([one.span for one in matches], is_foreign=is_foreign):
-                if turns := self._read(span):
-                    yield Exchange(
-                        sorted(turns.values(), key=lambda turn: turn.date),
-                        min(1, following.chances[span]) * (OF_ANOTHER_PROJECT if is_foreign else 1),
-                        following.subject_of(span).numbers[0],
-                        self._linker.profile_of(span),
-                        self._matcher.match(span.only(turns)).terms,
-                        is_foreign,
-                    )
+        matches = self._matcher.best()
+        following = Following(self._linker, self._spans, self._relevant(matches))
+        for span in following.worth_giving([one.span for one in matches]):
+            if turns := self._read(span):
+                yield Exchange(
+                    sorted(turns.values(), key=lambda turn: turn.date),
+                    min(1, following.chances[span]) * (OF_ANOTHER_PROJECT if self._is_foreign else 1),
+                    following.subject_of(span).numbers[0],
+                    self._linker.profile_of(span),
+                    self._matcher.match(span.only(turns)).terms,
+                    self._is_foreign,
+                )
 
-    def _relevant(self, matches: list[Match], *, is_foreign: bool) -> dict[Span, float]:
+    def _relevant(self, matches: list[Match]) -> dict[Span, float]:
         """With their chances, which add up to 1. Only the turns that may be shown count."""
         read = ((one.span, turns) for one in matches[:_MOST_READ] if (turns := self._read(one.span)))
         judged = {span: self._matcher.match(span.only(turns)) for span, turns in read}
@@ -75,15 +86,14 @@ class ExchangeSearch:
             return {}
         best = max(log_odds.values())
         odds = {span: math.exp(0.75 * (one - best)) for span, one in log_odds.items()}
-        if chance_of(best + math.log(sum(odds.values())) - self._by_chance(is_foreign=is_foreign)) < RELEVANT:
+        if chance_of(best + math.log(sum(odds.values())) - self._by_chance()) < RELEVANT:
             odds = {span: one for span, one in odds.items() if self._has_a_passage(span, judged[span].terms)}
         total = sum(odds.values())
         return {span: one / total for span, one in odds.items()}
 
-    def _by_chance(self, *, is_foreign: bool) -> float:
+    def _by_chance(self) -> float:
         """The log-odds to beat. The more turns and the more words, the better the best match is."""
-        size, frequencies, weights = self._postings.size, self._postings.frequencies, self._question.weights
-        searched = int(size * self._threads.share_of_turns(is_foreign=is_foreign))
+        size, frequencies, weights = self._postings.in_all.size, self._rarities.frequencies, self._question.weights
         words = [term for term in self._question.key_terms if self._question.word_of(term) == term]
         known = sum(weights[term] for term in words if frequencies[term])
         of_its_length = 2.7 * (math.sqrt(max(_FEW_KNOWN, known)) - math.sqrt(_FEW_KNOWN))
@@ -92,7 +102,7 @@ class ExchangeSearch:
         typed = min(_MOST_UNKNOWN, sum(weights[term] == 1 for term in unknown))
         pasted = min(_MOST_UNKNOWN, sum(weights[term] < 1 and term.isalpha() for term in unknown))
         of_the_unknown = 0.4 * typed + 0.3 * max(0, typed - 3) + 0.15 * pasted + 0.38 * min(9, rarity(1, size))
-        return -1.65 + 1.05 * rarity(1, searched) + of_its_length + of_the_unknown
+        return -1.65 + 1.05 * rarity(1, self._rarities.size) + of_its_length + of_the_unknown
 
     def _common_words_in(self, span: Span) -> float:
         """Of the question. They are too common to look up, but tell good matches apart if the question is short."""

@@ -26,9 +26,9 @@ class Following:
     def subject_of(self, span: Span) -> Span:
         return self._subjects.get(span, span)
 
-    def worth_giving(self, rivals: Sequence[Span], *, is_foreign: bool) -> list[Span]:
+    def worth_giving(self, rivals: Sequence[Span]) -> list[Span]:
         """The likeliest, and the last on the best one's subject. A few single turns on it do not count as places."""
-        self._follow(rivals, is_foreign=is_foreign)
+        self._follow(rivals)
         self._join()
         likely = _likeliest(self.chances, len(self.chances), LEAST)
         if len(likely) <= _MOST_GIVEN:
@@ -38,15 +38,15 @@ class Following:
         given = likely[: _MOST_GIVEN + min(mentions, _MOST_MENTIONS)]
         return list(dict.fromkeys([*given, *self._spans.after(likely[0], on_it)[:1]]))
 
-    def _follow(self, rivals: Sequence[Span], *, is_foreign: bool) -> None:
+    def _follow(self, rivals: Sequence[Span]) -> None:
         followed = _likeliest(self._own, _MOST_FOLLOWED, FOLLOWED)
-        links = {span: self._linker.chances(span, rivals, is_foreign=is_foreign) for span in followed}
+        links = {span: self._linker.chances(span, rivals) for span in followed}
         for span in followed:
             self._subjects.setdefault(span, span)
             self._add(span, self._own[span], links[span])
         # A question that was asked before matches best, but a change has the words of the talk that settled it.
         if followed and (fullest := _fullest(followed[0], links[followed[0]])) not in followed:
-            onward = self._linker.chances(fullest, rivals, is_foreign=is_foreign)
+            onward = self._linker.chances(fullest, rivals)
             later = (one for one in self._spans.after(fullest, onward) if one.session != fullest.session)
             changes = {one: onward[one] for one in later if one is not followed[0]}
             self._add(fullest, min(1, self.chances[fullest]), changes)

@@ -9,6 +9,7 @@ from itertools import accumulate, islice
 from .matches import Matcher, spans_with
 from .outlines import OPENS, SURELY_OPENS, Span, Spans
 from .postings import Postings
+from .rarities import Rarities
 from .relevance import chance_of, rarity
 
 _COMMON = 2.0  # the rarity below which a term says nothing about a subject
@@ -21,29 +22,29 @@ _TURNS_BACK, _TURNS_ON = 8, 20  # in which a session may have left the subject, 
 
 
 class Linker:
-    def __init__(self, postings: Postings, spans: Spans, matcher: Matcher) -> None:
-        self._postings, self._spans, self._matcher = postings, spans, matcher
+    def __init__(self, postings: Postings, rarities: Rarities, spans: Spans, matcher: Matcher) -> None:
+        self._postings, self._rarities, self._spans, self._matcher = postings, rarities, spans, matcher
         self._profiles: dict[Span, dict[str, float]] = {}
-        self._crowding = max(-0.5, rarity(1, postings.size) - 6)  # in a large store, any shared word looks rare
+        self._crowding = max(-0.5, rarity(1, rarities.size) - 6)  # in a large store, any shared word looks rare
 
     def profile_of(self, span: Span) -> dict[str, float]:
         """What it is about, as the weights of its terms."""
         if span not in self._profiles:
-            self._postings.count(span.terms)
+            self._rarities.count(span.terms)
             self._profiles[span] = {
                 term: excess * ((1 if term in span.asked else 0.7) + _again(turns))
                 for term, turns in span.terms.items()
-                if (excess := self._postings.rarities[term] - _COMMON) > 0
+                if (excess := self._rarities.of[term] - _COMMON) > 0
             }
         return self._profiles[span]
 
-    def chances(self, span: Span, rivals: Iterable[Span], *, is_foreign: bool) -> dict[Span, float]:
+    def chances(self, span: Span, rivals: Iterable[Span]) -> dict[Span, float]:
         """For the question's other matches, the exchanges with its own rare terms, and those near it in its session."""
-        frequencies, profile = self._postings.frequencies, self.profile_of(span)
+        frequencies, profile = self._rarities.frequencies, self.profile_of(span)
         length = 0.9 * math.hypot(_LEAST_LENGTH, *profile.values())  # about that of the terms that other turns have too
         unit = {term: weight / length for term, weight in profile.items() if frequencies[term] > span.terms[term]}
         best = {term: unit[term] for term in sorted(unit, key=unit.__getitem__, reverse=True)[:_SUBJECT_TERMS]}
-        by_terms = islice(spans_with(self._postings, self._spans, best, is_foreign=is_foreign), _MOST_BY_TERMS)
+        by_terms = islice(spans_with(self._postings, self._spans, best), _MOST_BY_TERMS)
         near = {
             other: by_place + self._in_its_session(span, other, unit)
             for other, by_place in self._near(span, unit.keys())
@@ -90,7 +91,7 @@ class Linker:
 
     def _in_another(self, span: Span, other: Span, unit: Mapping[str, float]) -> float:
         """The same, for another session. A term that few turns have but theirs is a sign."""
-        shared, frequencies = unit.keys() & other.terms.keys(), self._postings.frequencies
+        shared, frequencies = unit.keys() & other.terms.keys(), self._rarities.frequencies
         return (
             2.7
             + 2.5 * _likeness(unit, other, shared)

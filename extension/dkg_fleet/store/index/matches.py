@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .outlines import Span, Spans
 from .postings import Postings
 from .question import RELATED_WEIGHT, Question
+from .rarities import Rarities
 
 _USUAL = 1.2  # the rarity below which a term does not help to find a turn
 _MOST_JUDGED = 16
@@ -23,23 +24,26 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, postings: Postings, spans: Spans, question: Question) -> None:
+    def __init__(self, postings: Postings, rarities: Rarities, spans: Spans, question: Question) -> None:
         self._postings, self._spans = postings, spans
         self._matches: dict[Span, Match] = {}
-        postings.count(question.searched)
-        self._own = {term: postings.rarities[term] for term in question.key_terms}
+        postings.in_all.count(question.searched)
+        rarities.count(question.searched)
+        # A project's own words stand out from all of memory, and another project's words must not lose by being common.
+        rarity = {term: max(postings.in_all.of[term], rarities.of[term]) for term in question.searched}
+        self._own = {term: rarity[term] for term in question.key_terms}
         # A related word stands for the question's own, and counts only if it does better.
         heads = {word: term for term in self._own for word in question.topics[term] if word not in self._own}
         self._weights = self._own | {
-            word: RELATED_WEIGHT * min(self._own[term], postings.rarities[word]) for word, term in heads.items()
+            word: RELATED_WEIGHT * min(self._own[term], rarity[word]) for word, term in heads.items()
         }
         self._shares = {term: question.weights[heads.get(term, term)] for term in self._weights}
         self._topics = {term: question.word_of(heads.get(term, term)) for term in self._weights}
 
-    def best(self, *, is_foreign: bool) -> list[Match]:
+    def best(self) -> list[Match]:
         """The best first, and of equals the newest."""
         weights = {term: self._shares[term] * max(0.1, weight - _USUAL) for term, weight in self._weights.items()}
-        spans = islice(spans_with(self._postings, self._spans, weights, is_foreign=is_foreign), _MOST_JUDGED)
+        spans = islice(spans_with(self._postings, self._spans, weights), _MOST_JUDGED)
         return sorted(map(self.match, spans), key=lambda one: (one.log_odds, one.span.numbers), reverse=True)
 
     def match(self, span: Span) -> Match:
@@ -67,10 +71,10 @@ class Matcher:
         return Match(log_odds, span, {term for _score, term in scores})
 
 
-def spans_with(postings: Postings, spans: Spans, weights: Mapping[str, float], *, is_foreign: bool) -> Iterator[Span]:
+def spans_with(postings: Postings, spans: Spans, weights: Mapping[str, float]) -> Iterator[Span]:
     """Around the turns that have the most of these terms, each once."""
     seen = set()
-    for span in map(spans.around, postings.best(weights, is_foreign=is_foreign)):
+    for span in map(spans.around, postings.best(weights)):
         if span not in seen:
             seen.add(span)
             yield span

@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
 class Ranking:
     def __init__(self, tables: Tables, kind: str, question: Question, scope: Scope, deadline: float = math.inf) -> None:
         self._tables, self._kind, self._question, self._threads = tables, kind, question, Threads(tables, scope)
-        self.size = tables.size(kind)
+        self.size = tables.frequencies.size(kind)
         self.frequencies: dict[str, int] = {}
         self.matches: dict[str, dict[int, float]] = {}
         """For each term or pair that was read, the scores of the candidates that hold it."""
@@ -66,7 +66,7 @@ class Ranking:
         ]
 
     def _read(self) -> None:
-        self.frequencies = self._tables.counted(self._kind, self._question.searched)
+        self.frequencies = self._tables.frequencies.of_question(self._kind, self._question.searched)
         costs = {term: count for term, count in self.frequencies.items() if count}
         pairs = {
             " ".join(pair): max(map(costs.__getitem__, pair)) for pair in self._question.pairs if {*pair} <= {*costs}

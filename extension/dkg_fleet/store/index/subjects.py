@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 
 from ..entries import TURN, Entry
 from ..tables import Tables
+from .frequencies import turns_of
 from .outlines import OPENS, SURELY_OPENS, Row, Span, rows_between
 from .prose import prose_of
 from .relevance import rarity
@@ -97,7 +98,7 @@ def note_subject(tables: Tables, number: int, turn: Entry) -> None:
 
 def _rarest(tables: Tables, found: Iterable[str], count: int) -> list[str]:
     counts = dict(Counter(term for term in telling(found) if term not in routine_terms()).most_common(_MOST_WEIGHED))
-    frequencies, size = tables.frequencies(TURN, counts), tables.size(TURN)
+    frequencies, size = tables.frequencies.of_terms(TURN, counts), tables.frequencies.size(TURN)
     return heapq.nlargest(
         count, counts, key=lambda one: (1 + math.log(counts[one]) / 2) * rarity(frequencies[one], size)
     )
@@ -110,7 +111,8 @@ def _opening(
     last_answer = "".join(prose_of(one.reply) for one in tables.numbered(recent.numbers[-1:]).values())
     start = max((place for place, opening in enumerate(recent.openings) if opening > OPENS), default=0)
     own, exchange, last, three = {*asked, *answered}, *({*Span(before[one:]).terms} for one in (start, -1, -3))
-    size, frequencies = tables.size(TURN), tables.frequencies(TURN, own.union(recent.terms))
+    corpus = turns_of(turn.origin.project)
+    size, frequencies = tables.frequencies.size(corpus), tables.frequencies.of_terms(corpus, own.union(recent.terms))
     squares = {term: max(0, rarity(count, size) - 1) ** 2 for term, count in frequencies.items()}
     texts = map(str.lower, (turn.text[:600], turn.reply[:600], last_answer[-400:]))
     return (

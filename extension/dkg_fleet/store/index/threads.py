@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ..entries import TURN, Scope
+from ..entries import Scope
 from ..tables import POSITION_BITS, Tables
 
 
@@ -23,12 +23,6 @@ class Threads:
             left_out = bool(thread.session) and thread.session == scope.without_session and not scope.compacted_at
             known[thread.number] = scope.is_foreign(thread.origin) if allowed and not left_out else None
         return [number for number in numbers if known.get(number >> POSITION_BITS) is not None]
-
-    def share_of_turns(self, *, is_foreign: bool) -> float:
-        """Roughly, by their sessions: how many of them are this project's, or the others'."""
-        query = "SELECT avg(project IN (?, '')) FROM threads WHERE kind = ?"
-        own = self._tables.execute(query, (self._scope.origin.project, TURN)).fetchone()[0] if self._scope.origin else 1
-        return 1 - float(own or 0) if is_foreign else float(own or 0)
 
     def is_foreign(self, number: int) -> bool:
         """Of one that was found to be in scope."""
