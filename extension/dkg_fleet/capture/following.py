@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from ..settings import Settings
+from ..shared.disk import comes_true
 from ..shared.text import Json
 from . import opencode
 from .lines import open_transcript
@@ -18,7 +18,6 @@ from .turns import Turn
 from .watch import Watch
 
 _HOSTS_SECONDS, _ANSWER_SECONDS, _CLOSING_SECONDS = 1, 10, 3
-_TICK_SECONDS = 0.02
 _COMPARED_CHARACTERS = 100
 
 
@@ -27,24 +26,24 @@ def follow(settings: Settings, transcript: str, turn_id: str, answer: str | None
 
     Without `turn_id`, it is the last that the hook saw.
     """
-    if not _wait(lambda: os.path.isfile(transcript), _HOSTS_SECONDS):
+    if not comes_true(lambda: os.path.isfile(transcript), _HOSTS_SECONDS):
         yield
-        if not _wait(lambda: os.path.isfile(transcript), _ANSWER_SECONDS):  # a session that is not kept has none
+        if not comes_true(lambda: os.path.isfile(transcript), _ANSWER_SECONDS):  # a session that is not kept has none
             return
     watch = Watch(settings, transcript)
     prompts, cursor = watch.read()
     with open_transcript(transcript) as stream:
         ending = _Ending(settings, READERS[settings.agent], stream, cursor, prompts, turn_id or "".join(prompts[-1:]))
-        if has_caught_up := _wait(lambda: ending.has_caught_up(answer), _HOSTS_SECONDS):
+        if has_caught_up := comes_true(lambda: ending.has_caught_up(answer), _HOSTS_SECONDS):
             ending.store(watch)
         yield
-        has_caught_up = has_caught_up or _wait(lambda: ending.has_caught_up(answer), _ANSWER_SECONDS)
+        has_caught_up = has_caught_up or comes_true(lambda: ending.has_caught_up(answer), _ANSWER_SECONDS)
         if not (has_caught_up or ending.last_answer):
             note_transcript(settings, f"{ending.reader.title} {ending.reader.version}".strip())
             return
         ending.store(watch)
         # Another hook may yet send the agent back, and the node should get only the last answer.
-        _wait(ending.is_over, _CLOSING_SECONDS)
+        comes_true(ending.is_over, _CLOSING_SECONDS)
         ending.store(watch)
         note_transcript(settings)
 
@@ -94,10 +93,3 @@ class _Ending:
 
     def _read_on(self) -> None:
         self._turns.update((turn.turn_id, turn) for turn in self.reader.turns(self._removals))
-
-
-def _wait(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not (is_met := condition()) and time.monotonic() < deadline:
-        time.sleep(_TICK_SECONDS)
-    return is_met
