@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -18,10 +19,11 @@ _BEFORE_A_PROGRAM = re.compile(
 )
 _BUILDS_AND_TESTS = (
     r"pytest|unittest|tox|mypy|pyright|ruff|flake8|npm|pnpm|yarn|bun|tsc|eslint|jest|vitest|mocha|playwright|make|cargo"
-    r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec"
+    r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec|pip[\d.]*"
 )
 _INTERPRETER = r"python[\d.]*|node"
 _SILENT = ("true", ":", "echo", "printf", "cd")
+_PASSING = ("tail", "head", "tee", "cat", "sort", "uniq")
 _VIEWERS = frozenset(
     {"cat", "bat", "head", "tail", "sed", "awk", "nl", "less", "more", "jq", "yq", "grep", "rg", "diff", "cmp", "xxd"}
     | {"git diff", "git show", "git grep", "git blame"}
@@ -65,6 +67,19 @@ def outcome_is_in_output(line: str) -> bool:
     last = [call for call in calls_in(line) if not (call.is_piped or call.program in _SILENT)][-1:]
     would_say_so = any(call.is_hidden and call.tells_its_outcome and not call.output for call in last)
     return would_say_so and not prints_a_file(line)
+
+
+def lines_let_through(line: str) -> float:
+    """How many a `head` lets through, after which a verdict is cut off."""
+    heads = (" ".join(call.arguments) for call in calls_in(line) if call.is_piped and call.program == "head")
+    return min((int([*re.findall(r"\d{1,9}", one), "10"][0]) for one in heads), default=math.inf)
+
+
+def sieves_in(line: str) -> list[list[str]]:
+    """The filters that may let no error through, such as `grep`, each with its arguments."""
+    return [
+        [call.program, *call.arguments] for call in calls_in(line) if call.is_piped and call.program not in _PASSING
+    ]
 
 
 def folders_in(line: str, start: str, home: Path) -> Iterator[str]:

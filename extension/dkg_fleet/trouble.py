@@ -5,7 +5,7 @@ from __future__ import annotations
 _WORDS = (
     *("error", "exception", "fatal", "fail", "panic", "denied", "refused", "invalid", "undefined", "unknown", "err!"),
     *("unexpected", "missing", "conflict", "rejected", "abort", "killed", "segmentation", "unable", "timed out"),
-    *("not found", "no such", "cannot", "can't", "could not", "couldn't"),
+    *("not found", "no such", "cannot", "can't", "could not", "couldn't", "bad permissions"),
 )
 
 

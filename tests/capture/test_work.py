@@ -88,6 +88,19 @@ def test_of_a_failure_only_the_lines_that_identify_it_are_kept(past, command, ou
         ("pytest 2>&1 | tail -20", PYTEST, True),
         ("python a.py || true", PYTHON, True),
         ("make; echo $?", GCC, True),
+        ("make 2>&1 | tail", "make: *** No rule to make target 'a.h', needed by 'all'.  Stop.", True),
+        (
+            "gcc a.c 2>&1 | tail",
+            "a.c:1:2: fatal error: a.h: No such file\n    1 | #include\ncompilation terminated.",
+            True,
+        ),
+        ("node a.js 2>&1 | head -3", "Error: Cannot find module 'a'\nRequire stack:\n- a.js", True),
+        (
+            "pip install a 2>&1 | tail",
+            "ERROR: No matching distribution found for a\n[notice] A new release is out",
+            True,
+        ),
+        ("pip install a 2>&1 | tail", "ERROR: the quagga has a conflict\nSuccessfully installed a-1.0", False),
         ("pytest 2>&1 | tail -20", "ValueError: the quagga that a test expects\n3 passed in 0.1s", False),
         ("npm run lint | tail", "1:7  warning  quagga\n\u2716 1 problem (0 errors, 1 warning)", False),
         ("pytest", PYTEST, False),
@@ -207,6 +220,22 @@ def test_a_command_that_passes_after_mere_looking_was_not_mended(past, between, 
     assert bool(past.shown()[0].get("fixes")) == is_fix
 
 
+@pytest.mark.parametrize(
+    ("failed", "later", "is_fix"),
+    [
+        (("tsc", 2), ("tsc | head -3", 0, "Compiling\nDone"), True),
+        (("tsc", 2), ("tsc | head -n 2", 0, "Compiling\nStill compiling"), False),
+        (("tsc | grep error", 0), ("tsc | grep error", 1, ""), True),
+        (("tsc", 2), ("tsc | grep Done", 1, ""), False),
+        (("tsc", 2), ("tsc | grep warning", 0, "1 warning"), False),
+        (("tsc", 2), ("tsc | wc -l", 0, "7"), False),
+    ],
+)
+def test_output_that_a_filter_has_cut_shows_a_success_only_if_it_would_show_the_error(past, failed, later, is_fix):
+    steps_of(past, (*failed, "a.ts(1,9): error TS2304: Cannot find name 'ledger'."), ("touch between",), later)
+    assert bool(past.shown()[0].get("fixes")) == is_fix
+
+
 def test_a_fix_spans_the_turns_of_one_session_and_goes_with_either(past, home):
     past.session("codex").prompt("Elsewhere").run("make", 2, "error: the okapi").answer("It fails.").stop()
     rows = past.session("codex").prompt("Build").run("make", 2, "error: the quagga").run("make", 2, "error: the quagga")
@@ -236,6 +265,8 @@ def test_a_fix_spans_the_turns_of_one_session_and_goes_with_either(past, home):
         ("src/a.ts{}: error TS2345", "(3,4)", ":17:2"),
         ("src/a.ts{} error TS2345", "(3,4):", ":17:2 -"),
         ("cannot import {}/lib.py", "/home/dev/shop", "/Users/dev/work/shop-hotfix"),
+        ("{}:1:10: fatal error: pq.h: No such file or directory", "a.c", "src/db.c"),
+        ("{}(1,9): error TS2307: Cannot find module 'zod'", "a.ts", "src/b.ts"),
         ("error: {} undeclared", "'y'", "\u2018y\u2019"),
     ],
 )

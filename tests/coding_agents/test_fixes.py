@@ -41,6 +41,20 @@ def test_a_failure_behind_a_pipe_is_learnt_and_answered(session, name):
     assert items_in(fail(session(name), output, 0, piped))[0]["mended_by"] == ["make tenants"]
 
 
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("make", "make: *** No rule to make target 'proto.h', needed by 'all'.  Stop."),
+        ("pip install leftpad", "ERROR: No matching distribution found for leftpad"),
+    ],
+)
+def test_the_hooks_quick_look_lets_a_hidden_failure_through(session, command, output):
+    (first := session()).prompt("Get it to work")
+    first.rows.run(command, 1, output).run("./mend").run(command)
+    first.stop()
+    assert "./mend" in fail(session(), output, 0, f"{command} 2>&1 | tail")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("tool", FAILURES)
 def test_a_real_error_gets_its_fix_and_another_of_the_same_tool_does_not(session, tool):

@@ -73,7 +73,7 @@ def test_charts_and_items_fit_the_terminal_and_its_encoding(session, home):
     start(session(cwd=project))
     settle(home)
     assert "It has helped 1 time: 0 recalls, 1 digest, 0 fixes." in dkg_fleet(home, "stats").stdout
-    assert max(map(len, dkg_fleet(home, "stats", COLUMNS="70").stdout.splitlines())) <= 70
+    assert max(map(len, dkg_fleet(home, "stats", COLUMNS="60").stdout.splitlines())) <= 60
     shown = dkg_fleet(home, "recalled", f"--limit={10**30}", COLUMNS="70").stdout
     assert max(map(len, shown.splitlines())) <= 70
     (main,) = home.path.glob(".local/share/dkg-fleet/releases/*/main.py")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..shell import outcome_is_in_output, prints_a_file
+from ..shell import lines_let_through, outcome_is_in_output, prints_a_file
 from ..store.index.signatures import is_distinctive, signature_of
 from ..trouble import names_trouble
 
@@ -38,7 +38,7 @@ _QUOTED = (
 )
 _OF_NO_FAILURE = (
     r"(?i:\W*(?:warn|deprecat|hint:|note:|help:)|npm warn|\S+ (?:\w*warning|note):)|[#\u2713\u2714] |ok \d"
-    r"|\S+ (?:PASSED|SKIPPED|XFAIL)\b|.* \.\.\. ok$|During handling of the above"
+    r"|\[notice\] |\S+ (?:PASSED|SKIPPED|XFAIL)\b|.* \.\.\. ok$|During handling of the above"
 )
 # How a tool says that it has failed, whatever the cause.
 _VERDICT = (
@@ -50,7 +50,9 @@ _VERDICT = (
     r"|Node\.js v\d|error: failed to push some refs|fatal: Could not read from remote"
     r"|ERROR: failed to (?:build: failed to )?solve: process|\S*CalledProcessError: |Failed to compile|ERROR in \./"
     r"|error: (?:subprocess-exited-with-error|metadata-generation-failed)|FAILURE: Build failed"
+    r"|compilation terminated\.|=+ (?:FAILURES|ERRORS) ="
 )
+_LAST_WORD = rf"{_EXCEPTION_OR_PLACE}|(?:ERROR|error|fatal): |\S+: \*\*\* .*Stop\.$"
 _LAST_LINES = 15  # in which a verdict stands
 
 
@@ -69,9 +71,15 @@ def shows_a_hidden_failure(command: str, output: str) -> bool:
     """Of a command that exited with 0, as `pytest | tail` does. Only a build's or a test's own word is taken for it."""
     if not outcome_is_in_output(command):
         return False
-    lines = _lines_of(output)[-_LAST_LINES:]
-    has_a_verdict = any(re.match(_VERDICT, line.strip()) for line in lines)
-    return has_a_verdict or any(re.match(_EXCEPTION_OR_PLACE, line) for line in _own(lines)[-1:])
+    lines = _lines_of(output)
+    has_a_verdict = any(re.match(_VERDICT, line.strip()) for line in lines[-_LAST_LINES:])
+    last = _own(lines) if is_cut_off(command, output) else _own(lines[-_LAST_LINES:])[-1:]
+    return has_a_verdict or any(re.match(_LAST_WORD, line) for line in last)
+
+
+def is_cut_off(command: str, output: str) -> bool:
+    """Before the verdict that would have told how it ended."""
+    return len(output.splitlines()) >= lines_let_through(command) and outcome_is_in_output(command)
 
 
 def _own(lines: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ from .verb import Answer, Caller, Verb
 if TYPE_CHECKING:
     from ..store.counts import Count
 
-_MOST_ROWS, _BAR, _CELL, _SHORTEST_NAME = 12, 10, 8, 10
+_MOST_ROWS, _BAR, _CELL, _SHORTEST_NAME = 12, 8, 8, 10
 _COLUMNS = {"turn": "turns", "fact": "facts", **USES}
 _HELD = {"turn": "turn", "fact": "fact", "team_fact": "team fact", "knowledge": "convention"}
 _HELPED = {"prompt": "recall", "start": "digest", "failure": "fix"}

@@ -31,4 +31,6 @@ def as_json(fixes: Sequence[Fix]) -> Json:
 def _line_of(step: Json) -> str:
     if "changed" in step:
         return f"changed: {step['changed']}"
-    return f"ran: {step['command']}  ({'in the background' if step['exit'] is None else 'exit ' + str(step['exit'])})"
+    return (
+        f"ran: {step['command']}  ({'its end was not seen' if step['exit'] is None else 'exit ' + str(step['exit'])})"
+    )

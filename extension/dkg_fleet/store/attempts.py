@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..shell import Call, calls_in, outcome_is_in_output
+from ..shared.text import Json
+from ..shell import Call, calls_in, outcome_is_in_output, sieves_in
 from .entries import key_of
 
 # These only look or prepare, so that one of them works later is no fix.
@@ -58,6 +59,19 @@ def tasks_in(command: str) -> list[Task]:
     if tasks and not tasks[-1].is_confirmed and outcome_is_in_output(command):
         tasks[-1] = tasks[-1]._replace(is_confirmed=True)
     return tasks
+
+
+def would_show(later: Json, failed: Json) -> bool:
+    """Whether the later step would have shown the other's error. A filter does only if that came through it before."""
+    sieves = sieves_in(later["command"]) if outcome_is_in_output(later["command"]) else []
+    return not sieves or sieves == sieves_in(failed["command"])
+
+
+def shows_no_failure(step: Json) -> bool:
+    """A `grep` exits with 1 if it finds no error."""
+    command = step.get("command", "")
+    found_nothing = step.get("exit") == 1 and "grep" in command and outcome_is_in_output(command)
+    return (step.get("exit") == 0 or found_nothing) and "error" not in step
 
 
 def only_looks(command: str) -> bool:

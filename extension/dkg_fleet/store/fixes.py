@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..shared.text import Json
-from .attempts import Task, only_looks, tasks_in
+from .attempts import only_looks, shows_no_failure, tasks_in, would_show
 from .entries import Entry, key_of
 from .index.signatures import signature_of
 
@@ -47,8 +47,8 @@ def note_steps(tables: Tables, turn: Entry) -> None:
         if "error" in step and (tasks := tasks_in(command)):
             row = (turn.key, place, session, tasks[-1].kind, date, signature_of(step["error"]))
             tables.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", row)
-        elif _has_worked(step):
-            for key, failed in _failures_mended(tables, turn, tasks_in(command), of_git_alone=is_aside):
+        elif shows_no_failure(step):
+            for key, failed in _failures_mended(tables, turn, step, of_git_alone=is_aside):
                 query = "UPDATE failures SET mender = ?, mending_step = ? WHERE entry = ? AND step = ?"
                 tables.execute(query, (turn.key, place, key, failed))
         is_aside = is_aside and not re.search(r"\bgit stash (?:pop|apply)", command)
@@ -72,20 +72,15 @@ def fixes_in(tables: Tables, turn: Entry) -> list[Fix]:
     return list(fixes.values())
 
 
-def _has_worked(step: Json) -> bool:
-    return step.get("exit") == 0 and "error" not in step
-
-
 def _has_acted(step: Json) -> bool:
     """It may have gone on in the background, as a server does."""
     return not (step["exit"] or "error" in step or only_looks(step["command"]))
 
 
-def _failures_mended(
-    tables: Tables, turn: Entry, tasks: Sequence[Task], *, of_git_alone: bool
-) -> Iterator[tuple[int, int]]:
+def _failures_mended(tables: Tables, turn: Entry, later: Json, *, of_git_alone: bool) -> Iterator[tuple[int, int]]:
     """Each one's entry and step. There is no telling which part of a command failed, so all must have worked now."""
     query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
+    tasks = tasks_in(later["command"])
     for kind in {task.kind for task in tasks}:
         for key, place in tables.execute(query, (key_of(turn.session), kind, turn.date)).fetchall():
             (earlier,) = [turn] if key == turn.key else tables.where("key = ?", key)
@@ -93,7 +88,7 @@ def _failures_mended(
             is_mended = all(
                 any(one.covers(tried, failed["error"]) for one in tasks) for tried in tasks_in(failed["command"])
             )
-            if is_mended and not (of_git_alone and "git " not in failed["command"]):
+            if is_mended and would_show(later, failed) and not (of_git_alone and "git " not in failed["command"]):
                 yield key, place
 
 

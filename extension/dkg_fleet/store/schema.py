@@ -61,6 +61,7 @@ _VERSION_2 = [
 ]
 
 _VERSION_3 = [
+    "UPDATE failures SET signature = signature_of(signature)",
     # The frequencies among each project's turns.
     "INSERT INTO frequencies SELECT 'turn ' || project, '', count(*) FROM entries WHERE kind = 'turn' GROUP BY 1",
     "CREATE VIRTUAL TABLE temp.occurrences USING fts5vocab(main, turn_terms, instance)",

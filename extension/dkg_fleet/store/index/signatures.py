@@ -23,6 +23,7 @@ _VARYING = (
     (r"(?:\b(?:\d{1,3}\.){3}\d{1,3}|\[[0-9a-f:]{3,}\])(?::\d+)?|\b0x[0-9a-fA-F]+", "<address>"),
     (r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|(?<![\w.])\d{4,}\b", "<id>"),
     (r"(?<=\w)(?::\d+)+\b|\(\d+,\d+\)|,? line \d+", ""),
+    (r"^\S+: (?=fatal error: .*(?:No such file|file not found)|error TS2307)", ""),  # whichever file needs it
     (r"\s+", " "),
 )
 _OF_ANY_FAILURE = """
