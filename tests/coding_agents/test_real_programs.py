@@ -110,7 +110,7 @@ def test_a_guarded_tool_is_hidden_or_refused(program, node):
     assert ["dkg_knowledge_asset_" + verb in body for verb in ("write", "share", "publish")] == [True, False, False]
 
 
-def test_the_work_of_a_sub_agent_is_not_stored(program, home, node, model):
+def test_the_talk_of_a_sub_agent_is_not_stored(program, home, node, model):
     task = "Count the files."
     spawn = {
         "claude": ("Agent", {"description": "Count", "prompt": task, "run_in_background": True}),

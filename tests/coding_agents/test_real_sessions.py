@@ -37,7 +37,7 @@ COMPACTION = {
 LONG_ANSWER = f"These: {', '.join(f'Bird {number}' for number in range(500))}."
 
 
-def test_a_sub_agent_gets_no_recall_and_its_work_is_not_stored(name, home, model):
+def test_a_sub_agent_gets_no_recall_and_its_talk_is_not_stored(name, home, model):
     with any_agent(name, home, model) as program:
         dkg_fleet(home, "add", "Count the files with fd.")
         program.ask(

@@ -1,9 +1,10 @@
-"""Claude Code's transcripts. A sub-agent's has a file of its own, one folder further down, which is not read."""
+"""Claude Code's transcripts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import BinaryIO
 
 from ..shared.text import Json, as_object, as_text
@@ -41,18 +42,23 @@ class ClaudeReader(Reader):
         return "" if _text_of(row).startswith(_NO_PROMPT) else turn_id
 
     def take(self, row: Json) -> None:
-        kind = None if row.get("isSidechain") else row.get("type")
+        kind = None if row.get("isSidechain") and not self.delegated_by else row.get("type")
         if kind == "user":
             self._take_user(row)
         elif kind == "assistant":
             self._take_assistant(row)
         elif kind == "attachment":
-            self._take_attachment(as_object(row.get("attachment")))
+            self._take_attachment(as_object(row.get("attachment")), row)
         elif kind == "system" and row.get("subtype") in ("stop_hook_summary", "turn_duration"):
             self.stop()
         if self.draft and kind in ("user", "assistant") and not self._command:
             self.draft.visit(as_text(row.get("cwd")))
             self.draft.branch = as_text(row.get("gitBranch")) or self.draft.branch
+
+    def transcripts_of(self, sub_agent: str) -> Iterable[Path]:
+        """In any session's folder, since a fork does not copy them."""
+        project = (*self.delegated_by, self.path)[0].parent
+        return project.glob(f"*/subagents/agent-{sub_agent}.jsonl")
 
     def _take_user(self, row: Json) -> None:
         text, self._message_id = _text_of(row), None
@@ -70,6 +76,7 @@ class ClaudeReader(Reader):
         self._command = {}
         if text.startswith(CLAUDES_NOTIFICATION):
             self.take_up_task(tagged("tool-use-id", text), turn_id)
+            self.adopt_work_of(tagged("task-id", text), row)
         elif text.startswith(_BUILT_IN_COMMAND):
             if not (self.draft and self.draft.failure and not self.draft.is_over):  # as it is while the agent works
                 self._command = row
@@ -99,12 +106,13 @@ class ClaudeReader(Reader):
             if self.draft:
                 self.draft.work(moment_of(row))
 
-    def _take_attachment(self, attachment: Json) -> None:
+    def _take_attachment(self, attachment: Json, row: Json) -> None:
         """What arrives while the agent works. A prompt that a hook has blocked gets no such row."""
         if self.draft and attachment.get("type") == "queued_command":
             text = _text_in(attachment.get("prompt"))
             if text.startswith(CLAUDES_NOTIFICATION):
                 self.draft.delegations.discard(tagged("tool-use-id", text))
+                self.adopt_work_of(tagged("task-id", text), row)
             elif attachment.get("commandMode") == "prompt" and not attachment.get("isMeta"):
                 self.draft.add_prompt(self.draft.ids[0], typed_in_claude(text))
 
@@ -112,6 +120,7 @@ class ClaudeReader(Reader):
         result, steps = as_object(row.get("toolUseResult")), []
         if result.get("isAsync") or result.get("backgroundTaskId"):
             self.start_task(block["tool_use_id"], is_delegation=bool(result.get("isAsync")))
+        self.adopt_work_of(as_text(result.get("agentId")), row)
         if name in _PATHS and subject and not block.get("is_error"):
             steps.append(Step(changed=subject))
         elif name == "Bash" and subject:

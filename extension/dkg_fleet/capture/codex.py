@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote
 
@@ -55,8 +56,13 @@ class CodexReader(Reader):
             self._turn_id = ""
             self.stop("aborted" if kind == "turn_aborted" else "error" if event.get("error") else None)
 
+    def transcripts_of(self, sub_agent: str) -> Iterable[Path]:
+        folder = next((one.parent for one in self.path.parents if one.name.endswith("sessions")), self.path.parent)
+        return (path for one in self.patterns for path in folder.glob(one.replace(".jsonl*", f"-{sub_agent}.jsonl")))
+
     def _take_item(self, item: Json, event: Json, row: Json) -> None:
         kind, text = item.get("type"), _text_of(item)
+        self._follow_sub_agents(item, row)
         if kind == "UserMessage" and not text.startswith(_NO_PROMPT):
             turn_id = as_text(event.get("turn_id")) or self._turn_id or str(round(1000 * moment_of(row)))
             self._is_unprompted = False
@@ -69,6 +75,17 @@ class CodexReader(Reader):
             if self.draft and kind != "AgentMessage":
                 self.draft.visit(_path_in(as_text(item.get("cwd"))))
                 self.draft.work(moment_of(row), *_steps_in(item, event))
+
+    def _follow_sub_agents(self, item: Json, row: Json) -> None:
+        """One that has ended has its outcome for a state. A report may also reach an answer without such a row."""
+        if not self.draft:
+            return
+        is_an_answer = item.get("type") == "AgentMessage" and item.get("phase") != "commentary"
+        states = as_object(item.get("agents_states"))
+        self.draft.sub_agents = dict.fromkeys(states, 0) | self.draft.sub_agents
+        for sub_agent in list(self.draft.sub_agents):
+            if is_an_answer or as_object(states.get(sub_agent)):
+                self.adopt_work_of(sub_agent, row)
 
     def _go_on_unprompted(self) -> None:
         """As a goal or a sub-agent's report has it do."""

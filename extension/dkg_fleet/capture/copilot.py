@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import BinaryIO
 
 from ..shared.text import Json, as_object, as_text
+from .drafts import Draft
 from .reader import Header, Reader, moment_of
 from .typed import mark_of
 from .work import Step
@@ -39,8 +40,11 @@ class CopilotReader(Reader):
     def take(self, row: Json) -> None:
         kind, data = row.get("type"), as_object(row.get("data"))
         if row.get("agentId") or data.get("parentToolCallId"):
-            return
-        if mark := self.opening_in(row):
+            if self.draft:  # a sub-agent's, which does not reopen the turn
+                work = self.draft.blank()
+                self._take_work(work, as_text(kind), data, moment_of(row))
+                self.draft.adopt(as_text(row.get("id")), work)
+        elif mark := self.opening_in(row):
             self.ask(as_text(data.get("messageId") or row.get("id")), as_text(data.get("content")), row, mark=mark)
         elif kind == "assistant.message":
             self.answer(as_text(data.get("content")), row, is_more=bool(data.get("chunkIndex")))
@@ -51,15 +55,14 @@ class CopilotReader(Reader):
         elif kind == "hook.start" and self.header and as_object(data.get("input")).get("initialPrompt"):
             self.header = self.header._replace(is_headless=True)
         elif self.draft:
-            self._take_work(as_text(kind), data, moment_of(row))
+            self._take_work(self.draft, as_text(kind), data, moment_of(row))
 
-    def _take_work(self, kind: str, data: Json, moment: float) -> None:
-        assert self.draft
+    def _take_work(self, draft: Draft, kind: str, data: Json, moment: float) -> None:
         call = as_text(data.get("toolCallId"))
         if kind == "session.context_changed":
-            self.draft.visit(as_text(data.get("cwd")))
+            draft.visit(as_text(data.get("cwd")))
         elif kind == "tool.execution_start":
-            self.draft.work(moment)
+            draft.work(moment)
             if data.get("toolName") == "bash":
                 self._commands[call] = as_text(as_object(data.get("arguments")).get("command")), moment
         elif kind == "tool.execution_complete" and data.get("success"):
@@ -71,4 +74,4 @@ class CopilotReader(Reader):
                 steps.append(
                     Step.ran(command[0], code if isinstance(code, int) else None, output, (command[1], moment))
                 )
-            self.draft.work(moment, *steps)
+            draft.work(moment, *steps)

@@ -42,6 +42,7 @@ class Draft:
     branch: str = ""
     delegations: set[str] = field(default_factory=set)  # whose results it waits for
     may_have_another_id: bool = False
+    sub_agents: dict[str, int] = field(default_factory=dict)  # how many steps it has adopted of each
     _kept: str = ""  # of an earlier answer
     _has_concluded: bool = False
 
@@ -70,6 +71,16 @@ class Draft:
     def work(self, moment: float, *steps: Step) -> None:
         self.steps += steps
         self.failure, self.is_over, self.ended_at = "aborted", False, moment
+
+    def blank(self) -> Draft:
+        """One to gather a sub-agent's work in."""
+        return Draft(self.session_id, [""], [], self.asked_at)
+
+    def adopt(self, sub_agent: str, work: Draft) -> None:
+        """What a sub-agent has done so far is this turn's work too, for fixes and for exclusions. Its talk is not."""
+        self.steps += work.steps[self.sub_agents.get(sub_agent, 0) :]
+        self.sub_agents[sub_agent] = len(work.steps)
+        self.folders = work.folders | self.folders
 
     def stop(self, failure: str | None = None) -> None:
         self.failure = failure or self.failure

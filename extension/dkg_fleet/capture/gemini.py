@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import mmap
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,7 +24,9 @@ class GeminiReader(Reader):
     other_format = "file from before Gemini CLI wrote JSON lines, which is not read"
 
     def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
-        self._folder = disk.read_text(Path(stream.name).parents[1] / ".project_root").strip()
+        folder = Path(stream.name).parent
+        self._chats = folder if folder.name == "chats" else folder.parent  # a sub-agent's is one further down
+        self._folder = disk.read_text(self._chats.parent / ".project_root").strip()
         self._calls: set[str] = set()  # that have ended
         self._repeats_until = 0.0  # a compaction writes the messages that it keeps again, under new ids
         super().__init__(stream, cursor, wanted)
@@ -59,6 +61,9 @@ class GeminiReader(Reader):
         elif row.get("type") == "info" and row.get("content") == "Request cancelled.":
             self.stop("aborted")
 
+    def transcripts_of(self, sub_agent: str) -> Iterable[Path]:
+        return self._chats.glob(f"*/{sub_agent}.jsonl")
+
     def _is_summary(self, row: Json) -> bool:
         """A person may quote its tag too, so the row after it decides."""
         if row.get("type") != "user" or "</state_snapshot>" not in _text_of(row.get("content")):
@@ -79,6 +84,7 @@ class GeminiReader(Reader):
             for call in map(as_object, calls):
                 if call.get("result") and (name := as_text(call.get("id"))) not in self._calls:
                     self._calls.add(name)
+                    self.adopt_work_of(as_text(call.get("agentId")), call)
                     self.draft.visit(_folder_of(call, self._folder))
                     self.draft.work(moment_of(call), *_steps_in(call, moment_of(row)))
             if all(as_object(call).get("status") == "cancelled" for call in calls):

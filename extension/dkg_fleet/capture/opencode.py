@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -87,13 +88,12 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 def _turns(database: sqlite3.Connection, session: Session, removals: Collection[float]) -> Iterator[tuple[str, Turn]]:
     """Each with the id of its last prompt."""
     draft, prompt, is_headless = None, "", '"permission":"question"' in session.permissions  # as `run` denies that
-    for (name, created, message), rows in groupby(database.execute(_PARTS, (session.id,)), key=lambda row: row[:3]):
-        about, parts = _object_in(message), [_object_in(row[3]) for row in rows]
+    for name, created, about, parts in _messages(database, session.id):
         said = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
         text = "\n".join(as_text(part.get("text")) for part in said).strip()
         if about.get("role") != "user":
             if draft and about.get("summary") is not True:
-                _take_answer(draft, about, text, parts, created / 1000)
+                _take_answer(database, draft, about, text, parts, created / 1000)
         elif text and draft and draft.is_taken_up_by(text, created / 1000, removals):
             draft.add_prompt(id_of_prompt(created, text), text)
             prompt = name
@@ -105,17 +105,35 @@ def _turns(database: sqlite3.Connection, session: Session, removals: Collection[
         yield prompt, turn
 
 
-def _take_answer(draft: Draft, about: Json, text: str, parts: list[Json], moment: float) -> None:
+def _messages(database: sqlite3.Connection, session_id: str) -> Iterator[tuple[str, int, Json, list[Json]]]:
+    """Each one's id, time, fields and parts."""
+    for (name, created, message), rows in groupby(database.execute(_PARTS, (session_id,)), key=lambda row: row[:3]):
+        yield name, created, _object_in(message), [_object_in(row[3]) for row in rows]
+
+
+def _take_answer(
+    database: sqlite3.Connection, draft: Draft, about: Json, text: str, parts: list[Json], moment: float
+) -> None:
     if text:
         draft.answer(text, moment)
-    for part in (part for part in parts if part.get("type") == "tool"):
-        state = as_object(part.get("state"))
-        draft.visit(as_text(as_object(state.get("input")).get("workdir")))
-        draft.work(moment, *(_steps_in(part.get("tool"), state) if state.get("status") == "completed" else ()))
+    _take_work(database, draft, parts, moment)
     if error := as_object(about.get("error")):
         draft.stop("aborted" if error.get("name") == "MessageAbortedError" else "error")
     elif about.get("finish") not in (None, "tool-calls"):
         draft.stop()
+
+
+def _take_work(database: sqlite3.Connection, draft: Draft, parts: list[Json], moment: float) -> None:
+    for part in (part for part in parts if part.get("type") == "tool"):
+        state = as_object(part.get("state"))
+        draft.visit(as_text(as_object(state.get("input")).get("workdir")))
+        draft.work(moment, *(_steps_in(part.get("tool"), state) if state.get("status") == "completed" else ()))
+        if part.get("tool") == "task":
+            sub_agent, work = as_text(as_object(state.get("metadata")).get("sessionId")), draft.blank()
+            for _name, created, _about, its_parts in _messages(database, sub_agent):
+                if moment < created / 1000 <= as_object(state.get("time")).get("end", math.inf) / 1000:
+                    _take_work(database, work, its_parts, created / 1000)
+            draft.adopt(as_text(part.get("callID")), work)
 
 
 def _steps_in(tool: object, state: Json) -> list[Step]:

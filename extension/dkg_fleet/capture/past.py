@@ -108,7 +108,7 @@ def _import_hermes_session(importer: Importer, database: Database, session: Sess
         for one in line
     ):
         return
-    reader = HermesReader(settings.profile, settings.agent_dir, line[0], settings.home)
+    reader = HermesReader(settings, database, line[0])
     turns = reader.turns(database.messages(line), importer.removals)
     if not importer.take(session.id, line[0].folder, session.branch, turns):
         importer.note_progress(session.id, {"size": [count, moment]})

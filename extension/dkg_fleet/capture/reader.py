@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, ClassVar, NamedTuple
@@ -14,11 +15,12 @@ from ..shared.clock import unix_seconds
 from ..shared.disk import MIB
 from ..shared.text import Json, as_text
 from .drafts import Draft
-from .lines import LONGEST_LINE, backwards, forwards, row_in, version_in
+from .lines import LONGEST_LINE, backwards, forwards, open_transcript, row_in, version_in
 from .turns import Turn
 
 _MOST_TASKS = 50
 _MOST_ROWS_BEFORE_A_HEADER = 200
+_ID = re.compile(r"[\w-]{1,100}")
 _SIGN_OF_AN_ANSWER = re.compile(rb'"role": ?"assistant"')
 
 Spans = list[list[int]]
@@ -43,7 +45,7 @@ class Reader(ABC):
 
     def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
         """`wanted` has the ids of the only prompts that make a turn."""
-        self._stream, self._wanted = stream, wanted
+        self._stream, self._wanted, self.path = stream, wanted, Path(stream.name)
         self._offset = self._row_start = int(cursor.get("offset", 0))
         self._tasks: dict[str, Spans] = dict(cursor.get("tasks", {}))
         self._spans: Spans = []
@@ -52,6 +54,7 @@ class Reader(ABC):
         self._known: Turn | None = None  # the draft as an earlier reading left it
         self._is_replaying = False
         self._removals: Collection[float] = ()
+        self.delegated_by: tuple[Path, ...] = ()  # the transcripts that lead to this one, if only its work is read
         self.draft: Draft | None = None
         self.asked: set[str] = set()  # the ids of the prompts that were recognised
         self.answers: dict[str, str] = {}  # the last of each run, by its id, or by "" if that came before the cursor
@@ -120,6 +123,8 @@ class Reader(ABC):
 
     def ask(self, turn_id: str, text: str, row: Json, *, is_persons: bool = True, mark: str = "") -> None:
         """`mark` is what the hook calls the prompt, if it is not told the id."""
+        if self.delegated_by:
+            return
         start, draft = self._row_start if self._prelude is None else self._prelude, self.draft
         self._prelude, self._run_id = None, mark or turn_id
         self.asked.add(self._run_id)
@@ -153,6 +158,8 @@ class Reader(ABC):
 
     def take_up_task(self, task_id: str, run_id: str) -> None:
         """What follows belongs to the turn that started it."""
+        if self.delegated_by:
+            return
         self.stop()
         spans = self._tasks.get(task_id, [])
         if not (self._is_replaying or (spans and _start_of(spans) == _start_of(self._spans))):
@@ -164,6 +171,23 @@ class Reader(ABC):
         if self.draft:
             self.draft.resume(was_delegated=task_id in self.draft.delegations)
             self.draft.delegations.discard(task_id)
+
+    def adopt_work_of(self, sub_agent: str, row: Json) -> None:
+        """Up to the time of this row, so that each reading gives the same."""
+        if not (self.draft and _ID.fullmatch(sub_agent)):
+            return
+        work, lineage = self.draft.blank(), (*self.delegated_by, self.path)
+        for path in (one for one in self.transcripts_of(sub_agent) if one not in lineage):
+            with suppress(OSError), open_transcript(str(path)) as stream:
+                reader = type(self)(stream, {})
+                reader.draft, reader.delegated_by = work, lineage
+                for one in filter(None, (row_in(line) for _end, line in forwards(stream, 0))):
+                    if work.asked_at <= moment_of(one) <= moment_of(row):
+                        reader.take(one)
+        self.draft.adopt(sub_agent, work)
+
+    def transcripts_of(self, _sub_agent: str) -> Iterable[Path]:
+        return ()
 
     def _find_header(self) -> Header | None:
         rows = (row_in(line) or {} for _end, line in islice(forwards(self._stream, 0), _MOST_ROWS_BEFORE_A_HEADER))

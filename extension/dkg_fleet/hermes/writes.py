@@ -41,17 +41,16 @@ def store_turn(
                 return
             since = since or sessions.size_of(session)[1]
             messages = list(sessions.messages(sessions.lineage(session), since))
+            turns = list(HermesReader(settings, sessions, session).turns(messages, removals))
         except sqlite3.Error as error:
             _log.warning("%s cannot be read: %s", database, error)
-            session, messages = None, []
+            messages, turns = [], []
         has_answer = any(one.role == "assistant" and one.text and one.moment >= since for one in messages)
         if has_ended:
             note_transcript(settings, None if has_answer else f"Hermes {sessions.version}".strip())
-    if session:
-        reader = HermesReader(settings.profile, settings.agent_dir, session, settings.home)
-        recent = (turn for turn in reader.turns(messages, removals) if (turn.ended_at or 0) >= since)
-        if turn := next((turn for turn in recent if not (has_ended and turn.failure)), None):
-            remember_turn(settings, turn._replace(is_headless=is_headless))
+    recent = (turn for turn in turns if (turn.ended_at or 0) >= since)
+    if turn := next((turn for turn in recent if not (has_ended and turn.failure)), None):
+        remember_turn(settings, turn._replace(is_headless=is_headless))
 
 
 def adopt_upstream_queues(settings: Settings) -> None:

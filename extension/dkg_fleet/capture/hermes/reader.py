@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ...settings import Settings
 from ...shared import disk
 from ...shared.text import Json, as_object, as_text
 from ...shell import folders_in
@@ -16,7 +17,7 @@ from ..drafts import Draft
 from ..turns import Turn, id_of_prompt
 from ..work import Step
 from . import prompts
-from .sessions import Message, Session
+from .sessions import Database, Message, Session
 
 _INTERRUPT = "Operation interrupted"
 _TASK = re.compile(r"\b(?:deleg|proc)_\w+")
@@ -30,9 +31,8 @@ def node_name_of(profile: str, home: Path, session_id: str) -> str:
 
 
 class HermesReader:
-    def __init__(self, profile: str, home: Path, session: Session, account_home: Path) -> None:
-        self._profile, self._home, self._session, self._account_home = profile, home, session, account_home
-        self._draft: Draft | None = None
+    def __init__(self, settings: Settings, database: Database, session: Session, draft: Draft | None = None) -> None:
+        self._settings, self._database, self._draft = settings, database, draft
         self._calls: dict[str, tuple[str, Json, float]] = {}  # by id: the tool, its arguments, and when it began
         self._tasks: dict[str, Draft] = {}
         self._folder = session.folder  # of the terminal, which keeps it from one command to the next
@@ -53,6 +53,8 @@ class HermesReader:
         if message.role == "user":
             self._take_prompt(text, message, removals)
         elif draft and message.role == "assistant":
+            if draft.delegations:
+                self._adopt_delegated_work(draft, message)
             self._take_answer(draft, text, message)
         elif draft and (call := self._calls.pop(message.call_id, None)):
             self._take_result(draft, *call, message)
@@ -65,12 +67,13 @@ class HermesReader:
             if draft:
                 draft.resume(was_delegated=task in draft.delegations)
                 draft.delegations.discard(task)
+                self._adopt_delegated_work(draft, message)
         elif not text.startswith(prompts.SENT_BACK):
             turn_id, typed = id_of_prompt(round(1000 * message.moment), text), prompts.typed_text(text)
             if draft and draft.is_taken_up_by(typed, message.moment, removals):
                 draft.add_prompt(turn_id, typed)
                 return
-            name = node_name_of(self._profile, self._home, message.session_id)
+            name = node_name_of(self._settings.profile, self._settings.agent_dir, message.session_id)
             self._draft = Draft(name, [turn_id], [typed], message.moment, may_have_another_id=True)
             self._draft.visit(self._folder)
 
@@ -96,16 +99,31 @@ class HermesReader:
         for task in _TASK.findall(message.text)[:1] if is_background else ():
             self._tasks = dict([*self._tasks.items(), (task, draft)][-_MOST_TASKS:])
             draft.delegations.update([task] * (tool == "delegate_task"))
-        if tool == "terminal" and command and isinstance(code := result.get("exit_code"), int):
+        if tool == "delegate_task":
+            self._adopt_delegated_work(draft, message)
+        elif tool == "terminal" and command and isinstance(code := result.get("exit_code"), int):
             output = "\n".join(as_text(result.get(key)) for key in ("output", "error"))
             steps.append(Step.ran(command, None if is_background else code, output, (began, message.moment)))
             draft.visit(as_text(arguments.get("workdir")))
             self._follow_terminal(draft, steps[-1].command)
         draft.work(message.moment, *steps)
 
+    def take_work(self, messages: Iterable[Message]) -> None:
+        """Of a sub-agent."""
+        for message in (one for one in messages if one.role != "user"):
+            self._take(message, ())
+
+    def _adopt_delegated_work(self, draft: Draft, until: Message) -> None:
+        for child in self._database.delegated_by(until.session_id):
+            if draft.asked_at < child.started_at <= until.moment:
+                work, messages = draft.blank(), self._database.messages([child])
+                reader = HermesReader(self._settings, self._database, child, work)
+                reader.take_work(one for one in messages if one.moment <= until.moment)
+                draft.adopt(child.id, work)
+
     def _follow_terminal(self, draft: Draft, command: str) -> None:
         """Hermes does not record where it went."""
-        for folder in folders_in(command, self._folder or str(self._account_home), self._account_home):
+        for folder in folders_in(command, self._folder or str(self._settings.home), self._settings.home):
             self._folder = folder
             draft.visit(folder)
 

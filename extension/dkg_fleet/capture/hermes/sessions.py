@@ -91,9 +91,10 @@ class Database:
         return ""
 
     def sessions(self, session_id: str | None = None) -> Iterator[Session]:
-        rows = self._execute(f"SELECT * FROM sessions WHERE {'id = ?' if session_id else '? IS NULL'}", (session_id,))
-        names = [column[0] for column in rows.description]
-        return (Session.of(dict(zip(names, row))) for row in rows)
+        return self._sessions("id = ?" if session_id else "? IS NULL", session_id)
+
+    def delegated_by(self, session_id: str) -> list[Session]:
+        return [one for one in self._sessions("parent_session_id = ?", session_id) if one.is_delegated]
 
     def size_of(self, session: Session) -> tuple[int, float]:
         """How many messages it has, and when the last came. An index has both."""
@@ -127,6 +128,11 @@ class Database:
         if line[0].is_branch:
             rows = dropwhile(lambda one: self._was_branched(one, line[0]), rows)
         return self._without_repeats(rows, ids)
+
+    def _sessions(self, condition: str, value: str | None) -> Iterator[Session]:
+        rows = self._execute(f"SELECT * FROM sessions WHERE {condition}", (value,))
+        names = [column[0] for column in rows.description]
+        return (Session.of(dict(zip(names, row))) for row in rows)
 
     def _without_repeats(self, rows: Iterator[Message], ids: list[str]) -> Iterator[Message]:
         """A compaction writes its copies at once, each with its old time or else the present."""
