@@ -12,6 +12,7 @@ from dkg_fleet.recall.resuming import resuming
 from tests.coding_agents.recalling import ERROR, ROUTINE, fail, mend, start
 from tests.coding_agents.support import Host, settle
 from tests.support.command import dkg_fleet
+from tests.support.homes import write
 from tests.support.modules import run_module
 from tests.support.repositories import git, repository, worktree
 from tests.support.tools import holds, items_in, stored_turns
@@ -136,6 +137,29 @@ def test_gemini_gets_the_digest_with_the_first_prompt_after_it_is_cleared(sessio
     run_module("dkg_adapter", home, agents=["gemini"], config={"use_node": False}).succeeded()
     answers = [send("SessionStart", source="clear"), *(send("BeforeAgent", prompt=one) for one in ("Hello", "Hi"))]
     assert [OPEN in answer for answer in answers] == [False, True, False]
+
+
+REWINDS = {
+    "gemini": ("BeforeAgent", {"$rewindTo": "a"}),
+    "copilot": ("userPromptSubmitted", {"type": "session.info", "data": {"infoType": "rewind"}}),
+}
+
+
+@pytest.mark.parametrize("name", REWINDS)
+def test_a_rewind_that_drops_the_digest_brings_it_back_once(session, home, shop, name):
+    def has_digest():
+        fields = {"session_id": "s", "sessionId": "s", "cwd": str(shop), "transcript_path": str(transcript)}
+        answer = dkg_fleet(home, "hook", name, event, piped=json.dumps({**fields, "prompt": "Hello"})).stdout
+        settle(home)
+        return OPEN in answer
+
+    leave_off(session(), shop)
+    event, rewind = REWINDS[name]
+    transcript = write(home.path / f".{name}/session-state/s/events.jsonl", "{}\n")
+    run_module("dkg_adapter", home, agents=[name], config={"use_node": False}).succeeded()
+    assert not has_digest()
+    write(transcript, f"{{}}\n{json.dumps(rewind, separators=',:')}\n")
+    assert [has_digest(), has_digest()] == [True, False]
 
 
 def test_continuing_with_a_subject_brings_that_subject(session):

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import logging
 import operator
+import sqlite3
 import sys
 import time
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from agent.memory_provider import MemoryProvider
 
 from ..capture.hermes.prompts import typed_text
-from ..capture.hermes.sessions import FILE_NAME
+from ..capture.hermes.sessions import FILE_NAME, Database
 from ..settings import Settings
 from ..shared.errors import DkgError
 from ..shared.text import Json
@@ -84,7 +86,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
 
     def prefetch(self, query: str, **_: Any) -> str:
         recollection = self._recollection()
-        return recollection.for_prompt(typed_text(query)) if recollection else ""
+        return recollection.for_prompt(typed_text(query), *self._untold_losses()) if recollection else ""
 
     def on_pre_compress(self, messages: list[Json], **_: Any) -> str:
         if recollection := self._recollection():
@@ -127,6 +129,16 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         settings = self._session.settings_if_admitted()
         return Recollection(settings, self._session_id, has_history=self._latest.number > 1) if settings else None
 
+    def _untold_losses(self) -> tuple[int, int]:
+        """The last compression that made a system prompt without us, as the gateway's do, and the last undo."""
+        with suppress(sqlite3.Error), Database.opened(self._transcript_of(self._latest)) as database:
+            compacted, undone = database.last_removed(self._session_id)
+            return compacted * (_INTRODUCTION not in database.system_prompt_of(self._session_id)), undone
+        return 0, 0
+
+    def _transcript_of(self, start: _Start) -> Path:
+        return start.transcript or self._profile.home / FILE_NAME
+
     def _store_cut_off_turn(self) -> None:
         """Hermes tells of no turn that an error or an interrupt has ended."""
         start = self._latest
@@ -140,7 +152,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
     def _store(self, settings: Settings, start: _Start, *, has_ended: bool) -> None:
         if not start.is_stored_by_the_node:
             is_headless = (self._told or {}).get("platform") == "cli" and not (sys.stdin and sys.stdin.isatty())
-            where = start.transcript or self._profile.home / FILE_NAME, start.session_id
+            where = self._transcript_of(start), start.session_id
             writes.store_turn(settings, *where, start.asked_at, is_headless=is_headless, has_ended=has_ended)
 
     def _take_start(self, prompt: str) -> _Start:

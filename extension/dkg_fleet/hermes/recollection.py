@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import logging
 from collections.abc import Callable
+from functools import partial
 
 from ..capture.hermes.reader import node_name_of
 from ..recall.audience import Answer, Audience
@@ -12,6 +13,7 @@ from ..settings import Settings
 from ..shared import disk
 from ..shared.errors import DkgError
 from ..shared.text import Json, as_text
+from ..store.recollections import START
 from ..sync.waking import wake_if_due
 
 _log = logging.getLogger(__name__)
@@ -33,14 +35,20 @@ class Recollection:
 
         return self._given(self._system_prompt, answer)
 
-    def for_prompt(self, prompt: str) -> str:
-        def answer() -> Answer:
+    def for_prompt(self, prompt: str, compaction: int = 0, undo: int = 0) -> str:
+        """The numbers are of the last messages that went so without our being told. That compaction took the digest."""
+
+        def start() -> Answer:
             if not self._has_history:  # a client of the API may begin anew under the same id
                 self._audience.start_over(was_compacted=False)
-            return self._audience.at_prompt(prompt)
+            if not (self._audience.finds_loss(compaction, undo) and compaction):
+                return Answer(START)
+            self._system_prompt.start_over(was_compacted=False)
+            return self._audience.at_start(with_all_facts=True)
 
         wake_if_due(self._settings.account)
-        return self._given(self._audience, answer)
+        blocks = [self._given(self._audience, ask) for ask in (start, partial(self._audience.at_prompt, prompt))]
+        return "\n".join(filter(None, blocks))
 
     def with_fix(self, arguments: Json, result: str) -> str | None:
         """A terminal's result, if it shows a failure that was mended before."""

@@ -83,7 +83,8 @@ def _prompt(event: Event, settings: Settings) -> Iterator[str]:
     noting = locked(settings, _noting(event), _SECONDS_FOR_THE_LAST_HOOK, shared=True)  # which a Stop waits for
     with noting, _audience_of(event, settings) as audience:
         is_due = bool(event.ignored_starts) and audience.finds_its_start_due()
-        answers = [audience.at_start()] if audience.finds_compaction(event.last_compaction()) or is_due else []
+        is_due |= audience.finds_loss(*map(event.last_place_of, (event.compaction_sign, event.rewind_sign)))
+        answers = [audience.at_start()] if is_due else []
         answers, asked_at = [*answers, audience.at_prompt(event.prompt())], time.time()
         try:
             choices, trouble = Choices.read(settings.account), ""

@@ -27,7 +27,7 @@ STOP = "stop"
 
 
 class Event:
-    compaction_sign = b""  # in the transcript of a host that tells of none
+    compaction_sign = rewind_sign = b""  # in the transcript of a host that tells of none
     # The sources of a start before which it has dropped the last one's context, and those whose own it ignores.
     forgetful_starts: tuple[str, ...] = ()
     ignored_starts: tuple[str, ...] = ()
@@ -62,14 +62,14 @@ class Event:
     def follows_compaction(self) -> bool:
         return self.text("source") == "compact"
 
-    def last_compaction(self) -> int:
-        """Its offset in the transcript, or 0."""
-        if not self.compaction_sign:
+    def last_place_of(self, sign: bytes) -> int:
+        """In the transcript, or 0."""
+        if not sign:
             return 0
         import mmap
 
         with suppress(OSError, ValueError), open(self.transcript, "rb") as rows:
-            return mmap.mmap(rows.fileno(), 0, access=mmap.ACCESS_READ).rfind(self.compaction_sign) + 1
+            return mmap.mmap(rows.fileno(), 0, access=mmap.ACCESS_READ).rfind(sign) + 1
         return 0
 
     def folder(self) -> str:
@@ -146,7 +146,7 @@ class CodexEvent(Event):
 
 
 class GeminiEvent(Event):
-    compaction_sign = GEMINIS_REPLY_TO_A_SUMMARY
+    compaction_sign, rewind_sign = GEMINIS_REPLY_TO_A_SUMMARY, b'\n{"$rewindTo":'
     forgetful_starts = ignored_starts = ("resume", "clear")
     occasions: ClassVar[dict[str, str]] = {
         "SessionStart": START,
@@ -174,7 +174,7 @@ class GeminiEvent(Event):
 
 
 class CopilotEvent(Event):
-    compaction_sign = b'{"type":"session.compaction_complete"'
+    compaction_sign, rewind_sign = b'{"type":"session.compaction_complete"', b'"infoType":"rewind"'
     forgetful_starts = ("resume",)
     occasions: ClassVar[dict[str, str]] = {
         "sessionStart": START,

@@ -128,14 +128,12 @@ class Audience:
             self._store.write(lambda tables: tables.delete_note(self._start_is_due), deadline)
         return is_due
 
-    def finds_compaction(self, mark: int) -> bool:
-        """For a host that tells of none. `mark` is where its transcript shows the last one, or 0."""
-        name, deadline = recollections.COMPACTED + f"mark {self._anchor}", time.monotonic() + DEADLINE_SECONDS
-        if not mark or self._store.read(lambda tables: tables.note(name), deadline) == mark:
-            return False
-        self.start_over(was_compacted=True)
-        self._store.write(lambda tables: tables.set_note(name, mark), deadline)
-        return True
+    def finds_loss(self, compaction: int, rewind: int) -> bool:
+        """For a host that tells of neither. Each is where its transcript shows the last one, or 0."""
+        was_compacted, was_rewound = self._is_new("mark", compaction), self._is_new("rewind", rewind)
+        if was_compacted or was_rewound:
+            self.start_over(was_compacted=was_compacted)
+        return was_compacted or was_rewound
 
     def note(self, answer: Answer, seconds: float = DEADLINE_SECONDS) -> None:
         """If it fails, something may be shown again. Of a session that is not stored, it notes no word or project."""
@@ -152,6 +150,12 @@ class Audience:
 
         with suppress(DkgError):
             self._store.write(work, time.monotonic() + seconds)
+
+    def _is_new(self, kind: str, mark: int) -> bool:
+        name, deadline = f"{recollections.COMPACTED}{kind} {self._anchor}", time.monotonic() + DEADLINE_SECONDS
+        if is_new := bool(mark) and self._store.read(lambda tables: tables.note(name), deadline) != mark:
+            self._store.write(lambda tables: tables.set_note(name, mark), deadline)
+        return is_new
 
     def _for_the_words_of(self, prompt: str) -> Answer:
         deadline = time.monotonic() + DEADLINE_SECONDS

@@ -102,6 +102,18 @@ class Database:
         size: tuple[int, float] = self._execute(query, (session.id,)).fetchone()
         return size
 
+    def last_removed(self, session_id: str) -> tuple[int, int]:
+        """The numbers of the last message that was compacted, and of the last that was undone, or 0."""
+        columns = f"coalesce(max(id * (compacted > 0)), 0), coalesce(max(id * (NOT {_KEPT})), 0)"
+        last: tuple[int, int] = self._execute(
+            f"SELECT {columns} FROM messages WHERE session_id = ?", (session_id,)
+        ).fetchone()
+        return last
+
+    def system_prompt_of(self, session_id: str) -> str:
+        rows = self._execute("SELECT system_prompt FROM sessions WHERE id = ?", (session_id,))
+        return "".join(as_text(text) for (text,) in rows)
+
     def lineage(self, session: Session) -> list[Session]:
         """From the session that was compressed first, down to this one."""
         line = [session]

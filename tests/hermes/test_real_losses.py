@@ -1,0 +1,34 @@
+"""What leaves the context of the real Hermes, which tells no provider of it."""
+
+import json
+
+import pytest
+
+from tests.doubles.model import Answer
+from tests.hermes.support import converge
+from tests.support.command import dkg_fleet
+
+pytestmark = pytest.mark.slow
+
+
+def test_what_the_gateways_undo_and_compress_took_comes_again(home, profile, node, model, hermes):
+    def say(text, reply="Fine."):
+        """How often the model has the digest's fact, and the one that a prompt recalls."""
+        model.reset()
+        model.script(Answer(reply))
+        hermes.chat("1001", "dm", text)
+        return [json.dumps([one.body for one in model.requests[:1]]).count(word) for word in ("heron", "kestrel")]
+
+    hermes.add_bot()
+    converge(home, config={"gateway_url": hermes.url, "chat_owners": ["testchat:1001"]})
+    dkg_fleet(home, "add", "The staging database is called heron.")
+    with hermes.gateway():
+        assert say("Good morning") == say("How are you") == [1, 0]
+        dkg_fleet(home, "add", "The billing queue is called kestrel.")
+        assert say("What is the billing queue called?") == [1, 1]
+        say("/undo")
+        assert say("So what is the billing queue called?") == [1, 1]
+        for number in range(5):
+            say(f"Filler {number}", "Lorem ipsum dolor. " * 900)
+        say("/compress")
+        assert say("Tell me what the billing queue is called") == say("Good night") == [1, 1]
