@@ -188,6 +188,11 @@ def test_words_about_remembering_are_no_part_of_the_subject(index, prompt):
     assert recalled(index, prompt) == ["Wire up feature flags"]
 
 
+def test_a_word_about_remembering_is_the_subject_if_no_other_is(index):
+    put(index, fact("Remember me lasts 30 days"))
+    assert recalled(index, "how long does remember me last?") == ["Remember me lasts 30 days"]
+
+
 CHANGES = [
     ("Partners lose deliveries in long outages, so retry more", "I raised it to 11 attempts. The backoff is the same."),
     ("The queue is full of dead webhooks, cut the retries", "Lowered to 6 attempts, still with jitter."),

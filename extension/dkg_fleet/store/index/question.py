@@ -18,6 +18,7 @@ _SHORTEST_REQUEST = 2  # telling terms. "Hi there" and "One more thing" have few
 _LONGEST_CHORE = 3  # terms
 _SHORT_PASTE = 10  # terms, as of one line of an error
 _LONGEST_PASTE = 50_000  # characters from each end, among which the request is looked for
+_OF_REMEMBERING = ("decid", "decis", "recal", "remember", "remind")  # terms, which are seldom the subject
 _RELATED = [(line.partition(":")[0], line) for line in reversed(RELATED_WORDS.splitlines())]
 
 
@@ -136,4 +137,4 @@ def _related_to(term: str) -> list[str]:
 
 
 def _is_vague(term: str) -> bool:
-    return is_ideograph(term) or (len(term) == 1 and term.isdigit())
+    return term in _OF_REMEMBERING or is_ideograph(term) or (len(term) == 1 and term.isdigit())

@@ -47,7 +47,6 @@ gets getting gave given gives giving keeping keeps
 aren couldn d hadn hasn haven shouldn wasn weren wouldn
 above alone avoid become briefly couple deliberately earlier entire extra fair fewer further guess having including
 nearly obvious ordinary others ours plus regardless roughly simply slightly stuff theirs whichever whose worse worth
-decide decision recall remember remind
 
 aber auch auf aus bei das dem den der des die ein eine einen es fur hat ich im ist kann mit nicht oder sich sie sind
 und von wann warum welche wer wie wir wird wo zu zum
