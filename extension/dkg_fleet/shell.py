@@ -6,6 +6,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,15 +72,13 @@ def outcome_is_in_output(line: str) -> bool:
 
 def lines_let_through(line: str) -> float:
     """How many a `head` lets through, after which a verdict is cut off."""
-    heads = (" ".join(call.arguments) for call in calls_in(line) if call.is_piped and call.program == "head")
+    heads = (" ".join(call.arguments) for call in _last_filters(line) if call.program == "head")
     return min((int([*re.findall(r"\d{1,9}", one), "10"][0]) for one in heads), default=math.inf)
 
 
 def sieves_in(line: str) -> list[list[str]]:
     """The filters that may let no error through, such as `grep`, each with its arguments."""
-    return [
-        [call.program, *call.arguments] for call in calls_in(line) if call.is_piped and call.program not in _PASSING
-    ]
+    return [[call.program, *call.arguments] for call in _last_filters(line) if call.program not in _PASSING]
 
 
 def folders_in(line: str, start: str, home: Path) -> Iterator[str]:
@@ -88,6 +87,12 @@ def folders_in(line: str, start: str, home: Path) -> Iterator[str]:
         if call.program in ("cd", "pushd"):
             named = re.sub(r"^(?:~|\$HOME)(?=/|$)", lambda _home: str(home), [*call.arguments, "~"][0])
             yield (start := os.path.normpath(os.path.join(start, named)))
+
+
+def _last_filters(line: str) -> list[Call]:
+    """Those that the output of its last program goes through."""
+    calls = (call for call in reversed(list(calls_in(line))) if call.program not in _SILENT)
+    return list(takewhile(lambda call: call.is_piped, calls))
 
 
 def _program_in(words: list[str]) -> Iterator[tuple[str, list[str], bool]]:

@@ -213,6 +213,7 @@ def test_a_failure_is_mended_by_the_same_command_or_its_like(past, failed, later
         (["echo A=1 > .env"], True),
         (["cat a.py", "git status", "git log | head"], False),
         (["git stash"], False),
+        (["pytest 2>&1 | grep -c ledger"], False),
     ],
 )
 def test_a_command_that_passes_after_mere_looking_was_not_mended(past, between, is_fix):
@@ -229,6 +230,9 @@ def test_a_command_that_passes_after_mere_looking_was_not_mended(past, between, 
         (("tsc", 2), ("tsc | grep Done", 1, ""), False),
         (("tsc", 2), ("tsc | grep warning", 0, "1 warning"), False),
         (("tsc", 2), ("tsc | wc -l", 0, "7"), False),
+        (("tsc", 2), ("npm ls | head -1 && npm i | grep added; tsc | tail", 0, "shop\nadded 1"), True),
+        (("pip install a", 1), ("pip install a | tail -1", 0, "hint: See PEP 668."), False),
+        (("pip install a", 1), ("pip install a | tail -1", 0, "Successfully installed a-1.0"), True),
     ],
 )
 def test_output_that_a_filter_has_cut_shows_a_success_only_if_it_would_show_the_error(past, failed, later, is_fix):

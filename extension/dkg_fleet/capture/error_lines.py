@@ -53,6 +53,8 @@ _VERDICT = (
     r"|compilation terminated\.|=+ (?:FAILURES|ERRORS) ="
 )
 _LAST_WORD = rf"{_EXCEPTION_OR_PLACE}|(?:ERROR|error|fatal): |\S+: \*\*\* .*Stop\.$"
+_PIP_INSTALLS_LAST = r"\bpip[\d.]* install (?!.*(?:;|&&|\n))"
+_PIP_HAS_INSTALLED = r"Successfully installed|already satisfied|(?:Installed|Audited) \d+ package"
 _LAST_LINES = 15  # in which a verdict stands
 
 
@@ -73,13 +75,15 @@ def shows_a_hidden_failure(command: str, output: str) -> bool:
         return False
     lines = _lines_of(output)
     has_a_verdict = any(re.match(_VERDICT, line.strip()) for line in lines[-_LAST_LINES:])
-    last = _own(lines) if is_cut_off(command, output) else _own(lines[-_LAST_LINES:])[-1:]
+    last = _own(lines) if lacks_a_verdict(command, output) else _own(lines[-_LAST_LINES:])[-1:]
     return has_a_verdict or any(re.match(_LAST_WORD, line) for line in last)
 
 
-def is_cut_off(command: str, output: str) -> bool:
-    """Before the verdict that would have told how it ended."""
-    return len(output.splitlines()) >= lines_let_through(command) and outcome_is_in_output(command)
+def lacks_a_verdict(command: str, output: str) -> bool:
+    """`head` has cut it off, or pip has not said that it worked: its failures end in no common way."""
+    is_cut_off = len(output.splitlines()) >= lines_let_through(command)
+    is_unconfirmed = re.search(_PIP_INSTALLS_LAST, command) and not re.search(_PIP_HAS_INSTALLED, output)
+    return bool(is_cut_off or is_unconfirmed) and outcome_is_in_output(command)
 
 
 def _own(lines: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..shared.text import Json
-from .error_lines import error_lines, is_cut_off, shows_a_hidden_failure
+from .error_lines import error_lines, lacks_a_verdict, shows_a_hidden_failure
 
 MOST_STEPS = 200
 LONGEST_COMMAND, LONGEST_ERROR_LINE, MOST_ERROR_LINES = 500, 200, 3
@@ -29,7 +29,7 @@ class Step(NamedTuple):
     """A command, or the change of one file."""
 
     command: str = ""
-    exit: int | None = None  # None if its end was not seen: it went on in the background, or `head` cut it off
+    exit: int | None = None  # None if its end was not seen: it went on in the background, or a filter cut it off
     error: tuple[str, ...] = ()
     changed: str = ""
     span: tuple[float, float] = (0, 0)  # in which it ran, in Unix seconds
@@ -40,7 +40,7 @@ class Step(NamedTuple):
         lines = error_lines(command, output) if code else []
         if code == 0 and shows_a_hidden_failure(command, output):
             lines = error_lines(command, output) or ["It failed."]  # which the exit code does not say
-        elif code == 0 and is_cut_off(command, output):
+        elif code == 0 and lacks_a_verdict(command, output):
             code = None
         return cls(command, code, tuple(lines[:MOST_ERROR_LINES]), span=span)
 

@@ -33,7 +33,7 @@ class Fix(NamedTuple):
     @property
     def remedy(self) -> list[str]:
         """The steps that may have mended it, each once: not those that failed, or only looked."""
-        taken = (step for step in self.between if "changed" in step or _has_acted(step))
+        taken = (step for step in self.between if "changed" in step or _has_acted(step, self.failed))
         return list(dict.fromkeys(f"changed {one['changed']}" if "changed" in one else one["command"] for one in taken))
 
 
@@ -72,9 +72,10 @@ def fixes_in(tables: Tables, turn: Entry) -> list[Fix]:
     return list(fixes.values())
 
 
-def _has_acted(step: Json) -> bool:
+def _has_acted(step: Json, failed: Json) -> bool:
     """It may have gone on in the background, as a server does."""
-    return not (step["exit"] or "error" in step or only_looks(step["command"]))
+    is_a_rerun = _without_filters(step["command"]) == _without_filters(failed["command"])
+    return not (step["exit"] or "error" in step or is_a_rerun or only_looks(step["command"]))
 
 
 def _failures_mended(tables: Tables, turn: Entry, later: Json, *, of_git_alone: bool) -> Iterator[tuple[int, int]]:
