@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import heapq
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,6 +45,7 @@ class Draft:
     delegations: set[str] = field(default_factory=set)  # whose results it waits for
     may_have_another_id: bool = False
     sub_agents: dict[str, int] = field(default_factory=dict)  # how many steps it has adopted of each
+    _later_steps: dict[Step, None] = field(default_factory=dict)
     _kept: str = ""  # of an earlier answer
     _has_concluded: bool = False
 
@@ -69,17 +72,19 @@ class Draft:
         self.failure, self.is_over, self.ended_at = None, False, moment
 
     def work(self, moment: float, *steps: Step) -> None:
-        self.steps += steps
+        self.steps += (step if _end_of(step) else step._replace(span=(moment, moment)) for step in steps)
         self.failure, self.is_over, self.ended_at = "aborted", False, moment
 
     def blank(self) -> Draft:
         """One to gather a sub-agent's work in."""
         return Draft(self.session_id, [""], [], self.asked_at)
 
-    def adopt(self, sub_agent: str, work: Draft) -> None:
-        """What a sub-agent has done so far is this turn's work too, for fixes and for exclusions. Its talk is not."""
-        self.steps += work.steps[self.sub_agents.get(sub_agent, 0) :]
-        self.sub_agents[sub_agent] = len(work.steps)
+    def adopt(self, sub_agent: str, work: Draft, until: float = math.inf) -> None:
+        """What a sub-agent has done by then is this turn's work too. Exclusions also go by what it did later."""
+        done = [step for step in work.steps if _end_of(step) <= until]
+        self.steps = list(heapq.merge(self.steps, done[self.sub_agents.get(sub_agent, 0) :], key=_end_of))
+        self.sub_agents[sub_agent] = len(done)
+        self._later_steps |= dict.fromkeys(step for step in work.steps if _end_of(step) > until)
         self.folders = work.folders | self.folders
 
     def stop(self, failure: str | None = None) -> None:
@@ -114,4 +119,9 @@ class Draft:
             is_headless,
             bool(self.delegations) or (is_last and (self.is_unanswered or not self.is_over)),
             self.may_have_another_id,
+            tuple(self._later_steps),
         )
+
+
+def _end_of(step: Step) -> float:
+    return step.span[1]

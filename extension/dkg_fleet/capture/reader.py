@@ -55,6 +55,8 @@ class Reader(ABC):
         self._is_replaying = False
         self._removals: Collection[float] = ()
         self.delegated_by: tuple[Path, ...] = ()  # the transcripts that lead to this one, if only its work is read
+        self._sub_agents: dict[str, list[Path]] = {}
+        self._delegated_work: dict[tuple[Path, int], Draft] = {}
         self.draft: Draft | None = None
         self.asked: set[str] = set()  # the ids of the prompts that were recognised
         self.answers: dict[str, str] = {}  # the last of each run, by its id, or by "" if that came before the cursor
@@ -173,21 +175,28 @@ class Reader(ABC):
             self.draft.delegations.discard(task_id)
 
     def adopt_work_of(self, sub_agent: str, row: Json) -> None:
-        """Up to the time of this row, so that each reading gives the same."""
-        if not (self.draft and _ID.fullmatch(sub_agent)):
-            return
-        work, lineage = self.draft.blank(), (*self.delegated_by, self.path)
-        for path in (one for one in self.transcripts_of(sub_agent) if one not in lineage):
-            with suppress(OSError), open_transcript(str(path)) as stream:
-                reader = type(self)(stream, {})
-                reader.draft, reader.delegated_by = work, lineage
-                for one in filter(None, (row_in(line) for _end, line in forwards(stream, 0))):
-                    if work.asked_at <= moment_of(one) <= moment_of(row):
-                        reader.take(one)
-        self.draft.adopt(sub_agent, work)
+        """Up to the time of this row."""
+        if self.draft and _ID.fullmatch(sub_agent):
+            if not self._sub_agents.get(sub_agent):
+                lineage = (*self.delegated_by, self.path)
+                self._sub_agents[sub_agent] = [one for one in self.transcripts_of(sub_agent) if one not in lineage]
+            for path in self._sub_agents[sub_agent][:1]:
+                with suppress(OSError):
+                    self.draft.adopt(sub_agent, self._work_in(path, self.draft.blank()), moment_of(row))
 
     def transcripts_of(self, _sub_agent: str) -> Iterable[Path]:
         return ()
+
+    def _work_in(self, path: Path, blank: Draft) -> Draft:
+        """It is read again only if it has grown."""
+        if (key := (path, path.stat().st_size)) not in self._delegated_work:
+            with open_transcript(str(path)) as stream:
+                reader = type(self)(stream, {})
+                reader.draft, reader.delegated_by = blank, (*self.delegated_by, self.path)
+                for _end, line in forwards(stream, 0):
+                    reader.take(row_in(line) or {})
+            self._delegated_work = dict([*self._delegated_work.items(), (key, blank)][-_MOST_TASKS:])
+        return self._delegated_work[key]
 
     def _find_header(self) -> Header | None:
         rows = (row_in(line) or {} for _end, line in islice(forwards(self._stream, 0), _MOST_ROWS_BEFORE_A_HEADER))

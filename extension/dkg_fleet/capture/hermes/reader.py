@@ -116,10 +116,9 @@ class HermesReader:
     def _adopt_delegated_work(self, draft: Draft, until: Message) -> None:
         for child in self._database.delegated_by(until.session_id):
             if draft.asked_at < child.started_at <= until.moment:
-                work, messages = draft.blank(), self._database.messages([child])
-                reader = HermesReader(self._settings, self._database, child, work)
-                reader.take_work(one for one in messages if one.moment <= until.moment)
-                draft.adopt(child.id, work)
+                reader = HermesReader(self._settings, self._database, child, work := draft.blank())
+                reader.take_work(self._database.messages([child]))
+                draft.adopt(child.id, work, until.moment)
 
     def _follow_terminal(self, draft: Draft, command: str) -> None:
         """Hermes does not record where it went."""
