@@ -1,4 +1,4 @@
-"""A sub-agent that works beside its parent, and reports later."""
+"""Agents that work for another: a sub-agent that reports later, and a session that is started from a shell."""
 
 import pytest
 
@@ -39,3 +39,13 @@ def test_its_report_from_an_excluded_folder_is_kept_out_whenever_it_comes(past, 
     (rows.answer("Tidied.").stop().prompt(report) if is_idle else interject(rows, report)).answer("9 million.").stop()
     past.imported()
     assert [turn.reply for turn in stored_turns(home)] == ["Tidied."] * is_idle
+
+
+def test_a_session_that_codex_started_is_known_though_it_dates_the_command_late(past):
+    rows = past.session("codex").prompt("Ask another")
+    rows.add("response_item", payload={"type": "function_call", "call_id": "call"})
+    past.session("codex", source="exec").prompt("An order of its own").answer("To the agent").stop()
+    late, command = round(1000 * rows.clock()), {"type": "CommandExecution", "id": "call", "command": ["codex", "exec"]}
+    rows.event("item_completed", item={**command, "exit_code": 0}, started_at_ms=late, completed_at_ms=late)
+    rows.answer("It has answered.").stop()
+    assert past.imported() == [("Ask another", "It has answered.")]

@@ -23,6 +23,7 @@ class CodexReader(Reader):
 
     def __init__(self, stream: BinaryIO, cursor: Json, wanted: Collection[str] | None = None) -> None:
         self._turn_id = self._folder = ""
+        self._called_at: dict[str, float] = {}  # by the call's id. The start that a command's own row gives is late
         self._is_unprompted = False  # a run has begun, and no prompt has come with it
         super().__init__(stream, cursor, wanted)
 
@@ -44,7 +45,10 @@ class CodexReader(Reader):
         kind = event.get("type") if row.get("type") == "event_msg" else row.get("type")
         if kind == "task_started":
             self._turn_id, self._is_unprompted = self.opening_in(row), True
+            self._called_at.clear()
             self.expect_prompt(self._turn_id)
+        elif kind == "response_item" and event.get("type") == "function_call":
+            self._called_at[as_text(event.get("call_id"))] = moment_of(row)
         elif kind == "turn_context":
             self._folder = as_text(event.get("cwd"))
         elif kind == "item_completed":
@@ -74,7 +78,7 @@ class CodexReader(Reader):
             self.answer(text if kind == "AgentMessage" else "", row)
             if self.draft and kind != "AgentMessage":
                 self.draft.visit(_path_in(as_text(item.get("cwd"))))
-                self.draft.work(moment_of(row), *_steps_in(item, event))
+                self.draft.work(moment_of(row), *_steps_in(item, event, self._called_at.get(as_text(item.get("id")))))
 
     def _follow_sub_agents(self, item: Json, row: Json) -> None:
         """One that has ended has its outcome for a state. A report may also reach an answer without such a row."""
@@ -96,7 +100,7 @@ class CodexReader(Reader):
                 self.draft.resume(was_delegated=True)
 
 
-def _steps_in(item: Json, event: Json) -> list[Step]:
+def _steps_in(item: Json, event: Json, called_at: float | None) -> list[Step]:
     if item["type"] == "FileChange":
         return [Step(changed=path) for path in as_object(item.get("changes")) if item.get("status") == "completed"]
     words, code = item.get("command"), item.get("exit_code")
@@ -108,7 +112,7 @@ def _steps_in(item: Json, event: Json) -> list[Step]:
         one / 1000 if isinstance(one, int) else 0 for one in map(event.get, ("started_at_ms", "completed_at_ms"))
     )
     command, output = words[2] if is_script else shlex.join(words), as_text(item.get("aggregated_output"))
-    return [Step.ran(command, code if isinstance(code, int) else None, output, (began, ended))]
+    return [Step.ran(command, code if isinstance(code, int) else None, output, (called_at or began, ended))]
 
 
 def _text_of(item: Json) -> str:
