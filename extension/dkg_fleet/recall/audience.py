@@ -130,10 +130,17 @@ class Audience:
 
     def finds_loss(self, compaction: int, rewind: int) -> bool:
         """For a host that tells of neither. Each is where its transcript shows the last one, or 0."""
-        was_compacted, was_rewound = self._is_new("mark", compaction), self._is_new("rewind", rewind)
-        if was_compacted or was_rewound:
-            self.start_over(was_compacted=was_compacted)
-        return was_compacted or was_rewound
+        compacted, rewound = (f"{recollections.COMPACTED}{kind} {self._anchor}" for kind in ("mark", "rewind"))
+        marks, deadline = {compacted: compaction, rewound: rewind}, time.monotonic() + DEADLINE_SECONDS
+
+        def new_marks(tables: Tables) -> list[str]:
+            return [name for name, mark in marks.items() if mark and tables.note(name) != mark]
+
+        if not (any(marks.values()) and (new := self._store.read(new_marks, deadline))):
+            return False
+        self.start_over(was_compacted=compacted in new)
+        self._store.write(lambda tables: [tables.set_note(name, marks[name]) for name in new], deadline)
+        return True
 
     def note(self, answer: Answer, seconds: float = DEADLINE_SECONDS) -> None:
         """If it fails, something may be shown again. Of a session that is not stored, it notes no word or project."""
@@ -150,12 +157,6 @@ class Audience:
 
         with suppress(DkgError):
             self._store.write(work, time.monotonic() + seconds)
-
-    def _is_new(self, kind: str, mark: int) -> bool:
-        name, deadline = f"{recollections.COMPACTED}{kind} {self._anchor}", time.monotonic() + DEADLINE_SECONDS
-        if is_new := bool(mark) and self._store.read(lambda tables: tables.note(name), deadline) != mark:
-            self._store.write(lambda tables: tables.set_note(name, mark), deadline)
-        return is_new
 
     def _for_the_words_of(self, prompt: str) -> Answer:
         deadline = time.monotonic() + DEADLINE_SECONDS
