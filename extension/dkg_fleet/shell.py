@@ -72,7 +72,8 @@ def outcome_is_in_output(line: str) -> bool:
 
 def lines_let_through(line: str) -> float:
     """How many a `head` lets through, after which a verdict is cut off."""
-    heads = (" ".join(call.arguments) for call in _last_filters(line) if call.program == "head")
+    filters = _last_filters(line) if "head" in line else ()
+    heads = (" ".join(call.arguments) for call in filters if call.program == "head")
     return min((int([*re.findall(r"\d{1,9}", one), "10"][0]) for one in heads), default=math.inf)
 
 

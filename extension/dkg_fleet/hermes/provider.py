@@ -133,7 +133,8 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         """The last compression that made a system prompt without us, as the gateway's do, and the last undo."""
         with suppress(sqlite3.Error), Database.opened(self._transcript_of(self._latest)) as database:
             compacted, undone = database.last_removed(self._session_id)
-            return compacted * (_INTRODUCTION not in database.system_prompt_of(self._session_id)), undone
+            took_our_block = compacted and _INTRODUCTION not in database.system_prompt_of(self._session_id)
+            return compacted if took_our_block else 0, undone
         return 0, 0
 
     def _transcript_of(self, start: _Start) -> Path:

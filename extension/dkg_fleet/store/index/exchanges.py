@@ -43,9 +43,9 @@ class Exchange(NamedTuple):
 
 def exchanges_for(tables: Tables, question: Question, scope: Scope) -> Iterator[Exchange]:
     """The likeliest first, and this project's before another's."""
+    projects = tables.projects(TURNS_PLACE)
     for is_foreign in (False, True) if scope.recall_from == "all" else (False,):
-        projects = (one for one in tables.projects(TURNS_PLACE) if scope.is_foreign(Origin(one)) == is_foreign)
-        if corpora := list(map(turns_of, projects)):
+        if corpora := [turns_of(one) for one in projects if scope.is_foreign(Origin(one)) == is_foreign]:
             yield from _Search(tables, question, scope, corpora, is_foreign=is_foreign).exchanges()
 
 
