@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.coding_agents.delegating import REPORT, SPAWN, TASK
 from tests.coding_agents.support import settle
 from tests.coding_agents.terminal import Terminal
 from tests.doubles.model import Answer
@@ -17,13 +18,7 @@ from tests.support.tools import stored_turns
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", ["gemini", "copilot", "opencode"])]
 
-TASK, CONVENTION = "Count the files.", "Sign each commit."
-SPAWN = {
-    "gemini": ("invoke_agent", {"agent_name": "generalist", "prompt": TASK}),
-    "copilot": ("task", {"description": "Count", "prompt": TASK, "agent_type": "general-purpose", "name": "counter"}),
-    "opencode": ("task", {"description": "Count", "prompt": TASK, "subagent_type": "general"}),
-}
-REPORT = {"gemini": Answer(tool=("complete_task", {"result": {"response": "There are nine."}}))}
+CONVENTION = "Sign each commit."
 OPENING = {
     "gemini": [("past sessions are not in memory", "")],
     "copilot": [("Do you trust the files", "\r"), ("Interactive", "")],

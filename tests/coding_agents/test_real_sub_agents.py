@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.coding_agents.delegating import REPORT, SPAWN, TASK
 from tests.coding_agents.support import settle
 from tests.doubles.model import Answer
 from tests.support.coding_agents import any_agent
@@ -10,16 +11,7 @@ from tests.support.homes import write
 from tests.support.repositories import repository
 from tests.support.tools import stored_turns
 
-PROMPT, TASK = "Delegate it", "Count the files."
-SPAWN = {
-    "claude": ("Agent", {"description": "Count", "prompt": TASK, "run_in_background": False}),
-    "claude in the background": ("Agent", {"description": "Count", "prompt": TASK, "run_in_background": True}),
-    "codex": ("multi_agent_v1__spawn_agent", {"message": TASK, "fork_context": True}),
-    "gemini": ("invoke_agent", {"agent_name": "generalist", "prompt": TASK}),
-    "copilot": ("task", {"description": "Count", "prompt": TASK, "agent_type": "general-purpose", "name": "counter"}),
-    "opencode": ("task", {"description": "Count", "prompt": TASK, "subagent_type": "general"}),
-    "hermes": ("delegate_task", {"goal": TASK}),
-}
+PROMPT = "Delegate it"
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", SPAWN)]
 
@@ -34,7 +26,7 @@ def delegate(name, home, model):
 
     def run(command):
         work, last = agent.shell(command), Answer("There are nine.")
-        report = Answer(tool=("complete_task", {"result": {"response": "Nine."}})) if name == "gemini" else Answer("9")
+        report = REPORT.get(name, Answer("9"))
         if name in ("claude in the background", "codex", "hermes"):  # whose parent goes on beside it
             work.for_prompt = report.for_prompt = TASK
             last.for_prompt, last.hold, report.then = PROMPT, True, last.release
