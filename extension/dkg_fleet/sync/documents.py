@@ -5,7 +5,6 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import count, takewhile
 
 from ..shared import rdf
 from ..shared.client import Node, part_of
@@ -78,8 +77,10 @@ def is_on(node_key: str, place: str) -> bool:
 
 def passages_with(tables: Tables, passage: Entry) -> list[Entry]:
     """All of its document's, in their order."""
-    names = map(partial(_PASSAGE_ID.format, passage.id.rpartition("-")[0]), count())
-    return list(filter(None, takewhile(bool, (tables.get(passage.place, name) for name in names))))
+    document, found = passage.id.rpartition("-")[0], list[Entry]()
+    while one := tables.get(passage.place, _PASSAGE_ID.format(document, len(found))):
+        found.append(one)
+    return found
 
 
 def _passages(text: str) -> Iterator[str]:

@@ -25,7 +25,7 @@ class Linker:
     def __init__(self, postings: Postings, rarities: Rarities, spans: Spans, matcher: Matcher) -> None:
         self._postings, self._rarities, self._spans, self._matcher = postings, rarities, spans, matcher
         self._profiles: dict[Span, dict[str, float]] = {}
-        self._crowding = max(-0.5, rarity(1, rarities.size) - 6)  # in a large store, any shared word looks rare
+        self._crowding = max(-0.5, rarity(1, rarities.size) - 6)  # in a large project, any shared word looks rare
 
     def profile_of(self, span: Span) -> dict[str, float]:
         """What it is about, as the weights of its terms."""

@@ -29,7 +29,7 @@ class Matcher:
         self._matches: dict[Span, Match] = {}
         postings.in_all.count(question.searched)
         rarities.count(question.searched)
-        # A project's own words stand out from all of memory, and another project's words must not lose by being common.
+        # A word tells if it is rare in either: other projects may use it often, and a small one has no rare words.
         rarity = {term: max(postings.in_all.of[term], rarities.of[term]) for term in question.searched}
         self._own = {term: rarity[term] for term in question.key_terms}
         # A related word stands for the question's own, and counts only if it does better.
