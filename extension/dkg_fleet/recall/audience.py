@@ -136,10 +136,14 @@ class Audience:
         def new_marks(tables: Tables) -> list[str]:
             return [name for name, mark in marks.items() if mark and tables.note(name) != mark]
 
+        def note_marks(tables: Tables) -> None:
+            for name in new_marks(tables):
+                tables.set_note(name, marks[name])
+
         if not (any(marks.values()) and (new := self._store.read(new_marks, deadline))):
             return False
         self.start_over(was_compacted=compacted in new)
-        self._store.write(lambda tables: [tables.set_note(name, marks[name]) for name in new], deadline)
+        self._store.write(note_marks, deadline)
         return True
 
     def note(self, answer: Answer, seconds: float = DEADLINE_SECONDS) -> None:
