@@ -7,13 +7,16 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import BinaryIO
 
+from ..shared import disk
 from ..shared.text import Json, as_object, as_text
-from .reader import Header, Reader, moment_of
+from .lines import moment_of
+from .reader import Header, Reader
 from .typed import CLAUDES_NOTIFICATION, tagged, typed_in_claude
 from .work import Step
 
 _NO_PROMPT = ("[Request interrupted by user", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
 _INTERRUPT, _BUILT_IN_COMMAND = _NO_PROMPT[0], "<command-name>"
+_DELEGATING = ("Agent", "Task")
 _EXIT = re.compile(r"Exit code (-?\d{1,9})\n?")
 _PATHS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 
@@ -120,7 +123,8 @@ class ClaudeReader(Reader):
         result, steps = as_object(row.get("toolUseResult")), []
         if result.get("isAsync") or result.get("backgroundTaskId"):
             self.start_task(block["tool_use_id"], is_delegation=bool(result.get("isAsync")))
-        self.adopt_work_of(as_text(result.get("agentId")), row)
+        if name in _DELEGATING or result.get("agentId"):
+            self.adopt_work_of(as_text(result.get("agentId")) or self._sub_agent_of(block["tool_use_id"]), row)
         if name in _PATHS and subject and not block.get("is_error"):
             steps.append(Step(changed=subject))
         elif name == "Bash" and subject:
@@ -132,6 +136,12 @@ class ClaudeReader(Reader):
                 steps.append(Step.ran(subject, int(failed[1]), output[failed.end() :], span))
         if self.draft:
             self.draft.work(moment_of(row), *steps)
+
+    def _sub_agent_of(self, call: str) -> str:
+        """The result of one that was interrupted, or failed, does not name it."""
+        notes = (*self.delegated_by, self.path)[0].with_suffix("").glob("subagents/agent-*.meta.json")
+        names = (note.name for note in notes if disk.read_object(note).get("toolUseId") == call)
+        return next(names, "").removeprefix("agent-").removesuffix(".meta.json")
 
 
 def _blocks_of(row: Json) -> list[Json]:

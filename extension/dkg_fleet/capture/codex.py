@@ -10,7 +10,8 @@ from typing import BinaryIO
 from urllib.parse import unquote
 
 from ..shared.text import Json, as_object, as_text
-from .reader import Header, Reader, moment_of
+from .lines import moment_of
+from .reader import Header, Reader
 from .typed import typed_in_codex
 from .work import Step
 

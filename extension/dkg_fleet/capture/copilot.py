@@ -7,7 +7,8 @@ from typing import BinaryIO
 
 from ..shared.text import Json, as_object, as_text
 from .drafts import Draft
-from .reader import Header, Reader, moment_of
+from .lines import moment_of
+from .reader import Header, Reader
 from .typed import mark_of
 from .work import Step
 

@@ -72,7 +72,7 @@ class Draft:
         self.failure, self.is_over, self.ended_at = None, False, moment
 
     def work(self, moment: float, *steps: Step) -> None:
-        self.steps += (step if _end_of(step) else step._replace(span=(moment, moment)) for step in steps)
+        self.steps += (step if step.ended_at else step._replace(span=(moment, moment)) for step in steps)
         self.failure, self.is_over, self.ended_at = "aborted", False, moment
 
     def blank(self) -> Draft:
@@ -81,10 +81,12 @@ class Draft:
 
     def adopt(self, sub_agent: str, work: Draft, until: float = math.inf) -> None:
         """What a sub-agent has done by then is this turn's work too. Exclusions also go by what it did later."""
-        done = [step for step in work.steps if _end_of(step) <= until]
-        self.steps = list(heapq.merge(self.steps, done[self.sub_agents.get(sub_agent, 0) :], key=_end_of))
+        done = [step for step in work.steps if step.ended_at <= until]
+        self.steps = list(
+            heapq.merge(self.steps, done[self.sub_agents.get(sub_agent, 0) :], key=lambda step: step.ended_at)
+        )
         self.sub_agents[sub_agent] = len(done)
-        self._later_steps |= dict.fromkeys(step for step in work.steps if _end_of(step) > until)
+        self._later_steps |= dict.fromkeys(step for step in work.steps if step.ended_at > until)
         self.folders = work.folders | self.folders
 
     def stop(self, failure: str | None = None) -> None:
@@ -121,7 +123,3 @@ class Draft:
             self.may_have_another_id,
             tuple(self._later_steps),
         )
-
-
-def _end_of(step: Step) -> float:
-    return step.span[1]

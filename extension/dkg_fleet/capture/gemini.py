@@ -10,7 +10,8 @@ from typing import BinaryIO
 from ..shared import disk
 from ..shared.clock import unix_seconds
 from ..shared.text import Json, as_object, as_text
-from .reader import Header, Reader, moment_of
+from .lines import moment_of
+from .reader import Header, Reader
 from .typed import GEMINIS_REPLY_TO_A_SUMMARY, gemini_outcome, mark_of, typed_in_gemini
 from .work import Step
 

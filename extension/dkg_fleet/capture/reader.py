@@ -11,11 +11,10 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, ClassVar, NamedTuple
 
-from ..shared.clock import unix_seconds
 from ..shared.disk import MIB
-from ..shared.text import Json, as_text
+from ..shared.text import Json
 from .drafts import Draft
-from .lines import LONGEST_LINE, backwards, forwards, open_transcript, row_in, version_in
+from .lines import LONGEST_LINE, backwards, forwards, moment_of, open_transcript, row_in, version_in
 from .turns import Turn
 
 _MOST_TASKS = 50
@@ -240,10 +239,6 @@ class Reader(ABC):
     def _turn(self, *, is_last: bool) -> Turn | None:
         is_headless = bool(self.header and self.header.is_headless)
         return self.draft.turn(is_last=is_last, is_headless=is_headless) if self.draft else None
-
-
-def moment_of(row: Json) -> float:
-    return unix_seconds(as_text(row.get("timestamp"))) or 0
 
 
 def _start_of(spans: Spans) -> int | None:

@@ -42,11 +42,11 @@ class Turn(NamedTuple):
     is_headless: bool = False  # in a session that a script or another agent may have started
     may_go_on: bool = False
     may_have_another_id: bool = False  # in the store
-    later_steps: Sequence[Step] = ()  # of its sub-agents, which are not kept with it
+    other_steps: Sequence[Step] = ()  # of its sub-agents, which need not be kept with it
 
     def within(self, settings: Settings) -> Settings:
         """Those of its session, with the places that it has been to."""
-        steps = (*self.later_steps, *self.steps)
+        steps = (*self.other_steps, *self.steps)
         changed = (os.path.dirname(step.changed) for step in steps if step.changed)
         entered = (one for step in steps for one in folders_in(step.command, str(settings.cwd), settings.home))
         places = (settings.cwd / one for one in dict.fromkeys([*changed, *entered]))

@@ -34,6 +34,10 @@ class Step(NamedTuple):
     changed: str = ""
     span: tuple[float, float] = (0, 0)  # in which it ran, in Unix seconds
 
+    @property
+    def ended_at(self) -> float:
+        return self.span[1]
+
     @classmethod
     def ran(cls, command: str, code: int | None, output: str, span: tuple[float, float] = (0, 0)) -> Step:
         command = _without_content(command.strip())

@@ -35,6 +35,9 @@ class HermesReader:
         self._settings, self._database, self._draft = settings, database, draft
         self._calls: dict[str, tuple[str, Json, float]] = {}  # by id: the tool, its arguments, and when it began
         self._tasks: dict[str, Draft] = {}
+        self._resumptions: list[tuple[float, Draft | None]] = [
+            (0, draft)
+        ]  # since when each turn has been the one at work
         self._folder = session.folder  # of the terminal, which keeps it from one command to the next
 
     def turns(self, messages: Iterable[Message], removals: Collection[float]) -> Iterator[Turn]:
@@ -42,6 +45,8 @@ class HermesReader:
         for message in messages:
             before = self._draft
             self._take(message, removals)
+            if before is not self._draft:
+                self._resumptions = [*self._resumptions[-_MOST_TASKS:], (message.moment, self._draft)]
             if before and before is not self._draft:
                 yield from filter(None, [before.turn(is_last=False)])
         yield from filter(None, [self._draft and self._draft.turn(is_last=True)])
@@ -115,10 +120,13 @@ class HermesReader:
 
     def _adopt_delegated_work(self, draft: Draft, until: Message) -> None:
         for child in self._database.delegated_by(until.session_id):
-            if draft.asked_at < child.started_at <= until.moment:
+            if child.started_at <= until.moment and self._at_work(child.started_at) is draft:
                 reader = HermesReader(self._settings, self._database, child, work := draft.blank())
                 reader.take_work(self._database.messages([child]))
                 draft.adopt(child.id, work, until.moment)
+
+    def _at_work(self, moment: float) -> Draft | None:
+        return next((draft for since, draft in reversed(self._resumptions) if since < moment), None)
 
     def _follow_terminal(self, draft: Draft, command: str) -> None:
         """Hermes does not record where it went."""

@@ -2,30 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...shared.clock import unix_seconds
 from ...shared.text import as_object, as_text
 from ..drafts import LONGEST_INTERIM_ANSWER, are_parted, takes_up
+from ..lines import moment_of
 from ..turns import RETRY_SECONDS, Turn
-from ..work import Step
-from .messages import (
-    MARKER,
-    NODE_ID,
-    Entry,
-    Message,
-    changes_in,
-    message_in,
-    prompt_id,
-    text_of,
-    typed_text_of,
-    without_exit_code,
-)
+from .messages import MARKER, NODE_ID, Entry, Message, message_in, prompt_id, text_of, typed_text_of
+from .steps import steps_in
 
 _MORE_MAY_FOLLOW = (None, "toolUse", "error")
-_COMMANDS = {"bash": "command", "ipython": "code"}
 
 EntryAt = Callable[[int], Entry]
 
@@ -53,6 +42,7 @@ class Exchange:
     is_short: bool
     parts: list[int] = field(default_factory=list)  # of the reply
     work: list[int] = field(default_factory=list)  # of the tools' calls and results
+    reports: list[int] = field(default_factory=list)  # of its sub-agents
     stop_reason: str | None = None
     correlation_id: str | None = None  # of a prompt that came through the bridge
     later_ids: list[str] = field(default_factory=list)
@@ -86,7 +76,7 @@ class Exchange:
     def turn(self, entry_at: EntryAt, session_id: str, turn_id: str) -> Turn:
         failure = self.stop_reason if self.stop_reason in ("aborted", "error") else None
         turn = Turn(session_id, turn_id, *self.texts(entry_at), failure, self.asked_at, self.ended_at)
-        return turn._replace(steps=list(_steps_in(map(entry_at, self.work))), later_ids=tuple(self.later_ids))
+        return turn._replace(steps=list(steps_in(map(entry_at, self.work))), later_ids=tuple(self.later_ids))
 
     def follow(self, sequels: Iterable[_Sequel]) -> None:
         """Once it has ended, later answers are to something that no user said, unless the agent was sent back."""
@@ -95,6 +85,7 @@ class Exchange:
             if one.role == "report" or (one.role == "nudge" and last and one.moment < last.moment + RETRY_SECONDS):
                 pending = self.parts[:] if is_over and said <= LONGEST_INTERIM_ANSWER else pending
                 self.has_gone_on, is_over = self.has_gone_on or is_over, False
+                self.reports += [one.offset] * (one.role == "report")
             elif one.role == "other":
                 is_over = self.stop_reason not in _MORE_MAY_FOLLOW
             elif one.role == "toolResult" and not is_over:
@@ -112,6 +103,7 @@ class Exchange:
     def take_up(self, later: Exchange) -> None:
         self.prompts += later.prompts
         self.work += later.work
+        self.reports += later.reports
         self.later_ids.append(later.prompt_id)
         self.parts, self.has_gone_on = later.parts or self.parts, True
         self.stop_reason, self.ended_at = later.stop_reason, later.ended_at
@@ -123,7 +115,7 @@ def exchanges_in(branch: Iterable[tuple[int, Entry]], removals: Collection[float
     for offset, entry in branch:
         message = message_in(entry) or {}
         if message.get("role") == "user":
-            moment, is_short = _moment_of(entry), takes_up(typed_text_of(message))
+            moment, is_short = moment_of(entry), takes_up(typed_text_of(message))
             found.append(Exchange(prompt_id(message), moment, moment, [offset], is_short))
             found[-1].follow(reversed(sequels))
             sequels.clear()
@@ -153,30 +145,3 @@ def _role_of(entry: Entry, message: Message) -> str:
         return "report" if as_object(entry.get("details")).get("fromRelationship") == "child" else "other"
     kind = as_text(entry.get("customType"))
     return "report" if kind.startswith("rlm_child_") else "other" if kind.startswith("heartbeat") else "nudge"
-
-
-def _moment_of(entry: Entry) -> float:
-    return unix_seconds(as_text(entry.get("timestamp"))) or 0
-
-
-def _steps_in(entries: Iterable[Entry]) -> Iterator[Step]:
-    calls: dict[str, tuple[Entry, float]] = {}
-    for entry in entries:
-        message = message_in(entry) or {}
-        blocks = map(as_object, message["content"]) if isinstance(message.get("content"), list) else ()
-        calls |= {as_text(one.get("id")): (one, _moment_of(entry)) for one in blocks if one.get("type") == "toolCall"}
-        if found := calls.pop(as_text(message.get("toolCallId")) or "\0", None):
-            yield from _steps_of(found[0], message, (found[1], _moment_of(entry)))
-
-
-def _steps_of(call: Entry, result: Message, span: tuple[float, float]) -> list[Step]:
-    tool, arguments, output = as_text(call.get("name")), as_object(call.get("arguments")), text_of(result)
-    has_failed = bool(result.get("isError")) or as_object(result.get("details")).get("status") == "error"
-    if changes := changes_in(result):  # then the code holds what was written
-        return [Step(changed=path) for path in dict.fromkeys(change.path for change in changes)]
-    if tool in ("write", "edit"):
-        return [Step(changed=path)] if (path := as_text(arguments.get("path"))) and not has_failed else []
-    if not (command := as_text(arguments.get(_COMMANDS.get(tool, "")))):
-        return []
-    output, code = without_exit_code(output) if has_failed else (output, None)
-    return [Step.ran(command, code or int(has_failed), output, span)]

@@ -31,6 +31,7 @@ from .messages import NODE_ID
 from .places import Places, Source
 from .selection import Selection
 from .stored_turns import Stored, StoredTurns, stored_in, stored_with, turn_counts
+from .subagents import Subagents
 from .transcript import Header, Transcript, read
 
 _LATEST_TRUE_DATE_SECONDS = 3600  # after the end of a turn
@@ -122,7 +123,7 @@ class FamilyImporter:
         stored: Mapping[str, Stored],
         settings: Settings,
     ) -> Iterator[Turn]:
-        session, importer = transcript.header.id, self._importer
+        session, importer, subagents = transcript.header.id, self._importer, Subagents(transcript)
         past = self._store.read(lambda tables: {one.prompt_id for one in turns if self._is_past(tables, session, one)})
         for turn in turns:
             known, before = stored.get(turn.prompt_id), progress.turns
@@ -134,10 +135,12 @@ class FamilyImporter:
                 continue
             else:
                 ids = (known.session, known.turn_id) if known else (session, in_store.id_for(session, turn))
-                said = Turn(*ids, "", "") if importer.only_counts else turn.turn(transcript.entry_at, *ids)
-                if not (importer.only_counts or importer.allows(said, settings)):
+                if importer.only_counts:
+                    yield Turn(*ids, "", "")
+                elif importer.allows(said := subagents.add_work(turn.turn(transcript.entry_at, *ids), turn), settings):
+                    yield said
+                else:
                     continue
-                yield said
             progress.turns += 1
             progress.holders.add(known.session if known else session)
             progress.last = {"offset": turn.prompts[0], "before": before} if len(progress.family.members) == 1 else {}

@@ -71,7 +71,7 @@ def read(source: Source, damage: Damage, work: Callable[[Transcript], T]) -> T |
 
 class Transcript:
     def __init__(self, source: Source, stream: BinaryIO, damage: Damage) -> None:
-        self.source, self._stream, self._damage = source, stream, damage
+        self.source, self._stream, self.damage = source, stream, damage
         self._end = os.fstat(stream.fileno()).st_size
         lines = iter(lambda: stream.readline(LONGEST_LINE + 1), b"") if self._end else ()
         self.header = Header.parse(next((line for line in lines if line.strip()), b""), source)
@@ -135,9 +135,9 @@ class Transcript:
     def _note(self, kind: str, offset: int) -> None:
         if offset < self._noted_from:  # a broken link has some lines read twice
             self._noted_from = offset
-            self._damage.note(kind, self.source.path)
+            self.damage.note(kind, self.source.path)
 
     def _broken_link(self, quietly: bool) -> object:
         if not quietly:
-            self._damage.note("parentId that is lost or leads in a circle", self.source.path)
+            self.damage.note("parentId that is lost or leads in a circle", self.source.path)
         return _ANY
