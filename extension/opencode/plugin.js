@@ -73,6 +73,7 @@ export const DkgFleet = async ({ client, directory }) => {
     async event({ event: { type, properties } }) {
       if (type === "session.created" && properties.info.parentID) subAgents.add(properties.info.id);
       if (type === "session.compacted") starts.set(properties.sessionID, "compact");
+      if (type === "message.removed" && !starts.get(properties.sessionID)) starts.set(properties.sessionID, "undo");
       // `opencode run` ends without waiting for this handler.
       if (type === "session.idle")
         spawnSync("/bin/sh", HOOK, { input: eventOf("Stop", properties.sessionID), timeout: TIMEOUT_MS });

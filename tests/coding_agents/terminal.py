@@ -20,6 +20,13 @@ from tests.support.agents import wait_for
 from tests.support.coding_agents import closed_proxy
 
 _AT_A_TERMINAL = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+_OPENING = {
+    "claude": [("past sessions are not in memory", "")],
+    "codex": [("scripted default", "")],
+    "gemini": [("past sessions are not in memory", "")],
+    "copilot": [("Do you trust the files", "\r"), ("Interactive", "")],
+    "opencode": [("1 MCP", "")],
+}
 _CONTROL = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_].*?(?:\x07|\x1b\\)|.)")
 
 
@@ -27,6 +34,7 @@ class Terminal(contextlib.ExitStack):
     def __init__(self, program, cwd):
         super().__init__()
         self._printed, self._entered_at = b"", 0
+        program.trust(cwd)
         proxies = self.enter_context(closed_proxy())
         environment = program.home.environ(**proxies, **program.variables, TERM="xterm-256color")
         self._descriptor, device = pty.openpty()
@@ -37,6 +45,9 @@ class Terminal(contextlib.ExitStack):
         os.close(device)
         threading.Thread(target=self._read, daemon=True).start()
         self.callback(self._end)
+        for sign, keys in _OPENING[program.name]:
+            self.wait_for(sign)
+            self.press(keys)
 
     def has_shown(self, text, since=0):
         """Spaces do not count, since a program may move the cursor in their place."""
@@ -50,11 +61,14 @@ class Terminal(contextlib.ExitStack):
     def press(self, keys):
         os.write(self._descriptor, keys.encode())
 
-    def enter(self, text):
+    def operate(self, keys, sign):
         self._entered_at = len(self._printed)
-        self.press(text)
-        self.wait_for(text[-3:])
-        time.sleep(0.5)  # an Enter right after the text is taken for a part of a paste
+        self.press(keys)
+        self.wait_for(sign)
+        time.sleep(0.5)  # a key right after others is taken for a part of a paste
+
+    def enter(self, text):
+        self.operate(text, text[-3:])
         self.press("\r")
 
     def _read(self):

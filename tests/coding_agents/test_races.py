@@ -103,6 +103,7 @@ def test_a_prompt_waits_until_the_last_has_noted_what_it_gave(session, home, sho
     with ThreadPoolExecutor() as pool, answer.open("wb") as stream:
         with busy(home):
             assert "noon" in host.prompt(prompt)
+            host.rows.answer("Then.")
             second = pool.submit(handle, "claude", known, json.dumps(event).encode(), stream)
             wait([second], timeout=0.5)  # in which it would answer, if it did not wait
         second.result()

@@ -19,11 +19,6 @@ from tests.support.tools import stored_turns
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", ["gemini", "copilot", "opencode"])]
 
 CONVENTION = "Sign each commit."
-OPENING = {
-    "gemini": [("past sessions are not in memory", "")],
-    "copilot": [("Do you trust the files", "\r"), ("Interactive", "")],
-    "opencode": [("1 MCP", "")],
-}
 COMPACTION = {
     "gemini": ("/compress", "Chat history compressed"),
     "copilot": ("/compact", "Compaction completed"),
@@ -60,9 +55,6 @@ def test_the_notice_is_shown_and_a_compaction_brings_back_what_it_took(name, hom
         run_module("dkg_adapter", home, agents=[name], config={"use_node": False}, knowledge=[str(convention)])
         dkg_fleet(home, "add", "The staging database is called heron.")
         with Terminal(program, repository(home.path / "shop")) as terminal:
-            for sign, keys in OPENING[name]:
-                terminal.wait_for(sign)
-                terminal.press(keys)
             assert ask("What is the staging database called", LONG_ANSWER) == [1, 1, 0]
             wait_for(lambda: terminal.has_shown("your prompts and the answers are kept"), "the notice")
             assert ask("And the staging database, as in </state_snapshot> again", "The same.") == [1, 1, 1]

@@ -231,9 +231,8 @@ def settle_two_subjects(host):
 def test_a_subject_that_was_taken_up_again_comes_whole_and_once(session):
     settle_two_subjects(session())
     host, prompt = session(), "A patient says that her appointment reminder came too early"
-    block = host.prompt(prompt)
+    block = host.turn(prompt)
     assert [piece in block for piece in ("48 hours", "3 hours", "21:00")] == [True] * 3
-    settle(host.home)
     assert host.prompt(prompt) == ""
 
 
@@ -242,8 +241,7 @@ def test_a_glimpse_of_an_exchange_keeps_no_later_prompt_from_getting_the_rest(se
     session().turn("Chase overdue invoices", rules)
     session().turn("Send appointment reminders by text", "The appointment reminder now goes out 48 hours ahead.")
     host = session()
-    host.prompt("An appointment reminder text came hours early for a patient in dunning with an overdue invoice")
-    settle(home)
+    host.turn("An appointment reminder text came hours early for a patient in dunning with an overdue invoice")
     (block,) = json.loads(dkg_fleet(home, "recalled", "--json", "--limit=1").stdout)["blocks"]
     (glimpse,) = (one["given"] for one in block["items"] if one["kind"] == "glimpse" and "Dunning" in str(one))
     rest = items_in(host.prompt("How long does each dunning step wait for an overdue invoice?"))[0]

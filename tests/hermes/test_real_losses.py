@@ -7,11 +7,12 @@ import pytest
 from tests.doubles.model import Answer
 from tests.hermes.support import converge
 from tests.support.command import dkg_fleet
+from tests.support.tools import stored_turns
 
 pytestmark = pytest.mark.slow
 
 
-def test_what_the_gateways_undo_and_compress_took_comes_again(home, profile, node, model, hermes):
+def test_what_the_gateways_undo_retry_and_compress_took_comes_again(home, profile, node, model, hermes):
     def say(text, reply="Fine."):
         """How often the model has the digest's fact, and the one that a prompt recalls."""
         model.reset()
@@ -27,8 +28,11 @@ def test_what_the_gateways_undo_and_compress_took_comes_again(home, profile, nod
         dkg_fleet(home, "add", "The billing queue is called kestrel.")
         assert say("What is the billing queue called?") == [1, 1]
         say("/undo")
-        assert say("So what is the billing queue called?") == [1, 1]
+        say("/approve")
+        assert say("So what is the billing queue called?") == say("/retry") == [1, 1]
+        assert "What is the billing" not in json.dumps(model.requests[0].body)
         for number in range(5):
             say(f"Filler {number}", "Lorem ipsum dolor. " * 900)
         say("/compress")
         assert say("Tell me what the billing queue is called") == say("Good night") == [1, 1]
+    assert [turn.text for turn in stored_turns(home) if turn.is_undone] == ["What is the billing queue called?"]

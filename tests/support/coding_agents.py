@@ -15,7 +15,7 @@ from tests.doubles.model import Answer
 from tests.hermes.real import Hermes
 from tests.hermes.support import Profile
 from tests.support.agents import PATIENCE, run_once
-from tests.support.homes import ROOT, write
+from tests.support.homes import ROOT, read_json, write
 from tests.support.modules import run_module
 
 PACKAGES = ROOT / ".build" / "coding-agents" / "node_modules"
@@ -43,6 +43,9 @@ class _Program:
     def interactive(self):
         return self.command
 
+    def trust(self, folder):
+        """For one that would ask about it at a terminal."""
+
     def shell(self, command):
         return Answer(tool=(self.shell_tool, {"command": command}))
 
@@ -62,6 +65,15 @@ class Claude(_Program):
     @property
     def command(self):
         return [PACKAGES / f"@anthropic-ai/claude-code-{_PLATFORM}/claude", "--print"]
+
+    @property
+    def interactive(self):
+        return self.command[:1]
+
+    def trust(self, folder):
+        answers = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["made-up-model-key"]}}
+        path = self.home.path / ".claude.json"
+        write(path, read_json(path) | answers | {"projects": {str(folder): {"hasTrustDialogAccepted": True}}})
 
     @property
     def variables(self):
@@ -95,6 +107,14 @@ class Codex(_Program):
         (program,) = PACKAGES.glob(f"@openai/codex-{_PLATFORM}/vendor/*/bin/codex")
         options = [f"--config={key}={json.dumps(value)}" for key, value in settings.items()]
         return [program, "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", *options]
+
+    @property
+    def interactive(self):
+        return [word for word in self.command if word not in ("exec", "--skip-git-repo-check")]
+
+    def trust(self, folder):
+        path = self.home.path / ".codex/config.toml"
+        write(path, f'{path.read_text()}\n[projects."{folder}"]\ntrust_level = "trusted"\n')
 
     def shell(self, command):
         return Answer(tool=("exec_command", {"cmd": command, "yield_time_ms": 30_000}))

@@ -29,6 +29,8 @@ class ClaudeReader(Reader):
         self._calls: dict[str, tuple[str, str, float]] = {}  # by id: the tool, its command or path, and when it began
         self._message_id: object = None  # of the answer that is being read, which has a row for each block
         self._command: Json = {}  # a built-in one's row, which is a prompt if the model answers it, as with /goal
+        self._last_link: object = None  # the id of the last row of the conversation
+        self._passed_over = 0.0  # since when prompts were left behind, by a branch that has no answer yet
         super().__init__(stream, cursor, wanted)
 
     def header_in(self, row: Json) -> Header | None:
@@ -54,6 +56,9 @@ class ClaudeReader(Reader):
             self._take_attachment(as_object(row.get("attachment")), row)
         elif kind == "system" and row.get("subtype") in ("stop_hook_summary", "turn_duration"):
             self.stop()
+        elif kind == "last-prompt" and row.get("explicit") and self._passed_over:
+            self.undo(self._passed_over)  # a second terminal branches off too, but writes no such row
+        self._last_link = row.get("uuid") or self._last_link
         if self.draft and kind in ("user", "assistant") and not self._command:
             self.draft.visit(as_text(row.get("cwd")))
             self.draft.branch = as_text(row.get("gitBranch")) or self.draft.branch
@@ -65,6 +70,8 @@ class ClaudeReader(Reader):
 
     def _take_user(self, row: Json) -> None:
         text, self._message_id = _text_of(row), None
+        if text and row.get("parentUuid", self._last_link) != self._last_link:
+            self._branch_off(row["parentUuid"])
         if turn_id := self.opening_in(row):
             self._take_prompt(turn_id, text, row)
         elif text.startswith(_INTERRUPT):
@@ -74,6 +81,19 @@ class ClaudeReader(Reader):
         for block in _blocks_of(row):
             if call := self._calls.pop(as_text(block.get("tool_use_id")), None):
                 self._take_result(*call, block, row)
+
+    def _branch_off(self, parent: object) -> None:
+        """As after a rewind, or an Esc that has taken a prompt back."""
+        self._passed_over = earliest = 0.0
+        for row in self.rows_before():
+            if parent and row.get("uuid") == parent:
+                break
+            earliest = moment_of(row) if self.opening_in(row) else earliest
+        else:
+            earliest = 0 if parent else earliest
+        if earliest:
+            self._passed_over = earliest
+            self.leave_turn()
 
     def _take_prompt(self, turn_id: str, text: str, row: Json) -> None:
         self._command = {}
@@ -91,7 +111,7 @@ class ClaudeReader(Reader):
                 self.draft.may_have_another_id = True
 
     def _take_assistant(self, row: Json) -> None:
-        message = as_object(row.get("message"))
+        message, self._passed_over = as_object(row.get("message")), 0
         if row.get("isApiErrorMessage"):
             self.stop("error")
         if message.get("model") == "<synthetic>":

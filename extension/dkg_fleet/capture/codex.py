@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import shlex
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote
 
 from ..shared.text import Json, as_object, as_text
-from .lines import moment_of
+from .lines import forwards, moment_of, open_transcript, row_in
 from .reader import Header, Reader
 from .typed import typed_in_codex
 from .work import Step
@@ -61,9 +63,22 @@ class CodexReader(Reader):
             self._turn_id = ""
             self.stop("aborted" if kind == "turn_aborted" else "error" if event.get("error") else None)
 
-    def transcripts_of(self, sub_agent: str) -> Iterable[Path]:
+    def is_rewind(self, row: Json) -> bool:
+        """The session then goes on in a new file, whose header says how much of the old one still holds."""
+        return row.get("type") == "session_meta" and bool(as_object(row.get("payload")).get("history_base"))
+
+    def start_of_rewind(self, row: Json) -> float:
+        base = as_object(row["payload"]["history_base"])
+        if isinstance(offset := base.get("end_byte_offset"), int) and offset >= 0:
+            for path in self.transcripts_of(as_text(base.get("thread_id"))):
+                with suppress(OSError), open_transcript(str(path)) as stream:
+                    return next((moment_of(row_in(line) or {}) for _end, line in forwards(stream, offset)), 0)
+        return 0
+
+    def transcripts_of(self, thread: str) -> Iterable[Path]:
         folder = next((one.parent for one in self.path.parents if one.name.endswith("sessions")), self.path.parent)
-        return (path for one in self.patterns for path in folder.glob(one.replace(".jsonl*", f"-{sub_agent}.jsonl")))
+        ending = f"[-_]{glob.escape(thread)}.jsonl"
+        return (path for one in self.patterns for path in folder.glob(one.replace(".jsonl*", ending)))
 
     def _take_item(self, item: Json, event: Json, row: Json) -> None:
         kind, text = item.get("type"), _text_of(item)
@@ -99,6 +114,16 @@ class CodexReader(Reader):
             self.stop()
             if self.draft:
                 self.draft.resume(was_delegated=True)
+
+
+def rewind_before(transcript: str) -> tuple[float, float] | None:
+    """From when until when the session was taken back, if that is why it has this file."""
+    with suppress(OSError), open_transcript(transcript) as stream:
+        reader = CodexReader(stream, {})
+        header = next((row_in(line) or {} for _end, line in forwards(stream, 0)), {})
+        if reader.is_rewind(header) and (since := reader.start_of_rewind(header)):
+            return since, moment_of(header)
+    return None
 
 
 def _steps_in(item: Json, event: Json, called_at: float | None) -> list[Step]:

@@ -58,6 +58,13 @@ class CopilotReader(Reader):
         elif self.draft:
             self._take_work(self.draft, as_text(kind), data, moment_of(row))
 
+    def is_rewind(self, row: Json) -> bool:
+        return row.get("type") == "session.info" and as_object(row.get("data")).get("infoType") == "rewind"
+
+    def start_of_rewind(self, _row: Json) -> float:
+        """It has cut the undone rows off, so just after the last that is left."""
+        return (last := moment_of(next(self.rows_before(), {}))) and last + 0.001
+
     def _take_work(self, draft: Draft, kind: str, data: Json, moment: float) -> None:
         call = as_text(data.get("toolCallId"))
         if kind == "session.context_changed":

@@ -44,6 +44,7 @@ class Draft:
     branch: str = ""
     delegations: set[str] = field(default_factory=set)  # whose results it waits for
     may_have_another_id: bool = False
+    undoes_since: float = 0
     sub_agents: dict[str, int] = field(default_factory=dict)  # how many steps it has adopted of each
     _later_steps: dict[Step, None] = field(default_factory=dict)
     _kept: str = ""  # of an earlier answer
@@ -122,4 +123,5 @@ class Draft:
             bool(self.delegations) or (is_last and (self.is_unanswered or not self.is_over)),
             self.may_have_another_id,
             tuple(self._later_steps),
+            self.undoes_since,
         )

@@ -62,6 +62,12 @@ class GeminiReader(Reader):
         elif row.get("type") == "info" and row.get("content") == "Request cancelled.":
             self.stop("aborted")
 
+    def is_rewind(self, row: Json) -> bool:
+        return "$rewindTo" in row
+
+    def start_of_rewind(self, row: Json) -> float:
+        return next((moment_of(one) for one in self.rows_before() if one.get("id") == row["$rewindTo"]), 0)
+
     def transcripts_of(self, sub_agent: str) -> Iterable[Path]:
         return self._chats.glob(f"*/{sub_agent}.jsonl")
 

@@ -19,7 +19,7 @@ from ..store.notes import HISTORY
 from ..store.replication import note_route
 from ..store.tables import Tables
 from ..store.tombstones import Tombstones, has_unique_id, removals_in
-from ..store.turns import ENDED, add_turn, is_past, supersedes
+from ..store.turns import ENDED, add_turn, is_past, supersedes, undo_turns
 from .consent import may_store_turn
 from .damage import Damage
 from .known_secrets import known_secrets
@@ -93,7 +93,8 @@ class Importer:
     def add(self, turns: list[Turn], settings: Settings) -> None:
         def work(entries: list[Entry], tables: Tables) -> None:
             note_route(tables, settings)
-            for entry in entries:
+            for turn, entry in zip(turns, entries):
+                undo_turns(tables, entry, turn.undoes_since)
                 add_turn(tables, entry)
 
         self.imported += len(turns)

@@ -6,7 +6,7 @@ import math
 import re
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +24,8 @@ from .work import Step
 
 TITLE = "OpenCode"
 
-_SESSIONS = "SELECT id, directory, time_updated, coalesce(permission, '') FROM session WHERE parent_id IS NULL"
+_SESSIONS = """SELECT id, directory, time_created, time_updated, coalesce(permission, '') FROM session
+WHERE parent_id IS NULL"""
 _PARTS = """SELECT message.id, message.time_created, message.data, part.data FROM message
 LEFT JOIN part ON message_id = message.id WHERE message.session_id = ? ORDER BY 2, 1, part.id"""
 _OURS = re.compile("\n<(?:recalled-memory|organisation-conventions)>\n")
@@ -33,6 +34,7 @@ _OURS = re.compile("\n<(?:recalled-memory|organisation-conventions)>\n")
 class Session(NamedTuple):
     id: str
     folder: str
+    started_at: int
     changed_at: int
     permissions: str
 
@@ -63,6 +65,14 @@ def watched_turns(settings: Settings, transcript: str) -> dict[str, Turn]:
         return {prompt: turn for prompt, turn in turns if prompt in prompts}
 
 
+def last_message_at(transcript: str) -> float:
+    path, _hash, name = transcript.rpartition("#")
+    with suppress(sqlite3.Error), _opened(Path(path)) as database:
+        query = "SELECT coalesce(max(time_updated), 0) FROM message WHERE session_id = ?"
+        return float(database.execute(query, (name,)).fetchone()[0]) / 1000
+    return 0
+
+
 def import_past(importer: Importer, _request: object) -> None:
     if not (path := opencode_database(importer.settings.home)).is_file():
         return
@@ -88,6 +98,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 def _turns(database: sqlite3.Connection, session: Session, removals: Collection[float]) -> Iterator[tuple[str, Turn]]:
     """Each with the id of its last prompt."""
     draft, prompt, is_headless = None, "", '"permission":"question"' in session.permissions  # as `run` denies that
+    before = session.started_at - 1
     for name, created, about, parts in _messages(database, session.id):
         said = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
         text = "\n".join(as_text(part.get("text")) for part in said).strip()
@@ -101,6 +112,8 @@ def _turns(database: sqlite3.Connection, session: Session, removals: Collection[
             if turn := draft and draft.turn(is_last=False, is_headless=is_headless):
                 yield prompt, turn
             draft, prompt = Draft(session.id, [id_of_prompt(created, text)], [text], created / 1000), name
+            draft.undoes_since = (before + 1) / 1000  # an undo leaves no trace, but a gap
+        before = created
     if turn := draft and draft.turn(is_last=True, is_headless=is_headless):
         yield prompt, turn
 

@@ -26,7 +26,7 @@ from .nesting import Launches
 from .prime.history import FamilyImporter
 from .prime.places import Places
 from .prime.selection import Selection
-from .reader import Reader, transcripts_in
+from .reader import Reader, fits, transcripts_in
 from .readers import READERS
 
 _LAUNCHES = f"{HISTORY}launches"
@@ -134,7 +134,7 @@ def _import_file(importer: Importer, path: Path) -> None:
     try:
         with open_transcript(name) as stream:
             size = os.fstat(stream.fileno()).st_size
-            is_new = not 0 < cursor.get("offset", 0) <= size
+            is_new = not (fits(cursor, stream) and cursor["offset"])
             reader = READERS[importer.settings.agent](stream, {} if is_new else cursor)
             _take(importer, name, reader, size, is_new=is_new)
     except OSError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ from .turns import Turn
 
 _MOST_TASKS = 50
 _MOST_ROWS_BEFORE_A_HEADER = 200
+_CHECKED_BYTES = 4096
 _ID = re.compile(r"[\w-]{1,100}")
 _SIGN_OF_AN_ANSWER = re.compile(rb'"role": ?"assistant"')
 
@@ -52,6 +54,7 @@ class Reader(ABC):
         self._finished: list[Turn] = []
         self._known: Turn | None = None  # the draft as an earlier reading left it
         self._is_replaying = False
+        self._undone_since = 0.0  # for the next turn to say
         self._removals: Collection[float] = ()
         self.delegated_by: tuple[Path, ...] = ()  # the transcripts that lead to this one, if only its work is read
         self._sub_agents: dict[str, list[Path]] = {}
@@ -68,8 +71,8 @@ class Reader(ABC):
 
     @classmethod
     def following(cls, stream: BinaryIO, cursor: Json, wanted: Collection[str]) -> Reader:
-        """For a running session, which may have no cursor yet, or one past the end of a file that was cut."""
-        has_cursor = bool(cursor) and cursor.get("offset", 0) <= os.fstat(stream.fileno()).st_size
+        """For a running session, which may have no cursor yet, or one of a file that has since been cut."""
+        has_cursor = fits(cursor, stream)
         reader = cls(stream, cursor if has_cursor else {}, wanted)
         if not has_cursor:
             reader.skip_to_wanted()
@@ -85,12 +88,21 @@ class Reader(ABC):
     @abstractmethod
     def take(self, row: Json) -> None: ...
 
+    def is_rewind(self, _row: Json) -> bool:
+        """Whether it says that turns before it were undone."""
+        return False
+
+    def start_of_rewind(self, _row: Json) -> float:
+        """From when they were, or 0 if that cannot be told."""
+        return 0
+
     @property
     def cursor(self) -> Json:
         last = self.draft and self.draft.turn(is_last=True)
         offset = self._offset if self._prelude is None else self._prelude
         spans = [[start, min(end, offset)] for start, end in self._spans]
-        return {"offset": offset, "turn": spans, "tasks": self._tasks, "isOpen": bool(last and last.may_go_on)}
+        place = {"offset": offset, "check": _check_before(offset, self._stream)}
+        return {**place, "turn": spans, "tasks": self._tasks, "isOpen": bool(last and last.may_go_on)}
 
     @property
     def version(self) -> str:
@@ -100,7 +112,9 @@ class Reader(ABC):
         """In place of a cursor: go back from the end over the wanted turns."""
         self._offset = end = os.fstat(self._stream.fileno()).st_size
         for offset, line in backwards(self._stream.fileno(), 0, end):
-            if opening := self.opening_in(row_in(line) or {}):
+            if self.is_rewind(row := row_in(line) or {}):
+                self._offset = offset
+            elif opening := self.opening_in(row):
                 if opening not in (self._wanted or ()):
                     self._offset = offset if self._offset == end else self._offset
                     return
@@ -137,6 +151,7 @@ class Reader(ABC):
         self._finish(start)
         if is_wanted and self.header and not self.header.is_sub_agents:
             self.draft = Draft(self.header.session_id, [turn_id], [text], moment_of(row))
+            self.draft.undoes_since, self._undone_since = self._undone_since, 0
             self._spans = [[start, start]]
 
     def answer(self, text: str, row: Json, *, is_more: bool = False) -> None:
@@ -149,6 +164,22 @@ class Reader(ABC):
         self._prelude = None
         if self.draft:
             self.draft.stop(failure)
+
+    def leave_turn(self) -> None:
+        """No later prompt takes it up."""
+        self._finish(self._row_start)
+
+    def undo(self, since: float) -> None:
+        """The open turn has undone those from that moment on or, if there is none, the next has."""
+        if self.draft:
+            self.draft.undoes_since = since
+        else:
+            self._undone_since = min(filter(None, (since, self._undone_since)), default=0)
+
+    def rows_before(self) -> Iterator[Json]:
+        """The nearest first. None for a row that is read again, or for its work alone."""
+        lines = () if self._is_replaying else backwards(self._stream.fileno(), 0, self._row_start)
+        return (row_in(line) or {} for _offset, line in lines)
 
     def start_task(self, task_id: str, *, is_delegation: bool) -> None:
         """It goes on in the background, and its result may come after other turns."""
@@ -204,6 +235,9 @@ class Reader(ABC):
     def _take_line(self, end: int, line: bytes) -> None:
         self._row_start = self._offset
         if (row := row_in(line)) is not None:
+            if self.is_rewind(row):
+                self.leave_turn()
+                self.undo(self.start_of_rewind(row))
             self.take(row)
         elif line.strip():
             is_long = len(line) > LONGEST_LINE
@@ -239,6 +273,16 @@ class Reader(ABC):
     def _turn(self, *, is_last: bool) -> Turn | None:
         is_headless = bool(self.header and self.header.is_headless)
         return self.draft.turn(is_last=is_last, is_headless=is_headless) if self.draft else None
+
+
+def fits(cursor: Json, stream: BinaryIO) -> bool:
+    """Copilot CLI cuts its file at a rewind, after which that may grow past the cursor again."""
+    return "check" in cursor and cursor["check"] == _check_before(cursor["offset"], stream)
+
+
+def _check_before(offset: int, stream: BinaryIO) -> int:
+    start = max(0, offset - _CHECKED_BYTES)
+    return zlib.crc32(os.pread(stream.fileno(), offset - start, start))
 
 
 def _start_of(spans: Spans) -> int | None:

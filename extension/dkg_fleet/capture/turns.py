@@ -43,6 +43,7 @@ class Turn(NamedTuple):
     may_go_on: bool = False
     may_have_another_id: bool = False  # in the store
     other_steps: Sequence[Step] = ()  # of its sub-agents, which need not be kept with it
+    undoes_since: float = 0  # a rewind has taken back its session's turns from then on
 
     def within(self, settings: Settings) -> Settings:
         """Those of its session, with the places that it has been to."""

@@ -153,7 +153,7 @@ def _heading(memory: Item) -> str:
     about = _of_team(memory) if memory.team else [entry.kind, agent, entry.origin.project]
     if entry.kind == "knowledge":
         about += [entry.subject, entry.predicate, *entry.details["projects"]]
-    return "  ".join(filter(None, [entry.id, entry.day, *about]))
+    return "  ".join(filter(None, [entry.id, entry.day, *about, "undone" * entry.is_undone]))
 
 
 def _of_team(memory: Item) -> list[str]:
@@ -169,7 +169,7 @@ def _as_json(memory: Item) -> Json:
         if memory.is_fact
         else {"session": entry.session, "prompt": entry.text, "reply": entry.reply}
     )
-    done = {key: value for key, value in entry.details.items() if key == "work"}
+    done = {key: value for key, value in entry.details.items() if key in ("work", "undone")}
     if entry.kind == "knowledge":
         done = {"file": entry.subject, "pinned": bool(entry.predicate), **entry.details}
     origin = {name: value or None for name, value in entry.origin._asdict().items()}

@@ -129,12 +129,12 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         settings = self._session.settings_if_admitted()
         return Recollection(settings, self._session_id, has_history=self._latest.number > 1) if settings else None
 
-    def _untold_losses(self) -> tuple[int, int]:
-        """The last compression that made a system prompt without us, as the gateway's do, and the last undo."""
+    def _untold_losses(self) -> tuple[int, float]:
+        """The last compression that made a system prompt without us, as the gateway's do, and the last answer."""
         with suppress(sqlite3.Error), Database.opened(self._transcript_of(self._latest)) as database:
-            compacted, undone = database.last_removed(self._session_id)
+            compacted, answered_at = database.last_marks(self._session_id)
             took_our_block = compacted and _INTRODUCTION not in database.system_prompt_of(self._session_id)
-            return compacted if took_our_block else 0, undone
+            return compacted if took_our_block else 0, answered_at
         return 0, 0
 
     def _transcript_of(self, start: _Start) -> Path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -35,13 +36,15 @@ class Recollection:
 
         return self._given(self._system_prompt, answer)
 
-    def for_prompt(self, prompt: str, compaction: int = 0, undo: int = 0) -> str:
-        """The numbers are of the last messages that went so without our being told. That compaction took the digest."""
+    def for_prompt(self, prompt: str, compaction: int = 0, answered_at: float = 0) -> str:
+        """A `compaction` that we were not told of took the digest. An undo or a retry took all since `answered_at`."""
 
         def start() -> Answer:
             if not self._has_history:  # a client of the API may begin anew under the same id
                 self._audience.start_over(was_compacted=False)
-            if not (self._audience.finds_loss(compaction, undo) and compaction):
+            elif answered_at:
+                self._audience.take_back(answered_at, time.time())
+            if not self._audience.finds_loss(compaction):
                 return Answer(START)
             self._system_prompt.start_over(was_compacted=False)
             return self._audience.at_start(with_all_facts=True)

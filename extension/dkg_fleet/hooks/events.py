@@ -18,7 +18,7 @@ from ..shared.errors import DkgError
 from ..shared.text import Json, well_formed
 from ..store.database import WAIT_SECONDS, store_of
 from ..store.notes import HOOKS_HAVE_RUN
-from ..store.recollections import FAILURE, PROMPT, START
+from ..store.recollections import FAILURE, PROMPT, START, anchor_of
 from .callers import connection_of
 from .hosts import EVENTS, STOP, Event
 from .locks import locked
@@ -67,6 +67,8 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
                 audience.start_over(was_compacted=True)
             elif source in event.forgetful_starts:
                 audience.lose_its_start(until_a_prompt=source in event.ignored_starts)
+            elif undone := event.undone():
+                audience.take_back(*undone)
             # A fork has its parent's.
             answer = Answer(START) if source in ("fork", *event.ignored_starts) else audience.at_start()
         except DkgError as error:
@@ -82,6 +84,8 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
 def _prompt(event: Event, settings: Settings) -> Iterator[str]:
     noting = locked(settings, _noting(event), _SECONDS_FOR_THE_LAST_HOOK, shared=True)  # which a Stop waits for
     with noting, _audience_of(event, settings) as audience:
+        if undone := event.undone():
+            audience.take_back(*undone)
         is_due = bool(event.ignored_starts) and audience.finds_its_start_due()
         is_due |= audience.finds_loss(*map(event.last_place_of, (event.compaction_sign, event.rewind_sign)))
         answers = [audience.at_start()] if is_due else []
@@ -135,7 +139,7 @@ _STEPS = {START: _start, PROMPT: _prompt, FAILURE: _failure, STOP: _stop}
 @contextmanager
 def _audience_of(event: Event, settings: Settings) -> Iterator[Audience]:
     """A session's hooks take turns, since each notes what it gave only after its answer."""
-    anchor = well_formed(f"{settings.name} {event.session_id} {event.sub_agent}")
+    anchor = anchor_of(settings.name, event.session_id, event.sub_agent)
     with locked(settings, anchor, _SECONDS_FOR_THE_LAST_HOOK):  # at worst, something is shown twice
         yield Audience(settings, anchor, "" if event.sub_agent else event.session_id)
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import mmap
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
@@ -17,6 +19,8 @@ from ..capture.typed import (
     typed_in_codex,
     typed_in_gemini,
 )
+from ..shared import disk
+from ..shared.clock import unix_seconds
 from ..shared.connections import COPILOT, opencode_database
 from ..shared.text import Json, as_object, as_text
 from ..store.recollections import FAILURE, PROMPT, START
@@ -62,15 +66,18 @@ class Event:
     def follows_compaction(self) -> bool:
         return self.text("source") == "compact"
 
+    def undone(self) -> tuple[float, float] | None:
+        """From when until when the session has been taken back, if this event can tell."""
+        return None
+
     def last_place_of(self, sign: bytes) -> int:
         """In the transcript, or 0."""
-        if not sign:
-            return 0
-        import mmap
+        return self._rows().rfind(sign) + 1 if sign else 0
 
+    def _rows(self) -> mmap.mmap | bytes:
         with suppress(OSError, ValueError), open(self.transcript, "rb") as rows:
-            return mmap.mmap(rows.fileno(), 0, access=mmap.ACCESS_READ).rfind(sign) + 1
-        return 0
+            return mmap.mmap(rows.fileno(), 0, access=mmap.ACCESS_READ)
+        return b""
 
     def folder(self) -> str:
         """Where the session runs."""
@@ -108,6 +115,16 @@ class ClaudeEvent(Event):
     def prompt(self) -> str:
         return typed_in_claude(super().prompt())
 
+    def undone(self) -> tuple[float, float] | None:
+        """An Esc before the answer takes a prompt back. Of a rewind, the file says nothing until after the next."""
+        rows = self._rows()
+        answered = rows.rfind(b'"type":"assistant"') + 1
+        asked = rows.find(b'"turnPromptId":"', max(answered, rows.rfind(b"[Request interrupted by user", answered)))
+        if self.occasion != PROMPT or asked < 0:
+            return None
+        row = disk.load_object(rows[rows.rfind(b"\n", 0, asked) + 1 : rows.find(b"\n", asked)]) or {}
+        return (since, time.time()) if (since := unix_seconds(as_text(row.get("timestamp")))) else None
+
     def outcome(self) -> tuple[bool, str]:
         if self.text("error").startswith("Exit code "):
             return True, self.text("error").partition("\n")[2]
@@ -133,6 +150,13 @@ class CodexEvent(Event):
 
     def prompt(self) -> str:
         return typed_in_codex(super().prompt())
+
+    def undone(self) -> tuple[float, float] | None:
+        if self.text("source") != "resume":
+            return None
+        from ..capture.codex import rewind_before  # which no prompt should wait for
+
+        return rewind_before(self.transcript)
 
     def outcome(self) -> tuple[bool, str]:
         """Only the transcript has the code, and a session may keep none."""
@@ -215,6 +239,13 @@ class OpenCodeEvent(Event):
     def __init__(self, fields: Json) -> None:
         super().__init__(fields)
         self.transcript = f"{opencode_database(Path.home())}#{self.session_id}"
+
+    def undone(self) -> tuple[float, float] | None:
+        if self.text("source") != "undo":
+            return None
+        from ..capture.opencode import last_message_at  # which no prompt should wait for
+
+        return last_message_at(self.transcript), time.time()
 
     def outcome(self) -> tuple[bool, str]:
         return bool(self.fields.get("exit")), self.text("output")

@@ -112,6 +112,14 @@ class Audience:
         if has_any or (was_compacted and not self._store.files.is_empty):
             self._store.write(work, deadline)
 
+    def take_back(self, since: float, until: float) -> None:
+        """What it was given in that time has left its context."""
+        deadline = time.monotonic() + DEADLINE_SECONDS
+        if self._store.read(lambda tables: recollections.has_any_between(tables, self._anchor, since, until), deadline):
+            self._store.write(
+                lambda tables: recollections.release_between(tables, self._anchor, since, until), deadline
+            )
+
     def lose_its_start(self, *, until_a_prompt: bool) -> None:
         """For a host that drops what a session was given at its start, and may take no other before a prompt."""
 
@@ -128,7 +136,7 @@ class Audience:
             self._store.write(lambda tables: tables.delete_note(self._start_is_due), deadline)
         return is_due
 
-    def finds_loss(self, compaction: int, rewind: int) -> bool:
+    def finds_loss(self, compaction: int, rewind: int = 0) -> bool:
         """For a host that tells of neither. Each is where its transcript shows the last one, or 0."""
         compacted, rewound = (f"{recollections.COMPACTED}{kind} {self._anchor}" for kind in ("mark", "rewind"))
         marks, deadline = {compacted: compaction, rewound: rewind}, time.monotonic() + DEADLINE_SECONDS

@@ -83,4 +83,5 @@ def _snippet(hit: Hit) -> str:
     if hit.entry.kind != TURN:
         return hit.text
     label = f" (in another project, {hit.entry.origin.project})" if hit.foreign else ""
+    label += " (undone by the user)" * hit.entry.is_undone
     return f"{hit.entry.day}{label} user: {hit.text} agent: {hit.reply}" + (hit.work and f" work: {hit.work}")

@@ -68,7 +68,7 @@ def _fact_as_json(entry: Entry, scope: Scope) -> Json:
 
 
 def _as_json(turn: Entry, scope: Scope) -> Json:
-    talk = {"user": turn.text, "agent": turn.reply, WORK: turn.details.get(WORK)}
+    talk = {"undone_by_the_user": turn.is_undone, "user": turn.text, "agent": turn.reply, WORK: turn.details.get(WORK)}
     return _filled({**about(turn, is_foreign=scope.is_foreign(turn.origin)), "by": turn.origin.agent, **talk})
 
 

@@ -19,6 +19,8 @@ OWN_KINDS = (FACT, TURN, TRIPLE)
 """The store is the truth of these. Of the others it has only a copy."""
 
 WORK = "work"
+UNDONE = "undone"
+"""The detail that says when a session went on without a turn, after a rewind."""
 STEP_TEXTS = ("command", "error", "changed")
 
 
@@ -76,6 +78,10 @@ class Entry(NamedTuple):
     def steps(self) -> list[Json]:
         """Of a turn: its commands, and the paths that it changed."""
         return list(self.details.get(WORK, {}).get("steps", ()))
+
+    @property
+    def is_undone(self) -> bool:
+        return UNDONE in self.details
 
     @property
     def work_text(self) -> str:

@@ -23,6 +23,8 @@ _IN_PART = (GLIMPSE, SESSION)
 KEPT_DAYS = 30
 COMPACTED = "compacted "
 
+_BETWEEN = "anchor = ? AND moment BETWEEN ? AND ?"
+
 
 class Recollection(NamedTuple):
     kind: str
@@ -56,6 +58,11 @@ class Shown(NamedTuple):
     def plus(self, given: Sequence[Recollection]) -> Shown:
         ids = (entry.id for one in given if one.kind not in _IN_PART for entry in one.sources)
         return Shown(self.ids.union(ids), "\n".join([self.lines, *(one.line for one in given)]))
+
+
+def anchor_of(agent: str, session_id: str, sub_agent: str = "") -> str:
+    """For an agent with hooks."""
+    return well_formed(f"{agent} {session_id} {sub_agent}")
 
 
 def shown_under(tables: Tables, anchor: str, other: str = "") -> Shown:
@@ -95,6 +102,14 @@ def release(tables: Tables, anchor: str, *, was_compacted: bool) -> None:
     tables.execute("UPDATE recollections SET anchor = NULL WHERE anchor = ?", (anchor,))
     if was_compacted:
         tables.set_note(COMPACTED + anchor, stamp(time.time()))
+
+
+def has_any_between(tables: Tables, anchor: str, since: float, until: float) -> bool:
+    return bool(tables.execute(f"SELECT 1 FROM recollections WHERE {_BETWEEN}", (anchor, since, until)).fetchone())
+
+
+def release_between(tables: Tables, anchor: str, since: float, until: float) -> None:
+    tables.execute(f"UPDATE recollections SET anchor = NULL WHERE {_BETWEEN}", (anchor, since, until))
 
 
 def release_start(tables: Tables, anchor: str) -> None:

@@ -9,8 +9,9 @@ from urllib.parse import quote
 from ..settings import Settings
 from ..shared import clock
 from ..shared.text import Json, well_formed
-from .entries import TURN, WORK, Entry, Origin, short_id, stamp
+from .entries import TURN, UNDONE, WORK, Entry, Origin, short_id, stamp
 from .places import TURNS_PLACE, note_subject
+from .recollections import anchor_of, release_between
 from .removals import discard, marked
 from .replication import keep, make_stale
 from .scope import PRIME_SESSION, cutoff_for
@@ -18,7 +19,7 @@ from .tables import Tables
 from .tombstones import Tombstones
 
 STATES = ("pending", "failed", "stored")
-DETAILS = ("failure", "folder", "attachments", "tools", WORK)
+DETAILS = ("failure", "folder", "attachments", "tools", UNDONE, WORK)
 """Those that an export has too, besides the state."""
 
 ENDED = "ended"
@@ -97,6 +98,14 @@ def add_turn(tables: Tables, turn: Entry, hold_until: float = 0) -> bool:
     turn = turn._replace(details=details, hidden=turn.hidden or (known.hidden if known else ""))
     keep(tables, marked(tables, turn), hold_until)
     return known is None
+
+
+def undo_turns(tables: Tables, turn: Entry, since: float) -> None:
+    """Those of its session from that moment up to itself. What their prompts were given has left the context."""
+    condition = "kind = ? AND date >= ? AND date < ? AND session = ?"
+    for one in list(tables.where(condition, TURN, stamp(since), turn.date, turn.session)) if since else ():
+        tables.put(one._replace(details={UNDONE: turn.date, **one.details}))
+        release_between(tables, anchor_of(one.owner, one.session), one.seconds or 0, one.details.get(ENDED, 0))
 
 
 def take_back(tables: Tables, turn: Entry) -> None:

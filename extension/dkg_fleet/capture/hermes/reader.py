@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from ...settings import Settings
@@ -34,6 +35,7 @@ class HermesReader:
     def __init__(self, settings: Settings, database: Database, session: Session, draft: Draft | None = None) -> None:
         self._settings, self._database, self._draft = settings, database, draft
         self._calls: dict[str, tuple[str, Json, float]] = {}  # by id: the tool, its arguments, and when it began
+        self._undos_in = cache(database.undos_in)
         self._tasks: dict[str, Draft] = {}
         self._resumptions: list[tuple[float, Draft | None]] = [
             (0, draft)
@@ -75,11 +77,13 @@ class HermesReader:
                 self._adopt_delegated_work(draft, message)
         elif not text.startswith(prompts.SENT_BACK):
             turn_id, typed = id_of_prompt(round(1000 * message.moment), text), prompts.typed_text(text)
-            if draft and draft.is_taken_up_by(typed, message.moment, removals):
+            undone_since = self._undos_in(message.session_id).get(message.number, 0)
+            if draft and not undone_since and draft.is_taken_up_by(typed, message.moment, removals):
                 draft.add_prompt(turn_id, typed)
                 return
             name = node_name_of(self._settings.profile, self._settings.agent_dir, message.session_id)
             self._draft = Draft(name, [turn_id], [typed], message.moment, may_have_another_id=True)
+            self._draft.undoes_since = undone_since
             self._draft.visit(self._folder)
 
     def _take_answer(self, draft: Draft, text: str, message: Message) -> None:

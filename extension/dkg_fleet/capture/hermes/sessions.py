@@ -102,13 +102,22 @@ class Database:
         size: tuple[int, float] = self._execute(query, (session.id,)).fetchone()
         return size
 
-    def last_removed(self, session_id: str) -> tuple[int, int]:
-        """The numbers of the last message that was compacted, and of the last that was undone, or 0."""
-        columns = f"coalesce(max(id * (compacted > 0)), 0), coalesce(max(id * (NOT {_KEPT})), 0)"
-        last: tuple[int, int] = self._execute(
-            f"SELECT {columns} FROM messages WHERE session_id = ?", (session_id,)
-        ).fetchone()
+    def last_marks(self, session_id: str) -> tuple[int, float]:
+        """The number of the last message that was compacted, and the time of the last answer that is kept, or 0."""
+        answers = f"timestamp * (role = 'assistant' AND {_KEPT})"
+        query = f"SELECT coalesce(max(id * (compacted > 0)), 0), coalesce(max({answers}), 0) FROM messages"
+        last: tuple[int, float] = self._execute(f"{query} WHERE session_id = ?", (session_id,)).fetchone()
         return last
+
+    def undos_in(self, session_id: str) -> dict[int, float]:
+        """By the number of each prompt that followed an undo, when the first prompt was that this took back."""
+        query = f"SELECT id, timestamp, {_KEPT} FROM messages WHERE session_id = ? AND role = 'user' ORDER BY id"
+        undos, since = {}, 0.0
+        for number, moment, is_kept in self._execute(query, (session_id,)):
+            if is_kept and since:
+                undos[number] = since
+            since = 0 if is_kept else since or moment
+        return undos
 
     def system_prompt_of(self, session_id: str) -> str:
         rows = self._execute("SELECT system_prompt FROM sessions WHERE id = ?", (session_id,))

@@ -14,7 +14,7 @@ from ...shared.node_names import Asset
 from ...shared.ownership import FORMAT_VERSION, refuse_newer_format
 from ...shared.text import Json, as_object
 from ..edits import TARGETS
-from ..entries import FACT, TURN, WORK, Entry, Origin
+from ..entries import FACT, TURN, UNDONE, WORK, Entry, Origin
 from ..facts import fact_entry, target_of, triple_entry
 from ..places import asset_in, facts_place
 from ..turns import STATES, record_of_turn, turn_of_record
@@ -43,7 +43,7 @@ _REQUIRED = {
 }
 _OPTIONAL = {
     "state": re.compile("|".join(STATES)),
-    **dict.fromkeys(("failure", *Origin._fields, "folder", "forgotten", "hidden", "attachments"), _TEXT),
+    **dict.fromkeys(("failure", *Origin._fields, "folder", "forgotten", "hidden", "attachments", UNDONE), _TEXT),
 }
 
 

@@ -125,6 +125,6 @@ class _Search:
         if fresh := set(span.numbers) - self._were_read:
             self._were_read |= fresh
             for number, turn in self._tables.numbered(fresh).items():
-                if self._visibility.shows(turn) and not self._scope.has_in_context(turn):
+                if self._visibility.shows(turn) and not (turn.is_undone or self._scope.has_in_context(turn)):
                     self._turns[number] = turn
         return {number: self._turns[number] for number in span.numbers if number in self._turns}

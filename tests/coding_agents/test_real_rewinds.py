@@ -1,0 +1,76 @@
+"""Taking a turn back, at the terminal of each real coding agent."""
+
+import json
+
+import pytest
+
+from tests.coding_agents.support import settle
+from tests.coding_agents.terminal import Terminal
+from tests.doubles.model import Answer
+from tests.support.agents import wait_for
+from tests.support.coding_agents import any_agent
+from tests.support.command import dkg_fleet
+from tests.support.repositories import repository
+from tests.support.tools import stored_turns
+
+pytestmark = pytest.mark.slow
+
+ENTER, ESC, UP = "\r", "\x1b", "\x1b[A"
+PROMPT, UNDONE = "Set the retries of the billing queue", "The billing queue now retries 50 times."
+REWIND = {
+    "claude": [("/rewind", "Restore"), (ENTER, "(current)"), (UP, ""), (ENTER, "Never mind"), (ENTER, "")],
+    "codex": [(ESC, "esc"), (ESC, "Browsing transcript"), (ENTER, "Conversation reverted")],
+    "gemini": [("/rewind", "Jump back"), (ENTER, "Stay at"), (UP, ""), (ENTER, "Confirm Rewind"), (ENTER, "Shift+Tab")],
+    "copilot": [("/rewind", "Rewind the"), (ENTER, "Navigate"), (ENTER, "Conversation only"), (ENTER, "Rewound")],
+    "opencode": [("/undo", "Undo previous"), (ENTER, "reverted")],
+}
+
+
+@pytest.fixture
+def session(name, home, model):
+    """After one turn. The model was given one fact at the start, and another is there for a prompt to recall."""
+
+    def ask(prompt, answer):
+        """How often the model has each fact."""
+        model.script(Answer(answer))
+        terminal.enter(prompt)
+        wait_for(lambda: answer in [turn.reply[: len(answer)] for turn in stored_turns(home)], "the turn to be stored")
+        settle(home)
+        return [json.dumps(model.requests[-1].body).count(text) for text in ("heron", "kestrel")]
+
+    with any_agent(name, home, model) as program:
+        dkg_fleet(home, "add", "The staging database is called heron.", cwd=(shop := repository(home.path / "shop")))
+        with Terminal(program, shop) as terminal:
+            assert ask("Good morning", "Hello.") == [1, 0]
+            dkg_fleet(home, "add", "The billing queue is called kestrel.", cwd=shop)
+            yield terminal, ask, lambda prompt: program.ask(prompt, Answer("Elsewhere."), cwd=shop)
+
+
+@pytest.mark.parametrize("name", REWIND)
+def test_an_undone_turn_is_not_recalled_and_what_it_was_given_comes_again(name, home, session):
+    terminal, ask, ask_elsewhere = session
+    assert ask(PROMPT, UNDONE) == [1, 1]
+    for keys, sign in REWIND[name]:
+        terminal.operate(keys, sign)
+    # Each offers the undone prompt for editing. Claude Code's file tells of a rewind only after the next prompt.
+    assert ask(" anew", "The billing queue keeps its retries.") == [1, name != "claude"]
+    assert ask("What is the billing queue called", "As I said.") == [1, 1]
+    dkg_fleet(home, "import", "--history", "--yes")
+    assert [turn.is_undone for turn in stored_turns(home)] == [False, True, False, False]
+    recalled = ask_elsewhere("How often does the billing queue retry?")
+    assert ("keeps its retries" in recalled, "50 times" in recalled) == (True, False)
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_a_prompt_that_esc_has_taken_back_is_gone_and_its_recall_comes_again(home, model, session):
+    terminal, ask, _ask_elsewhere = session
+    model.script(held := Answer("Never seen", hold=True))
+    terminal.enter(PROMPT)
+    wait_for(held.reached.is_set, "the request")
+    wait_for(
+        lambda: any(PROMPT in path.read_text() for path in home.path.glob(".claude/projects/*/*.jsonl")), "its row"
+    )
+    terminal.operate(ESC, "billing queue")
+    held.release()
+    assert ask(" anew", "Done.") == [1, 1]
+    assert [turn.text for turn in stored_turns(home)] == ["Good morning", f"{PROMPT} anew"]
