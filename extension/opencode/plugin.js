@@ -55,6 +55,11 @@ export const DkgFleet = async ({ client, directory }) => {
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
 
+    // One that is taken up again may be from before a restart.
+    async "tool.execute.before"({ tool }, { args }) {
+      if (tool === "task" && args?.task_id) subAgents.add(args.task_id);
+    },
+
     async "tool.execute.after"({ tool, sessionID, args }, result) {
       if (tool !== "bash") return;
       const exit = result.metadata?.exit;

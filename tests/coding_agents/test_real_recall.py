@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sqlite3
 import subprocess
 from itertools import pairwise
@@ -10,6 +11,7 @@ import pytest
 from dkg_fleet.store.notes import UNENDED
 
 from plugins.module_utils._agents.table import AGENTS
+from tests.coding_agents.delegating import REPORT, SPAWN, TASK
 from tests.coding_agents.support import settle
 from tests.doubles.model import Answer
 from tests.support.coding_agents import PROGRAMS, any_agent
@@ -40,6 +42,37 @@ def test_an_agent_continues_anothers_work_and_gets_its_fix(first, second, home, 
             before, after = (json.dumps(request.body) for request in (model.requests[0], model.requests[-1]))
             assert ("Still to do: the backfill job." in before, "touch ready" in before) == (True, False)
             assert "touch ready" in after
+
+
+@pytest.mark.parametrize("name", [*PROGRAMS, "hermes"])
+def test_a_sub_agent_gets_the_fix_and_so_does_its_parent_afterwards(name, home, model):
+    write((shop := repository(home.path / "shop")) / "check.sh", SCRIPT)
+    with any_agent(name, home, model) as agent:
+        agent.ask("Make the check pass", *map(agent.shell, ("sh check.sh", "touch ready", "sh check.sh")), cwd=shop)
+        settle(home)
+        (shop / "ready").unlink()
+        work, report, own = (
+            agent.shell("sh check.sh"),
+            REPORT.get(name, Answer("It fails.")),
+            agent.shell("sh check.sh"),
+        )
+        if name in ("codex", "hermes"):  # whose parent goes on beside it
+            work.for_prompt = report.for_prompt = TASK
+            own.for_prompt, own.hold, report.then = "Delegate it", True, own.release
+        agent.ask("Delegate it", Answer(tool=SPAWN[name]), work, report, own, Answer("Over."), cwd=shop)
+    bodies = {TASK in "".join(one.texts("user")): json.dumps(one.body) for one in model.requests}
+    assert [body.count("mended_by") for body in bodies.values()] == [1, 1]
+
+
+def test_an_opencode_sub_agent_that_is_taken_up_after_a_restart_gets_no_digest(home, model):
+    shop, (tool, arguments) = repository(home.path / "shop"), SPAWN["opencode"]
+    with any_agent("opencode", home, model) as agent:
+        dkg_fleet(home, "add", FACT, cwd=shop)
+        answer = agent.ask("Delegate it", Answer(tool=(tool, arguments)), Answer("Half done."), cwd=shop)
+        model.reset()
+        model.script(Answer(tool=(tool, {**arguments, "task_id": re.findall(r"ses_\w+", answer)[-1]})))
+        agent.run("Have it finish", "--continue", cwd=shop)
+    assert [text in json.dumps(model.requests[1].body) for text in ("Half done.", FACT)] == [True, False]
 
 
 @pytest.mark.parametrize(("name", "resuming"), [("gemini", "--resume=latest"), ("copilot", "--continue")])

@@ -8,7 +8,6 @@ import pytest
 from dkg_fleet.recall.worth import Worth
 
 from tests.coding_agents.recalling import ROUTINE, start
-from tests.coding_agents.support import settle
 from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.modules import run_module

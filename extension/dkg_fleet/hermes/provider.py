@@ -81,15 +81,15 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         return tools.call(self._session, tool_name, args)
 
     def system_prompt_block(self) -> str:
-        recollection = self._recollection()
+        recollection = self._recollection(self._session_id)
         return f"{_INTRODUCTION}\n{recollection.for_system_prompt()}".rstrip() if recollection else ""
 
     def prefetch(self, query: str, **_: Any) -> str:
-        recollection = self._recollection()
+        recollection = self._recollection(self._session_id)
         return recollection.for_prompt(typed_text(query), *self._untold_losses()) if recollection else ""
 
     def on_pre_compress(self, messages: list[Json], **_: Any) -> str:
-        if recollection := self._recollection():
+        if recollection := self._recollection(self._session_id):
             recollection.context_was_compressed()
         return ""
 
@@ -125,9 +125,9 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         self._session_id = new_session_id
         failures.watch(new_session_id, self._recollection)
 
-    def _recollection(self) -> Recollection | None:
+    def _recollection(self, session_id: str) -> Recollection | None:
         settings = self._session.settings_if_admitted()
-        return Recollection(settings, self._session_id, has_history=self._latest.number > 1) if settings else None
+        return Recollection(settings, session_id, has_history=self._latest.number > 1) if settings else None
 
     def _untold_losses(self) -> tuple[int, float]:
         """The last compression that made a system prompt without us, as the gateway's do, and the last answer."""

@@ -122,8 +122,8 @@ class ClaudeEvent(Event):
         asked = rows.find(b'"turnPromptId":"', max(answered, rows.rfind(b"[Request interrupted by user", answered)))
         if self.occasion != PROMPT or asked < 0:
             return None
-        row = disk.load_object(rows[rows.rfind(b"\n", 0, asked) + 1 : rows.find(b"\n", asked)]) or {}
-        return (since, time.time()) if (since := unix_seconds(as_text(row.get("timestamp")))) else None
+        since = unix_seconds(as_text(_row_around(asked, rows).get("timestamp")))
+        return (since, time.time()) if since else None
 
     def outcome(self) -> tuple[bool, str]:
         if self.text("error").startswith("Exit code "):
@@ -182,6 +182,14 @@ class GeminiEvent(Event):
     def __init__(self, fields: Json) -> None:
         super().__init__(fields)
         self.turn_id = mark_of(self.session_id, self.prompt())
+        self.sub_agent = self._delegation() if self.occasion == FAILURE else ""
+
+    def _delegation(self) -> str:
+        """A sub-agent's event looks like its parent's. But then the parent's last message has called no shell."""
+        rows = self._rows()
+        message = _row_around(called, rows) if (called := rows.rfind(b'"toolCalls":[{')) >= 0 else {}
+        tools = {as_object(call).get("name") for call in message.get("toolCalls", ())}
+        return as_text(message.get("id")) if "invoke_agent" in tools and self.text("tool_name") not in tools else ""
 
     def prompt(self) -> str:
         return typed_in_gemini(super().prompt())
@@ -252,6 +260,10 @@ class OpenCodeEvent(Event):
 
     def is_watched(self) -> bool:
         return not self.fields.get("is_headless")
+
+
+def _row_around(place: int, rows: mmap.mmap | bytes) -> Json:
+    return disk.load_object(rows[rows.rfind(b"\n", 0, place) + 1 : rows.find(b"\n", place)]) or {}
 
 
 EVENTS = {
