@@ -88,3 +88,25 @@ def test_a_fix_has_the_words_of_each_of_its_turns_and_goes_from_what_was_given_w
     settle(home)
     dkg_fleet(home, "forget", *(turn.id for turn in stored_turns(home) if turn.text == "Run the tests"), "--yes")
     assert not holds(home.store.parent, "quagga")
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "IndexError: list index out of range",
+        "TypeError: 'NoneType' object is not subscriptable",
+        "FileNotFoundError: [Errno 2] No such file or directory: '/tmp/ledger.csv'",
+        "panic: runtime error: invalid memory address or nil pointer dereference",
+    ],
+)
+def test_a_stock_error_gets_only_the_fix_of_the_same_command_or_test(session, error):
+    def in_a_test(name):
+        return f"E   {error}\nFAILED tests/test_{name}.py::test_total - {error}"
+
+    (first := session()).prompt("Get it to work")
+    first.rows.run("./dump", 1, error).run("./mend-dump").run("./dump")
+    first.rows.run("pytest", 1, in_a_test("ledger")).run("./mend-ledger").run("pytest")
+    first.stop()
+    assert fail(session(), error, command="./invite") == fail(session(), in_a_test("logo")) == ""
+    assert "./mend-dump" in fail(session(), error, command="./dump")
+    assert "./mend-ledger" in fail(session(), in_a_test("ledger"), command="pytest -x")

@@ -99,7 +99,7 @@ class Audience:
         # A stored error is masked, and so this one has to be.
         error = "\n".join(line[:1000] for line in error_lines(command, output)[:MOST_LINES])
         lines = storable(error, known_secrets(self._settings)).splitlines()
-        return self._read(lambda tables, scope, shown: Answer(FAILURE, fixes_for(tables, scope, shown, lines)))
+        return self._read(lambda tables, scope, shown: Answer(FAILURE, fixes_for(tables, scope, shown, lines, command)))
 
     def start_over(self, *, was_compacted: bool) -> None:
         """What it was given has left its context. After a compaction, its own turns until now have too."""

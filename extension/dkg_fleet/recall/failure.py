@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from os.path import basename
 from typing import TYPE_CHECKING
 
 from ..shared.text import Json
 from ..store.entries import Entry, Scope
-from ..store.index.signatures import menders_of
+from ..store.index.signatures import is_stock, menders_of
 from ..store.index.terms import telling, terms
 from ..store.recollections import FIX, Recollection, Shown
 from ..store.tables import Tables
@@ -26,7 +26,9 @@ MOST_LINES = 12
 _ROOM_OF_STEPS, _ROOM_OF_WORDS, _LONGEST_COMMAND = 600, 400, 200
 
 
-def fixes_for(tables: Tables, scope: Scope, shown: Shown, lines: Iterable[str]) -> list[Recollection]:
+def fixes_for(
+    tables: Tables, scope: Scope, shown: Shown, lines: Sequence[str], command: str = ""
+) -> list[Recollection]:
     """This project's newest for an error in these lines, unless the model has one for that error before it."""
     visibility, known = Visibility(tables, scope), set[str]()
     for signature, key in menders_of(tables, lines):
@@ -35,10 +37,11 @@ def fixes_for(tables: Tables, scope: Scope, shown: Shown, lines: Iterable[str]) 
             continue
         if scope.has_in_context(entry) or as_line({"error": signature})[1:-1] in shown.lines:
             known.add(signature)
-        elif "fix" in entry.details:
-            return [_recollection(entry, {**entry.details["fix"], "error": signature}, [entry])]
-        elif fix := _fix_for(tables, entry, signature):
-            return [_recollection(entry, account_of(fix), fix.turns)]
+        elif shared := entry.details.get("fix"):
+            if not is_stock(signature) or shared.get("failed") == command:
+                return [_recollection(entry, {**shared, "error": signature}, [entry])]
+        elif fixes := [one for one in _fixes_of(tables, entry, signature) if one.may_be_for(command, lines)]:
+            return [_recollection(entry, account_of(fixes[-1]), fixes[-1].turns)]
     return []
 
 
@@ -69,10 +72,10 @@ def account_of(fix: Fix) -> Json:
     }
 
 
-def _fix_for(tables: Tables, turn: Entry, signature: str) -> Fix | None:
+def _fixes_of(tables: Tables, turn: Entry, signature: str) -> list[Fix]:
     from ..store.fixes import fixes_in  # which only a known error should wait for
 
-    return next((one for one in reversed(fixes_in(tables, turn)) if one.signature == signature), None)
+    return [one for one in fixes_in(tables, turn) if one.signature == signature]
 
 
 def _recollection(entry: Entry, account: Json, sources: Sequence[Entry]) -> Recollection:

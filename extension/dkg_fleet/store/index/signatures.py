@@ -31,6 +31,13 @@ address assert assertion AssertionError build command err error exception exit f
 ELIFECYCLE Makefile npm pass path process skip status suite test total warning
 expected false true mismatched E0308 invalid syntax SyntaxError
 """
+_OF_ANY_PROGRAM = """
+IndexError KeyError TypeError AttributeError ZeroDivisionError RecursionError StopIteration FileNotFoundError
+TimeoutError JSONDecodeError RangeError NullPointerException java lang thread main panic runtime Errno
+list tuple string index indices range integer NoneType object subscriptable iterable callable unpack non division
+divide zero maximum recursion depth call stack size exceeded expecting value line column char file directory
+timed undefined null nil pointer dereference memory function segmentation fault core dumped
+"""
 
 
 def signature_of(error: str) -> str:
@@ -53,4 +60,13 @@ def menders_of(tables: Tables, lines: Iterable[str]) -> Iterator[tuple[str, int]
 
 def is_distinctive(signature: str) -> bool:
     """Unlike "2 failed, 7 passed", which any number of causes print."""
-    return any(not term.isdigit() for term in {*telling(terms(signature))} - {*terms(_OF_ANY_FAILURE)})
+    return _says_more(signature, _OF_ANY_FAILURE)
+
+
+def is_stock(signature: str) -> bool:
+    """As "list index out of range" is, which a language says of a whole kind of bug."""
+    return not _says_more(signature, _OF_ANY_FAILURE + _OF_ANY_PROGRAM)
+
+
+def _says_more(signature: str, words: str) -> bool:
+    return any(not term.isdigit() for term in {*telling(terms(signature))} - {*terms(words)})
