@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import mmap
 import os
 import time
 from contextlib import suppress
@@ -19,13 +18,13 @@ from ..capture.typed import (
     typed_in_codex,
     typed_in_gemini,
 )
-from ..shared import disk
-from ..shared.clock import unix_seconds
 from ..shared.connections import COPILOT, opencode_database
 from ..shared.text import Json, as_object, as_text
 from ..store.recollections import FAILURE, PROMPT, START
 from ..trouble import names_trouble
 from .callers import folder_of
+from .claude_turns import unanswered_since
+from .rows import mapped, row_around
 
 STOP = "stop"
 
@@ -72,12 +71,7 @@ class Event:
 
     def last_place_of(self, sign: bytes) -> int:
         """In the transcript, or 0."""
-        return self._rows().rfind(sign) + 1 if sign else 0
-
-    def _rows(self) -> mmap.mmap | bytes:
-        with suppress(OSError, ValueError), open(self.transcript, "rb") as rows:
-            return mmap.mmap(rows.fileno(), 0, access=mmap.ACCESS_READ)
-        return b""
+        return mapped(self.transcript).rfind(sign) + 1 if sign else 0
 
     def folder(self) -> str:
         """Where the session runs."""
@@ -117,12 +111,7 @@ class ClaudeEvent(Event):
 
     def undone(self) -> tuple[float, float] | None:
         """An Esc before the answer takes a prompt back. Of a rewind, the file says nothing until after the next."""
-        rows = self._rows()
-        answered = rows.rfind(b'"type":"assistant"') + 1
-        asked = rows.find(b'"turnPromptId":"', max(answered, rows.rfind(b"[Request interrupted by user", answered)))
-        if self.occasion != PROMPT or asked < 0:
-            return None
-        since = unix_seconds(as_text(_row_around(asked, rows).get("timestamp")))
+        since = self.occasion == PROMPT and unanswered_since(Path(self.transcript))
         return (since, time.time()) if since else None
 
     def outcome(self) -> tuple[bool, str]:
@@ -186,8 +175,8 @@ class GeminiEvent(Event):
 
     def _delegation(self) -> str:
         """A sub-agent's event looks like its parent's. But then the parent's last message has called no shell."""
-        rows = self._rows()
-        message = _row_around(called, rows) if (called := rows.rfind(b'"toolCalls":[{')) >= 0 else {}
+        rows = mapped(self.transcript)
+        message = row_around(rows.rfind(b'"toolCalls":[{'), rows)
         tools = {as_object(call).get("name") for call in message.get("toolCalls", ())}
         return as_text(message.get("id")) if "invoke_agent" in tools and self.text("tool_name") not in tools else ""
 
@@ -260,10 +249,6 @@ class OpenCodeEvent(Event):
 
     def is_watched(self) -> bool:
         return not self.fields.get("is_headless")
-
-
-def _row_around(place: int, rows: mmap.mmap | bytes) -> Json:
-    return disk.load_object(rows[rows.rfind(b"\n", 0, place) + 1 : rows.find(b"\n", place)]) or {}
 
 
 EVENTS = {

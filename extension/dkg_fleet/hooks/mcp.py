@@ -22,7 +22,7 @@ from ..tools import guards
 from ..tools.table import TOOLS
 from ..tools.tool import Tool
 from .callers import folder_of
-from .claude_calls import folders_in_turn, turn_of_call
+from .claude_turns import folders_in_turn, turn_of_call
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2024-11-05")  # 2025-03-26 alone requires batches
 

@@ -1,0 +1,23 @@
+"""A look into a transcript, for a hook that has no time to read it."""
+
+from __future__ import annotations
+
+import mmap
+from contextlib import suppress
+from pathlib import Path
+
+from ..shared import disk
+from ..shared.text import Json
+
+
+def mapped(transcript: str | Path) -> mmap.mmap | bytes:
+    """Empty if there is none."""
+    with suppress(OSError, ValueError), open(transcript, "rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return b""
+
+
+def row_around(place: int, rows: mmap.mmap | bytes) -> Json:
+    """Empty for the -1 of a search that has found nothing."""
+    line = rows[rows.rfind(b"\n", 0, place) + 1 : rows.find(b"\n", place)] if place >= 0 else b""
+    return disk.load_object(line) or {}
