@@ -20,8 +20,9 @@ _BEFORE_A_PROGRAM = re.compile(
 )
 _BUILDS_AND_TESTS = (
     r"pytest|unittest|tox|mypy|pyright|ruff|flake8|npm|pnpm|yarn|bun|tsc|eslint|jest|vitest|mocha|playwright|make|cargo"
-    r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec|pip[\d.]*"
+    r"|go|gcc|g\+\+|clang|javac|mvnw?|gradlew?|dotnet|rspec|pip[\d.]*|ansible-playbook"
 )
+_TELLING_SUBCOMMANDS = (["git", "push"], ["git", "pull"])
 _INTERPRETER = r"python[\d.]*|node"
 _SILENT = ("true", ":", "echo", "printf", "cd")
 _PASSING = ("tail", "head", "tee", "cat", "sort", "uniq")
@@ -102,5 +103,6 @@ def _program_in(words: list[str]) -> Iterator[tuple[str, list[str], bool]]:
         if not (_BEFORE_A_PROGRAM.fullmatch(word) or _BEFORE_A_PROGRAM.fullmatch(os.path.basename(word))):
             program, before = os.path.basename(word).lstrip("!"), os.path.basename("".join(words[:place][-1:]))
             is_a_script = re.fullmatch(_INTERPRETER, before)
-            yield program, words[place + 1 :], bool(is_a_script or re.fullmatch(_BUILDS_AND_TESTS, program))
+            tells = re.fullmatch(_BUILDS_AND_TESTS, program) or words[place : place + 2] in _TELLING_SUBCOMMANDS
+            yield program, words[place + 1 :], bool(is_a_script or tells)
             return

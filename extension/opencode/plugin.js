@@ -64,7 +64,7 @@ export const DkgFleet = async ({ client, directory }) => {
       if (tool !== "bash") return;
       const exit = result.metadata?.exit;
       // A pipe or a further command hides a failure from the exit code.
-      const mayHaveFailed = exit || (/[|;\n]/.test(args?.command) && /error|fail|\*{3}/i.test(result.output));
+      const mayHaveFailed = exit || (/[|;\n]/.test(args?.command) && /error|fail|fatal|\*{3}/i.test(result.output));
       const digest = starts.get(sessionID) && (await digestOf(sessionID)); // after a compaction within a turn
       const fix = mayHaveFailed && (await ask("Failure", sessionID, { tool_input: args, exit, output: result.output }));
       for (const block of [digest, fix].filter(Boolean)) result.output += `\n${block}`;

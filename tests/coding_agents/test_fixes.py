@@ -1,5 +1,10 @@
 """A failure gets its fix, through the installed hooks."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from tests.coding_agents.recalling import ERROR, fail, mend
@@ -110,3 +115,46 @@ def test_a_stock_error_gets_only_the_fix_of_the_same_command_or_test(session, er
     assert fail(session(), error, command="./invite") == fail(session(), in_a_test("logo")) == ""
     assert "./mend-dump" in fail(session(), error, command="./dump")
     assert "./mend-ledger" in fail(session(), in_a_test("ledger"), command="pytest -x")
+
+
+PLAY = "- {hosts: localhost, gather_facts: false, tasks: [%s]}"
+ROLE = "mkdir -p role/tasks && echo '- debug:' >role/tasks/main.yml"
+SYNC = "git clone -q . ../up && git -C ../up checkout -q --detach && git remote add up ../up && git branch -M main"
+AHEAD = "cd ../up && git checkout -qB main && echo theirs >api/main.py && git commit -qam Theirs && git checkout -qd"
+PIPED = {
+    "a failed task": (
+        f"echo '{PLAY % '{command: cat ledger}'}' >play.yml",
+        "ansible-playbook play.yml",
+        "touch ledger",
+    ),
+    "a missing role": (
+        f"echo '{PLAY % '{import_role: {name: ledger}}'}' >play.yml && {ROLE}",
+        "ansible-playbook play.yml",
+        "mv role ledger",
+    ),
+    "a rejected push": (f"{SYNC} && {AHEAD}", "git push up HEAD:main", "git pull -q up main"),
+    "a pull over changes": (
+        f"{SYNC} && echo mine >api/main.py && {AHEAD}",
+        "git pull --ff-only up main",
+        "git restore api",
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("setup", "command", "remedy"), PIPED.values(), ids=PIPED)
+def test_the_real_git_and_ansible_teach_a_fix_from_behind_a_pipe(session, home, shop, setup, command, remedy):
+    def run(line):
+        names = {f"GIT_{who}_{what}": "dev" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        environment = home.environ(**names, PATH=f"{Path(sys.executable).parent}:{os.defpath}", LC_ALL="C.UTF-8")
+        return subprocess.run(line, shell=True, cwd=shop, env=environment, check=True, capture_output=True, text=True)
+
+    run(setup)
+    (first := session()).prompt("Get it to work")
+    piped = f"{command} 2>&1 | tail -20"
+    steps = [(line, 0, run(line).stdout) for line in (piped, "touch in-vain", piped, remedy, piped)]
+    for step in steps:
+        first.rows.run(*step)
+    first.stop()
+    assert items_in(fail(session(), steps[0][2], 0, piped))[0]["mended_by"] == [remedy]
+    assert fail(session(), steps[-1][2], 0, piped) == ""

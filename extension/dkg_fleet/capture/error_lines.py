@@ -50,11 +50,17 @@ _VERDICT = (
     r"|Node\.js v\d|error: failed to push some refs|fatal: Could not read from remote"
     r"|ERROR: failed to (?:build: failed to )?solve: process|\S*CalledProcessError: |Failed to compile|ERROR in \./"
     r"|error: (?:subprocess-exited-with-error|metadata-generation-failed)|FAILURE: Build failed"
-    r"|compilation terminated\.|=+ (?:FAILURES|ERRORS) ="
+    r"|compilation terminated\.|=+ (?:FAILURES|ERRORS) =|\S+ +: ok=\d.* (?:unreachable|failed)=[1-9]"
+    r"|Automatic merge failed"
 )
-_LAST_WORD = rf"{_EXCEPTION_OR_PLACE}|(?:ERROR|error|fatal): |\S+: \*\*\* .*Stop\.$"
-_PIP_INSTALLS_LAST = r"\bpip[\d.]* install (?!.*(?:;|&&|\n))"
-_PIP_HAS_INSTALLED = r"Successfully installed|already satisfied|(?:Installed|Audited) \d+ package"
+_LAST_WORD = rf"{_EXCEPTION_OR_PLACE}|(?:\[?ERROR\]?|error|fatal)[:!] |\S+: \*\*\* .*Stop\.$"
+# The failures of these end in no common way, so each has worked only if it says so.
+_SIGNS_OF_SUCCESS = {
+    r"pip[\d.]* install": r"Successfully installed|already satisfied|(?:Installed|Audited) \d+ package",
+    r"ansible-playbook": r" : ok=\d",
+    r"git push": r"(?m)^ +[^! ].* -> |up-to-date|set up to track",
+    r"git pull": r"up to date|Fast-forward|Successfully rebased|Merge made|files? changed",
+}
 _LAST_LINES = 15  # in which a verdict stands
 
 
@@ -80,10 +86,13 @@ def shows_a_hidden_failure(command: str, output: str) -> bool:
 
 
 def lacks_a_verdict(command: str, output: str) -> bool:
-    """`head` has cut it off, or pip has not said that it worked: its failures end in no common way."""
+    """`head` has cut it off, or a program that would say that it has worked has not."""
     is_cut_off = len(output.splitlines()) >= lines_let_through(command)
-    is_unconfirmed = re.search(_PIP_INSTALLS_LAST, command) and not re.search(_PIP_HAS_INSTALLED, output)
-    return bool(is_cut_off or is_unconfirmed) and outcome_is_in_output(command)
+    signs = (
+        sign for program, sign in _SIGNS_OF_SUCCESS.items() if re.search(rf"\b{program}\b(?!.*(?:;|&&|\n))", command)
+    )
+    is_unconfirmed = any(not re.search(sign, output) for sign in signs)
+    return (is_cut_off or is_unconfirmed) and outcome_is_in_output(command)
 
 
 def _own(lines: list[str]) -> list[str]:

@@ -24,7 +24,7 @@ def may_hide_a_failure(event: bytes) -> bool:
     """As `pytest | tail` does. It errs towards yes."""
     command = event.partition(b'"command":"')[2].replace(b'\\"', b"").partition(b'"')[0]
     has_parts = any(map(command.__contains__, (b"|", b";", b"\\n")))
-    return has_parts and any(map(event.__contains__, (b"rror", b"RROR", b"fail", b"FAIL", b"***")))
+    return has_parts and any(map(event.__contains__, (b"rror", b"RROR", b"fail", b"FAIL", b"fatal", b"***")))
 
 
 def _codex_row(transcript: bytes, call: bytes) -> bytes:

@@ -18,7 +18,7 @@ _VARYING = (
     (r"^\d+:\d+ +|^E\s+|\b(?:[a-z_][a-z\d_]*\.)+(?=[A-Z]\w*(?:Error|Exception)\b)", ""),
     (r"""(?<![\w.])(?:/private)?(?:/tmp|/var/tmp|/var/folders|/dev/shm|/run/user)/[^\s:'")]+""", "<path>"),
     (r"(?<![\w.])(?:/(?:home|Users)/[\w.-]+|~)(?:/[\w.@+-]+(?=/))*", "~"),  # clones and worktrees differ in those
-    (r"\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_][\d:_.,]+(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d:\d\d:\d\d[\d.,]*", "<time>"),
+    (r"\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_][\d:_.,]+(?:Z|[+-]\d\d:?\d\d)?)?|\b\d+:\d\d:\d\d[\d.,]*", "<time>"),
     (r"\b\d+(?:\.\d+)? ?(?:[mnu]?s|sec(?:ond)?s?|min(?:ute)?s?)\b", "<time>"),
     (r"(?:\b(?:\d{1,3}\.){3}\d{1,3}|\[[0-9a-f:]{3,}\])(?::\d+)?|\b0x[0-9a-fA-F]+", "<address>"),
     (r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|(?<![\w.])\d{4,}\b", "<id>"),
