@@ -46,6 +46,14 @@ def session(name, home, model):
             yield terminal, ask, lambda prompt: program.ask(prompt, Answer("Elsewhere."), cwd=shop)
 
 
+def ask_and_hold(terminal, model, home, held):
+    """Until Claude Code has sent the prompt, and has written its row."""
+    model.script(held)
+    terminal.enter(PROMPT)
+    wait_for(held.reached.is_set, "the request")
+    wait_for(lambda: any(PROMPT in one.read_text() for one in home.path.glob(".claude/projects/*/*.jsonl")), "its row")
+
+
 @pytest.mark.parametrize("name", REWIND)
 def test_an_undone_turn_is_not_recalled_and_what_it_was_given_comes_again(name, home, session):
     terminal, ask, ask_elsewhere = session
@@ -64,13 +72,21 @@ def test_an_undone_turn_is_not_recalled_and_what_it_was_given_comes_again(name, 
 @pytest.mark.parametrize("name", ["claude"])
 def test_a_prompt_that_esc_has_taken_back_is_gone_and_its_recall_comes_again(home, model, session):
     terminal, ask, _ask_elsewhere = session
-    model.script(held := Answer("Never seen", hold=True))
-    terminal.enter(PROMPT)
-    wait_for(held.reached.is_set, "the request")
-    wait_for(
-        lambda: any(PROMPT in path.read_text() for path in home.path.glob(".claude/projects/*/*.jsonl")), "its row"
-    )
+    ask_and_hold(terminal, model, home, held := Answer("Never seen", hold=True))
     terminal.operate(ESC, "billing queue")
     held.release()
     assert ask(" anew", "Done.") == [1, 1]
     assert [turn.text for turn in stored_turns(home)] == ["Good morning", f"{PROMPT} anew"]
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_typing_into_a_turn_that_has_no_answer_yet_takes_nothing_back(home, model, session):
+    terminal, ask, _ask_elsewhere = session
+    ask_and_hold(terminal, model, home, held := Answer("Set.", hold=True))
+    model.script(Answer("As I said."))
+    terminal.enter("And what is the billing queue called")
+    terminal.wait_for("Queued")
+    settle(home)
+    held.release()
+    wait_for(lambda: len(stored_turns(home)) == 3, "both turns")
+    assert ask("Good night", "Bye.") == [1, 1]

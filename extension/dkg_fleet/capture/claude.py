@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import BinaryIO
 
 from ..shared import disk
 from ..shared.text import Json, as_object, as_text
+from ..store.turns import Period
 from .lines import moment_of
 from .reader import Header, Reader
 from .typed import CLAUDES_NOTIFICATION, tagged, typed_in_claude
@@ -30,7 +32,7 @@ class ClaudeReader(Reader):
         self._message_id: object = None  # of the answer that is being read, which has a row for each block
         self._command: Json = {}  # a built-in one's row, which is a prompt if the model answers it, as with /goal
         self._last_link: object = None  # the id of the last row of the conversation
-        self._passed_over = 0.0  # since when prompts were left behind, by a branch that has no answer yet
+        self._left_behind: list[Period] = []  # the prompts, by a branch that has no answer yet
         super().__init__(stream, cursor, wanted)
 
     def header_in(self, row: Json) -> Header | None:
@@ -56,8 +58,10 @@ class ClaudeReader(Reader):
             self._take_attachment(as_object(row.get("attachment")), row)
         elif kind == "system" and row.get("subtype") in ("stop_hook_summary", "turn_duration"):
             self.stop()
-        elif kind == "last-prompt" and row.get("explicit") and self._passed_over:
-            self.undo(self._passed_over)  # a second terminal branches off too, but writes no such row
+        elif "logicalParentUuid" in row and "messagesSummarized" not in as_object(row.get("compactMetadata")):
+            self._follow_link(row["logicalParentUuid"])  # of a compaction, unless that is of some turns alone
+        elif kind == "last-prompt" and row.get("explicit"):
+            self.undo(self._left_behind)  # a second terminal branches off too, but writes no such row
         self._last_link = row.get("uuid") or self._last_link
         if self.draft and kind in ("user", "assistant") and not self._command:
             self.draft.visit(as_text(row.get("cwd")))
@@ -70,8 +74,8 @@ class ClaudeReader(Reader):
 
     def _take_user(self, row: Json) -> None:
         text, self._message_id = _text_of(row), None
-        if text and row.get("parentUuid", self._last_link) != self._last_link:
-            self._branch_off(row["parentUuid"])
+        if text:
+            self._follow_link(row.get("parentUuid", self._last_link))
         if turn_id := self.opening_in(row):
             self._take_prompt(turn_id, text, row)
         elif text.startswith(_INTERRUPT):
@@ -82,18 +86,21 @@ class ClaudeReader(Reader):
             if call := self._calls.pop(as_text(block.get("tool_use_id")), None):
                 self._take_result(*call, block, row)
 
-    def _branch_off(self, parent: object) -> None:
-        """As after a rewind, or an Esc that has taken a prompt back."""
-        self._passed_over = earliest = 0.0
-        for row in self.rows_before():
-            if parent and row.get("uuid") == parent:
-                break
-            earliest = moment_of(row) if self.opening_in(row) else earliest
-        else:
-            earliest = 0 if parent else earliest
-        if earliest:
-            self._passed_over = earliest
+    def _follow_link(self, parent: object) -> None:
+        """After a rewind, or an Esc that has taken a prompt back, it leaves its parent's last child behind."""
+        if parent == self._last_link:
+            return
+        rows = self.rows_back_to(b'"uuid":%b' % json.dumps(parent).encode() if parent else b"")
+        links = [(row.get("parentUuid"), row["uuid"], self._asked_in(row)) for row in rows if as_text(row.get("uuid"))]
+        left = {next((name for its_parent, name, _asked_at in links if its_parent == parent), None)}
+        for its_parent, name, _asked_at in reversed(links):
+            left.update([name] * (as_text(its_parent) in left))
+        self._left_behind = [(asked_at, asked_at) for _parent, name, asked_at in links if asked_at and name in left]
+        if self._left_behind:
             self.leave_turn()
+
+    def _asked_in(self, row: Json) -> float:
+        return moment_of(row) if self.opening_in(row) else 0
 
     def _take_prompt(self, turn_id: str, text: str, row: Json) -> None:
         self._command = {}
@@ -111,7 +118,7 @@ class ClaudeReader(Reader):
                 self.draft.may_have_another_id = True
 
     def _take_assistant(self, row: Json) -> None:
-        message, self._passed_over = as_object(row.get("message")), 0
+        message, self._left_behind = as_object(row.get("message")), []
         if row.get("isApiErrorMessage"):
             self.stop("error")
         if message.get("model") == "<synthetic>":

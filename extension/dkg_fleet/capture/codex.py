@@ -12,7 +12,9 @@ from typing import BinaryIO
 from urllib.parse import unquote
 
 from ..shared.text import Json, as_object, as_text
-from .lines import forwards, moment_of, open_transcript, row_in
+from ..store.turns import Period
+from .lines import moment_of, open_transcript
+from .peeking import mapped, row_around
 from .reader import Header, Reader
 from .typed import typed_in_codex
 from .work import Step
@@ -64,16 +66,17 @@ class CodexReader(Reader):
             self.stop("aborted" if kind == "turn_aborted" else "error" if event.get("error") else None)
 
     def is_rewind(self, row: Json) -> bool:
-        """The session then goes on in a new file, whose header says how much of the old one still holds."""
-        return row.get("type") == "session_meta" and bool(as_object(row.get("payload")).get("history_base"))
+        """The session then goes on in a new file, which is named after it and a new id."""
+        return row.get("type") == "session_meta" and f"{as_object(row.get('payload')).get('id')}_" in self.path.name
 
-    def start_of_rewind(self, row: Json) -> float:
-        base = as_object(row["payload"]["history_base"])
-        if isinstance(offset := base.get("end_byte_offset"), int) and offset >= 0:
-            for path in self.transcripts_of(as_text(base.get("thread_id"))):
-                with suppress(OSError), open_transcript(str(path)) as stream:
-                    return next((moment_of(row_in(line) or {}) for _end, line in forwards(stream, offset)), 0)
-        return 0
+    def undone_by(self, rewind: Json) -> list[Period]:
+        """Its header says how much of the old file still holds, if any does."""
+        if not (base := as_object(as_object(rewind.get("payload")).get("history_base"))):
+            return [(0, moment_of(rewind))]
+        if isinstance(offset := base.get("end_byte_offset"), int):
+            rows = (row_around(offset, mapped(path)) for path in self.transcripts_of(as_text(base.get("thread_id"))))
+            return [(since, moment_of(rewind)) for since in map(moment_of, rows) if since]
+        return []
 
     def transcripts_of(self, thread: str) -> Iterable[Path]:
         folder = next((one.parent for one in self.path.parents if one.name.endswith("sessions")), self.path.parent)
@@ -116,14 +119,12 @@ class CodexReader(Reader):
                 self.draft.resume(was_delegated=True)
 
 
-def rewind_before(transcript: str) -> tuple[float, float] | None:
-    """From when until when the session was taken back, if that is why it has this file."""
+def rewind_before(transcript: str) -> list[Period]:
+    """What was taken back of the session, if that is why it has this file."""
     with suppress(OSError), open_transcript(transcript) as stream:
-        reader = CodexReader(stream, {})
-        header = next((row_in(line) or {} for _end, line in forwards(stream, 0)), {})
-        if reader.is_rewind(header) and (since := reader.start_of_rewind(header)):
-            return since, moment_of(header)
-    return None
+        reader, header = CodexReader(stream, {}), row_around(0, mapped(transcript))
+        return reader.undone_by(header) if reader.is_rewind(header) else []
+    return []
 
 
 def _steps_in(item: Json, event: Json, called_at: float | None) -> list[Step]:

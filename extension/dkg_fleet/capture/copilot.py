@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import BinaryIO
 
 from ..shared.text import Json, as_object, as_text
+from ..store.turns import Period
 from .drafts import Draft
 from .lines import moment_of
 from .reader import Header, Reader
@@ -61,9 +62,10 @@ class CopilotReader(Reader):
     def is_rewind(self, row: Json) -> bool:
         return row.get("type") == "session.info" and as_object(row.get("data")).get("infoType") == "rewind"
 
-    def start_of_rewind(self, _row: Json) -> float:
-        """It has cut the undone rows off, so just after the last that is left."""
-        return (last := moment_of(next(self.rows_before(), {}))) and last + 0.001
+    def undone_by(self, rewind: Json) -> list[Period]:
+        """It has cut their rows off."""
+        last = moment_of(next(self.rows_back_to(b""), {}))
+        return [(last + 0.001, moment_of(rewind))] if last else []
 
     def _take_work(self, draft: Draft, kind: str, data: Json, moment: float) -> None:
         call = as_text(data.get("toolCallId"))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..store.turns import Period
 from .turns import Turn
 from .work import Step
 
@@ -44,7 +45,7 @@ class Draft:
     branch: str = ""
     delegations: set[str] = field(default_factory=set)  # whose results it waits for
     may_have_another_id: bool = False
-    undoes_since: float = 0
+    undoes: list[Period] = field(default_factory=list)
     sub_agents: dict[str, int] = field(default_factory=dict)  # how many steps it has adopted of each
     _later_steps: dict[Step, None] = field(default_factory=dict)
     _kept: str = ""  # of an earlier answer
@@ -123,5 +124,5 @@ class Draft:
             bool(self.delegations) or (is_last and (self.is_unanswered or not self.is_over)),
             self.may_have_another_id,
             tuple(self._later_steps),
-            self.undoes_since,
+            tuple(self.undoes),
         )

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from ..shared import disk
 from ..shared.clock import unix_seconds
 from ..shared.text import Json, as_object, as_text
+from ..store.turns import Period
 from .lines import moment_of
 from .reader import Header, Reader
 from .typed import GEMINIS_REPLY_TO_A_SUMMARY, gemini_outcome, mark_of, typed_in_gemini
@@ -65,8 +66,19 @@ class GeminiReader(Reader):
     def is_rewind(self, row: Json) -> bool:
         return "$rewindTo" in row
 
-    def start_of_rewind(self, row: Json) -> float:
-        return next((moment_of(one) for one in self.rows_before() if one.get("id") == row["$rewindTo"]), 0)
+    def undone_by(self, rewind: Json) -> list[Period]:
+        """The first that it undoes may be a copy by a compaction, whose original has the time of the turn."""
+        until, target, is_a_copy = 0.0, None, False
+        for row in (one for one in self.rows_back_to(b"") if moment_of(one)):
+            until = until or moment_of(row)
+            if not target:
+                target = row if row.get("id") == rewind["$rewindTo"] else None
+            elif is_a_copy and self.opening_in(row) == self.opening_in(target):
+                return [(moment_of(row), until)]
+            elif not is_a_copy and moment_of(row) < moment_of(target) - _REPEATING_SECONDS:
+                break
+            is_a_copy = is_a_copy or bool(target and self._is_summary(row))
+        return [(moment_of(target), until)] if target else []
 
     def transcripts_of(self, sub_agent: str) -> Iterable[Path]:
         return self._chats.glob(f"*/{sub_agent}.jsonl")

@@ -94,7 +94,7 @@ class Importer:
         def work(entries: list[Entry], tables: Tables) -> None:
             note_route(tables, settings)
             for turn, entry in zip(turns, entries):
-                undo_turns(tables, entry, turn.undoes_since)
+                undo_turns(tables, entry, turn.undoes)
                 add_turn(tables, entry)
 
         self.imported += len(turns)

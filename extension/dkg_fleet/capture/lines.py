@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import BytesIO
@@ -17,6 +18,7 @@ from ..shared.text import Json, as_text
 LONGEST_LINE = 8 * MIB
 
 _BLOCK = 64 * 1024
+_CHECKED_BYTES = 4096
 _IMAGE = re.compile(rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}")
 _VERSION = re.compile(rb'"(?:cli_)?version": ?"?(\d[\w.+-]{0,40})')
 _decode = json.JSONDecoder().decode
@@ -44,6 +46,11 @@ def version_in(stream: BinaryIO) -> str:
     starts = (0, max(0, os.fstat(stream.fileno()).st_size - MIB))
     ends = b"".join(os.pread(stream.fileno(), MIB, start) for start in starts)
     return "".join(one.decode() for one in _VERSION.findall(ends)[-1:])
+
+
+def checksum_before(offset: int, stream: BinaryIO) -> int:
+    start = max(0, offset - _CHECKED_BYTES)
+    return zlib.crc32(os.pread(stream.fileno(), offset - start, start))
 
 
 def forwards(stream: BinaryIO, start: int) -> Iterator[tuple[int, bytes]]:

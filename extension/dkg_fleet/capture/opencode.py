@@ -98,7 +98,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 def _turns(database: sqlite3.Connection, session: Session, removals: Collection[float]) -> Iterator[tuple[str, Turn]]:
     """Each with the id of its last prompt."""
     draft, prompt, is_headless = None, "", '"permission":"question"' in session.permissions  # as `run` denies that
-    before = session.started_at - 1
+    before = session.started_at - 1  # or the time of the last prompt
     for name, created, about, parts in _messages(database, session.id):
         said = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
         text = "\n".join(as_text(part.get("text")) for part in said).strip()
@@ -112,8 +112,8 @@ def _turns(database: sqlite3.Connection, session: Session, removals: Collection[
             if turn := draft and draft.turn(is_last=False, is_headless=is_headless):
                 yield prompt, turn
             draft, prompt = Draft(session.id, [id_of_prompt(created, text)], [text], created / 1000), name
-            draft.undoes_since = (before + 1) / 1000  # an undo leaves no trace, but a gap
-        before = created
+            draft.undoes.append(((before + 1) / 1000, created / 1000))  # an undo leaves no trace but a gap
+        before = created if prompt == name else before
     if turn := draft and draft.turn(is_last=True, is_headless=is_headless):
         yield prompt, turn
 

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, ClassVar, NamedTuple
 
 from ..shared.disk import MIB
 from ..shared.text import Json
+from ..store.turns import Period
 from .drafts import Draft
-from .lines import LONGEST_LINE, backwards, forwards, moment_of, open_transcript, row_in, version_in
+from .lines import LONGEST_LINE, backwards, checksum_before, forwards, moment_of, open_transcript, row_in, version_in
+from .peeking import mapped
+from .sub_agents import SubAgents
 from .turns import Turn
 
 _MOST_TASKS = 50
 _MOST_ROWS_BEFORE_A_HEADER = 200
-_CHECKED_BYTES = 4096
-_ID = re.compile(r"[\w-]{1,100}")
 _SIGN_OF_AN_ANSWER = re.compile(rb'"role": ?"assistant"')
 
 Spans = list[list[int]]
@@ -54,11 +53,10 @@ class Reader(ABC):
         self._finished: list[Turn] = []
         self._known: Turn | None = None  # the draft as an earlier reading left it
         self._is_replaying = False
-        self._undone_since = 0.0  # for the next turn to say
+        self._undone: list[Period] = list(map(tuple, cursor.get("undone", ())))  # for the next turn to say
         self._removals: Collection[float] = ()
         self.delegated_by: tuple[Path, ...] = ()  # the transcripts that lead to this one, if only its work is read
-        self._sub_agents: dict[str, list[Path]] = {}
-        self._delegated_work: dict[tuple[Path, int], Draft] = {}
+        self._sub_agents = SubAgents(self._transcripts_below, self._work_in)
         self.draft: Draft | None = None
         self.asked: set[str] = set()  # the ids of the prompts that were recognised
         self.answers: dict[str, str] = {}  # the last of each run, by its id, or by "" if that came before the cursor
@@ -92,16 +90,16 @@ class Reader(ABC):
         """Whether it says that turns before it were undone."""
         return False
 
-    def start_of_rewind(self, _row: Json) -> float:
-        """From when they were, or 0 if that cannot be told."""
-        return 0
+    def undone_by(self, _rewind: Json) -> list[Period]:
+        return []
 
     @property
     def cursor(self) -> Json:
         last = self.draft and self.draft.turn(is_last=True)
         offset = self._offset if self._prelude is None else self._prelude
         spans = [[start, min(end, offset)] for start, end in self._spans]
-        place = {"offset": offset, "check": _check_before(offset, self._stream)}
+        place: Json = {"offset": offset, "check": checksum_before(offset, self._stream)}
+        place["undone"] = [*self._undone, *(self.draft.undoes if self.draft and not last else ())]
         return {**place, "turn": spans, "tasks": self._tasks, "isOpen": bool(last and last.may_go_on)}
 
     @property
@@ -151,7 +149,7 @@ class Reader(ABC):
         self._finish(start)
         if is_wanted and self.header and not self.header.is_sub_agents:
             self.draft = Draft(self.header.session_id, [turn_id], [text], moment_of(row))
-            self.draft.undoes_since, self._undone_since = self._undone_since, 0
+            self.draft.undoes, self._undone = self._undone, []
             self._spans = [[start, start]]
 
     def answer(self, text: str, row: Json, *, is_more: bool = False) -> None:
@@ -169,17 +167,19 @@ class Reader(ABC):
         """No later prompt takes it up."""
         self._finish(self._row_start)
 
-    def undo(self, since: float) -> None:
-        """The open turn has undone those from that moment on or, if there is none, the next has."""
-        if self.draft:
-            self.draft.undoes_since = since
-        else:
-            self._undone_since = min(filter(None, (since, self._undone_since)), default=0)
+    def undo(self, periods: Iterable[Period]) -> None:
+        """The open turn has undone those that were asked then or, if there is none, the next has."""
+        (self.draft.undoes if self.draft else self._undone).extend(periods)
 
-    def rows_before(self) -> Iterator[Json]:
-        """The nearest first. None for a row that is read again, or for its work alone."""
-        lines = () if self._is_replaying else backwards(self._stream.fileno(), 0, self._row_start)
-        return (row_in(line) or {} for _offset, line in lines)
+    def rows_back_to(self, sign: bytes) -> Iterator[Json]:
+        """From the row before this one to the last that has the sign, which any has if it is empty.
+
+        There are none if no row has it, and for a row that is read again.
+        """
+        rows = mapped(self.path)
+        if not self._is_replaying and (found := rows.rfind(sign, 0, self._row_start) if sign else 0) >= 0:
+            lines = backwards(self._stream.fileno(), rows.rfind(b"\n", 0, found) + 1, self._row_start)
+            yield from (row_in(line) or {} for _offset, line in lines)
 
     def start_task(self, task_id: str, *, is_delegation: bool) -> None:
         """It goes on in the background, and its result may come after other turns."""
@@ -206,27 +206,22 @@ class Reader(ABC):
 
     def adopt_work_of(self, sub_agent: str, row: Json) -> None:
         """Up to the time of this row."""
-        if self.draft and _ID.fullmatch(sub_agent):
-            if not self._sub_agents.get(sub_agent):
-                lineage = (*self.delegated_by, self.path)
-                self._sub_agents[sub_agent] = [one for one in self.transcripts_of(sub_agent) if one not in lineage]
-            for path in self._sub_agents[sub_agent][:1]:
-                with suppress(OSError):
-                    self.draft.adopt(sub_agent, self._work_in(path, self.draft.blank()), moment_of(row))
+        if self.draft and (work := self._sub_agents.work_of(sub_agent, self.draft)):
+            self.draft.adopt(sub_agent, work, moment_of(row))
 
     def transcripts_of(self, _sub_agent: str) -> Iterable[Path]:
         return ()
 
+    def _transcripts_below(self, sub_agent: str) -> Iterator[Path]:
+        return (path for path in self.transcripts_of(sub_agent) if path not in (*self.delegated_by, self.path))
+
     def _work_in(self, path: Path, blank: Draft) -> Draft:
-        """It is read again only if it has grown."""
-        if (key := (path, path.stat().st_size)) not in self._delegated_work:
-            with open_transcript(str(path)) as stream:
-                reader = type(self)(stream, {})
-                reader.draft, reader.delegated_by = blank, (*self.delegated_by, self.path)
-                for _end, line in forwards(stream, 0):
-                    reader.take(row_in(line) or {})
-            self._delegated_work = dict([*self._delegated_work.items(), (key, blank)][-_MOST_TASKS:])
-        return self._delegated_work[key]
+        with open_transcript(str(path)) as stream:
+            reader = type(self)(stream, {})
+            reader.draft, reader.delegated_by = blank, (*self.delegated_by, self.path)
+            for _end, line in forwards(stream, 0):
+                reader.take(row_in(line) or {})
+        return blank
 
     def _find_header(self) -> Header | None:
         rows = (row_in(line) or {} for _end, line in islice(forwards(self._stream, 0), _MOST_ROWS_BEFORE_A_HEADER))
@@ -237,7 +232,7 @@ class Reader(ABC):
         if (row := row_in(line)) is not None:
             if self.is_rewind(row):
                 self.leave_turn()
-                self.undo(self.start_of_rewind(row))
+                self.undo(self.undone_by(row))
             self.take(row)
         elif line.strip():
             is_long = len(line) > LONGEST_LINE
@@ -254,6 +249,7 @@ class Reader(ABC):
             self._spans[-1][1] = end
         turn = self._turn(is_last=False)
         self._finished += [turn] if turn and turn != self._known and not self._is_replaying else []
+        self._undone += self.draft.undoes if self.draft and not turn else []
         self.draft, self._spans, self._known = None, [], None
 
     def _replay(self, spans: Spans) -> None:
@@ -277,12 +273,7 @@ class Reader(ABC):
 
 def fits(cursor: Json, stream: BinaryIO) -> bool:
     """Copilot CLI cuts its file at a rewind, after which that may grow past the cursor again."""
-    return "check" in cursor and cursor["check"] == _check_before(cursor["offset"], stream)
-
-
-def _check_before(offset: int, stream: BinaryIO) -> int:
-    start = max(0, offset - _CHECKED_BYTES)
-    return zlib.crc32(os.pread(stream.fileno(), offset - start, start))
+    return "check" in cursor and cursor["check"] == checksum_before(cursor["offset"], stream)
 
 
 def _start_of(spans: Spans) -> int | None:

@@ -79,7 +79,7 @@ def remember_turn(settings: Settings, turn: Turn, *, is_adopted: bool = False) -
         if is_past(tables, settings, entry, ended_at):
             return False
         note_route(tables, settings)
-        undo_turns(tables, entry, turn.undoes_since)
+        undo_turns(tables, entry, turn.undoes)
         add_turn(tables, entry, hold_until=now + RETRY_SECONDS if turn.may_go_on else 0)
         return True
 

@@ -15,7 +15,7 @@ from ..settings import Settings
 from ..shared.text import Json, well_formed
 from ..shell import folders_in
 from ..store.entries import WORK, Entry, Origin, stamp
-from ..store.turns import ENDED, as_name, session_of, turn_entry
+from ..store.turns import ENDED, Period, as_name, session_of, turn_entry
 from .masking import masked
 from .work import Step, work_of
 
@@ -43,7 +43,7 @@ class Turn(NamedTuple):
     may_go_on: bool = False
     may_have_another_id: bool = False  # in the store
     other_steps: Sequence[Step] = ()  # of its sub-agents, which need not be kept with it
-    undoes_since: float = 0  # a rewind has taken back its session's turns from then on
+    undoes: Sequence[Period] = ()  # in which the turns of its session were asked that a rewind has taken back
 
     def within(self, settings: Settings) -> Settings:
         """Those of its session, with the places that it has been to."""

@@ -5,18 +5,20 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from ..capture.peeking import mapped, row_around
 from ..shared import disk
 from ..shared.clock import unix_seconds
 from ..shared.text import as_text
-from .rows import mapped, row_around
 
 
-def unanswered_since(transcript: Path) -> float | None:
-    """The time of the first prompt that neither an answer nor an interrupt has followed."""
+def unanswered_since(transcript: Path, prompt_id: str) -> float | None:
+    """The time of another prompt that neither an answer nor an interrupt has followed."""
     rows = mapped(transcript)
     answered = rows.rfind(b'"type":"assistant"') + 1
-    asked = rows.find(b'"turnPromptId":"', max(answered, rows.rfind(b"[Request interrupted by user", answered)))
-    return unix_seconds(as_text(row_around(asked, rows).get("timestamp"))) if asked >= 0 else None
+    start = max(answered, rows.rfind(b"[Request interrupted by user", answered))
+    asked = row_around(rows.rfind(b'"turnPromptId":"', start), rows)
+    # What is typed into a running turn has that turn's id.
+    return unix_seconds(as_text(asked.get("timestamp"))) if asked.get("promptId", prompt_id) != prompt_id else None
 
 
 def turn_of_call(transcript: Path, tool_use_id: str) -> str | None:

@@ -67,8 +67,8 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
                 audience.start_over(was_compacted=True)
             elif source in event.forgetful_starts:
                 audience.lose_its_start(until_a_prompt=source in event.ignored_starts)
-            elif undone := event.undone():
-                audience.take_back(*undone)
+            for period in event.undone():
+                audience.take_back(*period)
             # A fork has its parent's.
             answer = Answer(START) if source in ("fork", *event.ignored_starts) else audience.at_start()
         except DkgError as error:
@@ -84,8 +84,8 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
 def _prompt(event: Event, settings: Settings) -> Iterator[str]:
     noting = locked(settings, _noting(event), _SECONDS_FOR_THE_LAST_HOOK, shared=True)  # which a Stop waits for
     with noting, _audience_of(event, settings) as audience:
-        if undone := event.undone():
-            audience.take_back(*undone)
+        for period in event.undone():
+            audience.take_back(*period)
         is_due = bool(event.ignored_starts) and audience.finds_its_start_due()
         is_due |= audience.finds_loss(*map(event.last_place_of, (event.compaction_sign, event.rewind_sign)))
         answers = [audience.at_start()] if is_due else []

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
+from ..capture.peeking import mapped, row_around
 from ..capture.typed import (
     CLAUDES_NOTIFICATION,
     GEMINIS_REPLY_TO_A_SUMMARY,
@@ -24,7 +25,6 @@ from ..store.recollections import FAILURE, PROMPT, START
 from ..trouble import names_trouble
 from .callers import folder_of
 from .claude_turns import unanswered_since
-from .rows import mapped, row_around
 
 STOP = "stop"
 
@@ -65,9 +65,9 @@ class Event:
     def follows_compaction(self) -> bool:
         return self.text("source") == "compact"
 
-    def undone(self) -> tuple[float, float] | None:
+    def undone(self) -> list[tuple[float, float]]:
         """From when until when the session has been taken back, if this event can tell."""
-        return None
+        return []
 
     def last_place_of(self, sign: bytes) -> int:
         """In the transcript, or 0."""
@@ -109,10 +109,10 @@ class ClaudeEvent(Event):
     def prompt(self) -> str:
         return typed_in_claude(super().prompt())
 
-    def undone(self) -> tuple[float, float] | None:
+    def undone(self) -> list[tuple[float, float]]:
         """An Esc before the answer takes a prompt back. Of a rewind, the file says nothing until after the next."""
-        since = self.occasion == PROMPT and unanswered_since(Path(self.transcript))
-        return (since, time.time()) if since else None
+        since = self.occasion == PROMPT and unanswered_since(Path(self.transcript), self.turn_id)
+        return [(since, time.time())] if since else []
 
     def outcome(self) -> tuple[bool, str]:
         if self.text("error").startswith("Exit code "):
@@ -140,9 +140,9 @@ class CodexEvent(Event):
     def prompt(self) -> str:
         return typed_in_codex(super().prompt())
 
-    def undone(self) -> tuple[float, float] | None:
+    def undone(self) -> list[tuple[float, float]]:
         if self.text("source") != "resume":
-            return None
+            return []
         from ..capture.codex import rewind_before  # which no prompt should wait for
 
         return rewind_before(self.transcript)
@@ -237,12 +237,12 @@ class OpenCodeEvent(Event):
         super().__init__(fields)
         self.transcript = f"{opencode_database(Path.home())}#{self.session_id}"
 
-    def undone(self) -> tuple[float, float] | None:
+    def undone(self) -> list[tuple[float, float]]:
         if self.text("source") != "undo":
-            return None
+            return []
         from ..capture.opencode import last_message_at  # which no prompt should wait for
 
-        return last_message_at(self.transcript), time.time()
+        return [(last_message_at(self.transcript), time.time())]
 
     def outcome(self) -> tuple[bool, str]:
         return bool(self.fields.get("exit")), self.text("output")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from ..settings import Settings
@@ -24,6 +25,9 @@ DETAILS = ("failure", "folder", "attachments", "tools", UNDONE, WORK)
 
 ENDED = "ended"
 """The detail that says how far a turn had got when it was read, in Unix seconds."""
+
+Period = tuple[float, float]
+"""In Unix seconds, with both of its ends."""
 
 _MAY_BE_RETRIED = "may_be_retried"
 
@@ -95,17 +99,19 @@ def add_turn(tables: Tables, turn: Entry, hold_until: float = 0) -> bool:
     if known and (known.whole_text, rank_of(known)) != (turn.whole_text, rank_of(turn)):
         make_stale(tables, known.key)
     details = {**turn.details, _MAY_BE_RETRIED: True} if hold_until else turn.details
+    details = {**details, UNDONE: known.details[UNDONE]} if known and known.is_undone else details
     turn = turn._replace(details=details, hidden=turn.hidden or (known.hidden if known else ""))
     keep(tables, marked(tables, turn), hold_until)
     return known is None
 
 
-def undo_turns(tables: Tables, turn: Entry, since: float) -> None:
-    """Those of its session from that moment up to itself. What their prompts were given has left the context."""
-    condition = "kind = ? AND date >= ? AND date < ? AND session = ?"
-    for one in list(tables.where(condition, TURN, stamp(since), turn.date, turn.session)) if since else ():
-        tables.put(one._replace(details={UNDONE: turn.date, **one.details}))
-        release_between(tables, anchor_of(one.owner, one.session), one.seconds or 0, one.details.get(ENDED, 0))
+def undo_turns(tables: Tables, turn: Entry, periods: Iterable[Period]) -> None:
+    """Those of its session that were asked then. A session with hooks no longer has what they were given."""
+    for since, until in periods:
+        condition = "kind = ? AND date BETWEEN ? AND ? AND session = ? AND id != ?"
+        for one in list(tables.where(condition, TURN, stamp(since), stamp(until), turn.session, turn.id)):
+            tables.put(one._replace(details={UNDONE: turn.date, **one.details}))
+            release_between(tables, anchor_of(one.owner, one.session), one.seconds or 0, one.details.get(ENDED, 0))
 
 
 def take_back(tables: Tables, turn: Entry) -> None:

@@ -37,9 +37,8 @@ class HermesReader:
         self._calls: dict[str, tuple[str, Json, float]] = {}  # by id: the tool, its arguments, and when it began
         self._undos_in = cache(database.undos_in)
         self._tasks: dict[str, Draft] = {}
-        self._resumptions: list[tuple[float, Draft | None]] = [
-            (0, draft)
-        ]  # since when each turn has been the one at work
+        # Since when each turn has been the one at work.
+        self._resumptions: list[tuple[float, Draft | None]] = [(0, draft)]
         self._folder = session.folder  # of the terminal, which keeps it from one command to the next
 
     def turns(self, messages: Iterable[Message], removals: Collection[float]) -> Iterator[Turn]:
@@ -83,7 +82,7 @@ class HermesReader:
                 return
             name = node_name_of(self._settings.profile, self._settings.agent_dir, message.session_id)
             self._draft = Draft(name, [turn_id], [typed], message.moment, may_have_another_id=True)
-            self._draft.undoes_since = undone_since
+            self._draft.undoes += [(undone_since, message.moment)] if undone_since else []
             self._draft.visit(self._folder)
 
     def _take_answer(self, draft: Draft, text: str, message: Message) -> None:

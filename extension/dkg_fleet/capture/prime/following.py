@@ -13,7 +13,7 @@ from ..remember import note_transcript, remember_turn, removals_of
 from .exchanges import Exchange, exchanges_in
 from .messages import Entry, Message, message_in, prompt_id
 from .places import Source
-from .subagents import Subagents
+from .sub_agents import SubAgents
 from .transcript import NotATranscriptError, Transcript
 
 
@@ -41,7 +41,7 @@ class Follower:
                 if self._done.get(one.prompt_id) != one.ended_at and settings.has_hooks and not one.was_called_off:
                     entry_at = partial(_as_typed, transcript, asked)
                     turn = one.turn(entry_at, transcript.header.id, one.correlation_id or one.prompt_id)
-                    turn = Subagents(transcript).add_work(turn, one)
+                    turn = SubAgents(transcript).add_work(turn, one)
                     remember_turn(settings, turn._replace(may_go_on=may_go_on, is_headless=is_headless))
                 self._done[one.prompt_id] = 0 if may_go_on else one.ended_at
 

@@ -31,7 +31,7 @@ from .messages import NODE_ID
 from .places import Places, Source
 from .selection import Selection
 from .stored_turns import Stored, StoredTurns, stored_in, stored_with, turn_counts
-from .subagents import Subagents
+from .sub_agents import SubAgents
 from .transcript import Header, Transcript, read
 
 _LATEST_TRUE_DATE_SECONDS = 3600  # after the end of a turn
@@ -123,7 +123,7 @@ class FamilyImporter:
         stored: Mapping[str, Stored],
         settings: Settings,
     ) -> Iterator[Turn]:
-        session, importer, subagents = transcript.header.id, self._importer, Subagents(transcript)
+        session, importer, sub_agents = transcript.header.id, self._importer, SubAgents(transcript)
         past = self._store.read(lambda tables: {one.prompt_id for one in turns if self._is_past(tables, session, one)})
         for turn in turns:
             known, before = stored.get(turn.prompt_id), progress.turns
@@ -137,7 +137,7 @@ class FamilyImporter:
                 ids = (known.session, known.turn_id) if known else (session, in_store.id_for(session, turn))
                 if importer.only_counts:
                     yield Turn(*ids, "", "")
-                elif importer.allows(said := subagents.add_work(turn.turn(transcript.entry_at, *ids), turn), settings):
+                elif importer.allows(said := sub_agents.add_work(turn.turn(transcript.entry_at, *ids), turn), settings):
                     yield said
                 else:
                     continue

@@ -13,17 +13,19 @@ from tests.support.modules import run_module
 from tests.support.tools import stored_turns
 
 UNDONE = "Invoices now retry 50 times."
+FOURTH = "A prompt that is too long to take up the one before it, which came to nothing"
 
 
 def branch_off(host, *, is_rewind=True):
     """The third turn follows the first, and not the second."""
     host.turn("Set the invoice retries", "Invoices now retry 5 times.")
-    host.rows.add("system", uuid="end of the first")
-    host.turn("Raise the invoice retries", UNDONE)
-    host.event("UserPromptSubmit", prompt="Add a logo", prompt_id="third")
+    host.rows.add("system", uuid="end of the first").add("system", uuid="link", parentUuid="end of the first")
+    host.rows.prompt("Raise the invoice retries", parentUuid="link").answer(UNDONE).stop()
+    dkg_fleet(host.home, "import", "--history", "--yes")
+    host.turn_id = "third"
+    host.event("UserPromptSubmit", prompt="Add a logo")
     host.rows.prompt("Add a logo", "third", parentUuid="end of the first")
     host.rows.add("last-prompt", explicit=is_rewind, uuid=None)
-    host.turn_id = "third"
     host.stop()
 
 
@@ -74,6 +76,11 @@ def test_no_turn_is_lost_when_copilots_file_is_cut_and_grows_past_where_it_was_r
         turn(prompt)
     del rows[3:]
     add("session.info", infoType="rewind")
-    turn("Fourth", "A long answer. " * 100)
+    hook("userPromptSubmitted", prompt="Oops")
+    add("user.message", content="Oops", messageId="Oops")
+    add("abort")
+    hook("agentStop")
+    dkg_fleet(home, "import", "--history", "--yes")
+    turn(FOURTH, "A long answer. " * 100)
     undone = {turn.text: turn.is_undone for turn in stored_turns(home)}
-    assert undone == {"First": False, "Second": True, "Third": True, "Fourth": False}
+    assert undone == {"First": False, "Second": True, "Third": True, FOURTH: False}

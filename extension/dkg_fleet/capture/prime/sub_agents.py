@@ -15,7 +15,7 @@ from .steps import steps_in
 from .transcript import Header, Transcript, read
 
 
-class Subagents:
+class SubAgents:
     def __init__(self, parent: Transcript) -> None:
         self._parent = parent
 

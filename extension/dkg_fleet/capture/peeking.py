@@ -1,4 +1,4 @@
-"""A look into a transcript, for a hook that has no time to read it."""
+"""A look at one place in a transcript, where there is no time to read it all."""
 
 from __future__ import annotations
 
