@@ -104,7 +104,7 @@ def test_a_fix_has_the_words_of_each_of_its_turns_and_goes_from_what_was_given_w
         "panic: runtime error: invalid memory address or nil pointer dereference",
     ],
 )
-def test_a_stock_error_gets_only_the_fix_of_the_same_command_or_test(session, error):
+def test_a_stock_error_gets_only_the_fix_of_the_same_program_or_test(session, error):
     def in_a_test(name):
         return f"E   {error}\nFAILED tests/test_{name}.py::test_total - {error}"
 
@@ -113,7 +113,8 @@ def test_a_stock_error_gets_only_the_fix_of_the_same_command_or_test(session, er
     first.rows.run("pytest", 1, in_a_test("ledger")).run("./mend-ledger").run("pytest")
     first.stop()
     assert fail(session(), error, command="./invite") == fail(session(), in_a_test("logo")) == ""
-    assert "./mend-dump" in fail(session(), error, command="./dump")
+    assert "./mend-dump" in fail(session(), error, command="cd api && ../dump --verbose")
+    assert "./mend-dump" in session().prompt(f"It is back:\n{error}")
     assert "./mend-ledger" in fail(session(), in_a_test("ledger"), command="pytest -x")
 
 

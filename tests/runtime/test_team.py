@@ -328,8 +328,14 @@ def test_a_shares_own_word_does_not_make_another_member_its_author(ann, cid):
     assert cid.claims() == []
 
 
-def test_a_fix_is_shared_on_request_and_reaches_a_teammates_failure_in_that_project(ann, bob):
-    error = "OperationalError: the ledger database refused the connection"
+@pytest.mark.parametrize(
+    ("error", "is_stock"),
+    [
+        ("OperationalError: the ledger database refused the connection", False),
+        ("IndexError: list index out of range", True),
+    ],
+)
+def test_a_fix_is_shared_on_request_and_reaches_a_teammates_failure_in_that_project(ann, bob, error, is_stock):
     theirs, ours = (repository(one.home.path / "shop", "git@git.example:acme/shop.git") for one in (ann, bob))
     steps = [
         Step.ran("pytest", 1, error),
@@ -338,10 +344,10 @@ def test_a_fix_is_shared_on_request_and_reaches_a_teammates_failure_in_that_proj
     ]
     say(ann.settings.replace(cwd=theirs), "Run the tests, quagga", steps=steps)
 
-    def at_failure(folder):
+    def at_failure(folder, command="pytest"):
         bob.sync()
         return items_in(
-            Audience(bob.settings.replace(cwd=folder), "").at_failure("pytest", error, has_failed=True).block
+            Audience(bob.settings.replace(cwd=folder), "").at_failure(command, error, has_failed=True).block
         )
 
     (turn,) = ann.listed()
@@ -350,6 +356,7 @@ def test_a_fix_is_shared_on_request_and_reaches_a_teammates_failure_in_that_proj
     (fix,) = at_failure(ours)
     assert (fix["author"], fix["mended_by"]) == (ann.node.peer_id, ["DB_PASSWORD=[masked] make db"])
     assert (at_failure(repository(bob.home.path / "other")), "quagga" in bob.node.held()) == ([], False)
+    assert at_failure(ours, "./invite") == ([] if is_stock else [fix])
     ann.typed(f"forget {fix['id']} --yes")
     assert at_failure(ours) == []
 

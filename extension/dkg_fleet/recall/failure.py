@@ -38,7 +38,7 @@ def fixes_for(
         if scope.has_in_context(entry) or as_line({"error": signature})[1:-1] in shown.lines:
             known.add(signature)
         elif shared := entry.details.get("fix"):
-            if not is_stock(signature) or shared.get("failed") == command:
+            if _may_be_for(signature, shared.get("failed", ""), command):
                 return [_recollection(entry, {**shared, "error": signature}, [entry])]
         elif fixes := [one for one in _fixes_of(tables, entry, signature) if one.may_be_for(command, lines)]:
             return [_recollection(entry, account_of(fixes[-1]), fixes[-1].turns)]
@@ -70,6 +70,13 @@ def account_of(fix: Fix) -> Json:
         "then_worked": fix.succeeded["command"][:_LONGEST_COMMAND],
         "agent_said": " ".join(turn["agent"] for turn in condensed([talk], _ROOM_OF_WORDS)[0]),
     }
+
+
+def _may_be_for(signature: str, failed: str, command: str) -> bool:
+    """Of a team's fix, which has only one line of its error."""
+    from ..store.attempts import may_run_the_same  # which only a known error should wait for
+
+    return not is_stock(signature) or may_run_the_same(command, failed)
 
 
 def _fixes_of(tables: Tables, turn: Entry, signature: str) -> list[Fix]:

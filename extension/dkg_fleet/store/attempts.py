@@ -61,6 +61,11 @@ def tasks_in(command: str) -> list[Task]:
     return tasks
 
 
+def may_run_the_same(command: str, other: str) -> bool:
+    """Whether they have a program and its subcommand in common. Of a pasted error, the command is not known."""
+    return not command or not {one.kind for one in tasks_in(command)}.isdisjoint(one.kind for one in tasks_in(other))
+
+
 def would_show(later: Json, failed: Json) -> bool:
     """Whether the later step would have shown the other's error. A filter does only if that came through it before."""
     sieves = sieves_in(later["command"]) if outcome_is_in_output(later["command"]) else []
