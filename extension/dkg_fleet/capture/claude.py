@@ -32,7 +32,7 @@ class ClaudeReader(Reader):
         self._message_id: object = None  # of the answer that is being read, which has a row for each block
         self._command: Json = {}  # a built-in one's row, which is a prompt if the model answers it, as with /goal
         self._last_link: object = None  # the id of the last row of the conversation
-        self._left_behind: list[Period] = []  # the prompts, by a branch that has no answer yet
+        self._left_behind: list[Period] = []  # the prompts that a new branch has left, until it has an answer
         super().__init__(stream, cursor, wanted)
 
     def header_in(self, row: Json) -> Header | None:
@@ -87,7 +87,7 @@ class ClaudeReader(Reader):
                 self._take_result(*call, block, row)
 
     def _follow_link(self, parent: object) -> None:
-        """After a rewind, or an Esc that has taken a prompt back, it leaves its parent's last child behind."""
+        """After a rewind, or an Esc that took a prompt back, a row leaves its parent's last branch behind."""
         if parent == self._last_link:
             return
         rows = self.rows_back_to(b'"uuid":%b' % json.dumps(parent).encode() if parent else b"")

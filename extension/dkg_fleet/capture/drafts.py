@@ -84,9 +84,8 @@ class Draft:
     def adopt(self, sub_agent: str, work: Draft, until: float = math.inf) -> None:
         """What a sub-agent has done by then is this turn's work too. Exclusions also go by what it did later."""
         done = [step for step in work.steps if step.ended_at <= until]
-        self.steps = list(
-            heapq.merge(self.steps, done[self.sub_agents.get(sub_agent, 0) :], key=lambda step: step.ended_at)
-        )
+        fresh = done[self.sub_agents.get(sub_agent, 0) :]
+        self.steps = list(heapq.merge(self.steps, fresh, key=lambda step: step.ended_at))
         self.sub_agents[sub_agent] = len(done)
         self._later_steps |= dict.fromkeys(step for step in work.steps if step.ended_at > until)
         self.folders = work.folders | self.folders

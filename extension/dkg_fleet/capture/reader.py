@@ -172,9 +172,9 @@ class Reader(ABC):
         (self.draft.undoes if self.draft else self._undone).extend(periods)
 
     def rows_back_to(self, sign: bytes) -> Iterator[Json]:
-        """From the row before this one to the last that has the sign, which any has if it is empty.
+        """From the row before this one, back to the last with that sign, or with b"" to the first of all.
 
-        There are none if no row has it, and for a row that is read again.
+        There are none if no row has the sign, or while a turn is read again.
         """
         rows = mapped(self.path)
         if not self._is_replaying and (found := rows.rfind(sign, 0, self._row_start) if sign else 0) >= 0:

@@ -43,7 +43,7 @@ class Turn(NamedTuple):
     may_go_on: bool = False
     may_have_another_id: bool = False  # in the store
     other_steps: Sequence[Step] = ()  # of its sub-agents, which need not be kept with it
-    undoes: Sequence[Period] = ()  # in which the turns of its session were asked that a rewind has taken back
+    undoes: Sequence[Period] = ()  # when the turns were asked that a rewind before it has taken back
 
     def within(self, settings: Settings) -> Settings:
         """Those of its session, with the places that it has been to."""
