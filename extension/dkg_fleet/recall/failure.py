@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os.path import basename
 from typing import TYPE_CHECKING
 
 from ..shared.text import Json
 from ..store.entries import Entry, Scope
-from ..store.index.signatures import is_stock, menders_of
+from ..store.index.signatures import has_fixes, is_stock, menders_of
 from ..store.index.terms import telling, terms
 from ..store.recollections import FIX, Recollection, Shown
 from ..store.tables import Tables
@@ -27,10 +27,12 @@ _ROOM_OF_STEPS, _ROOM_OF_WORDS, _LONGEST_COMMAND = 600, 400, 200
 
 
 def fixes_for(
-    tables: Tables, scope: Scope, shown: Shown, lines: Sequence[str], command: str = ""
+    tables: Tables, scope: Scope, shown: Shown, lines: Iterable[str], command: str = ""
 ) -> list[Recollection]:
     """This project's newest for an error in these lines, unless the model has one for that error before it."""
-    visibility, known = Visibility(tables, scope), set[str]()
+    if not has_fixes(tables):
+        return []
+    visibility, known, lines = Visibility(tables, scope), set[str](), list(lines)
     for signature, key in menders_of(tables, lines):
         entry = next(tables.where("key = ?", key))
         if signature in known or not visibility.shows(entry) or scope.is_foreign(entry.origin):

@@ -60,7 +60,7 @@ class PromptRecall:
             return []
         from .failure import fixes_for, pasted_lines  # which most prompts need not wait for
 
-        return fixes_for(self._tables, self._scope, self._shown, list(pasted_lines(self._prompt)))
+        return fixes_for(self._tables, self._scope, self._shown, pasted_lines(self._prompt))
 
     def _facts(self, kind: str) -> list[Recollection]:
         if kind == TEAM_FACT and not self._has_time():

@@ -48,10 +48,13 @@ def signature_of(error: str) -> str:
     return line.strip()
 
 
+def has_fixes(tables: Tables) -> bool:
+    return bool(tables.execute("SELECT 1 FROM failures WHERE mender IS NOT NULL").fetchone())
+
+
 def menders_of(tables: Tables, lines: Iterable[str]) -> Iterator[tuple[str, int]]:
     """Each signature that stands in one of the lines, with the key of an entry that mended it. The newest first."""
-    has_fixes = tables.execute("SELECT 1 FROM failures WHERE mender IS NOT NULL").fetchone()
-    if has_fixes and (text := "\n".join(map(signature_of, lines))):
+    if text := "\n".join(map(signature_of, lines)):
         query = "SELECT signature, mender FROM failures WHERE mender IS NOT NULL AND instr(?, signature)"
         for signature, key in dict.fromkeys(tables.execute(f"{query} ORDER BY date DESC", (text,))):
             if is_distinctive(signature) and re.search(rf"(?<!\w){re.escape(signature)}(?![\w-]|\.\w|: \w)", text):
