@@ -79,9 +79,7 @@ def _last_sessions(tables: Tables, scope: Scope, visibility: Visibility) -> Iter
     for _date, number in sorted(threads, reverse=True)[:_MOST_LOOKED_AT]:
         numbers = f"SELECT entries.number FROM threads CROSS JOIN entries ON {IN_THREAD} WHERE threads.number = ?"
         turns = tables.where(f"number IN ({numbers}) ORDER BY date DESC, number DESC LIMIT ?", number, _LAST_TURNS)
-        if shown := [
-            turn for turn in turns if visibility.shows(turn) and not (turn.is_undone or scope.has_in_context(turn))
-        ]:
+        if shown := list(filter(visibility.offers, turns)):
             yield shown[::-1]
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..shared.text import Json
 from ..store.entries import Entry, Scope
-from ..store.index.signatures import has_fixes, is_stock, menders_of
+from ..store.index.signatures import has_fixes, is_stock, menders_of, signature_of
 from ..store.index.terms import telling, terms
 from ..store.recollections import FIX, Recollection, Shown
 from ..store.tables import Tables
@@ -40,10 +40,12 @@ def fixes_for(
         if scope.has_in_context(entry) or as_line({"error": signature})[1:-1] in shown.lines:
             known.add(signature)
         elif shared := entry.details.get("fix"):
-            if _may_be_for(signature, shared.get("failed", ""), command):
+            if _is_the_same(signature, {"command": shared.get("failed", ""), "error": signature}, command, lines):
                 return [_recollection(entry, {**shared, "error": signature}, [entry])]
-        elif fixes := [one for one in _fixes_of(tables, entry, signature) if one.may_be_for(command, lines)]:
-            return [_recollection(entry, account_of(fixes[-1]), fixes[-1].turns)]
+        else:
+            for fix in reversed(_fixes_of(tables, entry, signature)):
+                if _is_the_same(signature, fix.failed, command, lines):
+                    return [_recollection(entry, account_of(fix), fix.turns)]
     return []
 
 
@@ -74,11 +76,15 @@ def account_of(fix: Fix) -> Json:
     }
 
 
-def _may_be_for(signature: str, failed: str, command: str) -> bool:
-    """Of a team's fix, which has only one line of its error."""
+def _is_the_same(signature: str, mended: Json, command: str, lines: Sequence[str]) -> bool:
+    """Of two failures with that signature. A stock error also needs a further line of it, or else its program."""
+    if not is_stock(signature):
+        return True
+    if further := {one for one in map(signature_of, mended["error"].splitlines()) if not is_stock(one)}:
+        return not further.isdisjoint(map(signature_of, lines))
     from ..store.attempts import may_run_the_same  # which only a known error should wait for
 
-    return not is_stock(signature) or may_run_the_same(command, failed)
+    return may_run_the_same(command, mended["command"])
 
 
 def _fixes_of(tables: Tables, turn: Entry, signature: str) -> list[Fix]:

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..shared.text import Json
-from .attempts import may_run_the_same, only_looks, shows_no_failure, tasks_in, would_show
+from .attempts import only_looks, shows_no_failure, tasks_in, would_show
 from .entries import Entry, key_of
-from .index.signatures import is_stock, signature_of
+from .index.signatures import signature_of
 
 if TYPE_CHECKING:
     from .tables import Tables
@@ -35,14 +35,6 @@ class Fix(NamedTuple):
         """The steps that may have mended it, each once: not those that failed, or only looked."""
         taken = (step for step in self.between if "changed" in step or _has_acted(step, self.failed))
         return list(dict.fromkeys(f"changed {one['changed']}" if "changed" in one else one["command"] for one in taken))
-
-    def may_be_for(self, command: str, lines: Sequence[str]) -> bool:
-        """For a failure with its signature. A stock error also needs a further line of it, or else its program."""
-        if not is_stock(self.signature):
-            return True
-        if further := {one for one in map(signature_of, self.failed["error"].splitlines()) if not is_stock(one)}:
-            return not further.isdisjoint(map(signature_of, lines))
-        return may_run_the_same(command, self.failed["command"])
 
 
 def note_steps(tables: Tables, turn: Entry) -> None:

@@ -44,6 +44,10 @@ class Visibility:
     def shows(self, entry: Entry) -> bool:
         return self._scope.recalls(entry) and not self.hides(entry)
 
+    def offers(self, turn: Entry) -> bool:
+        """Whether a model may be given it unasked."""
+        return self.shows(turn) and not (turn.is_undone or self._scope.has_in_context(turn))
+
     def hides(self, entry: Entry) -> bool:
         if entry.hidden or self.is_withdrawn(entry):
             return True

@@ -53,7 +53,7 @@ class _Search:
     def __init__(
         self, tables: Tables, question: Question, scope: Scope, corpora: list[str], *, is_foreign: bool
     ) -> None:
-        self._tables, self._question, self._scope, self._is_foreign = tables, question, scope, is_foreign
+        self._tables, self._question, self._is_foreign = tables, question, is_foreign
         self._postings, self._spans = Postings(tables, Threads(tables, scope), is_foreign=is_foreign), Spans(tables)
         self._rarities = Rarities(tables.frequencies, corpora)
         self._matcher = Matcher(self._postings, self._rarities, self._spans, question)
@@ -125,6 +125,6 @@ class _Search:
         if fresh := set(span.numbers) - self._were_read:
             self._were_read |= fresh
             for number, turn in self._tables.numbered(fresh).items():
-                if self._visibility.shows(turn) and not (turn.is_undone or self._scope.has_in_context(turn)):
+                if self._visibility.offers(turn):
                     self._turns[number] = turn
         return {number: self._turns[number] for number in span.numbers if number in self._turns}
