@@ -34,7 +34,7 @@ def session(name, home, model):
         """How often the model has each fact."""
         model.script(Answer(answer))
         terminal.enter(prompt)
-        wait_for(lambda: answer in [turn.reply[: len(answer)] for turn in stored_turns(home)], "the turn to be stored")
+        wait_for(lambda: answer in [turn.reply for turn in stored_turns(home)], "the turn to be stored")
         settle(home)
         return [json.dumps(model.requests[-1].body).count(text) for text in ("heron", "kestrel")]
 

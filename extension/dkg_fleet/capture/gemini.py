@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +11,7 @@ from ..shared.clock import unix_seconds
 from ..shared.text import Json, as_object, as_text
 from ..store.turns import Period
 from .lines import moment_of
+from .peeking import mapped
 from .reader import Header, Reader
 from .typed import GEMINIS_REPLY_TO_A_SUMMARY, gemini_outcome, mark_of, typed_in_gemini
 from .work import Step
@@ -87,10 +87,9 @@ class GeminiReader(Reader):
         """A person may quote its tag too, so the row after it decides."""
         if row.get("type") != "user" or "</state_snapshot>" not in _text_of(row.get("content")):
             return False
-        with mmap.mmap(self._stream.fileno(), 0, access=mmap.ACCESS_READ) as rows:
-            rows.seek(rows.find(as_text(row.get("id")).encode(), 0) + 1)
-            rows.readline()
-            return GEMINIS_REPLY_TO_A_SUMMARY in rows.readline()
+        rows = mapped(self.path)
+        start = rows.find(b"\n", rows.find(as_text(row.get("id")).encode()) + 1) + 1
+        return GEMINIS_REPLY_TO_A_SUMMARY in rows[start : rows.find(b"\n", start)]
 
     def _take_answer(self, row: Json) -> None:
         calls = row.get("toolCalls")

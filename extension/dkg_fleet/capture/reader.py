@@ -176,8 +176,10 @@ class Reader(ABC):
 
         There are none if no row has the sign, or while a turn is read again.
         """
+        if self._is_replaying:
+            return
         rows = mapped(self.path)
-        if not self._is_replaying and (found := rows.rfind(sign, 0, self._row_start) if sign else 0) >= 0:
+        if (found := rows.rfind(sign, 0, self._row_start) if sign else 0) >= 0:
             lines = backwards(self._stream.fileno(), rows.rfind(b"\n", 0, found) + 1, self._row_start)
             yield from (row_in(line) or {} for _offset, line in lines)
 

@@ -48,8 +48,7 @@ class HermesReader:
             self._take(message, removals)
             if before is not self._draft:
                 self._resumptions = [*self._resumptions[-_MOST_TASKS:], (message.moment, self._draft)]
-            if before and before is not self._draft:
-                yield from filter(None, [before.turn(is_last=False)])
+                yield from filter(None, [before and before.turn(is_last=False)])
         yield from filter(None, [self._draft and self._draft.turn(is_last=True)])
 
     def _take(self, message: Message, removals: Collection[float]) -> None:

@@ -31,7 +31,7 @@ class Follower:
         with open_transcript(self._path) as stream:
             try:
                 transcript = Transcript(Source(self._path, 0, 0), stream, Damage())
-                exchanges = self._exchanges(transcript, asked, removals_of(settings))
+                exchanges, sub_agents = self._exchanges(transcript, asked, removals_of(settings)), SubAgents(transcript)
             except NotATranscriptError:
                 exchanges = []
             if settings.has_hooks and after == "run":
@@ -41,7 +41,7 @@ class Follower:
                 if self._done.get(one.prompt_id) != one.ended_at and settings.has_hooks and not one.was_called_off:
                     entry_at = partial(_as_typed, transcript, asked)
                     turn = one.turn(entry_at, transcript.header.id, one.correlation_id or one.prompt_id)
-                    turn = SubAgents(transcript).add_work(turn, one)
+                    turn = sub_agents.add_work(turn, one)
                     remember_turn(settings, turn._replace(may_go_on=may_go_on, is_headless=is_headless))
                 self._done[one.prompt_id] = 0 if may_go_on else one.ended_at
 
