@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..shared import disk
+from ..shared.clock import Period
 from ..shared.text import Json, as_object, as_text
-from ..store.turns import Period
 from .lines import moment_of
 from .reader import Header, Reader
 from .typed import CLAUDES_NOTIFICATION, tagged, typed_in_claude

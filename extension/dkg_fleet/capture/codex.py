@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote
 
+from ..shared.clock import Period
 from ..shared.text import Json, as_object, as_text
-from ..store.turns import Period
 from .lines import moment_of, open_transcript
 from .peeking import mapped, row_around
 from .reader import Header, Reader

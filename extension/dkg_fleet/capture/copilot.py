@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import BinaryIO
 
+from ..shared.clock import Period
 from ..shared.text import Json, as_object, as_text
-from ..store.turns import Period
 from .drafts import Draft
 from .lines import moment_of
 from .reader import Header, Reader

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..store.turns import Period
+from ..shared.clock import Period
 from .turns import Turn
 from .work import Step
 

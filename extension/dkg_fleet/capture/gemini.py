@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..shared import disk
-from ..shared.clock import unix_seconds
+from ..shared.clock import Period, unix_seconds
 from ..shared.text import Json, as_object, as_text
-from ..store.turns import Period
 from .lines import moment_of
 from .peeking import mapped
 from .reader import Header, Reader

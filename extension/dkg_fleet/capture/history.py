@@ -14,12 +14,12 @@ from ..settings import Settings
 from ..shared.disk import fingerprint
 from ..shared.text import Json, as_object
 from ..store.database import Store
-from ..store.entries import Entry, short_id, stamp
+from ..store.entries import ENDED, Entry, short_id, stamp
 from ..store.notes import HISTORY
 from ..store.replication import note_route
 from ..store.tables import Tables
 from ..store.tombstones import Tombstones, has_unique_id, removals_in
-from ..store.turns import ENDED, add_turn, is_past, supersedes, undo_turns
+from ..store.turns import add_turn, is_past, supersedes, undo_turns
 from .consent import may_store_turn
 from .damage import Damage
 from .known_secrets import known_secrets

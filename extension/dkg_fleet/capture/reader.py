@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, ClassVar, NamedTuple
 
+from ..shared.clock import Period
 from ..shared.disk import MIB
 from ..shared.text import Json
-from ..store.turns import Period
 from .drafts import Draft
 from .lines import LONGEST_LINE, backwards, checksum_before, forwards, moment_of, open_transcript, row_in, version_in
 from .peeking import mapped

@@ -19,6 +19,7 @@ from ..capture.typed import (
     typed_in_codex,
     typed_in_gemini,
 )
+from ..shared.clock import Period
 from ..shared.connections import COPILOT, opencode_database
 from ..shared.text import Json, as_object, as_text
 from ..store.recollections import FAILURE, PROMPT, START
@@ -65,7 +66,7 @@ class Event:
     def follows_compaction(self) -> bool:
         return self.text("source") == "compact"
 
-    def undone(self) -> list[tuple[float, float]]:
+    def undone(self) -> list[Period]:
         """From when until when the session has been taken back, if this event can tell."""
         return []
 
@@ -109,7 +110,7 @@ class ClaudeEvent(Event):
     def prompt(self) -> str:
         return typed_in_claude(super().prompt())
 
-    def undone(self) -> list[tuple[float, float]]:
+    def undone(self) -> list[Period]:
         """An Esc before the answer takes a prompt back. Of a rewind, the file says nothing until after the next."""
         since = self.occasion == PROMPT and unanswered_since(Path(self.transcript), self.turn_id)
         return [(since, time.time())] if since else []
@@ -140,7 +141,7 @@ class CodexEvent(Event):
     def prompt(self) -> str:
         return typed_in_codex(super().prompt())
 
-    def undone(self) -> list[tuple[float, float]]:
+    def undone(self) -> list[Period]:
         if self.text("source") != "resume":
             return []
         from ..capture.codex import rewind_before  # which no prompt should wait for
@@ -237,7 +238,7 @@ class OpenCodeEvent(Event):
         super().__init__(fields)
         self.transcript = f"{opencode_database(Path.home())}#{self.session_id}"
 
-    def undone(self) -> list[tuple[float, float]]:
+    def undone(self) -> list[Period]:
         if self.text("source") != "undo":
             return []
         from ..capture.opencode import last_message_at  # which no prompt should wait for

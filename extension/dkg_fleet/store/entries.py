@@ -21,6 +21,8 @@ OWN_KINDS = (FACT, TURN, TRIPLE)
 WORK = "work"
 UNDONE = "undone"
 """The detail that says when a session went on without a turn, after a rewind."""
+ENDED = "ended"
+"""The detail that says how far a turn had got when it was read, in Unix seconds."""
 STEP_TEXTS = ("command", "error", "changed")
 
 

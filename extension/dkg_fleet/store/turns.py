@@ -10,7 +10,7 @@ from urllib.parse import quote
 from ..settings import Settings
 from ..shared import clock
 from ..shared.text import Json, well_formed
-from .entries import TURN, UNDONE, WORK, Entry, Origin, short_id, stamp
+from .entries import ENDED, TURN, UNDONE, WORK, Entry, Origin, short_id, stamp
 from .places import TURNS_PLACE, note_subject
 from .recollections import anchor_of, release_between
 from .removals import discard, marked
@@ -22,12 +22,6 @@ from .tombstones import Tombstones
 STATES = ("pending", "failed", "stored")
 DETAILS = ("failure", "folder", "attachments", "tools", UNDONE, WORK)
 """Those that an export has too, besides the state."""
-
-ENDED = "ended"
-"""The detail that says how far a turn had got when it was read, in Unix seconds."""
-
-Period = tuple[float, float]
-"""In Unix seconds, with both of its ends."""
 
 _MAY_BE_RETRIED = "may_be_retried"
 
@@ -105,7 +99,7 @@ def add_turn(tables: Tables, turn: Entry, hold_until: float = 0) -> bool:
     return known is None
 
 
-def undo_turns(tables: Tables, turn: Entry, periods: Iterable[Period]) -> None:
+def undo_turns(tables: Tables, turn: Entry, periods: Iterable[clock.Period]) -> None:
     """Those of its session that were asked then. A session with hooks no longer has what they were given."""
     for since, until in periods:
         condition = "kind = ? AND date BETWEEN ? AND ? AND session = ? AND id != ?"

@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from datetime import datetime, timezone
 
+Period = tuple[float, float]
+"""In Unix seconds, with both of its ends."""
+
 
 def now() -> datetime:
     return datetime.now(timezone.utc)

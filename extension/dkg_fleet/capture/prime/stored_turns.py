@@ -9,12 +9,11 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ...shared.text import well_formed
-from ...store.entries import TURN, Entry
+from ...store.entries import ENDED, TURN, Entry
 from ...store.places import TURNS_PLACE
 from ...store.scope import PRIME_SESSION
 from ...store.tables import Tables
 from ...store.tombstones import PROMPT_ID
-from ...store.turns import ENDED
 from .exchanges import Exchange
 from .transcript import Transcript
 
