@@ -116,6 +116,33 @@ def test_a_fork_has_its_parents_digest_and_a_fix_is_none(session, shop):
     assert "Run the tests" in start(host, "resume")
 
 
+def test_a_fork_has_its_parents_context_until_it_is_compacted(session, home, shop):
+    def fork():
+        settle(home)
+        seconds = int(time.time() - stored_turns(home)[-1].details["ended"])
+        (host := session()).event("SessionStart", source="fork", seconds_since_last_response=seconds)
+        return host
+
+    question = "Which schema do the orders move to, and what is the staging database called?"
+    parent, other = session(), session()
+    dkg_fleet(home, "add", "The staging database is called heron.")
+    assert "heron" in parent.turn("What is the staging database called?")
+    leave_off(parent, shop)
+    host = fork()
+    assert host.prompt(question) == ""
+    assert dkg_fleet(home, "recalled").stdout.count("heron") == 1
+    start(host, "compact")
+    assert "heron" in host.prompt(question)
+
+    # Two turns end at once, so either session could be the parent.
+    for step in (lambda one: one.prompt("Tidy up"), lambda one: one.rows.answer("Done.").stop()):
+        step(other)
+        step(parent)
+    for one in (other, parent):
+        one.event("Stop", last_assistant_message="Done.")
+    assert "heron" in fork().prompt(question)
+
+
 def test_continue_in_the_middle_of_a_session_is_about_its_own_work(session, shop):
     (host := session()).turn("Add a dark theme", "Shall I go on with the colours?")
     leave_off(session("codex"), shop)

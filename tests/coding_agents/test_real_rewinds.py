@@ -1,4 +1,4 @@
-"""Taking a turn back, at the terminal of each real coding agent."""
+"""Taking a turn back and forking a session, at the terminal of each real coding agent."""
 
 import json
 
@@ -23,6 +23,12 @@ REWIND = {
     "gemini": [("/rewind", "Jump back"), (ENTER, "Stay at"), (UP, ""), (ENTER, "Confirm Rewind"), (ENTER, "Shift+Tab")],
     "copilot": [("/rewind", "Rewind the"), (ENTER, "Navigate"), (ENTER, "Conversation only"), (ENTER, "Rewound")],
     "opencode": [("/undo", "Undo previous"), (ENTER, "reverted")],
+}
+FORK = {
+    "claude": [("/branch", "Create a branch"), (ENTER, "Branched session")],
+    "codex": [("/fork", "fork the current"), (ENTER, "Use current Git"), (ENTER, "Fork created")],
+    "copilot": [("/fork", "/fork"), (ENTER, "Forked from")],
+    "opencode": [("/fork", "Fork session"), (ENTER, "Full session"), (ENTER, "")],
 }
 
 
@@ -67,6 +73,17 @@ def test_an_undone_turn_is_not_recalled_and_what_it_was_given_comes_again(name, 
     assert [turn.is_undone for turn in stored_turns(home)] == [False, True, False, False]
     recalled = ask_elsewhere("How often does the billing queue retry?")
     assert ("keeps its retries" in recalled, "50 times" in recalled) == (True, False)
+
+
+@pytest.mark.parametrize("name", FORK)
+def test_a_fork_is_not_given_what_it_has_of_its_parent(name, home, model, session):
+    terminal, ask, _ask_elsewhere = session
+    assert ask(PROMPT, UNDONE) == ask("Thank you", "Gladly.") == [1, 1]
+    for keys, sign in FORK[name]:
+        terminal.operate(keys, sign)
+    assert ask("How often does the billing queue retry", "As I said.") == [1, 1]
+    assert json.dumps(model.requests[-1].body).count(UNDONE) == 1
+    assert len({turn.session for turn in stored_turns(home)}) == 2
 
 
 @pytest.mark.parametrize("name", ["claude"])

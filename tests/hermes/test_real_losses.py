@@ -31,6 +31,10 @@ def test_what_the_gateways_undo_retry_and_compress_took_comes_again(home, profil
         say("/approve")
         assert say("So what is the billing queue called?") == say("/retry") == [1, 1]
         assert "What is the billing" not in json.dumps(model.requests[0].body)
+        say("/branch")
+        assert say("Once more, what is the billing queue called?") == [1, 1]
+        assert json.dumps(model.requests[0].body).count("So what is the billing") == 1
+        assert len({turn.session for turn in stored_turns(home)}) == 2
         for number in range(5):
             say(f"Filler {number}", "Lorem ipsum dolor. " * 900)
         say("/compress")

@@ -10,7 +10,7 @@ from dkg_fleet.capture.hermes.audience import Chat
 from dkg_fleet.capture.hermes.prompts import typed_text
 from dkg_fleet.hermes import tools, writes
 from dkg_fleet.hermes.profile import Profile
-from dkg_fleet.hermes.recollection import Recollection
+from dkg_fleet.hermes.recollection import Recollection, Untold
 from dkg_fleet.hermes.session import Session
 
 from tests.hermes.support import run
@@ -67,7 +67,7 @@ def test_only_the_owner_shares_with_a_team(home, inside, node):
     for name, arguments in [("dkg_memory", wish), ("memory_search", {"query": "deploys"})]:
         assert "cannot be used from this chat" in tools.call(group, name, arguments)
     recollection = Recollection(owner.settings(), "later", has_history=True)
-    assert '"claims":"Deploys freeze' in recollection.for_prompt("when do deploys freeze?")
+    assert '"claims":"Deploys freeze' in recollection.for_prompt("when do deploys freeze?", Untold())
 
 
 def test_the_environment_sets_the_address_and_token_but_adds_no_root(home, inside, node, monkeypatch, closed_url):

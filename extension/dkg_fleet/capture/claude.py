@@ -11,7 +11,7 @@ from typing import BinaryIO
 from ..shared import disk
 from ..shared.clock import Period
 from ..shared.text import Json, as_object, as_text
-from .lines import moment_of
+from .peeking import moment_of
 from .reader import Header, Reader
 from .typed import CLAUDES_NOTIFICATION, tagged, typed_in_claude
 from .work import Step

@@ -13,8 +13,8 @@ from urllib.parse import unquote
 
 from ..shared.clock import Period
 from ..shared.text import Json, as_object, as_text
-from .lines import moment_of, open_transcript
-from .peeking import mapped, row_around
+from .lines import open_transcript
+from .peeking import mapped, moment_of, row_around
 from .reader import Header, Reader
 from .typed import typed_in_codex
 from .work import Step

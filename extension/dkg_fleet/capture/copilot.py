@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ..shared.clock import Period
 from ..shared.text import Json, as_object, as_text
 from .drafts import Draft
-from .lines import moment_of
+from .peeking import moment_of
 from .reader import Header, Reader
 from .typed import mark_of
 from .work import Step

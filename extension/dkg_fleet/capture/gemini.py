@@ -9,8 +9,7 @@ from typing import BinaryIO
 from ..shared import disk
 from ..shared.clock import Period, unix_seconds
 from ..shared.text import Json, as_object, as_text
-from .lines import moment_of
-from .peeking import mapped
+from .peeking import mapped, moment_of
 from .reader import Header, Reader
 from .typed import GEMINIS_REPLY_TO_A_SUMMARY, gemini_outcome, mark_of, typed_in_gemini
 from .work import Step

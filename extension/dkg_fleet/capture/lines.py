@@ -11,9 +11,8 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import BinaryIO
 
-from ..shared.clock import unix_seconds
 from ..shared.disk import MIB
-from ..shared.text import Json, as_text
+from ..shared.text import Json
 
 LONGEST_LINE = 8 * MIB
 
@@ -35,10 +34,6 @@ def row_in(line: bytes) -> Json | None:
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else None
-
-
-def moment_of(row: Json) -> float:
-    return unix_seconds(as_text(row.get("timestamp"))) or 0
 
 
 def version_in(stream: BinaryIO) -> str:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ..settings import Settings
 from ..shared import disk
+from ..shared.clock import Period
 from ..shared.connections import opencode_database
 from ..shared.text import Json, as_object, as_text
 from .drafts import Draft
@@ -71,6 +72,19 @@ def last_message_at(transcript: str) -> float:
         query = "SELECT coalesce(max(time_updated), 0) FROM message WHERE session_id = ?"
         return float(database.execute(query, (name,)).fetchone()[0]) / 1000
     return 0
+
+
+def last_answer_in(transcript: str) -> Period:
+    """When it began and ended, or zeros."""
+    path, _hash, name = transcript.rpartition("#")
+    with suppress(sqlite3.Error), _opened(Path(path)) as database:
+        for (data,) in database.execute(
+            "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC", (name,)
+        ):
+            if (message := _object_in(data)).get("role") == "assistant":
+                times = as_object(message.get("time"))
+                return times.get("created", 0) / 1000, times.get("completed", 0) / 1000
+    return 0, 0
 
 
 def import_past(importer: Importer, _request: object) -> None:

@@ -14,8 +14,8 @@ from ..shared.clock import Period
 from ..shared.disk import MIB
 from ..shared.text import Json
 from .drafts import Draft
-from .lines import LONGEST_LINE, backwards, checksum_before, forwards, moment_of, open_transcript, row_in, version_in
-from .peeking import mapped
+from .lines import LONGEST_LINE, backwards, checksum_before, forwards, open_transcript, row_in, version_in
+from .peeking import mapped, moment_of
 from .sub_agents import SubAgents
 from .turns import Turn
 

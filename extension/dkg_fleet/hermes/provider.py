@@ -20,12 +20,13 @@ from ..settings import Settings
 from ..shared.errors import DkgError
 from ..shared.text import Json
 from ..store.database import store_of
+from ..store.forks import Fork
 from ..sync.waking import wake_if_due
 from ..tools.table import TOOLS
 from . import failures, host, notices, tools, writes
 from .own_memory import Mirror
 from .profile import Profile
-from .recollection import Recollection
+from .recollection import Recollection, Untold
 from .session import Session
 
 _MOST_UNFINISHED_TURNS = 16
@@ -82,11 +83,11 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
 
     def system_prompt_block(self) -> str:
         recollection = self._recollection(self._session_id)
-        return f"{_INTRODUCTION}\n{recollection.for_system_prompt()}".rstrip() if recollection else ""
+        return f"{_INTRODUCTION}\n{recollection.for_system_prompt(self._untold())}".rstrip() if recollection else ""
 
     def prefetch(self, query: str, **_: Any) -> str:
         recollection = self._recollection(self._session_id)
-        return recollection.for_prompt(typed_text(query), *self._untold_losses()) if recollection else ""
+        return recollection.for_prompt(typed_text(query), self._untold()) if recollection else ""
 
     def on_pre_compress(self, messages: list[Json], **_: Any) -> str:
         if recollection := self._recollection(self._session_id):
@@ -129,13 +130,14 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         settings = self._session.settings_if_admitted()
         return Recollection(settings, session_id, has_history=self._latest.number > 1) if settings else None
 
-    def _untold_losses(self) -> tuple[int, float]:
-        """The last compression that made a system prompt without us, as the gateway's do, and the last answer."""
+    def _untold(self) -> Untold:
         with suppress(sqlite3.Error), Database.opened(self._transcript_of(self._latest)) as database:
             compacted, answered_at = database.last_marks(self._session_id)
             took_our_block = compacted and _INTRODUCTION not in database.system_prompt_of(self._session_id)
-            return compacted if took_our_block else 0, answered_at
-        return 0, 0
+            branches = (one for one in database.sessions(self._session_id) if one.is_branch)
+            forks = (Fork(one.started_at, one.parent_id) for one in branches)
+            return Untold(compacted if took_our_block else 0, answered_at, next(forks, None))
+        return Untold()
 
     def _transcript_of(self, start: _Start) -> Path:
         return start.transcript or self._profile.home / FILE_NAME

@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from ..capture.hermes.reader import node_name_of
 from ..recall.audience import Answer, Audience
@@ -14,39 +15,54 @@ from ..settings import Settings
 from ..shared import disk
 from ..shared.errors import DkgError
 from ..shared.text import Json, as_text
-from ..store.recollections import START
+from ..store.forks import Fork
+from ..store.recollections import START, anchor_of
 from ..sync.waking import wake_if_due
 
 _log = logging.getLogger(__name__)
 
 
+class Untold(NamedTuple):
+    """What has happened to a session's context, and only Hermes' database shows."""
+
+    compaction: int = 0
+    """The last that made a system prompt without us, as the gateway's do. It took the digest."""
+    answered_at: float = 0
+    """An undo or a retry took all since."""
+    fork: Fork | None = None
+    """With Hermes' own id of the parent."""
+
+
 class Recollection:
     def __init__(self, settings: Settings, session_id: str, *, has_history: bool) -> None:
-        self._settings, name = settings, node_name_of(settings.profile, settings.agent_dir, session_id)
-        self._has_history = has_history
-        self._system_prompt = Audience(settings, f"{name} system prompt")
-        self._audience = Audience(settings, name, name * has_history, beside=f"{name} system prompt")
+        self._settings, self._has_history = settings, has_history
+        self._name_of = partial(node_name_of, settings.profile, settings.agent_dir)
+        name = self._name_of(session_id)
+        self._anchor = anchor_of(settings.name, name)
+        self._system_prompts_anchor = f"{self._anchor} system prompt"
+        self._audience = Audience(settings, self._anchor, name * has_history, beside=self._system_prompts_anchor)
 
-    def for_system_prompt(self) -> str:
-        """Hermes makes that anew at a session's start, and after it has compressed the context."""
+    def for_system_prompt(self, untold: Untold) -> str:
+        """Hermes makes that anew at a session's start, for a branch, and after it has compressed the context."""
+        system_prompt = Audience(self._settings, self._system_prompts_anchor, beside=self._anchor * bool(untold.fork))
 
         def answer() -> Answer:
-            self._system_prompt.start_over(was_compacted=False)
-            return self._system_prompt.at_start(with_all_facts=True)
+            self._inherit(untold.fork)
+            system_prompt.start_over(was_compacted=False)
+            return system_prompt.at_start(with_all_facts=True)
 
-        return self._given(self._system_prompt, answer)
+        return self._given(system_prompt, answer)
 
-    def for_prompt(self, prompt: str, compaction: int = 0, answered_at: float = 0) -> str:
-        """A `compaction` that we were not told of took the digest. An undo or a retry took all since `answered_at`."""
-
+    def for_prompt(self, prompt: str, untold: Untold) -> str:
         def start() -> Answer:
             if not self._has_history:  # a client of the API may begin anew under the same id
                 self._audience.start_over(was_compacted=False)
-            elif answered_at:
-                self._audience.take_back(answered_at, time.time())
-            if not self._audience.finds_loss(compaction):
+            elif untold.answered_at:
+                self._audience.take_back(untold.answered_at, time.time())
+            self._inherit(untold.fork)
+            if not self._audience.finds_loss(untold.compaction):
                 return Answer(START)
-            self._system_prompt.start_over(was_compacted=False)
+            Audience(self._settings, self._system_prompts_anchor).start_over(was_compacted=False)
             return self._audience.at_start(with_all_facts=True)
 
         wake_if_due(self._settings.account)
@@ -67,6 +83,10 @@ class Recollection:
             self._audience.start_over(was_compacted=True)
         except DkgError as error:
             _log.warning("What was recalled before the compression is not recalled again: %s", error)
+
+    def _inherit(self, fork: Fork | None) -> None:
+        if fork:
+            self._audience.inherit(fork._replace(parent=self._name_of(fork.parent)))
 
     @staticmethod
     def _given(audience: Audience, ask: Callable[[], Answer]) -> str:

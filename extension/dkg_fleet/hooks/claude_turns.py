@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from ..capture.peeking import mapped, row_around
+from ..capture.peeking import mapped, moment_of, row_around
 from ..shared import disk
-from ..shared.clock import unix_seconds
 from ..shared.text import as_text
 
 
@@ -18,7 +17,7 @@ def unanswered_since(transcript: Path, prompt_id: str) -> float | None:
     start = max(answered, rows.rfind(b"[Request interrupted by user", answered))
     asked = row_around(rows.rfind(b'"turnPromptId":"', start), rows)
     # What is typed into a running turn has that turn's id.
-    return unix_seconds(as_text(asked.get("timestamp"))) if asked.get("promptId", prompt_id) != prompt_id else None
+    return moment_of(asked) if asked.get("promptId", prompt_id) != prompt_id else None
 
 
 def turn_of_call(transcript: Path, tool_use_id: str) -> str | None:

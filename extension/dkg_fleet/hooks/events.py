@@ -63,12 +63,11 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
     notices = take_notices(settings, settings.account.typed_command) if event.is_watched() else []
     with _audience_of(event, settings) as audience:
         try:
+            _follow_context(event, audience)
             if event.follows_compaction():
                 audience.start_over(was_compacted=True)
             elif source in event.forgetful_starts:
                 audience.lose_its_start(until_a_prompt=source in event.ignored_starts)
-            for period in event.undone():
-                audience.take_back(*period)
             # A fork has its parent's.
             answer = Answer(START) if source in ("fork", *event.ignored_starts) else audience.at_start()
         except DkgError as error:
@@ -84,8 +83,7 @@ def _start(event: Event, settings: Settings) -> Iterator[str]:
 def _prompt(event: Event, settings: Settings) -> Iterator[str]:
     noting = locked(settings, _noting(event), _SECONDS_FOR_THE_LAST_HOOK, shared=True)  # which a Stop waits for
     with noting, _audience_of(event, settings) as audience:
-        for period in event.undone():
-            audience.take_back(*period)
+        _follow_context(event, audience)
         is_due = bool(event.ignored_starts) and audience.finds_its_start_due()
         is_due |= audience.finds_loss(*map(event.last_place_of, (event.compaction_sign, event.rewind_sign)))
         answers = [audience.at_start()] if is_due else []
@@ -142,6 +140,13 @@ def _audience_of(event: Event, settings: Settings) -> Iterator[Audience]:
     anchor = anchor_of(settings.name, event.session_id, event.sub_agent)
     with locked(settings, anchor, _SECONDS_FOR_THE_LAST_HOOK):  # at worst, something is shown twice
         yield Audience(settings, anchor, "" if event.sub_agent else event.session_id)
+
+
+def _follow_context(event: Event, audience: Audience) -> None:
+    if fork := event.fork():
+        audience.inherit(fork)
+    for period in event.undone():
+        audience.take_back(*period)
 
 
 def _noting(event: Event) -> str:

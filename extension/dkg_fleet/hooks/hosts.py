@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
-from ..capture.peeking import mapped, row_around
+from ..capture.peeking import mapped, moment_of, row_around
 from ..capture.typed import (
     CLAUDES_NOTIFICATION,
     GEMINIS_REPLY_TO_A_SUMMARY,
@@ -22,12 +23,15 @@ from ..capture.typed import (
 from ..shared.clock import Period
 from ..shared.connections import COPILOT, opencode_database
 from ..shared.text import Json, as_object, as_text
+from ..store.forks import Fork
 from ..store.recollections import FAILURE, PROMPT, START
 from ..trouble import names_trouble
 from .callers import folder_of
 from .claude_turns import unanswered_since
 
 STOP = "stop"
+
+_SECONDS_TO_START = 3  # that may pass between Claude Code's look at the clock and the hook's
 
 
 class Event:
@@ -69,6 +73,10 @@ class Event:
     def undone(self) -> list[Period]:
         """From when until when the session has been taken back, if this event can tell."""
         return []
+
+    def fork(self) -> Fork | None:
+        """Where the session has left another, if this event can tell."""
+        return None
 
     def last_place_of(self, sign: bytes) -> int:
         """In the transcript, or 0."""
@@ -115,6 +123,14 @@ class ClaudeEvent(Event):
         since = self.occasion == PROMPT and unanswered_since(Path(self.transcript), self.turn_id)
         return [(since, time.time())] if since else []
 
+    def fork(self) -> Fork | None:
+        """With --fork-session, it has no file yet and never names the parent. It counts whole seconds."""
+        seconds = self.fields.get("seconds_since_last_response")
+        if self.text("source") != "fork" or not isinstance(seconds, int):
+            return None
+        answered_at = time.time() - seconds
+        return Fork(answered_at + 1, answered_after=answered_at - _SECONDS_TO_START)
+
     def outcome(self) -> tuple[bool, str]:
         if self.text("error").startswith("Exit code "):
             return True, self.text("error").partition("\n")[2]
@@ -147,6 +163,11 @@ class CodexEvent(Event):
         from ..capture.codex import rewind_before  # which no prompt should wait for
 
         return rewind_before(self.transcript)
+
+    def fork(self) -> Fork | None:
+        header = row_around(0, mapped(self.transcript)) if self.text("source") == "fork" else {}
+        parent = as_text(as_object(header.get("payload")).get("forked_from_id"))
+        return Fork(moment_of(header), parent) if parent else None
 
     def outcome(self) -> tuple[bool, str]:
         """Only the transcript has the code, and a session may keep none."""
@@ -214,6 +235,14 @@ class CopilotEvent(Event):
     def answer(self) -> None:
         return None
 
+    def fork(self) -> Fork | None:
+        """Only a message to the developer tells. Its first prompt's hook may run before that of its start."""
+        rows = mapped(self.transcript)
+        row = row_around(rows.rfind(b'"infoType":"fork"'), rows)
+        message = as_text(as_object(row.get("data")).get("message"))
+        found = message and re.fullmatch(r"(?s).*\(([\w-]+)\) as .*\(([\w-]+)\)\.", message)
+        return Fork(moment_of(row), found[1]) if found and found[2] == self.session_id else None
+
     def outcome(self) -> tuple[bool, str]:
         result = as_text(as_object(self.fields.get("toolResult")).get("textResultForLlm"))
         output, _line_end, last = result.rpartition("\n")
@@ -244,6 +273,15 @@ class OpenCodeEvent(Event):
         from ..capture.opencode import last_message_at  # which no prompt should wait for
 
         return [(last_message_at(self.transcript), time.time())]
+
+    def fork(self) -> Fork | None:
+        """It copies the messages with their times, and does not name the parent."""
+        if self.text("source") != "startup":
+            return None
+        from ..capture.opencode import last_answer_in  # which no prompt should wait for
+
+        began, ended = last_answer_in(self.transcript)
+        return Fork(max(began, ended), answered_after=began) if began else None
 
     def outcome(self) -> tuple[bool, str]:
         return bool(self.fields.get("exit")), self.text("output")

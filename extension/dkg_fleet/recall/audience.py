@@ -13,6 +13,7 @@ from ..shared.errors import DkgError
 from ..store import recollections
 from ..store.database import store_of
 from ..store.entries import Scope
+from ..store.forks import Fork, inherit, parent_to_inherit_from
 from ..store.notes import RECALL_WAS_LATE
 from ..store.places import TURNS_PLACE
 from ..store.recollections import FAILURE, PROMPT, START, Recollection, Shown
@@ -100,6 +101,13 @@ class Audience:
         error = "\n".join(line[:1000] for line in error_lines(command, output)[:MOST_LINES])
         lines = storable(error, known_secrets(self._settings)).splitlines()
         return self._read(lambda tables, scope, shown: Answer(FAILURE, fixes_for(tables, scope, shown, lines, command)))
+
+    def inherit(self, fork: Fork) -> None:
+        """What the session's parent had is in its context too."""
+        anchor, settings, deadline = self._anchor, self._settings, time.monotonic() + DEADLINE_SECONDS
+        parent = self._store.read(lambda tables: parent_to_inherit_from(tables, anchor, settings.agent, fork), deadline)
+        if parent not in ("", self._session) and not self._store.files.is_empty:
+            self._store.write(lambda tables: inherit(tables, anchor, settings.name, parent, fork.until), deadline)
 
     def start_over(self, *, was_compacted: bool) -> None:
         """What it was given has left its context. After a compaction, its own turns until now have too."""

@@ -2,12 +2,13 @@
 
 Each recollection hangs on an anchor, which stands for a session or for one of its prompts. It is in the model's context
 for as long as that is. It repeats stored words, so it is deleted with any of the entries that it came from.
+One whose `why` is NULL was not given under its anchor, but came with a fork.
 """
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..shared.config import DAY_SECONDS
@@ -61,7 +62,7 @@ class Shown(NamedTuple):
 
 
 def anchor_of(agent: str, session_id: str, sub_agent: str = "") -> str:
-    """For an agent with hooks."""
+    """For any agent but Prime Agent, whose anchors are prompts."""
     return well_formed(f"{agent} {session_id} {sub_agent}")
 
 
@@ -88,14 +89,25 @@ def note_given(
     for one in given:
         keys = {source.key for source in one.sources}
         if tables.shown_keys(keys) == keys:
-            row = (anchor, now, agent, project, occasion, one.kind, well_formed(one.why), one.line)
-            number = tables.execute("INSERT INTO recollections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-            tables.execute_many("INSERT INTO sources VALUES (?, ?)", ((number, key) for key in keys))
+            _insert(tables, (anchor, now, agent, project, occasion, one.kind, well_formed(one.why), one.line), keys)
     # A fix counts as one, also where a prompt brought it. Pinned conventions are no digest.
     counting = (one for one in given if (occasion, one.kind) != (START, KNOWLEDGE))
     for use in {FAILURE if one.kind == FIX else occasion for one in counting}:
         add = "ON CONFLICT (day, agent, project, occasion) DO UPDATE SET times = times + 1"
         tables.execute(f"INSERT INTO uses VALUES (?, ?, ?, ?, 1) {add}", (stamp(now)[:10], agent, project, use))
+
+
+def copy_given(tables: Tables, source: str, anchor: str, until: float) -> None:
+    query = f"SELECT number, moment, agent, project, occasion, kind, NULL, line FROM recollections WHERE {_BETWEEN}"
+    for number, *row in tables.execute(query, (source, 0, until)).fetchall():
+        keys = tables.execute("SELECT entry FROM sources WHERE recollection = ?", (number,))
+        _insert(tables, (anchor, *row), [key for (key,) in keys])
+
+
+def note_in_context(tables: Tables, anchor: str, agent: str, turns: Iterable[Entry]) -> None:
+    """As if each had been given when it was asked. Its line is its id alone."""
+    for one in turns:
+        _insert(tables, (anchor, one.seconds, agent, "", PROMPT, EXCHANGE, None, f'"{one.id}"'), [one.key])
 
 
 def release(tables: Tables, anchor: str, *, was_compacted: bool) -> None:
@@ -122,9 +134,9 @@ def compacted_at(tables: Tables, anchor: str) -> str:
 
 def latest_given(tables: Tables) -> Iterator[Given]:
     """The newest occasion first, and its recollections in their order. A fact that was withdrawn is left out."""
-    query = f"SELECT number, {', '.join(Given._fields[:-1])} FROM recollections WHERE moment >= ?"
+    query = f"SELECT number, {', '.join(Given._fields[:-1])} FROM recollections WHERE why NOT NULL AND moment >= ?"
     ids = "SELECT id FROM sources JOIN entries ON key = entry WHERE recollection = ? AND (place, id) NOT IN withdrawals"
-    for number, *row in tables.execute(f"{query} ORDER BY moment DESC, number", (_expiry(),)):
+    for number, *row in tables.execute(f"{query} ORDER BY moment DESC, number", (expiry(),)):
         if sources := [one for (one,) in tables.execute(f"{ids} ORDER BY date", (number,))]:
             yield Given._make([*row, sources])
 
@@ -142,15 +154,20 @@ def erase_recollections(tables: Tables, cutoff_of: Callable[[str], float]) -> No
         tables.mark_thinned()
 
 
+def expiry() -> float:
+    return time.time() - KEPT_DAYS * DAY_SECONDS
+
+
 def expire_recollections(tables: Tables) -> None:
-    _delete(tables, f"SELECT number FROM recollections WHERE moment < {_expiry()}")
-    tables.delete_notes(COMPACTED, _expiry())
+    _delete(tables, f"SELECT number FROM recollections WHERE moment < {expiry()}")
+    tables.delete_notes(COMPACTED, expiry())
+
+
+def _insert(tables: Tables, row: Sequence[object], sources: Iterable[int]) -> None:
+    number = tables.execute("INSERT INTO recollections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    tables.execute_many("INSERT INTO sources VALUES (?, ?)", ((number, key) for key in sources))
 
 
 def _delete(tables: Tables, numbers: str) -> None:
     tables.execute(f"DELETE FROM sources WHERE recollection IN ({numbers})")
     tables.execute(f"DELETE FROM recollections WHERE number IN ({numbers})")
-
-
-def _expiry() -> float:
-    return time.time() - KEPT_DAYS * DAY_SECONDS

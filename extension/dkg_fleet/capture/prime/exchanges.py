@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...shared.clock import unix_seconds
 from ...shared.text import as_object, as_text
 from ..drafts import LONGEST_INTERIM_ANSWER, are_parted, takes_up
-from ..lines import moment_of
+from ..peeking import moment_of
 from ..turns import RETRY_SECONDS, Turn
 from .messages import MARKER, NODE_ID, Entry, Message, message_in, prompt_id, text_of, typed_text_of
 from .steps import steps_in

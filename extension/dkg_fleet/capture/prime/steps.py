@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ...shared.text import as_object, as_text
-from ..lines import moment_of
+from ..peeking import moment_of
 from ..work import Step
 from .messages import Entry, Message, changes_in, message_in, text_of, without_exit_code
 
