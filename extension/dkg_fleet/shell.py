@@ -7,15 +7,17 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"""\d*[<>]+&?\s*[^\s;&|()]*|\|\||&&|[;&|\n()]|(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()<>])+""", re.DOTALL)
+_QUOTED = r"""'[^']*'|"[^"]*"|\\."""
+_TOKEN = re.compile(rf"\d*[<>]+&?\s*(?:{_QUOTED}|[^\s;&|()])*|\|\||&&|[;&|\n()]|(?:{_QUOTED}|[^\s;&|()<>])+", re.DOTALL)
 _SEPARATORS = ("||", "&&", *";&|\n()")
+_QUOTING = re.compile(r"""'([^']*)'|"([^"]*)"|\\\n|\\(.)""")
+_SHELL = r"(?:ba|z)?sh"
 _REDIRECTION = re.compile(r"\d*[<>]")
 _BEFORE_A_PROGRAM = re.compile(
     r"\w+=.*|-.*|\d+[smh]?|!|\{|if|then|do|sudo|env|time|timeout|nice|nohup|exec|command|npx|uvx?|poetry|bundle|run"
-    r"|python[\d.]*|(?:ba|z)?sh|node|ruby|perl",
+    rf"|python[\d.]*|{_SHELL}|node|ruby|perl",
     re.DOTALL,
 )
 _BUILDS_AND_TESTS = (
@@ -40,6 +42,22 @@ class Call(NamedTuple):
     is_hidden: bool  # the line may exit with 0 though it has failed
     output: str  # where that is redirected to, if it is
 
+    @property
+    def operands(self) -> list[str]:
+        return [word for word in self.arguments if not word.startswith("-")]
+
+    @property
+    def folder(self) -> str:
+        """The one that it changes to, if it does."""
+        return [*self.operands, "~"][0] if self.program in ("cd", "pushd") else ""
+
+    @property
+    def written(self) -> list[str]:
+        """The files that it plainly writes. The first operand of `sed` is its script."""
+        edits = self.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in self.arguments)
+        files = [self.output, *(self.operands[1:] if edits else self.operands if self.program == "tee" else ())]
+        return [one for one in files if one and not one.startswith("/dev/")]
+
     def is_one_of(self, names: frozenset[str]) -> bool:
         """Each is a program, or one with its subcommand."""
         return not names.isdisjoint((self.program, " ".join([self.program, *self.arguments[:1]])))
@@ -52,12 +70,12 @@ def calls_in(line: str) -> Iterator[Call]:
     for place, token in enumerate((*tokens, ";")):
         if token in _SEPARATORS:
             is_hidden = place <= last_break or (token == "|" and "pipefail" not in line)
-            yield from (Call(*named, is_piped, is_hidden, output) for named in _program_in(words))
+            yield from _calls_of(words, output, is_piped=is_piped, is_hidden=is_hidden)
             words, is_piped, output = [], token == "|", ""
         elif _REDIRECTION.match(token):
-            output = token.lstrip("> ") if token[0] == ">" and "&" not in token else output
-        else:
-            words.append(token.strip("'\""))
+            output = _unquoted(token.lstrip("> ")) if token[0] == ">" and "&" not in token else output
+        elif word := _unquoted(token):
+            words.append(word)
 
 
 def prints_a_file(line: str) -> bool:
@@ -83,26 +101,26 @@ def sieves_in(line: str) -> list[list[str]]:
     return [[call.program, *call.arguments] for call in _last_filters(line) if call.program not in _PASSING]
 
 
-def folders_in(line: str, start: str, home: Path) -> Iterator[str]:
-    """Each one that it changes to."""
-    for call in calls_in(line) if "cd" in line or "pushd" in line else ():
-        if call.program in ("cd", "pushd"):
-            named = re.sub(r"^(?:~|\$HOME)(?=/|$)", lambda _home: str(home), [*call.arguments, "~"][0])
-            yield (start := os.path.normpath(os.path.join(start, named)))
-
-
 def _last_filters(line: str) -> list[Call]:
     """Those that the output of its last program goes through."""
     calls = (call for call in reversed(list(calls_in(line))) if call.program not in _SILENT)
     return list(takewhile(lambda call: call.is_piped, calls))
 
 
-def _program_in(words: list[str]) -> Iterator[tuple[str, list[str], bool]]:
-    """With its arguments, and whether it tells its outcome. Nothing for mere assignments."""
+def _unquoted(token: str) -> str:
+    return _QUOTING.sub(r"\1\2\3", token)
+
+
+def _calls_of(words: list[str], output: str, *, is_piped: bool, is_hidden: bool) -> Iterator[Call]:
+    """None for mere assignments, and for `sh -c` those of its script."""
     for place, word in enumerate(words):
+        before = os.path.basename(words[place - 1]) if place else ""
+        if word in ("-c", "-lc", "-ec") and re.fullmatch(_SHELL, before):
+            for call in calls_in("".join(words[place + 1 : place + 2])):
+                yield call._replace(is_hidden=is_hidden or call.is_hidden, output=call.output or output)
+            return
         if not (_BEFORE_A_PROGRAM.fullmatch(word) or _BEFORE_A_PROGRAM.fullmatch(os.path.basename(word))):
-            program, before = os.path.basename(word).lstrip("!"), os.path.basename("".join(words[:place][-1:]))
-            is_a_script = re.fullmatch(_INTERPRETER, before)
+            program, is_a_script = os.path.basename(word).lstrip("!"), re.fullmatch(_INTERPRETER, before)
             tells = re.fullmatch(_BUILDS_AND_TESTS, program) or words[place : place + 2] in _TELLING_SUBCOMMANDS
-            yield program, words[place + 1 :], bool(is_a_script or tells)
+            yield Call(program, words[place + 1 :], bool(is_a_script or tells), is_piped, is_hidden, output)
             return

@@ -105,6 +105,30 @@ def test_a_turn_that_went_to_an_excluded_folder_stays_out(past, home):
     assert prompts(past) == ["Kept"]
 
 
+@pytest.mark.parametrize(
+    ("command", "is_kept"),
+    [
+        ('cd "$HOME"/Acme\\ Corp', False),
+        ("cd ${HOME}/'Acme Corp'", False),
+        ('pushd "$PWD/Acme Corp"', False),
+        ("cd -- ~/'Acme Corp'/deals", False),
+        ("bash -lc 'cd \"Acme Corp\" && ls'", False),
+        ("(cd /tmp && ls); cd \\\n 'Acme Corp'", False),
+        ("sed -i s/a/b/ 'Acme Corp/x.py'", False),
+        ("cat > 'Acme Corp/x.py' <<END\nx = 1\nEND", False),
+        ("make | tee -a Acme\\ Corp/log", False),
+        ("cd Acme && sed -n 1p 'Acme Corp/x.py' > copy", True),
+        ("sed -i 's/Acme Corp/Us/' a.py", True),
+        ("echo 'cd Acme\\ Corp'", True),
+    ],
+)
+def test_an_excluded_folder_is_known_however_a_command_spells_it(past, home, command, is_kept):
+    (home.path / "Acme Corp").mkdir()
+    past.configure("claude", exclude_paths=["**/Acme Corp"])
+    past.session("claude").prompt("Look there").run(command).answer("Done.").stop()
+    assert prompts(past) == ["Look there"] * is_kept
+
+
 def test_of_hermes_only_the_developers_own_sessions_count(past):
     past.configure("hermes", chat_owners=["telegram:1"])
     for source, user, kind in [

@@ -14,9 +14,9 @@ from ..projects import main_folder_of
 from ..settings import Settings
 from ..shared.clock import Period
 from ..shared.text import Json, well_formed
-from ..shell import folders_in
 from ..store.entries import ENDED, WORK, Entry, Origin, stamp
 from ..store.turns import as_name, session_of, turn_entry
+from .folders import folders_in
 from .masking import masked
 from .work import Step, work_of
 

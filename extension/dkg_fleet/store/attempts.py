@@ -80,12 +80,8 @@ def shows_no_failure(step: Json) -> bool:
 
 
 def only_looks(command: str) -> bool:
-    def changes(call: Call) -> bool:
-        edits = call.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in call.arguments)
-        writes = bool(call.output) and not call.output.startswith("/dev/")
-        return writes or edits or call.program in ("export", "source", ".", "tee")
-
-    return not (tasks_in(command) or any(map(changes, calls_in(command))))
+    changes = (call.written or call.program in ("export", "source", ".") for call in calls_in(command))
+    return not (tasks_in(command) or any(changes))
 
 
 def _is_named(operand: str, error: str) -> bool:

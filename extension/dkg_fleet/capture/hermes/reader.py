@@ -13,8 +13,8 @@ from pathlib import Path
 from ...settings import Settings
 from ...shared import disk
 from ...shared.text import Json, as_object, as_text
-from ...shell import folders_in
 from ..drafts import Draft
+from ..folders import folder_after, folders_in
 from ..turns import Turn, id_of_prompt
 from ..work import Step
 from . import prompts
@@ -132,7 +132,11 @@ class HermesReader:
 
     def _follow_terminal(self, draft: Draft, command: str) -> None:
         """Hermes does not record where it went."""
-        for folder in folders_in(command, self._folder or str(self._settings.home), self._settings.home):
+        home = self._settings.home
+        start = self._folder or str(home)
+        for folder in folders_in(command, start, home):
+            draft.visit(folder)
+        if (folder := folder_after(command, start, home)) != start:
             self._folder = folder
             draft.visit(folder)
 
