@@ -4,6 +4,7 @@ import { execFile, spawnSync } from "node:child_process";
 const PROGRAM = '"$HOME/.local/bin/dkg-fleet"';
 const HOOK = ["-c", `exec ${PROGRAM} hook opencode`];
 const TIMEOUT_MS = 10_000;
+const SIGNS_OF_FAILURE = /error|fail|fatal|\*{3}|not found|no such|no module|denied/i;
 
 export const DkgFleet = async ({ client, directory }) => {
   const starts = new Map(); // by session: why it is due a digest, or null
@@ -64,7 +65,7 @@ export const DkgFleet = async ({ client, directory }) => {
       if (tool !== "bash") return;
       const exit = result.metadata?.exit;
       // A pipe or a further command hides a failure from the exit code.
-      const mayHaveFailed = exit || (/[|;\n]/.test(args?.command) && /error|fail|fatal|\*{3}/i.test(result.output));
+      const mayHaveFailed = exit || (/[|;\n]/.test(args?.command) && SIGNS_OF_FAILURE.test(result.output));
       const digest = starts.get(sessionID) && (await digestOf(sessionID)); // after a compaction within a turn
       const fix = mayHaveFailed && (await ask("Failure", sessionID, { tool_input: args, exit, output: result.output }));
       for (const block of [digest, fix].filter(Boolean)) result.output += `\n${block}`;

@@ -103,6 +103,11 @@ def test_of_a_failure_only_the_lines_that_identify_it_are_kept(past, command, ou
         ("pip install a 2>&1 | tail", "ERROR: the quagga has a conflict\nSuccessfully installed a-1.0", False),
         ("pytest 2>&1 | tail -20", "ValueError: the quagga that a test expects\n3 passed in 0.1s", False),
         ("npm run lint | tail", "1:7  warning  quagga\n\u2716 1 problem (0 errors, 1 warning)", False),
+        ("uv run pytest 2>&1 | tail", "bash: line 1: uv: command not found", True),
+        ("uv run pytest 2>&1 | tail", "zsh:1: command not found: uv", True),
+        ("tsc 2>&1 | tail", "/bin/sh: 1: tsc: not found", True),
+        (".venv/bin/pytest 2>&1 | tail", "bash: .venv/bin/pytest: No such file or directory", True),
+        ("python -m pytest 2>&1 | tail", "/usr/bin/python: No module named pytest", True),
         ("pytest", PYTEST, False),
         ("set -o pipefail; pytest | tail", PYTEST, False),
         ("docker logs api | tail", PYTHON, False),
@@ -188,6 +193,17 @@ def test_an_export_with_malformed_work_is_refused(past, home, work):
         ("pytest", "pytest --version", False),
         ("git commit -m a", "git commit --no-verify -m a", False),
         ("cd api && npm test", "cd web && npm test", False),
+        ("make -C api test", "make -C web test", False),
+        ("make -C api test", "make -C ./api test", True),
+        ("npm test -w api", "npm test --workspace=web", False),
+        ("pytest", "pytest -m 'not db'", False),
+        ("pytest tests/a.py", "pytest --collect-only tests/a.py", False),
+        ("make", "make -n", False),
+        ("pytest", "pytest -n 4", True),
+        ("gcc a.c", "gcc -c a.c", False),
+        ("git commit -m a", "git commit -m b", True),
+        ("pytest", "bash -c 'pytest -x'", True),
+        ("pytest", "bash -c 'pytest > log' || true", False),
         ("ruff check && pytest", "pytest", False),
         ("pytest", "pytest > log 2>&1; tail log", False),
         ("pytest", "pytest | tail; git status", False),
@@ -229,6 +245,8 @@ def test_a_command_that_passes_after_mere_looking_was_not_mended(past, between, 
         (("tsc | grep error", 0), ("tsc | grep error", 1, ""), True),
         (("tsc", 2), ("tsc | grep Done", 1, ""), False),
         (("tsc", 2), ("tsc | grep warning", 0, "1 warning"), False),
+        (("tsc", 2), ("timeout 9 tsc | tail", 0, ""), False),
+        (("pytest", 2), ("timeout 9 pytest | tail", 0, "2 passed in 1s"), True),
         (("tsc", 2), ("tsc | wc -l", 0, "7"), False),
         (("tsc", 2), ("npm ls | head -1 && npm i | grep added; tsc | tail", 0, "shop\nadded 1"), True),
         (("pip install a", 1), ("pip install a | tail -1", 0, "hint: See PEP 668."), False),
@@ -237,6 +255,18 @@ def test_a_command_that_passes_after_mere_looking_was_not_mended(past, between, 
 )
 def test_output_that_a_filter_has_cut_shows_a_success_only_if_it_would_show_the_error(past, failed, later, is_fix):
     steps_of(past, (*failed, "a.ts(1,9): error TS2304: Cannot find name 'ledger'."), ("touch between",), later)
+    assert bool(past.shown()[0].get("fixes")) == is_fix
+
+
+@pytest.mark.parametrize(("folder", "is_fix"), [("../web", False), ("../api", True)])
+def test_a_pass_counts_only_where_the_shell_has_stayed(past, folder, is_fix):
+    steps_of(past, ("cd api",), ("pytest", 1, PYTHON), ("touch between",), (f"cd {folder}",), ("pytest",))
+    assert bool(past.shown()[0].get("fixes")) == is_fix
+
+
+@pytest.mark.parametrize(("back", "is_fix"), [("git checkout feature", False), ("git stash", True)])
+def test_an_error_that_is_back_in_the_same_turn_was_not_mended(past, back, is_fix):
+    steps_of(past, ("pytest", 1, PYTHON), ("git checkout main",), ("pytest",), (back,), ("pytest", 1, PYTHON))
     assert bool(past.shown()[0].get("fixes")) == is_fix
 
 

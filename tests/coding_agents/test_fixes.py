@@ -51,6 +51,8 @@ def test_a_failure_behind_a_pipe_is_learnt_and_answered(session, name):
     [
         ("make", "make: *** No rule to make target 'proto.h', needed by 'all'.  Stop."),
         ("pip install leftpad", "ERROR: No matching distribution found for leftpad"),
+        ("pytest", "/usr/bin/python3: No module named pytest"),
+        ("tsc", "bash: line 1: tsc: command not found"),
     ],
 )
 def test_the_hooks_quick_look_lets_a_hidden_failure_through(session, command, output):

@@ -53,13 +53,18 @@ _VERDICT = (
     r"|compilation terminated\.|=+ (?:FAILURES|ERRORS) =|\S+ +: ok=\d.* (?:unreachable|failed)=[1-9]"
     r"|Automatic merge failed"
 )
-_LAST_WORD = rf"{_EXCEPTION_OR_PLACE}|(?:\[?ERROR\]?|error|fatal)[:!] |\S+: \*\*\* .*Stop\.$"
+_NEVER_RAN = (
+    r"\S+: (?:line \d+: |\d+: )?(?:\S+: (?:command )?not found$|command not found: |No module named |can't open file )"
+    r"|\S*sh: (?:line \d+: |\d+: )?\S+: (?:No such file or directory|Permission denied)$"
+)
+_LAST_WORD = rf"{_EXCEPTION_OR_PLACE}|{_NEVER_RAN}|(?:\[?ERROR\]?|error|fatal)[:!] |\S+: \*\*\* .*Stop\.$"
 # The failures of these end in no common way, so each has worked only if it says so.
 _SIGNS_OF_SUCCESS = {
     r"pip[\d.]* install": r"Successfully installed|already satisfied|(?:Installed|Audited) \d+ package",
     r"ansible-playbook": r" : ok=\d",
     r"git push": r"(?m)^ +[^! ].* -> |up-to-date|set up to track",
     r"git pull": r"up to date|Fast-forward|Successfully rebased|Merge made|files? changed",
+    r"(?<!-)timeout(?= )": r"(?i)\b(?:passed|passing|pass|ok|succe\w+)\b",  # which kills its program without a word
 }
 _LAST_LINES = 15  # in which a verdict stands
 

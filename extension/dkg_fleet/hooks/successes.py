@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 _LAST_BYTES = 1 << 20
+_SIGNS = (b"rror", b"RROR", b"fail", b"FAIL", b"fatal", b"***", b"not found", b"No such", b"No module", b"denied")
 
 
 def has_succeeded(agent: str, event: bytes) -> bool:
@@ -24,7 +25,7 @@ def may_hide_a_failure(event: bytes) -> bool:
     """As `pytest | tail` does. It errs towards yes."""
     command = event.partition(b'"command":"')[2].replace(b'\\"', b"").partition(b'"')[0]
     has_parts = any(map(command.__contains__, (b"|", b";", b"\\n")))
-    return has_parts and any(map(event.__contains__, (b"rror", b"RROR", b"fail", b"FAIL", b"fatal", b"***")))
+    return has_parts and any(map(event.__contains__, _SIGNS))
 
 
 def _codex_row(transcript: bytes, call: bytes) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..shared.text import Json
@@ -17,11 +17,25 @@ _INCIDENTAL = frozenset(
     | {"set", "export", "source", ".", "true", "false", "exit", "sleep", "wc", "stat", "diff", "fi", "done", "}"}
     | {"git status", "git diff", "git log", "git show", "git grep", "git blame"}
 )
-# With one of these, a command tries less.
-_NARROWING = frozenset(
-    {"-k", "-run", "--filter", "--grep", "--testNamePattern", "--test-name-pattern", "--deselect", "--ignore"}
-    | {"--version", "--help", "--collect-only", "--co", "--dry-run", "--no-run", "--no-verify", "-DskipTests"}
-)
+# With one of these, a command does only a part of its job. Under a program's name are those that only it has.
+_PARTIAL = {
+    "": "--version --help --collect-only --co --dry-run --no-run --no-verify -DskipTests",
+    "pytest": "--lf --last-failed",
+    "make": "-n",
+    "ansible-playbook": "--check -C --syntax-check",
+    **dict.fromkeys(("gcc", "g++", "clang", "cc"), "-c -E -S -fsyntax-only"),
+}
+# The value of one of these says what it does that job on.
+_SELECTING = {
+    "": "-k -run --filter --grep --testNamePattern --test-name-pattern --deselect --ignore",
+    "pytest": "-m",
+    "cargo": "-p --package --manifest-path",
+    "tsc": "-p --project",
+    "ansible-playbook": "-l --limit --tags",
+    **dict.fromkeys(("make", "git", "go"), "-C"),
+    **dict.fromkeys(("mvn", "mvnw"), "-pl"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "-w --workspace --prefix -C -F --dir --cwd"),
+}
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _OPERAND = re.compile(r"[\w./-]+")
 
@@ -45,11 +59,12 @@ class Task(NamedTuple):
         return self.kind == failed.kind and not (is_elsewhere or is_narrower or is_less_sure)
 
 
-def tasks_in(command: str) -> list[Task]:
-    tasks, folder = [], ""
+def tasks_in(command: str, folder: str = "") -> list[Task]:
+    """`folder` is the name of the one that an earlier command has changed to."""
+    tasks = []
     for call in calls_in(command):
-        if call.program == "cd":
-            folder = os.path.basename(os.path.normpath([*call.arguments, "~"][0])).strip(".")
+        if call.folder:
+            folder = _name_of(call.folder)
         elif not (call.is_one_of(_INCIDENTAL) or call.is_piped):
             words = list(_operands_of(call))
             subcommands = 1 if words and _SUBCOMMAND.fullmatch(words[0]) else 0
@@ -59,6 +74,13 @@ def tasks_in(command: str) -> list[Task]:
     if tasks and not tasks[-1].is_confirmed and outcome_is_in_output(command):
         tasks[-1] = tasks[-1]._replace(is_confirmed=True)
     return tasks
+
+
+def tasks_of(steps: Sequence[Json], place: int) -> list[Task]:
+    """Of one of a turn's steps. A shell may have stayed where those before it went."""
+    commands = (step["command"] for step in reversed(steps[:place]) if "cd" in step.get("command", ""))
+    entered = (call.folder for command in commands for call in reversed(list(calls_in(command))) if call.folder)
+    return tasks_in(steps[place]["command"], _name_of(next(entered, "")))
 
 
 def may_run_the_same(command: str, other: str) -> bool:
@@ -84,21 +106,35 @@ def only_looks(command: str) -> bool:
     return not (tasks_in(command) or any(changes))
 
 
+def _name_of(folder: str) -> str:
+    return os.path.basename(os.path.normpath(folder)).strip(".")
+
+
 def _is_named(operand: str, error: str) -> bool:
     return operand in re.findall(_OPERAND, error)
 
 
+def _options_of(call: Call, table: dict[str, str]) -> list[str]:
+    return f"{table['']} {table.get(call.program, '')}".split()
+
+
 def _narrowings_of(call: Call) -> Iterator[str]:
-    """The value of each such option, or itself if it has none."""
-    for word, following in zip(call.arguments, [*call.arguments[1:], "-"]):
+    """Each option that makes it partial, and the value of each that selects."""
+    partial, selecting = _options_of(call, _PARTIAL), _options_of(call, _SELECTING)
+    for word, following in zip(call.arguments, [*call.arguments[1:], ""]):
         option, _equals, value = word.partition("=")
-        if option in _NARROWING or (option == "-t" and call.tells_its_outcome):
-            yield value or (option if following.startswith("-") else following)
+        if option in partial:
+            yield option
+        elif option in selecting or (option == "-t" and call.tells_its_outcome):
+            yield (value or following).removeprefix("./")
 
 
 def _operands_of(call: Call) -> Iterator[str]:
     """A word after an option is taken for its value, unless it is a path. `run` is optional in npm and its like."""
+    selecting = _options_of(call, _SELECTING)
     for before, word in zip(["", *call.arguments], call.arguments):
         is_value = before.startswith("-") and "=" not in before and not re.search(r"/|\.[a-z]", word)
-        if not (is_value or word.startswith("-") or word == "run" or re.match(r"\w+=(?!=)", word)):
+        if not (
+            is_value or before in selecting or word.startswith("-") or word == "run" or re.match(r"\w+=(?!=)", word)
+        ):
             yield word

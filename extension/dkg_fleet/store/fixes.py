@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..shared.text import Json
-from .attempts import only_looks, shows_no_failure, tasks_in, would_show
+from .attempts import only_looks, shows_no_failure, tasks_in, tasks_of, would_show
 from .entries import Entry, key_of
 from .index.signatures import signature_of
 
@@ -45,10 +45,14 @@ def note_steps(tables: Tables, turn: Entry) -> None:
         # A test that passes while the developer's work is stashed has not been mended, but a pull has.
         is_aside = is_aside or bool(re.search(_SETS_WORK_ASIDE, command))
         if "error" in step and (tasks := tasks_in(command)):
-            row = (turn.key, place, session, tasks[-1].kind, date, signature_of(step["error"]))
+            kind, signature = tasks[-1].kind, signature_of(step["error"])
+            if not is_aside:  # it is back, so what this turn took for its fix was none
+                query = "UPDATE failures SET mender = NULL, mending_step = NULL WHERE mender = ? AND signature = ?"
+                tables.execute(f"{query} AND kind = ?", (turn.key, signature, kind))
+            row = (turn.key, place, session, kind, date, signature)
             tables.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", row)
         elif shows_no_failure(step):
-            for key, failed in _failures_mended(tables, turn, step, of_git_alone=is_aside):
+            for key, failed in _failures_mended(tables, turn, place, of_git_alone=is_aside):
                 query = "UPDATE failures SET mender = ?, mending_step = ? WHERE entry = ? AND step = ?"
                 tables.execute(query, (turn.key, place, key, failed))
         is_aside = is_aside and not re.search(r"\bgit stash (?:pop|apply)", command)
@@ -78,16 +82,16 @@ def _has_acted(step: Json, failed: Json) -> bool:
     return not (step["exit"] or "error" in step or is_a_rerun or only_looks(step["command"]))
 
 
-def _failures_mended(tables: Tables, turn: Entry, later: Json, *, of_git_alone: bool) -> Iterator[tuple[int, int]]:
+def _failures_mended(tables: Tables, turn: Entry, mending: int, *, of_git_alone: bool) -> Iterator[tuple[int, int]]:
     """Each one's entry and step. There is no telling which part of a command failed, so all must have worked now."""
     query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
-    tasks = tasks_in(later["command"])
-    for kind in {task.kind for task in tasks}:
+    later = turn.steps[mending]
+    for kind in {task.kind for task in tasks_in(later["command"])}:
         for key, place in tables.execute(query, (key_of(turn.session), kind, turn.date)).fetchall():
             (earlier,) = [turn] if key == turn.key else tables.where("key = ?", key)
-            failed = earlier.steps[place]
+            failed, tasks = earlier.steps[place], tasks_of(turn.steps, mending)
             is_mended = all(
-                any(one.covers(tried, failed["error"]) for one in tasks) for tried in tasks_in(failed["command"])
+                any(one.covers(tried, failed["error"]) for one in tasks) for tried in tasks_of(earlier.steps, place)
             )
             if is_mended and would_show(later, failed) and not (of_git_alone and "git " not in failed["command"]):
                 yield key, place
