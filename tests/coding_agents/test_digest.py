@@ -69,6 +69,60 @@ def test_a_commit_and_thanks_leave_the_task_and_what_is_open(session, shop):
     assert (items_in(start(session())), start(other, "resume")) == ([item], "")
 
 
+@pytest.mark.parametrize(
+    ("prompt", "commands", "is_the_request"),
+    [
+        ("great, that's all for today", (), False),
+        ("nice work, see you tomorrow", (), False),
+        ("let\u2019s stop here for today", (), False),
+        ("danke, bis morgen", (), False),
+        (
+            "\u041d\u0430 \u0441\u0435\u0433\u043e\u0434\u043d\u044f \u0432\u0441\u0451",
+            (),
+            False,
+        ),
+        ("\u597d\u7684\uff0c\u8c22\u8c22", (), False),
+        ("commit this with a sensible message", ("git commit -am Orders",), False),
+        ("Why does the push hook reject us?", ("git push",), True),
+        ("Disable the nightly backup for now", ("crontab -r",), True),
+        ("Thanks. We will keep invoices in Postgres for now", (), True),
+    ],
+)
+def test_a_goodbye_is_not_the_last_request(session, shop, prompt, commands, is_the_request):
+    (host := leave_off(session(), shop)).prompt(prompt)
+    for command in commands:
+        host.rows.run(command)
+    host.stop("Very well.")
+    assert items_in(start(session()))[0]["last_request"] == (prompt if is_the_request else REQUEST)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "changed", "is_open"),
+    [
+        ("run the tests", "", True),
+        ("Fix the typo in the README", "README.md", True),
+        ("Write the nightly import", "orders/backfill.py", False),
+        ("Please take care of the rest today, carefully", "a.py", False),
+        ("go ahead", "a.py", False),
+    ],
+)
+def test_work_on_something_else_leaves_a_point_open(session, shop, prompt, changed, is_open):
+    (host := leave_off(session(), shop)).prompt(prompt)
+    host.rows.change(shop / changed) if changed else host.rows.run("pytest")
+    host.stop("Very well.")
+    assert items_in(start(session()))[0].get("open") == ([OPEN] if is_open else None)
+
+
+def test_a_tight_digest_has_what_was_asked_after_the_background_and_what_came_of_it(session, shop):
+    for number in range(2):
+        session().turn(f"Task {number} is this: {ROUTINE}", ROUTINE)
+    request, lead = "Please make the order export stream.", "I reworked the order export, and it streams its rows."
+    details = "".join(f"- `part{number}.py` now yields chunks of {number}00 rows.\n" for number in range(30))
+    session().turn(f"{'Finance has complained for weeks. ' * 12}{request}", f"{lead}\n\n{details}")
+    item = items_in(start(session()))[0]
+    assert (item["last_request"], item["ended"][: len(lead)]) == (f"[...] {request}", lead)
+
+
 def test_what_a_later_turn_has_done_is_not_open(session, shop):
     host = leave_off(session(), shop)
     host.turn("what does status 418 mean?", "It is a teapot.")
@@ -281,6 +335,13 @@ def test_a_turn_that_goes_on_after_a_long_silence_is_taken_up_again(session, hom
         ),
         ("**Next steps:** none, it is ready. Next, I changed the writer. I haven't touched the API.", []),
         ("Noch offen:\n- Reader", ["- Reader"]),
+        *((f"{one}\n- Reader", ["- Reader"]) for one in ("TODO list:", "**What's next:**", "Not implemented:")),
+        ("## TODO\n- \u2705 Writer\n- ~~Tables~~\n- Reader", ["- Reader"]),
+        ("**Do not deploy yet**: migrate first.", ["**Do not deploy yet**: migrate first."]),
+        ("Only the reader remains. The job is left to do.", ["Only the reader remains.", "The job is left to do."]),
+        ("The test fails because the coupon was applied late. The public API remains.", []),
+        ("Orders that are not yet paid keep their total. It is aligned left to match.", []),
+        ("| State | Means |\n| pending | waiting for payment |", []),
         ("## Next steps\nNone.", []),
         ("Nothing is left to do.", []),
         ("The API returns the remaining quota. I added a button to the todo list.", []),
@@ -296,6 +357,8 @@ def test_the_open_points_of_an_answer(answer, points):
     [
         *((one, True) for one in ("Continue please", "continue from yesterday", "what's left to do?", "catch me up")),
         *((one, True) for one in ("resume the previous session", "what did we do last time?", "\u7ee7\u7eed")),
+        *((one, True) for one in ("continue working", "continue the previous task", "what did we do last?")),
+        ("finish what codex started", True),
         ("I hit the limit in Claude Code, please continue where it left off", True),
         *((one, False) for one in ("Update my resume", "Make the loop continue", "Find where the parser should stop")),
         *((one, False) for one in ("Tell me what it was doing", "What was I doing wrong?")),

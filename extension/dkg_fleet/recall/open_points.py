@@ -8,24 +8,28 @@ from ..store.index.prose import FENCED, parts_of
 from .sentences import sentences_in
 
 _LABEL = (
-    r"(?:still )?to[- ]?dos?|remaining(?: \w+)?|next(?: steps?| up)?|follow-?ups?|not (?:yet )?done|(?:what's )?left"
-    r"|(?:still )?open(?: \w+)?|outstanding|pending|in progress|not started|unfinished|blocked|known issues"
+    r"(?:still |things |left )?to[- ]?dos?(?: list)?|remaining(?: \w+)?|(?:recommended |what's )?next(?: steps?| up)?"
+    r"|follow-?ups?|action items|not (?:yet )?(?:done|implemented)|(?:what's )?left|(?:still )?open(?: \w+)?"
+    r"|outstanding|pending|in progress|not started|unfinished|blocked|known issues"
     "|noch offen|n\u00e4chste schritte|pendientes?|pr\u00f3ximos pas+os|reste \u00e0 faire|prochaines \u00e9tapes"
     "|\u043e\u0441\u0442\u0430\u043b\u043e\u0441\u044c|\u5f85\u529e|\u4e0b\u4e00\u6b65|\u6b8b\u308a"
 )
 _IS_A_LABEL = re.compile(rf"\W*(?:suggested |\d\. )?(?:{_LABEL})(?: \(.*\)| for \w+)?\W*", re.IGNORECASE)
 _OPEN = re.compile(
-    rf"^\W*(?:{_LABEL})[*_]*[:\uff1a]|\|\W*(?:{_LABEL})\W*\||\[ \]|^Next, (?:I'll|we|you)"
-    r"|\b(?:still (?:to|open|need|miss|pending|outstanding|fail|left|ha(?:s|ve) to)|(?<!had )(?<!was )not yet"
-    r"|next steps?|unfinished|remains? (?:to|open|undone|untested)|what remains|remains?[.;]|left (?:to|for)"
-    r"|remaining (?:work|steps?|tasks?)|what(?:'s| is) left|blocked (?:on|by)|open (?:items?|questions?|points?)"
-    r"|did(?:n't| not) get to|could(?:n't| not) run|tests? (?:(?:is|are) failing|fails?\b(?! (?:if|when|without)))"
+    rf"^\W*(?:{_LABEL})[*_]*[:\uff1a]|\w\W*\|\W*(?:{_LABEL})\W*\||\[ \]|^Next, (?:I'll|we|you)"
+    r"|^\W*(?:do not|don't) (?:deploy|merge|release|ship)\b"
+    r"|\b(?:still (?:to|open|need|miss|pending|outstanding|fail|left|ha(?:s|ve) to)|next steps?|unfinished"
+    r"|(?<!had )(?<!was )(?<!that is )(?<!that are )not yet|did(?:n't| not) get to|could(?:n't| not) run"
+    r"|remains? (?:to|open|undone|untested)|what remains|(?:still|only|just|\d+|two|three) [\w ]{0,40}remains?[.;]"
+    r"|(?:is|are|'s|work|things?) left (?:to|for)|left for (?:later|you|a later|the next|tomorrow)"
+    r"|what(?:'s| is) left(?: is| are|[:?.]|$)|remaining (?:work|steps?|tasks?)|blocked (?:on|by)"
+    r"|open (?:items?|questions?|points?)|tests? (?:(?:is|are) failing|fails?\b(?! (?:if|when|without|because .* was)))"
     r"|ha(?:ve|s)(?:n't| not) (?:yet|(?:been )?(?:started|done|run|tested|written|implemented)))",
     re.IGNORECASE,
 )
 _NOTHING_OPEN = re.compile(
     r"\b(?:nothing|none|no (?:\w+ )?(?:work|tasks?|steps?|items?|issues?))\b[\w ]{0,12}\b(?:left|remain|to-?do|open)"
-    r"|\bno (?:\w+ )?(?:remaining|open|next|follow|tests? (?:is|are|fail))|\[x\]"
+    r"|\bno (?:\w+ )?(?:remaining|open|next|follow|tests? (?:is|are|fail))|\[x\]|^[-*\d.) ]*(?:[\u2705\u2713\u2714]|~~)"
     r"|^\W*(?:[\w ]+:\W*)?(?:none|nothing)(?:\W*$|[,.])",
     re.IGNORECASE,
 )

@@ -16,6 +16,7 @@ from .prose import prose_of
 from .relevance import rarity
 from .revisions import signs_of_revision
 from .terms import routine_terms, telling, terms
+from .vocabulary import TASK
 
 MOST_ASKED, MOST_ANSWERED = 20, 24
 
@@ -45,13 +46,7 @@ _IN_THE_PROMPT = (
         r"^.{0,190}\b(?:commit|uncommitted|push|prs?|pull request|changelog|readme|rebase|bump|typo|ci|lint|flaky)\b",
     ),
     _sign(0.8, r"\n.*(?:error|exception|panic|fail)|\b(?:says?|complain\w*|report\w*|wants?|ticket)\b"),
-    _sign(
-        0.8,  # a task
-        r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement"
-        r"|fix|generate|move|migrate|bump|upgrade|update|refactor|rename|set up|work out|investigate|look (?:at|into)"
-        r"|review|show|send|store|log|validate|compute|convert|import|parse|schedule|support|hook up|design|draft"
-        r"|explain|make|put|(?:we|i) (?:need|want)|help me)\b",
-    ),
+    _sign(0.8, TASK),
     _sign(
         -0.6,  # a reply
         r"^\W*(?:no|nope|not|never|yes|yeah|yep|but|actually|wait|hm+|close|closer|almost|better|still|that|it|those"

@@ -119,3 +119,11 @@ package pattern plan pr prod production push read refactor regression relevant r
 step stop style suite summarise summarize summary test touch typecheck unit unrelated walk workaround write
 """
 """Those of "keep the diff small, and add tests", which may follow a request on any subject."""
+
+TASK = (
+    r"(?:^|[.!?:,] )(?:(?:ok|okay|now|please|can you|could you|let's|lets),? )*(?:add|build|create|write|implement"
+    r"|fix|generate|move|migrate|bump|upgrade|update|refactor|rename|set up|work out|investigate|look (?:at|into)"
+    r"|review|show|send|store|log|validate|compute|convert|import|parse|schedule|support|hook up|design|draft"
+    r"|explain|make|put|(?:we|i) (?:need|want)|help me)\b"
+)
+"""A pattern for a request to do something, in lower case."""
