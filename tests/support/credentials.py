@@ -337,6 +337,25 @@ SECRETS = {
         lftp -u ada,~{letters} ftp.example.org
         expdp ada/~{letters} schemas=shop
     """),
+    "Commands that store a secret": shapes(r"""
+        gh secret set DB_PASS --body ~{letters}
+        gh secret set DB_PASS --repo acme/shop -b "~{letters}"
+        echo -n "~{letters}" | gcloud secrets create db --data-file=-
+        printf '%s' ~{letters} | npx wrangler secret put DB
+        npm config set //npm.example.org/:_authToken ~{letters}
+        poetry config pypi-token.pypi ~{letters}
+        poetry config http-basic.internal ada ~{letters}
+        aws ssm put-parameter --name /shop/db --value ~{letters} --type SecureString
+        aws secretsmanager create-secret --name db --secret-string ~{letters}
+        az keyvault secret set --vault-name shop --name db --value ~{letters}
+        kubectl create secret generic shop --from-literal=db=~{letters} --from-literal=mail=~{letters}
+        fly secrets set DB=~{letters} MAIL='~{letters}'
+        vault kv put secret/shop db=~{letters}
+        vault login s.7~{lower 23}
+        dotnet user-secrets set "Shop:Db" ~{letters}
+        pulumi config set db ~{letters} --secret
+        ansible-vault encrypt_string --vault-id prod ~{letters} --name db
+    """),
     "Commands and URLs as errors repeat them": shapes(r"""
         Command '['mysql', '-uroot', '-p~{letters}']' returned non-zero exit status 1.
         test: ["CMD", "redis-cli", "-a", "~{letters}", "ping"]
@@ -367,6 +386,10 @@ SECRETS = {
 }
 
 HARMLESS = shapes(r"""
+    Then vault login fails, and dotnet user-secrets set is what ansible-vault encrypt_string replaces.
+    Use fly secrets set to change it, with region=fra1 maybe
+    kubectl create secret generic shop --from-file=./id.pem --dry-run=client
+    aws secretsmanager create-secret --secret-string file://db.json
     commit ~[hex 40]
     image@sha256:~[hex 64]
     transaction hash 0x~[hex 64]

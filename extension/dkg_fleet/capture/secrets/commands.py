@@ -22,6 +22,9 @@ _OPTIONS = {
     "-k ": "openssl (?:enc|aes)",
     "-pw ": "plink|pscp|psftp|putty",
     "/p(?:ass)?:": "freerdp|cmdkey",
+    "(?:-b ?|--body[ =])": "gh secret set",
+    "--value[ =]": r"keyvault secret set|ssm put-parameter(?=[^\n]{0,300}SecureString)",
+    "--secret-string[ =](?![\"']?(?:\\{|file:))": "secretsmanager",
 }
 # A command, and how many operands stand before its password.
 _OPERANDS = {
@@ -31,6 +34,12 @@ _OPERANDS = {
     "htpasswd -(?=[a-z]{0,4}n)[a-zA-Z]{0,4}b[a-zA-Z]{0,4}": 1,
     "(?:htpasswd|mosquitto_passwd)(?: -c)? -[a-mo-zA-Z]{0,4}b[a-mo-zA-Z]{0,4}(?: -c)?": 2,
     "mc alias set": 3,
+    r"vault login(?= [\w.-]{0,40}\d)": 0,
+    r"""ansible-vault encrypt_string(?: --\S{1,40} \S{1,100}){0,3}(?= ["']| \S{1,100} -)""": 0,
+    r"config set \S{0,100}_(?:authToken|auth|password)|poetry config pypi-token\.\S{1,60}": 0,
+    r"""user-secrets set(?= ["'A-Z])""": 1,
+    r"pulumi config set --secret|pulumi config set(?=(?: \S{1,100}){2} --secret)": 1,
+    r"poetry config http-basic\.\S{1,60}": 1,
 }
 _LEADS = (
     *(f"(?:{programs}){_ARGUMENTS}{option}" for option, programs in _OPTIONS.items()),
@@ -48,12 +57,25 @@ _WITHIN = (
         r"""echo (?:["']?\w{1,40}:)?["']?([^\s"'|]{1,100})["']? ?\| ?"""
         r"""(?:(?:sudo )?chpasswd|sudo -S|[^\n|]{1,100}--password-stdin)"""
     ),
+    (
+        r"""(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) ["']?([^\s"'|]{1,200})["']? ?\| ?"""
+        r"(?:[\w-]{1,20} ){1,3}secrets? (?:set|put|create|versions add)\b"
+    ),
 )
+# The value of each NAME=value after one of these is a secret, whatever its name.
+_ASSIGNING = (
+    r"(?:secrets set|create secret generic|vault kv (?:put|patch))"
+    r"(?=(?: [^\s,]{1,100}){1,6}=) ((?:[^\n|;&]|\\\n){1,1000})"
+)
+_ASSIGNMENT = r"""(?:(?<!\S)|--from-literal=)["']?\w[\w.-]{0,60}=(?!@)"""
 
 
 def find(text: str) -> Iterator[Span]:
     for pattern in _WITHIN:
         yield from (match.span(1) for match in regex(pattern).finditer(text) if not is_placeholder(match[1]))
+    for command in regex(_ASSIGNING).finditer(text):
+        names = regex(_ASSIGNMENT).finditer(text, *command.span(1))
+        yield from filter(None, (literal(Claim.PASSWORD, text, name.end()) for name in names))
     for pattern in _LEADS:
         done = 0
         for lead in regex(pattern).finditer(text):
