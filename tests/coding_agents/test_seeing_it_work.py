@@ -1,11 +1,14 @@
 """`dkg-fleet recalled` and `dkg-fleet stats`, and the days that they and the models are shown."""
 
 import json
+import os
 import re
 import sqlite3
 import subprocess
 import time
 from contextlib import closing
+
+import pytest
 
 from tests.coding_agents.recalling import ERROR, fail, mend, start
 from tests.coding_agents.support import Host, settle
@@ -91,3 +94,11 @@ def test_a_day_is_the_machines_own(session, home, shop):
         day = time.strftime("%Y-%m-%d", time.gmtime(last_night + hours * 3600))
         assert items_in(start(Host(home, "claude", shop, TZ=zone)))[0]["date"] == day
         assert day in dkg_fleet(home, "list", TZ=zone).stdout
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="only Linux has a file that is always full")
+def test_output_that_cannot_be_written_gets_one_line_and_no_traceback(session, home):
+    with open("/dev/full", "w") as full:
+        command, options = [home.path / ".local/bin/dkg-fleet", "stats"], {"stdout": full, "stderr": subprocess.PIPE}
+        done = subprocess.run(command, env=home.environ(), text=True, check=False, **options)
+    assert (done.returncode, done.stderr) == (1, "[Errno 28] No space left on device\n")

@@ -112,6 +112,9 @@ def main() -> int:
         return 1
     except BrokenPipeError:  # as with `| head`
         os._exit(0)
+    except OSError as error:  # as of a full disk
+        print(error, file=sys.stderr)
+        os._exit(1)  # Python would try to flush the output again
     except KeyboardInterrupt:
         return 130
     return 0 if is_well else 1
