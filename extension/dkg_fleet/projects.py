@@ -67,6 +67,13 @@ def main_folder_of(folder: Path, home: Path) -> Path:
     return next((worktree.main for worktree in worktrees_around(folder, home)), _resolved(folder))
 
 
+def in_repository(path: str, folder: Path, home: Path) -> str:
+    """A path that a session in that folder names, relative to its worktree if it is in there, or else to the folder."""
+    real = _resolved(folder)
+    root = next((worktree.root for worktree in worktrees_around(real, home)), real)
+    return os.path.normpath(real / path.removeprefix(f"{folder}/")).removeprefix(f"{root}/")
+
+
 def branch_of(folder: Path, home: Path) -> str:
     """Empty outside a repository, and with no branch checked out."""
     for worktree in worktrees_around(folder, home):

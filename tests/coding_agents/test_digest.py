@@ -47,6 +47,14 @@ def test_a_session_starts_where_the_project_was_left_and_another_project_has_no_
     assert start(off) == ""
 
 
+def test_a_session_in_a_subfolder_names_its_files_from_the_repositorys_root(session, shop):
+    (shop / "web").mkdir()
+    (host := session(cwd=shop / "web")).prompt(REQUEST)
+    host.rows.change(shop / "web/config.ts").change(shop / "api/config.py").change("/etc/hosts")
+    host.stop()
+    assert items_in(start(session()))[0]["files"] == ["web/config.ts", "api/config.py", "/etc/hosts"]
+
+
 def test_a_digest_of_a_long_past_stays_short(session, home):
     for number in range(4):
         session().turn(f"Task {number} is this: {ROUTINE}", f"{ROUTINE} Next steps: part {number}.")

@@ -7,10 +7,11 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..projects import main_folder_of
+from ..projects import in_repository, main_folder_of
 from ..settings import Settings
 from ..shared.clock import Period
 from ..shared.text import Json, well_formed
@@ -65,8 +66,9 @@ class Turn(NamedTuple):
         """This is the only way from a turn to the store, and it masks."""
         folder = well_formed(str(main_folder_of(settings.cwd, settings.home)))
         prompt, reply = (storable(_RECALLED.sub("", text), secrets) for text in (self.prompt, self.reply))
+        shorten = cache(partial(in_repository, folder=settings.cwd, home=settings.home))
         work = settings.store_work and work_of(
-            self.steps, self.branch, str(settings.cwd), lambda text: masked(well_formed(text), secrets)
+            self.steps, self.branch, shorten, lambda text: masked(well_formed(text), secrets)
         )
         # The folder lets an import heed exclusions.
         outline, details = self.outline(settings), {"folder": folder * (folder != settings.project), WORK: work}

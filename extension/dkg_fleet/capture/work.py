@@ -49,12 +49,12 @@ class Step(NamedTuple):
         return cls(command, code, tuple(lines[:MOST_ERROR_LINES]), span=span)
 
 
-def work_of(steps: Sequence[Step], branch: str, folder: str, mask: Callable[[str], str]) -> Json:
-    """As the store and an export have it. Paths below `folder` are relative to it."""
+def work_of(steps: Sequence[Step], branch: str, shorten: Callable[[str], str], mask: Callable[[str], str]) -> Json:
+    """As the store and an export have it. `shorten` gives the path to keep of a changed file."""
 
     def stored(step: Step) -> Json:
         if step.changed:
-            return {"changed": _cut(mask(step.changed.removeprefix(f"{folder}/")), LONGEST_COMMAND)}
+            return {"changed": _cut(mask(shorten(step.changed)), LONGEST_COMMAND)}
         lines = mask("\n".join(step.error)).splitlines()
         error = {"error": "\n".join(_cut(line, LONGEST_ERROR_LINE) for line in lines)} if lines else {}
         return {"command": _cut(mask(step.command), LONGEST_COMMAND), "exit": step.exit, **error}
