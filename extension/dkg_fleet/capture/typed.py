@@ -9,7 +9,7 @@ GEMINIS_REPLY_TO_A_SUMMARY = b'[{"text":"Got it. Thanks for the additional conte
 CLAUDES_NOTIFICATION = "<task-notification>"
 
 _ADDED_BY_CLAUDE = r"(?s)<(ide_[a-z_]+|system-reminder)>(?:(?!<\1>).)*?</\1>\s*"
-_ADDED_BY_GEMINI = r"(?s)<(hook_context|session_context)>.*?</\1>"
+_ADDED_BY_GEMINI = r"(?s)<(hook_context|session_context)>(?:(?!<\1>).)*?</\1>"
 _NO_SPACE = dict.fromkeys(map(ord, " \t\r\n"))
 _FROM_AN_EDITOR, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
 

@@ -1,4 +1,4 @@
-"""Taking a turn back and forking a session, at the terminal of each real coding agent."""
+"""What only the terminal of a real coding agent can do, such as taking a turn back or forking a session."""
 
 import json
 
@@ -107,3 +107,11 @@ def test_typing_into_a_turn_that_has_no_answer_yet_takes_nothing_back(home, mode
     held.release()
     wait_for(lambda: len(stored_turns(home)) == 3, "both turns")
     assert ask("Good night", "Bye.") == [1, 1]
+
+
+@pytest.mark.parametrize("name", ["gemini"])
+def test_a_prompt_that_names_the_tag_around_our_recall_is_stored_whole(home, session):
+    _terminal, ask, _ask_elsewhere = session
+    prompt = "Why is <hook_context> in the log of the billing queue"
+    assert ask(prompt, "A hook adds it.") == [1, 1]
+    assert stored_turns(home)[-1].text == prompt
