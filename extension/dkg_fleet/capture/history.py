@@ -19,7 +19,7 @@ from ..store.notes import HISTORY
 from ..store.replication import note_route
 from ..store.tables import Tables
 from ..store.tombstones import Tombstones, has_unique_id, removals_in
-from ..store.turns import add_turn, is_past, supersedes, undo_turns
+from ..store.turns import add_turn, is_past, supersedes
 from .consent import may_store_turn
 from .damage import Damage
 from .known_secrets import known_secrets
@@ -94,8 +94,7 @@ class Importer:
         def work(entries: list[Entry], tables: Tables) -> None:
             note_route(tables, settings)
             for turn, entry in zip(turns, entries):
-                undo_turns(tables, entry, turn.undoes)
-                add_turn(tables, entry)
+                add_turn(tables, entry, undoes=turn.undoes)
 
         self.imported += len(turns)
         self.sessions.update(turn.session_id for turn in turns)

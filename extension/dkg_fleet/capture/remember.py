@@ -18,7 +18,7 @@ from ..store.notes import UNREADABLE
 from ..store.replication import note_route
 from ..store.tables import Tables
 from ..store.tombstones import Tombstones, removals_in
-from ..store.turns import add_turn, is_past, take_back, undo_turns
+from ..store.turns import add_turn, is_past, take_back
 from ..sync.waking import wake
 from .consent import may_store_turn, why_nothing_is_stored
 from .known_secrets import known_secrets
@@ -79,8 +79,7 @@ def remember_turn(settings: Settings, turn: Turn, *, is_adopted: bool = False) -
         if is_past(tables, settings, entry, ended_at):
             return False
         note_route(tables, settings)
-        undo_turns(tables, entry, turn.undoes)
-        add_turn(tables, entry, hold_until=now + RETRY_SECONDS if turn.may_go_on else 0)
+        add_turn(tables, entry, hold_until=now + RETRY_SECONDS if turn.may_go_on else 0, undoes=turn.undoes)
         return True
 
     is_stored = store.write(work)

@@ -83,8 +83,9 @@ def supersedes(turn: Entry, known: Entry) -> bool:
     return has_gone_on or rank_of(turn) > rank_of(known)
 
 
-def add_turn(tables: Tables, turn: Entry, hold_until: float = 0) -> bool:
+def add_turn(tables: Tables, turn: Entry, hold_until: float = 0, undoes: Iterable[clock.Period] = ()) -> bool:
     """Whether it was new. Until `hold_until` it may yet go on, so the node does not get it yet."""
+    _undo_turns(tables, turn, undoes)
     known = tables.get(turn.place, turn.id)
     if known and not (known.details.get(_MAY_BE_RETRIED) or supersedes(turn, known)):
         if any(turn.origin) and not any(known.origin):  # the node had it first, from its UI
@@ -99,8 +100,8 @@ def add_turn(tables: Tables, turn: Entry, hold_until: float = 0) -> bool:
     return known is None
 
 
-def undo_turns(tables: Tables, turn: Entry, periods: Iterable[clock.Period]) -> None:
-    """Those of its session that were asked then. A session with hooks no longer has what they were given."""
+def _undo_turns(tables: Tables, turn: Entry, periods: Iterable[clock.Period]) -> None:
+    """Those of its session that were asked then. It no longer has what they were given."""
     for since, until in periods:
         condition = "kind = ? AND date BETWEEN ? AND ? AND session = ? AND id != ?"
         for one in list(tables.where(condition, TURN, stamp(since), stamp(until), turn.session, turn.id)):
