@@ -1,4 +1,4 @@
-"""Turns that were taken back. test_real_rewinds.py has the real agents."""
+"""Turns that were taken back. test_real_terminals.py has the real agents."""
 
 import json
 import time
