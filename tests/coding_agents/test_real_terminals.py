@@ -15,7 +15,7 @@ from tests.support.tools import stored_turns
 
 pytestmark = pytest.mark.slow
 
-ENTER, ESC, UP = "\r", "\x1b", "\x1b[A"
+ENTER, ESC, UP, CLEAR = "\r", "\x1b", "\x1b[A", "\x15"
 PROMPT, UNDONE = "Set the retries of the billing queue", "The billing queue now retries 50 times."
 REWIND = {
     "claude": [("/rewind", "Restore"), (ENTER, "(current)"), (UP, ""), (ENTER, "Never mind"), (ENTER, "")],
@@ -84,6 +84,22 @@ def test_a_fork_is_not_given_what_it_has_of_its_parent(name, home, model, sessio
     assert ask("How often does the billing queue retry", "As I said.") == [1, 1]
     assert json.dumps(model.requests[-1].body).count(UNDONE) == 1
     assert len({turn.session for turn in stored_turns(home)}) == 2
+
+
+@pytest.mark.parametrize("name", ["codex"])
+@pytest.mark.parametrize(
+    "loss",
+    [[*REWIND["codex"], (CLEAR, "")], [("/compact", "compact"), (ENTER, "ompacted")]],
+    ids=["rewind", "compaction"],
+)
+def test_a_fork_gets_what_its_parent_had_just_lost(name, model, session, loss):
+    terminal, ask, _ask_elsewhere = session
+    assert ask(PROMPT, UNDONE) == [1, 1]
+    model.script(Answer("A summary."))
+    for keys, sign in (*loss, *FORK[name]):
+        terminal.operate(keys, sign)
+    model.reset()
+    assert ask("What is the billing queue called", "As I said.")[1] == 1
 
 
 @pytest.mark.parametrize("name", ["claude"])

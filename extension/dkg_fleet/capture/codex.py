@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from ..shared.clock import Period
 from ..shared.text import Json, as_object, as_text
+from ..store.forks import Fork
 from .lines import open_transcript
 from .peeking import mapped, moment_of, row_around
 from .reader import Header, Reader
@@ -79,9 +80,7 @@ class CodexReader(Reader):
         return []
 
     def transcripts_of(self, thread: str) -> Iterable[Path]:
-        folder = next((one.parent for one in self.path.parents if one.name.endswith("sessions")), self.path.parent)
-        ending = f"[-_]{glob.escape(thread)}.jsonl"
-        return (path for one in self.patterns for path in folder.glob(one.replace(".jsonl*", ending)))
+        return _transcripts_beside(self.path, thread)
 
     def _take_item(self, item: Json, event: Json, row: Json) -> None:
         kind, text = item.get("type"), _text_of(item)
@@ -125,6 +124,23 @@ def rewind_before(transcript: str) -> list[Period]:
         reader, header = CodexReader(stream, {}), row_around(0, mapped(transcript))
         return reader.undone_by(header) if reader.is_rewind(header) else []
     return []
+
+
+def fork_in(transcript: str) -> Fork | None:
+    """None too if the parent was compacted or rewound after its last prompt, of which no hook has been told yet."""
+    meta = as_object(row_around(0, mapped(transcript)).get("payload"))
+    parent, base = as_text(meta.get("forked_from_id")), as_object(meta.get("history_base"))
+    if parent and isinstance(end := base.get("end_byte_offset"), int):
+        for rows in map(mapped, _transcripts_beside(Path(transcript), as_text(base.get("thread_id")))):
+            if rows.rfind(b'"type":"UserMessage"', 0, end) > rows.rfind(b'"type":"compacted"', 0, end):
+                return Fork(moment_of(row_around(end - 1, rows)), parent)
+    return None
+
+
+def _transcripts_beside(transcript: Path, thread: str) -> Iterable[Path]:
+    folder = next((one.parent for one in transcript.parents if one.name.endswith("sessions")), transcript.parent)
+    ending = f"[-_]{glob.escape(thread)}.jsonl"
+    return (path for one in CodexReader.patterns for path in folder.glob(one.replace(".jsonl*", ending)))
 
 
 def _steps_in(item: Json, event: Json, called_at: float | None) -> list[Step]:

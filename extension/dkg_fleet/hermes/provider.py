@@ -134,9 +134,7 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
         with suppress(sqlite3.Error), Database.opened(self._transcript_of(self._latest)) as database:
             compacted, answered_at = database.last_marks(self._session_id)
             took_our_block = compacted and _INTRODUCTION not in database.system_prompt_of(self._session_id)
-            branches = (one for one in database.sessions(self._session_id) if one.is_branch)
-            forks = (Fork(one.started_at, one.parent_id) for one in branches)
-            return Untold(compacted if took_our_block else 0, answered_at, next(forks, None))
+            return Untold(compacted if took_our_block else 0, answered_at, _fork_in(database, self._session_id))
         return Untold()
 
     def _transcript_of(self, start: _Start) -> Path:
@@ -168,3 +166,11 @@ class DkgMemoryProvider(MemoryProvider):  # type: ignore[misc]
             return _Start()
         self._started.remove(start := (same or within or started)[0])
         return start
+
+
+def _fork_in(database: Database, session_id: str) -> Fork | None:
+    """Up to the parent's last answer that no undo took. None after a compression, of which we may not have heard."""
+    for branch in (one for one in database.sessions(session_id) if one.is_branch):
+        compacted, answered_at = database.last_marks(branch.parent_id)
+        return None if compacted else Fork(min(answered_at, branch.started_at), branch.parent_id)
+    return None

@@ -44,7 +44,8 @@ class Recollection:
 
     def for_system_prompt(self, untold: Untold) -> str:
         """Hermes makes that anew at a session's start, for a branch, and after it has compressed the context."""
-        system_prompt = Audience(self._settings, self._system_prompts_anchor, beside=self._anchor * bool(untold.fork))
+        inherited = self._anchor if untold.fork else ""
+        system_prompt = Audience(self._settings, self._system_prompts_anchor, beside=inherited)
 
         def answer() -> Answer:
             self._inherit(untold.fork)

@@ -165,9 +165,11 @@ class CodexEvent(Event):
         return rewind_before(self.transcript)
 
     def fork(self) -> Fork | None:
-        header = row_around(0, mapped(self.transcript)) if self.text("source") == "fork" else {}
-        parent = as_text(as_object(header.get("payload")).get("forked_from_id"))
-        return Fork(moment_of(header), parent) if parent else None
+        if self.text("source") != "fork":
+            return None
+        from ..capture.codex import fork_in  # which no prompt should wait for
+
+        return fork_in(self.transcript)
 
     def outcome(self) -> tuple[bool, str]:
         """Only the transcript has the code, and a session may keep none."""
