@@ -353,6 +353,7 @@ SECRETS = {
         vault kv put secret/shop db=~{letters}
         vault login s.7~{lower 23}
         dotnet user-secrets set "Shop:Db" ~{letters}
+        pulumi config set --secret db ~{letters}
         pulumi config set db ~{letters} --secret
         ansible-vault encrypt_string --vault-id prod ~{letters} --name db
     """),
@@ -387,6 +388,9 @@ SECRETS = {
 
 HARMLESS = shapes(r"""
     Then vault login fails, and dotnet user-secrets set is what ansible-vault encrypt_string replaces.
+    Run `fly secrets set DB=$DB` first. Then set LOG_LEVEL=debug and PORT=8080 in fly.toml.
+    Use pulumi config set --secret for the database. After the vault login 403 errors came back.
+    gh secret set DB < file, then git checkout -b deploy
     Use fly secrets set to change it, with region=fra1 maybe
     kubectl create secret generic shop --from-file=./id.pem --dry-run=client
     aws secretsmanager create-secret --secret-string file://db.json

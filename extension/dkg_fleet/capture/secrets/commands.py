@@ -22,7 +22,6 @@ _OPTIONS = {
     "-k ": "openssl (?:enc|aes)",
     "-pw ": "plink|pscp|psftp|putty",
     "/p(?:ass)?:": "freerdp|cmdkey",
-    "(?:-b ?|--body[ =])": "gh secret set",
     "--value[ =]": r"keyvault secret set|ssm put-parameter(?=[^\n]{0,300}SecureString)",
     "--secret-string[ =](?![\"']?(?:\\{|file:))": "secretsmanager",
 }
@@ -34,16 +33,18 @@ _OPERANDS = {
     "htpasswd -(?=[a-z]{0,4}n)[a-zA-Z]{0,4}b[a-zA-Z]{0,4}": 1,
     "(?:htpasswd|mosquitto_passwd)(?: -c)? -[a-mo-zA-Z]{0,4}b[a-mo-zA-Z]{0,4}(?: -c)?": 2,
     "mc alias set": 3,
-    r"vault login(?= [\w.-]{0,40}\d)": 0,
+    r"vault login(?= [\w.-]{0,40}\d)(?= \S{12})": 0,
     r"""ansible-vault encrypt_string(?: --\S{1,40} \S{1,100}){0,3}(?= ["']| \S{1,100} -)""": 0,
     r"config set \S{0,100}_(?:authToken|auth|password)|poetry config pypi-token\.\S{1,60}": 0,
     r"""user-secrets set(?= ["'A-Z])""": 1,
-    r"pulumi config set --secret|pulumi config set(?=(?: \S{1,100}){2} --secret)": 1,
+    r"pulumi config set --secret(?=(?: \S{1,100}){2}(?: [-&|]|[\n`;]|$))": 1,
+    r"pulumi config set(?=(?: \S{1,100}){2} --secret)": 1,
     r"poetry config http-basic\.\S{1,60}": 1,
 }
 _LEADS = (
     *(f"(?:{programs}){_ARGUMENTS}{option}" for option, programs in _OPTIONS.items()),
     *(f"(?:{command}) (?:{_OPERAND}){{{count}}}(?![-/])" for command, count in _OPERANDS.items()),
+    r"gh secret set(?: [^\s,`<]{1,100}){1,7}? (?:-b ?|--body[ =])",
     "-pass(?:in|out|word)? pass:",
 )
 # In these the password shares a word with the user's name, or is piped in.
@@ -65,7 +66,7 @@ _WITHIN = (
 # The value of each NAME=value after one of these is a secret, whatever its name.
 _ASSIGNING = (
     r"(?:secrets set|create secret generic|vault kv (?:put|patch))"
-    r"(?=(?: [^\s,]{1,100}){1,6}=) ((?:[^\n|;&]|\\\n){1,1000})"
+    r"(?=(?: [^\s,]{1,100}){1,6}=) ((?:(?![.,] )[^\n|;&`]|\\\n){1,1000})"
 )
 _ASSIGNMENT = r"""(?:(?<!\S)|--from-literal=)["']?\w[\w.-]{0,60}=(?!@)"""
 
