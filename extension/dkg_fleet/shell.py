@@ -53,9 +53,11 @@ class Call(NamedTuple):
 
     @property
     def written(self) -> list[str]:
-        """The files that it plainly writes. The first operand of `sed` is its script."""
-        edits = self.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in self.arguments)
-        files = [self.output, *(self.operands[1:] if edits else self.operands if self.program == "tee" else ())]
+        """The files that it plainly writes."""
+        files = [self.output, *(self.operands if self.program == "tee" else ())]
+        if self.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in self.arguments):
+            scripts = [word for before, word in zip(self.arguments, self.arguments[1:]) if before == "-e"]
+            files += (one for one in self.operands if one not in (scripts or self.operands[:1]))
         return [one for one in files if one and not one.startswith("/dev/")]
 
     def is_one_of(self, names: frozenset[str]) -> bool:
@@ -76,6 +78,11 @@ def calls_in(line: str) -> Iterator[Call]:
             output = _unquoted(token.lstrip("> ")) if token[0] == ">" and "&" not in token else output
         elif word := _unquoted(token):
             words.append(word)
+
+
+def may_lead_back(line: str) -> bool:
+    """Whether a `cd` in it may last for only a part of it."""
+    return bool(re.search(r"\(\s*cd |\bcd -(?![^\s;&)])|\bpopd\b|sh -\w?c ", line))
 
 
 def prints_a_file(line: str) -> bool:

@@ -119,6 +119,7 @@ def test_a_turn_that_went_to_an_excluded_folder_stays_out(past, home):
         ("make | tee -a Acme\\ Corp/log", False),
         ("cd Acme && sed -n 1p 'Acme Corp/x.py' > copy", True),
         ("sed -i 's/Acme Corp/Us/' a.py", True),
+        ("sed -i -e s/a/b/ -e 's/Acme Corp/Us/' a.py", True),
         ("echo 'cd Acme\\ Corp'", True),
     ],
 )
@@ -127,6 +128,12 @@ def test_an_excluded_folder_is_known_however_a_command_spells_it(past, home, com
     past.configure("claude", exclude_paths=["**/Acme Corp"])
     past.session("claude").prompt("Look there").run(command).answer("Done.").stop()
     assert prompts(past) == ["Look there"] * is_kept
+
+
+def test_a_folder_of_the_same_name_further_down_is_not_excluded(past):
+    past.configure("claude", exclude_paths=["docs"])
+    past.session("claude").prompt("Look there").run("cd web && echo hi > docs/a.md && cd docs").answer("Done.").stop()
+    assert prompts(past) == ["Look there"]
 
 
 def test_of_hermes_only_the_developers_own_sessions_count(past):

@@ -195,6 +195,8 @@ def test_an_export_with_malformed_work_is_refused(past, home, work):
         ("cd api && npm test", "cd web && npm test", False),
         ("make -C api test", "make -C web test", False),
         ("make -C api test", "make -C ./api test", True),
+        ("cd api && make test", "make -C api test", True),
+        ("tsc", "tsc -p .", True),
         ("npm test -w api", "npm test --workspace=web", False),
         ("pytest", "pytest -m 'not db'", False),
         ("pytest tests/a.py", "pytest --collect-only tests/a.py", False),
@@ -245,7 +247,8 @@ def test_a_command_that_passes_after_mere_looking_was_not_mended(past, between, 
         (("tsc | grep error", 0), ("tsc | grep error", 1, ""), True),
         (("tsc", 2), ("tsc | grep Done", 1, ""), False),
         (("tsc", 2), ("tsc | grep warning", 0, "1 warning"), False),
-        (("tsc", 2), ("timeout 9 tsc | tail", 0, ""), False),
+        (("pytest", 2), ("timeout 9 pytest | tail", 0, "..."), False),
+        (("cargo build", 2), ("timeout 300 cargo build | tail", 0, "Finished"), True),
         (("pytest", 2), ("timeout 9 pytest | tail", 0, "2 passed in 1s"), True),
         (("tsc", 2), ("tsc | wc -l", 0, "7"), False),
         (("tsc", 2), ("npm ls | head -1 && npm i | grep added; tsc | tail", 0, "shop\nadded 1"), True),
@@ -258,15 +261,20 @@ def test_output_that_a_filter_has_cut_shows_a_success_only_if_it_would_show_the_
     assert bool(past.shown()[0].get("fixes")) == is_fix
 
 
-@pytest.mark.parametrize(("folder", "is_fix"), [("../web", False), ("../api", True)])
-def test_a_pass_counts_only_where_the_shell_has_stayed(past, folder, is_fix):
-    steps_of(past, ("cd api",), ("pytest", 1, PYTHON), ("touch between",), (f"cd {folder}",), ("pytest",))
+@pytest.mark.parametrize(
+    ("between", "is_fix"),
+    [("cd ../web", False), ("cd ../api", True), ("(cd ../lib && make)", True), ("cd ../lib && make && cd -", True)],
+)
+def test_a_pass_counts_only_where_the_shell_has_stayed(past, between, is_fix):
+    steps_of(past, ("cd api",), ("pytest", 1, PYTHON), ("touch between",), (between,), ("pytest",))
     assert bool(past.shown()[0].get("fixes")) == is_fix
 
 
-@pytest.mark.parametrize(("back", "is_fix"), [("git checkout feature", False), ("git stash", True)])
+@pytest.mark.parametrize(
+    ("back", "is_fix"), [("git checkout feature", False), ("git stash", True), ("cd ../web", True)]
+)
 def test_an_error_that_is_back_in_the_same_turn_was_not_mended(past, back, is_fix):
-    steps_of(past, ("pytest", 1, PYTHON), ("git checkout main",), ("pytest",), (back,), ("pytest", 1, PYTHON))
+    steps_of(past, ("cd api && pytest", 1, PYTHON), ("git checkout main",), ("pytest",), (back,), ("pytest", 1, PYTHON))
     assert bool(past.shown()[0].get("fixes")) == is_fix
 
 

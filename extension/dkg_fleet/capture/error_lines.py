@@ -64,7 +64,7 @@ _SIGNS_OF_SUCCESS = {
     r"ansible-playbook": r" : ok=\d",
     r"git push": r"(?m)^ +[^! ].* -> |up-to-date|set up to track",
     r"git pull": r"up to date|Fast-forward|Successfully rebased|Merge made|files? changed",
-    r"(?<!-)timeout(?= )": r"(?i)\b(?:passed|passing|pass|ok|succe\w+)\b",  # which kills its program without a word
+    r"(?<!-)timeout(?= [^|]*test)": r"(?i)\b(?:pass|passed|passing|ok)\b",  # it kills tests that hang without a word
 }
 _LAST_LINES = 15  # in which a verdict stands
 

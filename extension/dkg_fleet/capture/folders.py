@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..shell import calls_in
+from ..shell import calls_in, may_lead_back
 
 _SIGNS = ("cd", "pushd", ">", "sed", "tee")  # without which a line need not be parsed
 
 
 def folders_in(line: str, start: str, home: Path) -> Iterator[str]:
-    """Each that it may have changed to, or written a file in. A subshell or `cd -` may have led back to the start."""
+    """Each that it may have changed to, or written a file in."""
     folder = start
     for call in calls_in(line) if any(map(line.__contains__, _SIGNS)) else ():
-        for base in dict.fromkeys([start, folder]):
+        for base in (start, folder) if folder != start and may_lead_back(line) else (folder,):
             yield from (os.path.dirname(_resolved(file, base, home)) for file in call.written)
             yield from [_resolved(call.folder, base, home)] if call.folder else []
         folder = _resolved(call.folder, folder, home)

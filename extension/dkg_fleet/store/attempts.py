@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..shared.text import Json
-from ..shell import Call, calls_in, outcome_is_in_output, sieves_in
+from ..shell import Call, calls_in, may_lead_back, outcome_is_in_output, sieves_in
 from .entries import key_of
 
 # These only look or prepare, so that one of them works later is no fix.
@@ -20,7 +20,6 @@ _INCIDENTAL = frozenset(
 # With one of these, a command does only a part of its job. Under a program's name are those that only it has.
 _PARTIAL = {
     "": "--version --help --collect-only --co --dry-run --no-run --no-verify -DskipTests",
-    "pytest": "--lf --last-failed",
     "make": "-n",
     "ansible-playbook": "--check -C --syntax-check",
     **dict.fromkeys(("gcc", "g++", "clang", "cc"), "-c -E -S -fsyntax-only"),
@@ -54,7 +53,7 @@ class Task(NamedTuple):
     def covers(self, failed: Task, error: str) -> bool:
         """It may be narrowed to what the error names."""
         is_elsewhere = self.folder and failed.folder and self.folder != failed.folder
-        is_narrower = not all(_is_named(one, error) for one in self.operands - failed.operands)
+        is_narrower = not all(_is_named(one, error) for one in self.operands - failed.operands - {".", failed.folder})
         is_less_sure = failed.is_confirmed and not self.is_confirmed
         return self.kind == failed.kind and not (is_elsewhere or is_narrower or is_less_sure)
 
@@ -78,9 +77,17 @@ def tasks_in(command: str, folder: str = "") -> list[Task]:
 
 def tasks_of(steps: Sequence[Json], place: int) -> list[Task]:
     """Of one of a turn's steps. A shell may have stayed where those before it went."""
-    commands = (step["command"] for step in reversed(steps[:place]) if "cd" in step.get("command", ""))
-    entered = (call.folder for command in commands for call in reversed(list(calls_in(command))) if call.folder)
-    return tasks_in(steps[place]["command"], _name_of(next(entered, "")))
+    folder = ""
+    for command in (step["command"] for step in reversed(steps[:place]) if "cd" in step.get("command", "")):
+        if entered := [call.folder for call in calls_in(command) if call.folder]:
+            folder = "" if may_lead_back(command) else _name_of(entered[-1])
+            break
+    return tasks_in(steps[place]["command"], folder)
+
+
+def are_covered(tried: Sequence[Task], error: str, by: Sequence[Task]) -> bool:
+    """There is no telling which part of a command failed, so all must have worked."""
+    return all(any(one.covers(task, error) for one in by) for task in tried)
 
 
 def may_run_the_same(command: str, other: str) -> bool:

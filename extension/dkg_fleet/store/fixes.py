@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..shared.text import Json
-from .attempts import only_looks, shows_no_failure, tasks_in, tasks_of, would_show
+from .attempts import are_covered, only_looks, shows_no_failure, tasks_in, tasks_of, would_show
 from .entries import Entry, key_of
 from .index.signatures import signature_of
 
@@ -45,11 +45,10 @@ def note_steps(tables: Tables, turn: Entry) -> None:
         # A test that passes while the developer's work is stashed has not been mended, but a pull has.
         is_aside = is_aside or bool(re.search(_SETS_WORK_ASIDE, command))
         if "error" in step and (tasks := tasks_in(command)):
-            kind, signature = tasks[-1].kind, signature_of(step["error"])
-            if not is_aside:  # it is back, so what this turn took for its fix was none
-                query = "UPDATE failures SET mender = NULL, mending_step = NULL WHERE mender = ? AND signature = ?"
-                tables.execute(f"{query} AND kind = ?", (turn.key, signature, kind))
-            row = (turn.key, place, session, kind, date, signature)
+            signature = signature_of(step["error"])
+            if not is_aside:
+                _reopen(tables, turn, place, signature)
+            row = (turn.key, place, session, tasks[-1].kind, date, signature)
             tables.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", row)
         elif shows_no_failure(step):
             for key, failed in _failures_mended(tables, turn, place, of_git_alone=is_aside):
@@ -82,17 +81,24 @@ def _has_acted(step: Json, failed: Json) -> bool:
     return not (step["exit"] or "error" in step or is_a_rerun or only_looks(step["command"]))
 
 
+def _reopen(tables: Tables, turn: Entry, place: int, signature: str) -> None:
+    """The error is back at that step. So a like command's pass, earlier in the turn, has shown no fix."""
+    mended = "WHERE mender = ? AND signature = ?"
+    for (passed,) in tables.execute(f"SELECT mending_step FROM failures {mended}", (turn.key, signature)).fetchall():
+        if are_covered(tasks_of(turn.steps, place), turn.steps[place]["error"], by=tasks_of(turn.steps, passed)):
+            query = f"UPDATE failures SET mender = NULL, mending_step = NULL {mended} AND mending_step = ?"
+            tables.execute(query, (turn.key, signature, passed))
+
+
 def _failures_mended(tables: Tables, turn: Entry, mending: int, *, of_git_alone: bool) -> Iterator[tuple[int, int]]:
-    """Each one's entry and step. There is no telling which part of a command failed, so all must have worked now."""
+    """Each one's entry and step."""
     query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
     later = turn.steps[mending]
     for kind in {task.kind for task in tasks_in(later["command"])}:
         for key, place in tables.execute(query, (key_of(turn.session), kind, turn.date)).fetchall():
             (earlier,) = [turn] if key == turn.key else tables.where("key = ?", key)
             failed, tasks = earlier.steps[place], tasks_of(turn.steps, mending)
-            is_mended = all(
-                any(one.covers(tried, failed["error"]) for one in tasks) for tried in tasks_of(earlier.steps, place)
-            )
+            is_mended = are_covered(tasks_of(earlier.steps, place), failed["error"], by=tasks)
             if is_mended and would_show(later, failed) and not (of_git_alone and "git " not in failed["command"]):
                 yield key, place
 
