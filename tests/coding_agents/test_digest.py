@@ -92,6 +92,9 @@ def test_a_commit_and_thanks_leave_the_task_and_what_is_open(session, shop):
         ("\u597d\u7684\uff0c\u8c22\u8c22", (), False),
         ("commit this with a sensible message", ("git commit -am Orders",), False),
         ("Why does the push hook reject us?", ("git push",), True),
+        ("commit and deploy to staging", ("git commit -am Orders && ./deploy staging",), True),
+        ("close PR 412", ("gh pr close 412",), True),
+        ("Good job, now explain the backfill", (), True),
         ("Disable the nightly backup for now", ("crontab -r",), True),
         ("Thanks. We will keep invoices in Postgres for now", (), True),
     ],
@@ -105,20 +108,26 @@ def test_a_goodbye_is_not_the_last_request(session, shop, prompt, commands, is_t
 
 
 @pytest.mark.parametrize(
-    ("prompt", "changed", "is_open"),
+    ("prompt", "command", "left"),
     [
-        ("run the tests", "", True),
-        ("Fix the typo in the README", "README.md", True),
-        ("Write the nightly import", "orders/backfill.py", False),
-        ("Please take care of the rest today, carefully", "a.py", False),
-        ("go ahead", "a.py", False),
+        ("run all the tests", "pytest", ["- The reader", "- Commit"]),
+        ("commit and push", "git commit -am Orders", ["- The reader", "- Two tests are failing"]),
+        ("Mock the clock in the expiry check", "./mock", None),
+        ("go ahead", "./all", None),
     ],
 )
-def test_work_on_something_else_leaves_a_point_open(session, shop, prompt, changed, is_open):
-    (host := leave_off(session(), shop)).prompt(prompt)
-    host.rows.change(shop / changed) if changed else host.rows.run("pytest")
+def test_a_chore_leaves_open_what_it_was_not_for(session, prompt, command, left):
+    (host := session()).turn(REQUEST, "Next steps:\n- The reader\n- Two tests are failing\n- Commit")
+    host.prompt(prompt)
+    host.rows.run(command)
     host.stop("Very well.")
-    assert items_in(start(session()))[0].get("open") == ([OPEN] if is_open else None)
+    assert items_in(start(session()))[0].get("open") == left
+
+
+@pytest.mark.parametrize("ending", ["Please fix it.", "Make sure the tests pass."])
+def test_a_long_request_keeps_its_start_before_a_stock_ending(session, ending):
+    session().turn(f"The checkout page is blank. {'It has been so for weeks. ' * 30}{ending}")
+    assert items_in(start(session()))[0]["last_request"].startswith("The checkout page is blank.")
 
 
 def test_a_tight_digest_has_what_was_asked_after_the_background_and_what_came_of_it(session, shop):
@@ -128,7 +137,8 @@ def test_a_tight_digest_has_what_was_asked_after_the_background_and_what_came_of
     details = "".join(f"- `part{number}.py` now yields chunks of {number}00 rows.\n" for number in range(30))
     session().turn(f"{'Finance has complained for weeks. ' * 12}{request}", f"{lead}\n\n{details}")
     item = items_in(start(session()))[0]
-    assert (item["last_request"], item["ended"][: len(lead)]) == (f"[...] {request}", lead)
+    assert item["last_request"].endswith(f"for weeks. [...] {request}")
+    assert item["ended"].startswith(lead)
 
 
 def test_what_a_later_turn_has_done_is_not_open(session, shop):
@@ -347,7 +357,9 @@ def test_a_turn_that_goes_on_after_a_long_silence_is_taken_up_again(session, hom
         ("## TODO\n- \u2705 Writer\n- ~~Tables~~\n- Reader", ["- Reader"]),
         ("**Do not deploy yet**: migrate first.", ["**Do not deploy yet**: migrate first."]),
         ("Only the reader remains. The job is left to do.", ["Only the reader remains.", "The job is left to do."]),
-        ("The test fails because the coupon was applied late. The public API remains.", []),
+        *((one, [one]) for one in ("The test fails because the database was down.", "One failing test remains.")),
+        ("The test fails because the coupon came after tax. It comes first now.", []),
+        ("Do not release the lock before the write ends.", []),
         ("Orders that are not yet paid keep their total. It is aligned left to match.", []),
         ("| State | Means |\n| pending | waiting for payment |", []),
         ("## Next steps\nNone.", []),

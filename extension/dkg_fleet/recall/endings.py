@@ -10,7 +10,17 @@ from ..store.entries import Entry
 from ..store.index.terms import terms
 from .lines import about, as_line, length_of
 from .open_points import is_heading, open_in
-from .requests import changed_in, closes, commands_of, may_have_done, names_a_chore, own_terms, request_in, stands_alone
+from .requests import (
+    changed_in,
+    closes,
+    commands_of,
+    is_routine,
+    names_a_chore,
+    own_terms,
+    request_in,
+    routine_terms_of,
+    stands_alone,
+)
 from .sentences import Talk, condensed, start_of
 
 _MOST_FOLLOW_UPS = 3
@@ -75,12 +85,15 @@ class Ending:
     def _points(self) -> list[list[str]]:
         """The last that were named, unless a turn since then may have done them."""
         shows_its_work = any(turn.steps for turn in self.turns)
-        work: list[Entry] = []
+        done = set[str]()  # such as "commit" and "test"
         for turn in reversed(self.turns):
             if points := open_in(turn.reply):
-                return [] if any(may_have_done(points, one) for one in work) else points
+                return [point for point in points if done.isdisjoint(terms(" ".join(point)))]
             has_done_something = not shows_its_work or changed_in(turn) or commands_of(turn)
-            work += [turn] if has_done_something and not (closes(turn) or turn.details.get("failure")) else []
+            if has_done_something and not turn.details.get("failure"):
+                if not is_routine(turn):
+                    break
+                done |= routine_terms_of(turn)
         return []
 
     def _mishaps(self) -> Iterator[str]:

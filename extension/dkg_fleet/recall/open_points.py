@@ -17,13 +17,12 @@ _LABEL = (
 _IS_A_LABEL = re.compile(rf"\W*(?:suggested |\d\. )?(?:{_LABEL})(?: \(.*\)| for \w+)?\W*", re.IGNORECASE)
 _OPEN = re.compile(
     rf"^\W*(?:{_LABEL})[*_]*[:\uff1a]|\w\W*\|\W*(?:{_LABEL})\W*\||\[ \]|^Next, (?:I'll|we|you)"
-    r"|^\W*(?:do not|don't) (?:deploy|merge|release|ship)\b"
+    r"|^\W*(?:do not|don't) (?:deploy|merge|release|ship)(?: this| it)? (?:yet|until|before)\b"
     r"|\b(?:still (?:to|open|need|miss|pending|outstanding|fail|left|ha(?:s|ve) to)|next steps?|unfinished"
     r"|(?<!had )(?<!was )(?<!that is )(?<!that are )not yet|did(?:n't| not) get to|could(?:n't| not) run"
-    r"|remains? (?:to|open|undone|untested)|what remains|(?:still|only|just|\d+|two|three) [\w ]{0,40}remains?[.;]"
-    r"|(?:is|are|'s|work|things?) left (?:to|for)|left for (?:later|you|a later|the next|tomorrow)"
+    r"|remains? (?:to|open|undone|untested)|what remains|remains?[.;]|(?<!aligned )(?<!the )left (?:to|for)"
     r"|what(?:'s| is) left(?: is| are|[:?.]|$)|remaining (?:work|steps?|tasks?)|blocked (?:on|by)"
-    r"|open (?:items?|questions?|points?)|tests? (?:(?:is|are) failing|fails?\b(?! (?:if|when|without|because .* was)))"
+    r"|open (?:items?|questions?|points?)|tests? (?:(?:is|are) failing|fails?\b(?! (?:if|when|without)))"
     r"|ha(?:ve|s)(?:n't| not) (?:yet|(?:been )?(?:started|done|run|tested|written|implemented)))",
     re.IGNORECASE,
 )
@@ -33,6 +32,7 @@ _NOTHING_OPEN = re.compile(
     r"|^\W*(?:[\w ]+:\W*)?(?:none|nothing)(?:\W*$|[,.])",
     re.IGNORECASE,
 )
+_MENDED = r"\b(?:now|fixed|pass|passes)\b"
 _ITEM = re.compile(r"\s+\S|[-*\u2022] |\d+[.)] ")
 _HEADING = re.compile(r"#+ |\*\*[^*]+\*\*:?\s*$")
 _BELOW_ALL_HEADINGS = 7
@@ -58,7 +58,7 @@ def open_in(answer: str) -> list[list[str]]:
             points += [] if _NOTHING_OPEN.search(part) else [sentences]
             takes_prose = takes_prose and not _ITEM.match(part)  # a paragraph after the list is no part of it
         else:
-            points += ([sentence] for sentence in sentences if _is_open(sentence))
+            points += ([sentence] for sentence in sentences if _is_open(sentence) and not _was_mended(sentence, answer))
             is_in_list = _is_open(sentences[-1]) and not _ITEM.match(part)
     return points
 
@@ -69,3 +69,8 @@ def is_heading(line: str) -> bool:
 
 def _is_open(sentence: str) -> bool:
     return bool(_OPEN.search(sentence.replace("\u2019", "'"))) and not _NOTHING_OPEN.search(sentence)
+
+
+def _was_mended(sentence: str, answer: str) -> bool:
+    """It gives the cause of a failure, and the answer goes on to the cure."""
+    return "fails because" in sentence and bool(re.search(_MENDED, answer.partition("fails because")[2]))
