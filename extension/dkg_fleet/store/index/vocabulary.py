@@ -80,6 +80,8 @@ production prod
 development dev
 environment env
 repository repo
+directory folder dir
+image picture photo
 configuration config settings
 documentation docs readme
 dependency library package
