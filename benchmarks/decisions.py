@@ -62,12 +62,20 @@ def blocks_for(projects: list[Product]) -> Iterator[tuple[Decision | str, str]]:
         settle(home)
 
 
+def misleads_in_passing(asked: Decision, block: str, homes: list[list[Product]]) -> bool:
+    """It has another decision of the project as that was before a change, and the item names no change."""
+    (project,) = (one for projects in homes for one in projects if any(asked is each for each in one.decisions))
+    unmarked = "\n".join(line for line in block.splitlines() if '"maybe_changed_by":' not in line)
+    others = (one for one in project.decisions if one is not asked and one.part == asked.part)
+    return any(one.is_outdated_in(block) and one.is_outdated_in(unmarked) for one in others)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=3, help="ways to assemble sessions")
     options, is_met = parser.parse_args(), True
-    print("| Sessions | Half | Whole | Of those changed | Pieces | Outdated alone | Longest | Unrelated | Unanswered |")
-    print("|---|---|---|---|---|---|---|---|---|")
+    columns = "Sessions,Half,Whole,Of those changed,Pieces,Outdated alone,In passing,Longest,Unrelated,Unanswered"
+    print(f"| {columns.replace(',', ' | ')} |\n|{'---|' * len(columns.split(','))}")
     for name, homes in corpora(options.seeds).items():
         blocks = [pair for projects in homes for pair in blocks_for(projects)]
         noise = statistics.mean(bool(block) for one, block in blocks if not one)
@@ -77,8 +85,9 @@ def main() -> int:
             changed = statistics.mean(one.share_in(block) == 1 for one, block in pairs if one.outdated)
             pieces = statistics.mean(one.share_in(block) for one, block in pairs)
             outdated = statistics.mean(one.is_outdated_in(block) for one, block in pairs)
+            in_passing = statistics.mean(misleads_in_passing(one, block, homes) for one, block in pairs)
             longest = max(len(block) for _one, block in pairs)
-            shares = " | ".join(f"{share:.0%}" for share in (whole, changed, pieces, outdated))
+            shares = " | ".join(f"{share:.0%}" for share in (whole, changed, pieces, outdated, in_passing))
             unanswered = [bool(block) for one, block in blocks if one == part]
             own_noise = f"{statistics.mean(unanswered):.0%}" if unanswered else ""
             print(f"| {name} | {part} | {shares} | {longest:,} | {noise:.0%} | {own_noise} |", flush=True)

@@ -8,10 +8,11 @@ import pytest
 from dkg_fleet.recall.worth import Worth
 
 from tests.coding_agents.recalling import ROUTINE, start
+from tests.coding_agents.support import settle
 from tests.support.command import dkg_fleet
 from tests.support.homes import write
 from tests.support.modules import run_module
-from tests.support.tools import items_in
+from tests.support.tools import items_in, stored_turns
 
 
 def test_a_long_answer_is_shown_by_its_end(session):
@@ -89,6 +90,21 @@ def test_a_decision_that_was_changed_twice_comes_with_its_last_change(session):
     session().turn("Partners lose deliveries in long outages", "The sender makes 9 attempts now, with that backoff.")
     items = items_in(session().prompt("how often does the webhook sender retry?"))
     assert [re.search(r"(\d) attempts", str(one))[1] for one in items] == ["9", "5", "7"]
+
+
+def test_a_runner_up_whose_change_is_not_given_names_it(session, home):
+    session().turn("Add a size limit to avatar uploads", "Avatar uploads have a size limit of 2 MB, in every browser.")
+    session().turn("Add a size limit to invoice scans", "Invoice scans have a size limit of 8 MB, checked by clamd.")
+    (later := session()).turn("Raise what clamd takes of invoice scans", "Invoice scans now take 20 MB instead.")
+    for number in range(12):
+        session().turn(f"Mend typo {number}")
+    host, (change,) = session(), (turn for turn in stored_turns(home) if turn.session == later.session_id)
+    items = items_in(host.prompt("What is the size limit of avatar uploads in the browser?"))
+    marks = {re.search(r"\d+ MB", str(one))[0]: one.get("maybe_changed_by") for one in items}
+    assert marks == {"2 MB": None, "8 MB": change.id}
+    settle(home)
+    first = items_in(host.prompt("What does clamd take?"))[0]
+    assert (first["id"], "left out" in first.get("note", "")) == (change.id, False)  # only its id was given
 
 
 def test_a_yes_is_not_shown_without_the_answer_that_it_was_said_to(session):

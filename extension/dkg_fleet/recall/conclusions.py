@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..shared.text import Json
@@ -10,7 +10,7 @@ from ..store.index.exchanges import Exchange
 from ..store.index.question import Question
 from ..store.recollections import EXCHANGE, GLIMPSE, Recollection, Shown
 from .lines import about, as_line, size_of
-from .sentences import Talk, condensed
+from .sentences import Condenser, Talk
 
 _LIKELY = 0.3  # a chance. Less gets a glimpse, which keeps no later prompt from getting the rest
 _FILLS_A_BLOCK = 12_000  # characters of talk, beside which a glimpse would get no room
@@ -29,6 +29,7 @@ class _Draft(NamedTuple):
     item: Json
     why: str
     talk: Talk
+    change: Callable[[], list[str]]
 
 
 class Conclusions:
@@ -51,17 +52,18 @@ class Conclusions:
         def is_known(text: str) -> bool:
             return has_parts and (text[0] == "#" or as_line({"": text})[5:-2] in self._shown.lines)
 
+        condenser = Condenser([one.talk for one in self._drafts], is_known)
         while True:
-            talks = condensed([one.talk for one in self._drafts], for_talk, is_known)
-            kept = [(one, talk) for one, talk in zip(self._drafts, talks) if talk]
-            given = []
+            kept = [(one, talk) for one, talk in zip(self._drafts, condenser.within(for_talk)) if talk]
+            given, ids = [], self._shown.ids.union(turn.id for one, _talk in kept for turn in one.talk.turns)
             for (one, talk), following in zip(kept, [*(one.subject for one, _talk in kept[1:]), None]):
                 note = one.item["note"] if one.subject == following else one.item["note"].replace(_LATER, "").strip()
-                line = as_line({**one.item, "note": note, "talk": talk})
+                changed_by = "".join(one.change()[-1:]) if ids.isdisjoint(one.change()) else ""
+                line = as_line({**one.item, "note": note, "talk": talk, "maybe_changed_by": changed_by})
                 given.append(Recollection(one.kind, line, one.why, one.talk.turns))
             if not given or size_of(given) <= room:
                 return given
-            for_talk -= size_of(given) - room + 20  # escapes have made it longer
+            for_talk -= size_of(given) - room + 20  # escapes, or the id of a change, have made it longer
 
     def _was_shown(self, exchange: Exchange) -> bool:
         return exchange.turns[-1].id in self._shown.ids
@@ -95,7 +97,7 @@ class Conclusions:
         turns = [turn for turn in exchange.turns if turn.id not in self._shown.ids]
         steps = (line for turn in turns for line in turn.work_text.splitlines())
         work = " | ".join(dict.fromkeys(one for one in steps if any(map(one.lower().__contains__, exchange.matched))))
-        is_in_part = any(f'"{turn.id}"' in self._shown.lines for turn in turns)
+        is_in_part = any(self._shown.has_item(turn.id) for turn in turns)
         item: Json = {
             **about(turns[-1], is_foreign=exchange.is_foreign),
             "by": turns[-1].origin.agent,
@@ -105,4 +107,4 @@ class Conclusions:
         }
         chance = exchange.chance * (_OF_A_CHANGE if is_change else 1)
         talk = Talk(turns, exchange.matched, exchange.profile, chance, len(as_line(item)) + 1, is_change)
-        return _Draft(kind, exchange.subject, item, why, talk)
+        return _Draft(kind, exchange.subject, item, why, talk, exchange.change)

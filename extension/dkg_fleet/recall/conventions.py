@@ -8,7 +8,7 @@ from ..store.entries import KNOWLEDGE, Entry, Scope
 from ..store.recollections import Recollection, Shown
 from ..store.tables import Tables
 from .lines import as_line
-from .sentences import Talk, condensed
+from .sentences import Condenser, Talk
 
 _ROOM_OF_ONE = 1100
 
@@ -24,7 +24,7 @@ def convention(entry: Entry, terms: Collection[str], why: str) -> Recollection:
     """Of a long one, the sentences that bear on the terms."""
     if len(entry.text) <= _ROOM_OF_ONE:
         return _recollection(entry, "convention", entry.text, why)
-    part = " ".join(side["user"] for side in condensed([Talk([entry], terms)], _ROOM_OF_ONE)[0])
+    part = " ".join(side["user"] for side in Condenser([Talk([entry], terms)]).within(_ROOM_OF_ONE)[0])
     return _recollection(entry, "part_of_convention", part, why)
 
 

@@ -40,8 +40,9 @@ def digest(tables: Tables, scope: Scope, shown: Shown, length: int, branch: str)
         share = left if rank == len(endings) - 1 or left < 3 * _LEAST_ROOM else left * 3 // 5
         if share >= _LEAST_ROOM and (line := ending.line_within(share)):
             given.append(Recollection(SESSION, line, "it is one of the last sessions here", ending.turns))
-    told = "".join(line for line in shown.lines.split("\n") if '"then_worked":' not in line)  # a fix has a turn's id
-    return [one for one in (*given, *facts) if f'"{json.loads(one.line)["id"]}"' not in told]
+    lines = (line for line in shown.lines.split("\n") if '"then_worked":' not in line)  # a fix has a turn's id
+    told = Shown(lines="".join(lines))
+    return [one for one in (*given, *facts) if not told.has_item(json.loads(one.line)["id"])]
 
 
 def newest_facts(tables: Tables, scope: Scope, shown: Shown) -> list[Recollection]:

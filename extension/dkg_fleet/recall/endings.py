@@ -21,7 +21,7 @@ from .requests import (
     routine_terms_of,
     stands_alone,
 )
-from .sentences import Talk, condensed, start_of
+from .sentences import Condenser, Talk, start_of
 
 _MOST_FOLLOW_UPS = 3
 _LONGEST_SNIPPET = 120  # characters
@@ -74,8 +74,9 @@ class Ending:
             is_of_files = sentence[0] == "|" and bool(self._files)
             return sentence in elsewhere or is_heading(sentence) or is_a_listing or is_of_files
 
+        condenser = Condenser([talk], is_needless)
         while True:
-            (said,) = condensed([talk], for_ending, is_needless)
+            (said,) = condenser.within(for_ending)
             line = as_line({**item, "ended": " ".join(turn["agent"] for turn in said)})
             if length_of(line) <= room or not said:
                 return line if length_of(line) <= room else ""

@@ -15,7 +15,7 @@ from ..store.tables import Tables
 from ..store.visibility import Visibility
 from ..trouble import names_trouble
 from .lines import about, as_line
-from .sentences import Talk, condensed
+from .sentences import Condenser, Talk
 
 if TYPE_CHECKING:
     from ..store.fixes import Fix
@@ -72,7 +72,7 @@ def account_of(fix: Fix) -> Json:
         "steps_left_out": fix.left_out + len(remedy) - len(steps),
         "mended_by": steps,
         "then_worked": fix.succeeded["command"][:_LONGEST_COMMAND],
-        "agent_said": " ".join(turn["agent"] for turn in condensed([talk], _ROOM_OF_WORDS)[0]),
+        "agent_said": " ".join(turn["agent"] for turn in Condenser([talk]).within(_ROOM_OF_WORDS)[0]),
     }
 
 

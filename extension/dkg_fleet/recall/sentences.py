@@ -92,29 +92,34 @@ def start_of(text: str, room: int) -> str:
     return f"{shown if len(shown) > room // 4 else ' '.join(sentences)[:room].rsplit(' ', 1)[0]} {GAP}"
 
 
-def condensed(
-    talks: Sequence[Talk], room: int, is_known: Callable[[str], bool] = lambda _text: False
-) -> list[list[Json]]:
-    """For each talk, its turns by their sides, with the best sentences of all that fit into that many characters."""
-    sentences, worths = _worths_by_character(talks)
-    is_short = sum(len(one.text) + _COST_OF_A_SIDE for one in sentences) <= min(room, _SHORT)
-    rooms = [_LEAST_ROOM + _ROOM_OF_A_SURE_ONE * talk.chance for talk in talks]
-    chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[tuple[object, ...]]()
-    for place in sorted(range(len(sentences)), key=worths.__getitem__)[::-1]:
-        one = sentences[place]
-        said = _identity(one, talks[one.talk])
-        if len(one.text) > room or not (is_short or worths[place] > _LEAST_WORTH) or said in seen:
-            continue
-        is_apart = chosen.isdisjoint((place - 1, place + 1))
-        cost = len(one.text) + one.text.count('"') + talks[one.talk].cost * (one[:1] not in sides)
-        cost += 1 + (len(GAP) + 1) * is_apart if one[:3] in sides else _COST_OF_A_SIDE
-        if cost <= min(room, rooms[one.talk]) and not is_known(one.text):
-            room -= cost
-            rooms[one.talk] -= cost
-            chosen.add(place)
-            sides.update((one[:1], one[:3]))
-            seen.add(said)
-    return [_joined(sentences, {one for one in chosen if sentences[one].talk == talk}) for talk in range(len(talks))]
+class Condenser:
+    def __init__(self, talks: Sequence[Talk], is_known: Callable[[str], bool] = lambda _text: False) -> None:
+        self._talks, self._is_known = talks, is_known
+        self._sentences, self._worths = _worths_by_character(talks)
+
+    def within(self, room: int) -> list[list[Json]]:
+        """For each talk, its turns by their sides, with the best sentences of all that fit into so many characters."""
+        talks, sentences, worths = self._talks, self._sentences, self._worths
+        is_short = sum(len(one.text) + _COST_OF_A_SIDE for one in sentences) <= min(room, _SHORT)
+        rooms = [_LEAST_ROOM + _ROOM_OF_A_SURE_ONE * talk.chance for talk in talks]
+        chosen, sides, seen = set[int](), set[tuple[object, ...]](), set[tuple[object, ...]]()
+        for place in sorted(range(len(sentences)), key=worths.__getitem__)[::-1]:
+            one = sentences[place]
+            said = _identity(one, talks[one.talk])
+            if len(one.text) > room or not (is_short or worths[place] > _LEAST_WORTH) or said in seen:
+                continue
+            is_apart = chosen.isdisjoint((place - 1, place + 1))
+            cost = len(one.text) + one.text.count('"') + talks[one.talk].cost * (one[:1] not in sides)
+            cost += 1 + (len(GAP) + 1) * is_apart if one[:3] in sides else _COST_OF_A_SIDE
+            if cost <= min(room, rooms[one.talk]) and not self._is_known(one.text):
+                room -= cost
+                rooms[one.talk] -= cost
+                chosen.add(place)
+                sides.update((one[:1], one[:3]))
+                seen.add(said)
+        return [
+            _joined(sentences, {one for one in chosen if sentences[one].talk == talk}) for talk in range(len(talks))
+        ]
 
 
 def _worths_by_character(talks: Sequence[Talk]) -> tuple[list[Sentence], list[float]]:

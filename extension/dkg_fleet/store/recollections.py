@@ -56,6 +56,10 @@ class Shown(NamedTuple):
     """Of the entries that it was given, but for those of which it has only a few sentences."""
     lines: str = ""
 
+    def has_item(self, entry_id: str) -> bool:
+        """Whether a line stands for that entry, which may have only a part of it."""
+        return _start_of_line(entry_id) in self.lines
+
     def plus(self, given: Sequence[Recollection]) -> Shown:
         ids = (entry.id for one in given if one.kind not in _IN_PART for entry in one.sources)
         return Shown(self.ids.union(ids), "\n".join([self.lines, *(one.line for one in given)]))
@@ -107,7 +111,9 @@ def copy_given(tables: Tables, source: str, anchor: str, until: float) -> None:
 def note_in_context(tables: Tables, anchor: str, agent: str, turns: Iterable[Entry]) -> None:
     """As if each had been given when it was asked. Its line is its id alone."""
     for one in turns:
-        _insert(tables, (anchor, one.seconds, agent, "", PROMPT, EXCHANGE, None, f'"{one.id}"'), [one.key])
+        _insert(
+            tables, (anchor, one.seconds, agent, "", PROMPT, EXCHANGE, None, _start_of_line(one.id) + "}"), [one.key]
+        )
 
 
 def release(tables: Tables, anchor: str, *, was_compacted: bool) -> None:
@@ -161,6 +167,10 @@ def expiry() -> float:
 def expire_recollections(tables: Tables) -> None:
     _delete(tables, f"SELECT number FROM recollections WHERE moment < {expiry()}")
     tables.delete_notes(COMPACTED, expiry())
+
+
+def _start_of_line(entry_id: str) -> str:
+    return f'{{"id":"{entry_id}"'
 
 
 def _insert(tables: Tables, row: Sequence[object], sources: Iterable[int]) -> None:

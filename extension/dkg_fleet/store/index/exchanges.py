@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
 from typing import NamedTuple
 
 from ..entries import Entry, Origin, Scope
@@ -39,6 +40,8 @@ class Exchange(NamedTuple):
     matched: set[str]
     """The terms that it has of the prompt."""
     is_foreign: bool
+    change: Callable[[], list[str]]
+    """Looks for the last exchange of a later session on its subject, and gives the ids of its turns."""
 
 
 def exchanges_for(tables: Tables, question: Question, scope: Scope) -> Iterator[Exchange]:
@@ -66,7 +69,8 @@ class _Search:
     def exchanges(self) -> Iterator[Exchange]:
         matches = self._matcher.best()
         following = Following(self._linker, self._spans, self._relevant(matches))
-        for span in following.worth_giving([one.span for one in matches]):
+        rivals = [one.span for one in matches]
+        for span in following.worth_giving(rivals):
             if turns := self._read(span):
                 yield Exchange(
                     sorted(turns.values(), key=lambda turn: turn.date),
@@ -75,7 +79,12 @@ class _Search:
                     self._linker.profile_of(span),
                     self._matcher.match(span.only(turns)).terms,
                     self._is_foreign,
+                    cache(partial(self._change_of, span, rivals)),
                 )
+
+    def _change_of(self, span: Span, rivals: list[Span]) -> list[str]:
+        turns = next(filter(None, map(self._read, self._linker.changes_of(span, rivals))), {})
+        return [turn.id for turn in turns.values()]
 
     def _relevant(self, matches: list[Match]) -> dict[Span, float]:
         """With their chances, which add up to 1. Only the turns that may be shown count."""
