@@ -78,9 +78,8 @@ def last_answer_in(transcript: str) -> Period:
     """When it began and ended, or zeros."""
     path, _hash, name = transcript.rpartition("#")
     with suppress(sqlite3.Error), _opened(Path(path)) as database:
-        for (data,) in database.execute(
-            "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC", (name,)
-        ):
+        query = "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC"
+        for (data,) in database.execute(query, (name,)):
             if (message := _object_in(data)).get("role") == "assistant":
                 times = as_object(message.get("time"))
                 return times.get("created", 0) / 1000, times.get("completed", 0) / 1000

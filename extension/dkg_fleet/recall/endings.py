@@ -10,17 +10,7 @@ from ..store.entries import Entry
 from ..store.index.terms import terms
 from .lines import about, as_line, length_of
 from .open_points import is_heading, open_in
-from .requests import (
-    changed_in,
-    closes,
-    commands_of,
-    is_routine,
-    names_a_chore,
-    own_terms,
-    request_in,
-    routine_terms_of,
-    stands_alone,
-)
+from .requests import Request, own_terms
 from .sentences import Condenser, Talk, start_of
 
 _MOST_FOLLOW_UPS = 3
@@ -30,17 +20,17 @@ _LONGEST_SNIPPET = 120  # characters
 class Ending:
     def __init__(self, turns: Sequence[Entry]) -> None:
         """The session's last ones, oldest first."""
-        self.turns = turns
-        self._last = max((place for place, turn in enumerate(turns) if not closes(turn)), default=len(turns) - 1)
+        self.turns, self._requests = turns, list(map(Request, turns))
+        self._last = max((place for place, one in enumerate(self._requests) if not one.closes), default=len(turns) - 1)
         self.turn = turns[self._last]
         """It stands for the session. What follows it only commits the work, or gives thanks."""
         self.branch: str = turns[-1].details.get("work", {}).get("branch", "")
-        changed = dict.fromkeys(path for turn in reversed(turns) for path in changed_in(turn))
+        changed = dict.fromkeys(path for one in reversed(self._requests) for path in one.changed)
         self._files = sorted(changed, key=os.path.isabs)  # the project's own first
 
     @property
     def is_small_talk(self) -> bool:
-        return closes(self.turn) and not self.turn.steps
+        return self._requests[self._last].closes and not self.turn.steps
 
     @property
     def has_work(self) -> bool:
@@ -49,11 +39,11 @@ class Ending:
 
     def line_within(self, room: int) -> str:
         """Empty if there is too little."""
-        recent = self.turns[max(0, self._last - _MOST_FOLLOW_UPS) : self._last + 1]
-        first = max((place for place, turn in enumerate(recent) if stands_alone(turn.text)), default=0)
-        chores = (turn for turn in self.turns[self._last + 1 :] if names_a_chore(turn))
-        request = request_in(recent[first].text, room // 5)
-        talk = Talk([turn._replace(text="") for turn in (*recent[first:], *chores)], own_terms(terms(request)))
+        recent = self._requests[max(0, self._last - _MOST_FOLLOW_UPS) : self._last + 1]
+        first = max((place for place, one in enumerate(recent) if one.stands_alone), default=0)
+        commits = (one for one in self._requests[self._last + 1 :] if one.is_for_git)
+        request = recent[first].within(room // 5)
+        talk = Talk([one.turn._replace(text="") for one in (*recent[first:], *commits)], own_terms(request))
         points = [*([one] for one in self._mishaps()), *self._points]
         whole = [" ".join(point) for point in points]
         item = {
@@ -86,21 +76,21 @@ class Ending:
     def _points(self) -> list[list[str]]:
         """The last that were named, unless a turn since then may have done them."""
         shows_its_work = any(turn.steps for turn in self.turns)
-        done = set[str]()  # such as "commit" and "test"
-        for turn in reversed(self.turns):
-            if points := open_in(turn.reply):
+        done = set[str]()
+        for one in reversed(self._requests):
+            if points := open_in(one.turn.reply):
                 return [point for point in points if done.isdisjoint(terms(" ".join(point)))]
-            has_done_something = not shows_its_work or changed_in(turn) or commands_of(turn)
-            if has_done_something and not turn.details.get("failure"):
-                if not is_routine(turn):
+            has_done_something = not shows_its_work or one.changed or one.commands
+            if has_done_something and not one.turn.details.get("failure"):
+                if not one.is_routine:
                     break
-                done |= routine_terms_of(turn)
+                done |= one.chores
         return []
 
     def _mishaps(self) -> Iterator[str]:
         if failure := self.turns[-1].details.get("failure"):
             yield "The last request was interrupted." if failure == "aborted" else "The last request ended in an error."
-        for step in [step for turn in self.turns[self._last :] for step in commands_of(turn)][-1:]:
+        for step in [step for one in self._requests[self._last :] for step in one.commands][-1:]:
             if "error" in step:
                 yield f"The last command failed: {step['command'][:80]}: {step['error'].splitlines()[0][:120]}"
 

@@ -1,9 +1,9 @@
-"""What a turn asks for: work of its own, more of what was open, or only a commit or a goodbye."""
+"""What a turn asks for: work of its own, or only a chore or a goodbye."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from functools import cached_property
 
 from ..shared.text import Json
 from ..store.attempts import only_looks
@@ -14,8 +14,8 @@ from ..store.index.vocabulary import TASK
 from .sentences import sentences_in, start_of
 
 _FEWEST_TERMS = 2  # of a request that stands by itself
-_LONGEST_BACKGROUND = 4000  # characters
-_CHORES = frozenset(terms("commit push pr merge ship"))
+_OPENING, _LONGEST_BACKGROUND = 200, 4000  # characters
+_OF_GIT = frozenset(terms("commit push pr merge ship"))
 _COURTESIES = frozenset(
     terms(
         "hi hello hey thanks thx ty cheers bye perfect awesome lgtm danke merci gracias"
@@ -34,51 +34,51 @@ _FAREWELL = re.compile(
 )
 
 
-def closes(turn: Entry) -> bool:
-    """It only gives thanks, says goodbye or commits."""
-    rest, farewells = _FAREWELL.subn(" ", turn.text[:200].lower().replace("\u2019", "'"))
-    said = terms(rest)
-    has_such_a_word = bool(farewells) or not (_CHORES.isdisjoint(said) and _COURTESIES.isdisjoint(said))
-    return has_such_a_word and not own_terms(said) and not changed_in(turn)
+class Request:
+    def __init__(self, turn: Entry) -> None:
+        self.turn = turn
+        self.changed: list[str] = [step["changed"] for step in turn.steps if "changed" in step]
+
+    @cached_property
+    def commands(self) -> list[Json]:
+        """The steps that ran one, unless that only looks."""
+        return [step for step in self.turn.steps if "command" in step and not only_looks(step["command"])]
+
+    @cached_property
+    def chores(self) -> frozenset[str]:
+        """Its terms such as "commit" and "test"."""
+        return (_OF_GIT | routine_terms()).intersection(terms(self.turn.text[:_OPENING]))
+
+    @property
+    def is_for_git(self) -> bool:
+        return not _OF_GIT.isdisjoint(self.chores)
+
+    @cached_property
+    def closes(self) -> bool:
+        """It only gives thanks, says goodbye or commits."""
+        rest, farewells = _FAREWELL.subn(" ", self.turn.text[:_OPENING].lower().replace("\u2019", "'"))
+        has_such_a_word = farewells or self.is_for_git or not _COURTESIES.isdisjoint(terms(rest))
+        return bool(has_such_a_word) and not (own_terms(rest) or self.changed)
+
+    @property
+    def is_routine(self) -> bool:
+        """It closes, or only runs the tests or the like."""
+        return self.closes or (bool(self.chores) and not (own_terms(self.turn.text[:_OPENING]) or self.changed))
+
+    @property
+    def stands_alone(self) -> bool:
+        return len(own_terms(self.turn.text[:500])) >= _FEWEST_TERMS or len(self.turn.text.split()) > 4
+
+    def within(self, room: int) -> str:
+        """Its start. If that leaves out the first sentence that asks for something of its own, they share the room."""
+        prose = prose_of(self.turn.text) or self.turn.text
+        asking = (one for one in sentences_in(prose[:_LONGEST_BACKGROUND]) if re.search(f"{TASK} ", one.lower()))
+        task = next((one for one in asking if len(own_terms(one)) >= _FEWEST_TERMS), "")
+        if task[: room // 2] in (start := start_of(prose, room)):
+            return start
+        task = start_of(task, room // 2)
+        return f"{start_of(prose, room - len(task))} {task}"
 
 
-def is_routine(turn: Entry) -> bool:
-    """It closes, or only runs the tests or the like."""
-    said = terms(turn.text[:200])
-    return closes(turn) or not (changed_in(turn) or own_terms(said) or routine_terms().isdisjoint(said))
-
-
-def routine_terms_of(turn: Entry) -> frozenset[str]:
-    return (_CHORES | routine_terms()).intersection(terms(turn.text[:200]))
-
-
-def request_in(prompt: str, room: int) -> str:
-    """Its start. If that leaves out the first sentence that asks for something of its own, the two share the room."""
-    prose = prose_of(prompt) or prompt
-    sentences = sentences_in(prose[:_LONGEST_BACKGROUND])
-    asking = (one for one in sentences if re.search(f"{TASK} ", one.lower()))
-    task = next((one for one in asking if len(own_terms(terms(one))) >= _FEWEST_TERMS), "")
-    if task[: room // 2] in (start := start_of(prose, room)):
-        return start
-    task = start_of(task, room // 2)
-    return f"{start_of(prose, room - len(task))} {task}"
-
-
-def stands_alone(prompt: str) -> bool:
-    return len(own_terms(terms(prompt[:500]))) >= _FEWEST_TERMS or len(prompt.split()) > 4
-
-
-def own_terms(said: Sequence[str]) -> set[str]:
-    return set(telling(said)) - _CHORES - _COURTESIES - _BESIDE_THEM - routine_terms()
-
-
-def changed_in(turn: Entry) -> list[str]:
-    return [step["changed"] for step in turn.steps if "changed" in step]
-
-
-def commands_of(turn: Entry) -> list[Json]:
-    return [step for step in turn.steps if "command" in step and not only_looks(step["command"])]
-
-
-def names_a_chore(turn: Entry) -> bool:
-    return not _CHORES.isdisjoint(terms(turn.text))
+def own_terms(text: str) -> set[str]:
+    return set(telling(terms(text))) - _OF_GIT - _COURTESIES - _BESIDE_THEM - routine_terms()

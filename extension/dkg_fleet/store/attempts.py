@@ -141,7 +141,6 @@ def _operands_of(call: Call) -> Iterator[str]:
     selecting = _options_of(call, _SELECTING)
     for before, word in zip(["", *call.arguments], call.arguments):
         is_value = before.startswith("-") and "=" not in before and not re.search(r"/|\.[a-z]", word)
-        if not (
-            is_value or before in selecting or word.startswith("-") or word == "run" or re.match(r"\w+=(?!=)", word)
-        ):
+        is_an_option = word.startswith("-") or before in selecting or is_value
+        if not (is_an_option or word == "run" or re.match(r"\w+=(?!=)", word)):
             yield word

@@ -111,9 +111,8 @@ def copy_given(tables: Tables, source: str, anchor: str, until: float) -> None:
 def note_in_context(tables: Tables, anchor: str, agent: str, turns: Iterable[Entry]) -> None:
     """As if each had been given when it was asked. Its line is its id alone."""
     for one in turns:
-        _insert(
-            tables, (anchor, one.seconds, agent, "", PROMPT, EXCHANGE, None, _start_of_line(one.id) + "}"), [one.key]
-        )
+        line = _start_of_line(one.id) + "}"
+        _insert(tables, (anchor, one.seconds, agent, "", PROMPT, EXCHANGE, None, line), [one.key])
 
 
 def release(tables: Tables, anchor: str, *, was_compacted: bool) -> None:

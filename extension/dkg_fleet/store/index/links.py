@@ -57,9 +57,8 @@ class Linker:
             unit = self._unit_of(span)
             others = (other for other in self._candidates(unit, rivals) if other.session != span.session)
             chances = self._far(span, unit, self._spans.after(span, others))
-        return self._spans.after(
-            span, (one for one in chances if chances[one] >= _CHANGES and one.session != span.session)
-        )
+        likely = (one for one in chances if chances[one] >= _CHANGES and one.session != span.session)
+        return self._spans.after(span, likely)
 
     def sequels(self, span: Span) -> dict[Span, float]:
         """The exchange that follows it, if any, with the chance that the split is wrong. One turn seldom settles it."""
