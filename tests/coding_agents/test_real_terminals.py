@@ -86,6 +86,33 @@ def test_a_fork_is_not_given_what_it_has_of_its_parent(name, home, model, sessio
     assert len({turn.session for turn in stored_turns(home)}) == 2
 
 
+@pytest.mark.parametrize("name", ["claude"])
+def test_a_rewind_in_a_fork_gives_back_what_it_had_of_its_parent(name, home, session):
+    terminal, ask, _ask_elsewhere = session
+    assert ask(PROMPT, UNDONE) == [1, 1]
+    for keys, sign in (*FORK[name], *REWIND[name]):
+        terminal.operate(keys, sign)
+    ask(" anew", "It keeps its retries.")
+    assert ask("What is the billing queue called", "As I said.") == [1, 1]
+    assert not any(turn.is_undone for turn in stored_turns(home))
+
+
+@pytest.mark.parametrize("name", ["opencode"])
+def test_a_fork_inherits_nothing_from_a_session_that_ran_during_its_parents_compaction(name, home, model, session):
+    terminal, ask, ask_elsewhere = session
+    assert ask(PROMPT, UNDONE) == [1, 1]
+    summaries, usual = [held := Answer("A summary.", hold=True)], model.answer
+    model.answer = lambda request: summaries.pop() if summaries else usual(request)  # a script is for turns alone
+    terminal.enter("/compact")
+    wait_for(held.reached.is_set, "the request")
+    assert "kestrel" in ask_elsewhere("What is the billing queue called?")
+    held.release()
+    terminal.wait_for("A summary.")
+    for keys, sign in FORK[name]:
+        terminal.operate(keys, sign)
+    assert ask("So what is the billing queue called", "As I said.")[1] >= 1
+
+
 @pytest.mark.parametrize("name", ["codex"])
 @pytest.mark.parametrize(
     "loss",

@@ -129,7 +129,7 @@ class ClaudeEvent(Event):
         if self.text("source") != "fork" or not isinstance(seconds, int):
             return None
         answered_at = time.time() - seconds
-        return Fork(answered_at + 1, answered_after=answered_at - _SECONDS_TO_START)
+        return Fork(answered_at + 1, answered=(answered_at - _SECONDS_TO_START, answered_at + 1))
 
     def outcome(self) -> tuple[bool, str]:
         if self.text("error").startswith("Exit code "):
@@ -277,13 +277,13 @@ class OpenCodeEvent(Event):
         return [(last_message_at(self.transcript), time.time())]
 
     def fork(self) -> Fork | None:
-        """It copies the messages with their times, and does not name the parent."""
+        """It copies the messages with their times, and does not name the parent. A turn ends as its answer begins."""
         if self.text("source") != "startup":
             return None
         from ..capture.opencode import last_answer_in  # which no prompt should wait for
 
         began, ended = last_answer_in(self.transcript)
-        return Fork(max(began, ended), answered_after=began) if began else None
+        return Fork(max(began, ended), answered=(began, began)) if began else None
 
     def outcome(self) -> tuple[bool, str]:
         return bool(self.fields.get("exit")), self.text("output")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ..shared.clock import Period
 from . import recollections
 from .entries import ENDED, TURN, stamp
 from .tables import Tables
@@ -15,8 +16,8 @@ class Fork(NamedTuple):
     until: float
     parent: str = ""
     """The store's name for that session, if the host tells."""
-    answered_after: float = 0
-    """If not, the parent is the only session of which a turn ended between this and `until`."""
+    answered: Period = (0, 0)
+    """If not, the parent is the only session of which a turn ended then."""
 
 
 def parent_to_inherit_from(tables: Tables, anchor: str, agent: str, fork: Fork) -> str:
@@ -25,7 +26,8 @@ def parent_to_inherit_from(tables: Tables, anchor: str, agent: str, fork: Fork) 
         return ""
     condition = "kind = ? AND date <= ? AND agent = ? ORDER BY date DESC LIMIT ?"
     turns = () if fork.parent else tables.where(condition, TURN, stamp(fork.until), agent, _MOST_TURNS_MEANWHILE)
-    ended = {one.session for one in turns if fork.answered_after <= one.details.get(ENDED, 0) <= fork.until}
+    since, until = fork.answered
+    ended = {one.session for one in turns if since <= one.details.get(ENDED, 0) <= until}
     return ended.pop() if len(ended) == 1 else fork.parent
 
 

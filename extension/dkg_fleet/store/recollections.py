@@ -23,6 +23,8 @@ _IN_PART = (GLIMPSE, SESSION)
 
 KEPT_DAYS = 30
 COMPACTED = "compacted "
+INHERITED = "SELECT entry FROM recollections JOIN sources ON recollection = number WHERE anchor = ? AND why IS NULL"
+"""The keys of the entries that came with a fork."""
 
 _BETWEEN = "anchor = ? AND moment BETWEEN ? AND ?"
 

@@ -12,7 +12,7 @@ from ..shared import clock
 from ..shared.text import Json, well_formed
 from .entries import ENDED, TURN, UNDONE, WORK, Entry, Origin, short_id, stamp
 from .places import TURNS_PLACE, note_subject
-from .recollections import anchor_of, release_between
+from .recollections import INHERITED, anchor_of, release_between
 from .removals import discard, marked
 from .replication import keep, make_stale
 from .scope import PRIME_SESSION, cutoff_for
@@ -101,12 +101,14 @@ def add_turn(tables: Tables, turn: Entry, hold_until: float = 0, undoes: Iterabl
 
 
 def _undo_turns(tables: Tables, turn: Entry, periods: Iterable[clock.Period]) -> None:
-    """Those of its session that were asked then. It no longer has what they were given."""
+    """Its session no longer has those that were asked then, nor what they were given. A fork's parent keeps its own."""
+    anchor = anchor_of(turn.owner, turn.session)
+    condition = f"kind = ? AND date BETWEEN ? AND ? AND id != ? AND (session = ? OR key IN ({INHERITED}))"
     for since, until in periods:
-        condition = "kind = ? AND date BETWEEN ? AND ? AND session = ? AND id != ?"
-        for one in list(tables.where(condition, TURN, stamp(since), stamp(until), turn.session, turn.id)):
-            tables.put(one._replace(details={UNDONE: turn.date, **one.details}))
-            release_between(tables, anchor_of(one.owner, one.session), one.seconds or 0, one.details.get(ENDED, 0))
+        for one in list(tables.where(condition, TURN, stamp(since), stamp(until), turn.id, turn.session, anchor)):
+            if one.session == turn.session:
+                tables.put(one._replace(details={UNDONE: turn.date, **one.details}))
+            release_between(tables, anchor, one.seconds or 0, one.details.get(ENDED, 0))
 
 
 def take_back(tables: Tables, turn: Entry) -> None:
