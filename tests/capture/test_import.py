@@ -136,6 +136,12 @@ def test_a_folder_of_the_same_name_further_down_is_not_excluded(past):
     assert prompts(past) == ["Look there"]
 
 
+def test_a_file_that_a_command_writes_elsewhere_does_not_move_a_turn_to_that_project(past, home):
+    shop, _notes = (repository(home.path / name) for name in ("shop", "notes"))
+    past.session("claude").prompt("Test it").run("cd shop && pytest > ~/notes/out.txt").answer("Done.").stop()
+    assert [turn["project"] for turn in past.shown()] == [str(shop)]
+
+
 def test_of_hermes_only_the_developers_own_sessions_count(past):
     past.configure("hermes", chat_owners=["telegram:1"])
     for source, user, kind in [

@@ -266,7 +266,7 @@ def test_output_that_a_filter_has_cut_shows_a_success_only_if_it_would_show_the_
     [("cd ../web", False), ("cd ../api", True), ("(cd ../lib && make)", True), ("cd ../lib && make && cd -", True)],
 )
 def test_a_pass_counts_only_where_the_shell_has_stayed(past, between, is_fix):
-    steps_of(past, ("cd api",), ("pytest", 1, PYTHON), ("touch between",), (between,), ("pytest",))
+    steps_of(past, ("cd api",), ("pytest", 1, PYTHON), (between,), ("(cd .. && git fetch)",), ("pytest",))
     assert bool(past.shown()[0].get("fixes")) == is_fix
 
 

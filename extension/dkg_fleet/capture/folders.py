@@ -7,25 +7,26 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..shell import calls_in, may_lead_back
-
-_SIGNS = ("cd", "pushd", ">", "sed", "tee")  # without which a line need not be parsed
+from ..shell import Call, calls_in, may_lead_back
 
 
-def folders_in(line: str, start: str, home: Path) -> Iterator[str]:
-    """Each that it may have changed to, or written a file in."""
-    folder = start
-    for call in calls_in(line) if any(map(line.__contains__, _SIGNS)) else ():
-        for base in (start, folder) if folder != start and may_lead_back(line) else (folder,):
-            yield from (os.path.dirname(_resolved(file, base, home)) for file in call.written)
-            yield from [_resolved(call.folder, base, home)] if call.folder else []
-        folder = _resolved(call.folder, folder, home)
+def folders_entered(line: str, start: str, home: Path) -> Iterator[str]:
+    located = _located(line, start, home) if "cd" in line or "pushd" in line else ()
+    return (_resolved(call.folder, base, home) for call, base in located if call.folder)
 
 
-def folder_after(line: str, start: str, home: Path) -> str:
+def folders_written_in(line: str, start: str, home: Path) -> Iterator[str]:
+    located = _located(line, start, home) if any(map(line.__contains__, (">", "sed", "tee"))) else ()
+    return (os.path.dirname(_resolved(file, base, home)) for call, base in located for file in call.written)
+
+
+def _located(line: str, start: str, home: Path) -> Iterator[tuple[Call, str]]:
+    """Each call with each folder that it may run in, the likeliest last."""
+    folder, may_be_back = start, may_lead_back(line)
     for call in calls_in(line):
-        start = _resolved(call.folder, start, home)
-    return start
+        yield from [(call, start)] if may_be_back and folder != start else []
+        yield call, folder
+        folder = _resolved(call.folder, folder, home)
 
 
 def _resolved(path: str, base: str, home: Path) -> str:

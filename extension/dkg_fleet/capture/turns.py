@@ -17,7 +17,7 @@ from ..shared.clock import Period
 from ..shared.text import Json, well_formed
 from ..store.entries import ENDED, WORK, Entry, Origin, stamp
 from ..store.turns import as_name, session_of, turn_entry
-from .folders import folders_in
+from .folders import folders_entered, folders_written_in
 from .masking import masked
 from .work import Step, work_of
 
@@ -48,11 +48,12 @@ class Turn(NamedTuple):
     undoes: Sequence[Period] = ()  # when the turns were asked that a rewind before it has taken back
 
     def within(self, settings: Settings) -> Settings:
-        """Those of its session, with the places that it has been to."""
-        steps = (*self.other_steps, *self.steps)
+        """Those of its session, with the places that it has been to. The last says most about its project."""
+        steps, where = (*self.other_steps, *self.steps), (str(settings.cwd), settings.home)
+        written = (one for step in steps for one in folders_written_in(step.command, *where))
         changed = (os.path.dirname(step.changed) for step in steps if step.changed)
-        entered = (one for step in steps for one in folders_in(step.command, str(settings.cwd), settings.home))
-        places = (settings.cwd / one for one in dict.fromkeys([*changed, *entered]))
+        entered = (one for step in steps for one in folders_entered(step.command, *where))
+        places = (settings.cwd / one for one in (*dict.fromkeys(written), *dict.fromkeys([*changed, *entered])))
         return settings.replace(visited=(*places, *self.visited, *settings.visited))
 
     def outline(self, settings: Settings) -> Entry:

@@ -77,12 +77,10 @@ def tasks_in(command: str, folder: str = "") -> list[Task]:
 
 def tasks_of(steps: Sequence[Json], place: int) -> list[Task]:
     """Of one of a turn's steps. A shell may have stayed where those before it went."""
-    folder = ""
-    for command in (step["command"] for step in reversed(steps[:place]) if "cd" in step.get("command", "")):
-        if entered := [call.folder for call in calls_in(command) if call.folder]:
-            folder = "" if may_lead_back(command) else _name_of(entered[-1])
-            break
-    return tasks_in(steps[place]["command"], folder)
+    earlier = (step.get("command", "") for step in reversed(steps[:place]))
+    lasting = (command for command in earlier if "cd" in command and not may_lead_back(command))
+    entered = (call.folder for command in lasting for call in reversed(list(calls_in(command))) if call.folder)
+    return tasks_in(steps[place]["command"], _name_of(next(entered, "")))
 
 
 def are_covered(tried: Sequence[Task], error: str, by: Sequence[Task]) -> bool:

@@ -14,7 +14,7 @@ from ...settings import Settings
 from ...shared import disk
 from ...shared.text import Json, as_object, as_text
 from ..drafts import Draft
-from ..folders import folder_after, folders_in
+from ..folders import folders_entered, folders_written_in
 from ..turns import Turn, id_of_prompt
 from ..work import Step
 from . import prompts
@@ -134,9 +134,8 @@ class HermesReader:
         """Hermes does not record where it went."""
         home = self._settings.home
         start = self._folder or str(home)
-        for folder in folders_in(command, start, home):
-            draft.visit(folder)
-        if (folder := folder_after(command, start, home)) != start:
+        draft.folders = dict.fromkeys(folders_written_in(command, start, home)) | draft.folders
+        for folder in folders_entered(command, start, home):
             self._folder = folder
             draft.visit(folder)
 
