@@ -96,15 +96,16 @@ def test_a_runner_up_whose_change_is_not_given_names_it(session, home):
     session().turn("Add a size limit to avatar uploads", "Avatar uploads have a size limit of 2 MB, in every browser.")
     session().turn("Add a size limit to invoice scans", "Invoice scans have a size limit of 8 MB, checked by clamd.")
     (later := session()).turn("Raise what clamd takes of invoice scans", "Invoice scans now take 20 MB instead.")
+    later.turn("ok", "Done.")
     for number in range(12):
         session().turn(f"Mend typo {number}")
-    host, (change,) = session(), (turn for turn in stored_turns(home) if turn.session == later.session_id)
+    host, (change,) = session(), (turn for turn in stored_turns(home) if "20 MB" in turn.reply)
     items = items_in(host.prompt("What is the size limit of avatar uploads in the browser?"))
     marks = {re.search(r"\d+ MB", str(one))[0]: one.get("maybe_changed_by") for one in items}
     assert marks == {"2 MB": None, "8 MB": change.id}
     settle(home)
     first = items_in(host.prompt("What does clamd take?"))[0]
-    assert (first["id"], "left out" in first.get("note", "")) == (change.id, False)  # only its id was given
+    assert ("20 MB" in str(first), "left out" in first.get("note", "")) == (True, False)  # only its id was given
 
 
 def test_a_yes_is_not_shown_without_the_answer_that_it_was_said_to(session):

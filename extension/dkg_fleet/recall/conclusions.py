@@ -58,7 +58,7 @@ class Conclusions:
             given, ids = [], self._shown.ids.union(turn.id for one, _talk in kept for turn in one.talk.turns)
             for (one, talk), following in zip(kept, [*(one.subject for one, _talk in kept[1:]), None]):
                 note = one.item["note"] if one.subject == following else one.item["note"].replace(_LATER, "").strip()
-                changed_by = "".join(one.change()[-1:]) if ids.isdisjoint(one.change()) else ""
+                changed_by = "".join(one.change()[:1]) if ids.isdisjoint(one.change()) else ""
                 line = as_line({**one.item, "note": note, "talk": talk, "maybe_changed_by": changed_by})
                 given.append(Recollection(one.kind, line, one.why, one.talk.turns))
             if not given or size_of(given) <= room:

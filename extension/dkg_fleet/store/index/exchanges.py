@@ -41,7 +41,7 @@ class Exchange(NamedTuple):
     """The terms that it has of the prompt."""
     is_foreign: bool
     change: Callable[[], list[str]]
-    """Looks for the last exchange of a later session on its subject, and gives the ids of its turns."""
+    """Looks for the last exchange of a later session on its subject, and gives its turns' ids, the fullest first."""
 
 
 def exchanges_for(tables: Tables, question: Question, scope: Scope) -> Iterator[Exchange]:
@@ -84,7 +84,7 @@ class _Search:
 
     def _change_of(self, span: Span, rivals: list[Span]) -> list[str]:
         turns = next(filter(None, map(self._read, self._linker.changes_of(span, rivals))), {})
-        return [turn.id for turn in turns.values()]
+        return [turn.id for turn in sorted(turns.values(), key=lambda turn: -len(turn.whole_text))]
 
     def _relevant(self, matches: list[Match]) -> dict[Span, float]:
         """With their chances, which add up to 1. Only the turns that may be shown count."""
