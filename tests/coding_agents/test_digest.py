@@ -110,14 +110,14 @@ def test_a_goodbye_is_not_the_last_request(session, shop, prompt, commands, is_t
 @pytest.mark.parametrize(
     ("prompt", "command", "left"),
     [
-        ("run all the tests", "pytest", ["- The reader", "- Commit"]),
-        ("commit and push", "git commit -am Orders", ["- The reader", "- Two tests are failing"]),
+        ("run all the tests", "pytest", ["- Test the commit hook", "- Commit", "- Push"]),
+        ("commit, but don't push", "git commit -am Orders", ["- Test the commit hook", "- 3 tests fail", "- Push"]),
         ("Mock the clock in the expiry check", "./mock", None),
         ("go ahead", "./all", None),
     ],
 )
 def test_a_chore_leaves_open_what_it_was_not_for(session, prompt, command, left):
-    (host := session()).turn(REQUEST, "Next steps:\n- The reader\n- Two tests are failing\n- Commit")
+    (host := session()).turn(REQUEST, "Next steps:\n- Test the commit hook\n- 3 tests fail\n- Commit\n- Push")
     host.prompt(prompt)
     host.rows.run(command)
     host.stop("Very well.")
@@ -361,7 +361,8 @@ def test_a_turn_that_goes_on_after_a_long_silence_is_taken_up_again(session, hom
         ("The test fails because the coupon came after tax. It comes first now.", []),
         ("Do not release the lock before the write ends.", []),
         ("Orders that are not yet paid keep their total. It is aligned left to match.", []),
-        ("| State | Means |\n| pending | waiting for payment |", []),
+        ("The test fails because of rounding. I have not fixed it.", ["The test fails because of rounding."]),
+        *((one, [one]) for one in ("\u2705 Login, but logout is not yet implemented", "What's left for me: logout.")),
         ("## Next steps\nNone.", []),
         ("Nothing is left to do.", []),
         ("The API returns the remaining quota. I added a button to the todo list.", []),

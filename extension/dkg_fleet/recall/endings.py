@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ..store.entries import Entry
-from ..store.index.terms import terms
 from .lines import about, as_line, length_of
 from .open_points import is_heading, open_in
 from .requests import Request, own_terms
@@ -76,15 +75,15 @@ class Ending:
     def _points(self) -> list[list[str]]:
         """The last that were named, unless a turn since then may have done them."""
         shows_its_work = any(turn.steps for turn in self.turns)
-        done = set[str]()
+        since: list[Request] = []
         for one in reversed(self._requests):
             if points := open_in(one.turn.reply):
-                return [point for point in points if done.isdisjoint(terms(" ".join(point)))]
+                return [point for point in points if not any(later.has_done(" ".join(point)) for later in since)]
             has_done_something = not shows_its_work or one.changed or one.commands
             if has_done_something and not one.turn.details.get("failure"):
                 if not one.is_routine:
                     break
-                done |= one.chores
+                since.append(one)
         return []
 
     def _mishaps(self) -> Iterator[str]:

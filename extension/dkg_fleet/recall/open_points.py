@@ -16,23 +16,24 @@ _LABEL = (
 )
 _IS_A_LABEL = re.compile(rf"\W*(?:suggested |\d\. )?(?:{_LABEL})(?: \(.*\)| for \w+)?\W*", re.IGNORECASE)
 _OPEN = re.compile(
-    rf"^\W*(?:{_LABEL})[*_]*[:\uff1a]|\w\W*\|\W*(?:{_LABEL})\W*\||\[ \]|^Next, (?:I'll|we|you)"
+    rf"^\W*(?:{_LABEL})[*_]*[:\uff1a]|\|\W*(?:{_LABEL})\W*\||\[ \]|^Next, (?:I'll|we|you)"
     r"|^\W*(?:do not|don't) (?:deploy|merge|release|ship)(?: this| it)? (?:yet|until|before)\b"
     r"|\b(?:still (?:to|open|need|miss|pending|outstanding|fail|left|ha(?:s|ve) to)|next steps?|unfinished"
     r"|(?<!had )(?<!was )(?<!that is )(?<!that are )not yet|did(?:n't| not) get to|could(?:n't| not) run"
     r"|remains? (?:to|open|undone|untested)|what remains|remains?[.;]|(?<!aligned )(?<!the )left (?:to|for)"
-    r"|what(?:'s| is) left(?: is| are|[:?.]|$)|remaining (?:work|steps?|tasks?)|blocked (?:on|by)"
+    r"|(?<!of )what(?:'s| is) left|remaining (?:work|steps?|tasks?)|blocked (?:on|by)"
     r"|open (?:items?|questions?|points?)|tests? (?:(?:is|are) failing|fails?\b(?! (?:if|when|without)))"
     r"|ha(?:ve|s)(?:n't| not) (?:yet|(?:been )?(?:started|done|run|tested|written|implemented)))",
     re.IGNORECASE,
 )
 _NOTHING_OPEN = re.compile(
     r"\b(?:nothing|none|no (?:\w+ )?(?:work|tasks?|steps?|items?|issues?))\b[\w ]{0,12}\b(?:left|remain|to-?do|open)"
-    r"|\bno (?:\w+ )?(?:remaining|open|next|follow|tests? (?:is|are|fail))|\[x\]|^[-*\d.) ]*(?:[\u2705\u2713\u2714]|~~)"
+    r"|\bno (?:\w+ )?(?:remaining|open|next|follow|tests? (?:is|are|fail))|\[x\]"
+    r"|^[-*\d.) ]*(?:[\u2705\u2713\u2714]|~~)(?!.*\b(?:but|not)\b)"
     r"|^\W*(?:[\w ]+:\W*)?(?:none|nothing)(?:\W*$|[,.])",
     re.IGNORECASE,
 )
-_MENDED = r"\b(?:now|fixed|pass|passes)\b"
+_MENDED = r"\b(?:(?<!for )now|(?<!not )(?<!n't )fixed)\b"
 _ITEM = re.compile(r"\s+\S|[-*\u2022] |\d+[.)] ")
 _HEADING = re.compile(r"#+ |\*\*[^*]+\*\*:?\s*$")
 _BELOW_ALL_HEADINGS = 7
@@ -73,4 +74,4 @@ def _is_open(sentence: str) -> bool:
 
 def _was_mended(sentence: str, answer: str) -> bool:
     """It gives the cause of a failure, and the answer goes on to the cure."""
-    return "fails because" in sentence and bool(re.search(_MENDED, answer.partition("fails because")[2]))
+    return "test fails because" in sentence and bool(re.search(_MENDED, answer.partition("fails because")[2]))

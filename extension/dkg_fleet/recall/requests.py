@@ -69,6 +69,13 @@ class Request:
     def stands_alone(self) -> bool:
         return len(own_terms(self.turn.text[:500])) >= _FEWEST_TERMS or len(self.turn.text.split()) > 4
 
+    def has_done(self, point: str) -> bool:
+        """Of a routine one. The point asks for no more than a test run, or than what git was told."""
+        told_to_git = _OF_GIT.intersection(terms(" ".join(step["command"] for step in self.commands)))
+        asked = point.rpartition(":")[2]
+        is_no_more = all(map(str.isdigit, own_terms(asked)))
+        return is_no_more and not ((self.chores - _OF_GIT) | told_to_git).isdisjoint(terms(asked))
+
     def within(self, room: int) -> str:
         """Its start. If that leaves out the first sentence that asks for something of its own, they share the room."""
         prose = prose_of(self.turn.text) or self.turn.text
