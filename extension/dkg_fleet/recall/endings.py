@@ -20,7 +20,8 @@ class Ending:
     def __init__(self, turns: Sequence[Entry]) -> None:
         """The session's last ones, oldest first."""
         self.turns, self._requests = turns, list(map(Request, turns))
-        self._last = max((place for place, one in enumerate(self._requests) if not one.closes), default=len(turns) - 1)
+        places = range(len(turns))[::-1]
+        self._last = next((place for place in places if not self._requests[place].closes), len(turns) - 1)
         self.turn = turns[self._last]
         """It stands for the session. What follows it only commits the work, or gives thanks."""
         self.branch: str = turns[-1].details.get("work", {}).get("branch", "")
