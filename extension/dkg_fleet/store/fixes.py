@@ -93,14 +93,16 @@ def _reopen(tables: Tables, turn: Entry, place: int, signature: str) -> None:
 def _failures_mended(tables: Tables, turn: Entry, mending: int, *, of_git_alone: bool) -> Iterator[tuple[int, int]]:
     """Each one's entry and step."""
     query = "SELECT entry, step FROM failures WHERE session = ? AND kind = ? AND mender IS NULL AND date <= ?"
-    later = turn.steps[mending]
-    for kind in {task.kind for task in tasks_in(later["command"])}:
-        for key, place in tables.execute(query, (key_of(turn.session), kind, turn.date)).fetchall():
-            (earlier,) = [turn] if key == turn.key else tables.where("key = ?", key)
-            failed, tasks = earlier.steps[place], tasks_of(turn.steps, mending)
-            is_mended = are_covered(tasks_of(earlier.steps, place), failed["error"], by=tasks)
-            if is_mended and would_show(later, failed) and not (of_git_alone and "git " not in failed["command"]):
-                yield key, place
+    later, session = turn.steps[mending], key_of(turn.session)
+    kinds = {task.kind for task in tasks_in(later["command"])}
+    failures = [row for kind in kinds for row in tables.execute(query, (session, kind, turn.date))]
+    tasks = tasks_of(turn.steps, mending) if failures else []
+    for key, place in failures:
+        (earlier,) = [turn] if key == turn.key else tables.where("key = ?", key)
+        failed = earlier.steps[place]
+        is_mended = are_covered(tasks_of(earlier.steps, place), failed["error"], by=tasks)
+        if is_mended and would_show(later, failed) and not (of_git_alone and "git " not in failed["command"]):
+            yield key, place
 
 
 def _fix_of(steps: Sequence[tuple[Entry, Json]]) -> Iterator[Fix]:
